@@ -1,0 +1,1 @@
+"""Cited, permission-aware context from files that stay where they are."""

@@ -1,0 +1,139 @@
+"""What a connector is, and what it yields."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import BinaryIO, ClassVar
+
+from connectors.locators import Locator
+
+
+class Unreadable(Exception):
+    """The file cannot be read. The message names the cause, and holds none of the file's text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """An open file. Connectors never see a path, so they cannot write to it or read beside it."""
+
+    name: str
+    stream: BinaryIO
+    include_hidden: bool = False
+
+
+class Role(StrEnum):
+    HUMAN = "human"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+    HARNESS = "harness"
+
+
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    """A tool call, or its result. The two share `call_id`."""
+
+    call_id: str
+    is_result: bool = False
+    name: str = ""
+    command: str | None = None
+    files: tuple[str, ...] = ()
+    edits: bool = False
+    failed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Who produced a passage of a conversation, and when.
+
+    `event` names the message. Its passages share it, and so does its repeat in a resumed or forked log.
+    """
+
+    role: Role
+    event: str
+    speaker: str | None = None
+    time: datetime | None = None
+    project: str | None = None
+    branch: str | None = None
+    tool: ToolUse | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """The unit of retrieval.
+
+    `part` names the sheet, where a file has parts that can be permitted apart. `label` is the page number as printed.
+    `offset` is the connector's own shortcut back to the passage, such as the byte at which its line starts.
+    """
+
+    locator: Locator
+    text: str
+    heading: str = ""
+    part: str = ""
+    label: str | None = None
+    offset: int | None = None
+    turn: Turn | None = None
+
+    @property
+    def digest(self) -> bytes:
+        """Covers all that a citation shows and not where it stands, so a passage that moves keeps its digest."""
+        said = [self.turn.role, self.turn.speaker, self.turn.time] if self.turn else []
+        return hashlib.sha256(json.dumps([self.heading, self.text, *said], default=str).encode()).digest()[:16]
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """Where a log came from. `parent_id` is the session that it resumes, forks or works for as a subagent."""
+
+    tool: str
+    session_id: str | None = None
+    parent_id: str | None = None
+    is_subagent: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class About:
+    """What is known of the whole file. Everyone who may read any part sees it, so it holds nothing from one part."""
+
+    title: str | None = None
+    time: datetime | None = None
+    kind: str | None = None
+    conversation: Conversation | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that was left out or passed over, for the readers of `part`, or of any part if that is None."""
+
+    text: str
+    part: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a passage was when it was indexed."""
+
+    locator: Locator
+    offset: int | None = None
+
+
+Item = Passage | About | Note
+
+
+class Connector(ABC):
+    """Reads one format. Register a subclass under the `company_brain.connectors` entry point."""
+
+    suffixes: ClassVar[tuple[str, ...]]
+    kinds: ClassVar[tuple[str, ...]]
+    """The artifact types that it can read a file as. The first is the default."""
+
+    @abstractmethod
+    def read(self, source: Source) -> Iterator[Item]:
+        """Yield passages in reading order, and at most one `About`, at any point. Raise `Unreadable` on bad input."""
+
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
+        """Yield at least the passages now at `places`, as `read` would. Override this where a format can seek."""
+        return (item for item in self.read(source) if isinstance(item, Passage))

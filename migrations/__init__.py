@@ -1,0 +1,1 @@
+"""Alembic migrations. `brain serve` applies them."""

@@ -1,0 +1,1 @@
+"""Who may do what, where: the Casbin model, its decisions and their reasons."""
