@@ -1,0 +1,73 @@
+"""Which connectors exist, and which one reads a file.
+
+A suffix names the connector. A `kind` that this connector cannot produce picks another, but only among those that read
+plain text: a PDF is a PDF whatever the user calls it. Built-in connectors are listed rather than imported, so asking
+about a name loads no parser. A plug-in adds suffixes; it never takes one over.
+"""
+
+import logging
+import pkgutil
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from connectors.base import Connector
+
+ENTRY_POINT = "company_brain.connectors"
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    target: str
+    suffixes: tuple[str, ...]
+    kinds: tuple[str, ...]
+
+    def connector(self) -> Connector:
+        connector: Connector = pkgutil.resolve_name(self.target)()
+        return connector
+
+
+WORKBOOK = Format(
+    "connectors.workbook:WorkbookConnector",
+    (".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".xlsb", ".ods"),
+    ("worksheet", "structured_data"),
+)
+DELIMITED = Format("connectors.delimited:DelimitedConnector", (".csv", ".tsv"), ("worksheet", "structured_data"))
+PDF = Format("connectors.pdf:PdfConnector", (".pdf",), ("document",))
+LOG = Format("connectors.jsonl:JsonlConnector", (".jsonl", ".ndjson"), ("conversation",))
+RECORDS = Format("connectors.jsonl:RecordsConnector", (), ("structured_data",))
+MARKDOWN = Format("connectors.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",))
+TEXT = Format("connectors.text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",))
+
+BUILT_IN = (WORKBOOK, DELIMITED, PDF, LOG, RECORDS, MARKDOWN, TEXT)
+_PLAIN_TEXT = (DELIMITED, LOG, MARKDOWN, TEXT)
+_READS_TEXT_AS = {"worksheet": DELIMITED, "structured_data": RECORDS, "conversation": LOG, "document": TEXT}
+
+
+def format_for(name: str, kind: str | None) -> Format | None:
+    lowered = name.lower()
+    usual = next((each for each in formats() if lowered.endswith(each.suffixes)), None)
+    if kind is None or (usual and (kind in usual.kinds or usual not in _PLAIN_TEXT)):
+        return usual
+    return _READS_TEXT_AS.get(kind) or next((each for each in formats() if kind in each.kinds), None)
+
+
+@cache
+def formats() -> tuple[Format, ...]:
+    plugins = map(_load, sorted(entry_points(group=ENTRY_POINT), key=lambda entry: entry.name))
+    return (*BUILT_IN, *filter(None, plugins))
+
+
+def _load(entry: EntryPoint) -> Format | None:
+    try:
+        connector = entry.load()()
+        if not isinstance(connector, Connector):
+            raise TypeError("it is not a Connector")
+        if not all(isinstance(names, tuple) for names in (connector.suffixes, connector.kinds)) or not connector.kinds:
+            raise TypeError("its suffixes and kinds must be tuples, with at least one kind")
+        return Format(f"{entry.module}:{entry.attr}", tuple(map(str.lower, connector.suffixes)), connector.kinds)
+    except (Exception, SystemExit) as error:
+        logger.warning("The connector plug-in %s is left out: %s: %s", entry.name, type(error).__name__, error)
+        return None

@@ -1,0 +1,29 @@
+"""Make a source's text safe to store, print and derive from."""
+
+import re
+
+from connectors.secrets import mask
+
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
+_SEPARATOR = re.compile(r"[\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def clean(text: str) -> str:
+    """Drop control characters and lone surrogates, then mask secrets. The number of newlines stays the same.
+
+    Clean before splitting: half a secret is not recognised.
+    """
+    return mask(printable(text))
+
+
+def printable(text: str) -> str:
+    """Controls that stand between words become spaces, so that `\\n` is the only line break left."""
+    text = _TERMINAL_CODE.sub("", text.replace("\r\n", "\n"))
+    return _UNPRINTABLE.sub("", _SEPARATOR.sub(" ", text))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """Cleaned text that is fit to be a title or a heading."""
+    line = " ".join(clean(text).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

@@ -1,0 +1,111 @@
+"""The way in: read any file, whatever its format and whoever wrote its connector.
+
+What comes out is clean, no passage is blank, and every failure is an `Unreadable` that is safe to show.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass, replace
+from pathlib import PurePath
+from typing import Any, TypeVar, cast
+
+from connectors.base import Connector, Item, Note, Passage, Place, Source, Unreadable
+from connectors.catalogue import format_for, formats
+from connectors.cleaning import clean, one_line
+from connectors.locators import BadLocator, Span
+
+KINDS = ("conversation", "document", "structured_data", "worksheet")
+
+T = TypeVar("T")
+
+
+def kinds() -> tuple[str, ...]:
+    """The built-in artifact types, and those of plug-ins."""
+    return tuple(sorted({kind for each in formats() for kind in each.kinds}))
+
+
+def kind_of(name: str, kind: str | None = None) -> str | None:
+    """The artifact type that a file of this name is read as, or None if nothing reads it. `About.kind` refines it."""
+    chosen = format_for(name, kind)
+    if chosen is None:
+        return None
+    return kind if kind in chosen.kinds else chosen.kinds[0]
+
+
+def read(source: Source, kind: str | None = None) -> Iterator[Item]:
+    """Everything in the file. `Unreadable` may come after some items, which are then not to be kept."""
+    has_passage, last_note = False, ""
+    with _naming_the_cause():
+        for item in _fit_to_keep(_connector(source, kind).read(source)):
+            has_passage |= isinstance(item, Passage)
+            if isinstance(item, Note) and item.part is None:
+                last_note = f" ({item.text})"
+            yield item
+        if not has_passage:
+            raise Unreadable(f"it holds no text to index{last_note}")
+
+
+def reread(source: Source, places: Sequence[Place], kind: str | None = None) -> Iterator[Passage]:
+    """At least the passages now at `places`, exactly as `read` gives them."""
+    with _naming_the_cause():
+        items = _fit_to_keep(_connector(source, kind).reread(source, places))
+        yield from (item for item in items if isinstance(item, Passage))
+
+
+def _connector(source: Source, kind: str | None) -> Connector:
+    chosen = format_for(source.name, kind)
+    if chosen is None:
+        raise Unreadable(_why_unsupported(source.name, kind))
+    source.stream.seek(0, os.SEEK_END)
+    if source.stream.tell() == 0:
+        raise Unreadable("the file is empty")
+    source.stream.seek(0)
+    return chosen.connector()
+
+
+def _why_unsupported(name: str, kind: str | None) -> str:
+    if kind:
+        return f"{kind} is not an artifact type; use one of {', '.join(kinds())}"
+    suffix = PurePath(name).suffix.lower()
+    files = f"{suffix} files" if suffix else "files without a suffix"
+    return f"{files} are not supported; if it is plain text, say how to read it with --artifact-type"
+
+
+def _fit_to_keep(items: Iterator[Item]) -> Iterator[Item]:
+    for item in map(_cleaned, items):
+        if isinstance(item, Passage):
+            Span.parse(item.locator)
+            if not item.text.strip():
+                continue
+        yield item
+
+
+def _cleaned(value: T) -> T:
+    result: Any = value
+    if type(value) is str:
+        result = clean(value)
+    elif isinstance(value, dict):
+        result = {_cleaned(key): _cleaned(each) for key, each in value.items()}
+    elif isinstance(value, list | tuple):
+        result = type(value)(map(_cleaned, value))
+    elif is_dataclass(value):
+        result = replace(result, **{field.name: _cleaned(getattr(value, field.name)) for field in fields(value)})
+    return cast(T, result)
+
+
+@contextmanager
+def _naming_the_cause() -> Iterator[None]:
+    """A parser's own message may quote the file, so it is neither repeated nor chained."""
+    try:
+        yield
+    except Unreadable as error:
+        raise Unreadable(one_line(str(error), limit=300)) from None
+    except MemoryError:
+        raise Unreadable("reading it takes more memory than is allowed") from None
+    except BadLocator:
+        raise Unreadable("its connector gave a passage an invalid locator") from None
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise Unreadable(f"the system could not read it: {os.strerror(error.errno)}") from None
+        raise Unreadable(f"its reader failed with {type(error).__name__}; the file may be damaged") from None
