@@ -1,0 +1,51 @@
+"""Converted models on disk. A model's folder appears whole or not at all, and once it is there nothing is fetched."""
+
+import hashlib
+import re
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from brain.errors import Unavailable
+from brain.settings import settings
+
+FORMAT = 1  # raise this when a conversion's output changes
+
+
+def prepare() -> None:
+    """Fetch the models that indexing and search need, unless they are cached."""
+    converted(settings().embedder)
+    converted(settings().reranker)
+
+
+def converted(name: str) -> Path:
+    """The cached folder of a model, given its Hugging Face name or its own folder."""
+    target = settings().cache / "models" / _key(name)
+    if not target.is_dir():
+        try:
+            _install(name, target)
+        except OSError as error:
+            raise Unavailable(f"Cannot store the model {name} in {target.parent}: {error}. Set BRAIN_CACHE.") from error
+    return target
+
+
+def _key(name: str) -> str:
+    """A folder is known by its files too, so that replacing its weights takes effect."""
+    folder = Path(name).expanduser()
+    stamps = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.glob("*.safetensors"))
+    digest = hashlib.sha256(repr((FORMAT, name, stamps)).encode()).hexdigest()[:12]
+    return re.sub(r"[^\w.-]", "-", folder.name)[:80] + f"-{digest}"
+
+
+def _install(name: str, target: Path) -> None:
+    from filelock import FileLock
+
+    from brain.inference.conversion import convert, fetch
+
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{target}.lock"):
+        if target.is_dir():
+            return
+        with TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
+            staged = Path(scratch, "converted")
+            convert(name, fetch(name, Path(scratch, "download")), staged)
+            staged.rename(target)

@@ -1,0 +1,83 @@
+"""From a published model to the three files that are run: `model.onnx`, `tokenizer.json` and `manifest.json`."""
+
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from brain.errors import Unavailable
+from brain.inference.graph import Encoder
+from brain.inference.manifest import Manifest
+
+REQUIRED = ("config.json", "tokenizer.json", "model.safetensors")
+OPTIONAL = ("README.md", "1_Pooling/config.json", "config_sentence_transformers.json")
+
+
+def fetch(name: str, scratch: Path) -> Path:
+    """The folder that holds the model's published files."""
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        return folder
+    if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", name):
+        raise Unavailable(f"The model {name} is neither a folder nor a Hugging Face name.")
+    return _download(name, scratch)
+
+
+def _download(name: str, scratch: Path) -> Path:
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    print(f"Downloading the model {name} from Hugging Face (once).", file=sys.stderr, flush=True)
+    try:
+        with disable_progress_bars():
+            return Path(snapshot_download(name, allow_patterns=[*REQUIRED, *OPTIONAL], cache_dir=scratch))
+    except Exception as error:  # the hub passes on the errors of its transports, which share no base class
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        remedy = "Check the name and the connection, or name a folder that holds the model."
+        raise Unavailable(f"Cannot download the model {name}: {cause} {remedy}") from error
+
+
+def convert(name: str, source: Path, target: Path) -> None:
+    if missing := [file for file in REQUIRED if not (source / file).is_file()]:
+        raise Unavailable(f"The model {name} lacks {', '.join(missing)}.")
+    try:
+        encoder = Encoder(_json(source / "config.json"), load_file(source / "model.safetensors"))
+        model, manifest = encoder.build(), _manifest(name, source, encoder)
+    except KeyError as error:
+        raise Unavailable(f"Cannot use the model {name}: it has no {error}.") from error
+    except (SafetensorError, TypeError, ValueError) as error:
+        raise Unavailable(f"Cannot use the model {name}: {error}.") from error
+    target.mkdir()
+    (target / "model.onnx").write_bytes(model.SerializeToString())
+    (target / "manifest.json").write_text(manifest.model_dump_json())
+    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+
+
+def _manifest(name: str, source: Path, encoder: Encoder) -> Manifest:
+    prompts = _json(source / "config_sentence_transformers.json").get("prompts") or {}
+    if not any(prompts.values()) and _is_e5(name, source):
+        prompts = {"query": "query: ", "passage": "passage: "}
+    return Manifest(
+        max_tokens=encoder.max_tokens,
+        labels=encoder.labels,
+        pools_first_token=_json(source / "1_Pooling/config.json").get("pooling_mode_cls_token", False),
+        query_prefix=prompts.get("query", ""),
+        passage_prefix=prompts.get("passage") or prompts.get("document", ""),
+    )
+
+
+def _is_e5(name: str, source: Path) -> bool:
+    """The E5 family states its prefixes only in its model card, which a copy in a folder may have lost."""
+    card = source / "README.md"
+    return bool(re.search(r"\be5\b", Path(name).name, re.IGNORECASE)) or (
+        card.is_file() and b'"passage: "' in card.read_bytes()
+    )
+
+
+def _json(path: Path) -> dict[str, Any]:
+    return dict(json.loads(path.read_bytes())) if path.is_file() else {}

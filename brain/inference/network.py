@@ -1,0 +1,61 @@
+"""A converted model, ready to run from any thread.
+
+One text is run at a time: int8 scales are taken from the whole input, so in a batch a result would depend on its
+neighbours. A run uses only its caller's thread, so there is no pool for a fork to lose.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from brain.errors import Unavailable
+from brain.inference.cache import converted
+from brain.inference.manifest import Manifest
+
+CHARACTERS_PER_TOKEN = 32  # a generous bound, which spares tokenizing megabytes only to cut them off
+
+
+class Network:
+    def __init__(self, name: str) -> None:
+        folder = converted(name)
+        try:
+            self.manifest = Manifest.model_validate_json((folder / "manifest.json").read_bytes())
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+            self._session = _session(folder / "model.onnx")
+        except Exception as error:  # neither library has an error class of its own to catch
+            raise Unavailable(f"Cannot load the model {name}: {error}. Delete {folder} to fetch it again.") from error
+
+    def count_tokens(self, text: str) -> int:
+        encoding = self._tokenizer.encode(
+            _encodable(text), add_special_tokens=False, encode_special_tokens=True, truncation=None, padding=None
+        )
+        return len(encoding)
+
+    def run(self, first: str, second: str | None = None) -> NDArray[np.float32]:
+        """The output for a text or a pair. What does not fit is cut from the end of the longer one."""
+        limit = self.manifest.max_tokens
+        texts = [_encodable(text[: limit * CHARACTERS_PER_TOKEN]) for text in (first, second) if text is not None]
+        encoding = self._tokenizer.encode(
+            texts[0] if second is None else (texts[0], texts[1]),
+            encode_special_tokens=True,
+            truncation=Truncation(limit, strategy="longest_first"),
+            padding=None,
+        )
+        inputs = {"ids": encoding.ids, "types": encoding.type_ids, "positions": range(len(encoding))}
+        (output,) = self._session.run(None, {name: np.array([row], np.int64) for name, row in inputs.items()})
+        return np.asarray(output[0], np.float32)
+
+
+def _session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def _encodable(text: str) -> str:
+    """JSON can carry half of a surrogate pair, which the tokenizer refuses."""
+    return text.encode(errors="replace").decode()
