@@ -57,7 +57,7 @@ class Daemon:
         record = Record.load(self.home, self.name)
         return record.pid if record and record.alive else None
 
-    def start(self, command: Sequence[str | Path], *, env: Mapping[str, str], user: int | None = None) -> int:
+    def start(self, command: Sequence[str | Path], *, env: Mapping[str, str], user: int | None = None) -> None:
         self.stop()
         if self.log.exists():
             self.log.replace(self.log.with_suffix(".previous.log"))
@@ -79,7 +79,6 @@ class Daemon:
             Record.of(self.home, child.pid).save(self.home, self.name)
             gate.write(b"\n")
         threading.Thread(target=child.wait, daemon=True).start()  # a long-lived starter must not collect zombies
-        return child.pid
 
     def wait_until(self, ready: Callable[[], bool]) -> None:
         if not _within(START_SECONDS, lambda: self.pid is None or ready()):
@@ -95,6 +94,7 @@ class Daemon:
             _within(self.stop_seconds, lambda: self.pid is None)
         if not _within(self.stop_seconds, lambda: not self._kill_group()):
             raise self._failure("could not be stopped")
+        Record.remove(self.home, self.name)
 
     def _kill_group(self) -> bool:
         """Say whether there was anything to kill."""

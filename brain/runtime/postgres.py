@@ -80,7 +80,7 @@ def _launch(server: Daemon, programs: Path) -> None:
     options = [f"--{name}={value}" for name, value in (TUNING | EMBEDDING).items()]
     # The pid in a stale lock file may be a stranger's by now. This variable tells PostgreSQL to disregard that pid, and
     # unlike deleting the file it keeps the check that no old backend is still attached to the data.
-    stale = {"PG_GRANDPARENT_PID": pid for pid in _lock_file(server)[:1]}
+    stale = {"PG_GRANDPARENT_PID": next(iter(_lock_file(server)), "0")}
     command = [str(programs / "postgres"), "-D", account.name_from_inside(server.cwd), *options]
     server.start(command, env=ENVIRONMENT | stale, user=user)
 

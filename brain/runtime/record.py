@@ -14,11 +14,10 @@ class Record:
     pid: int
     birth: str | None
     home: str  # a copy of a home does not own the processes of the original
-    url: str | None = None
 
     @classmethod
-    def of(cls, home: Home, pid: int, *, url: str | None = None) -> Self:
-        return cls(pid, _birth(pid), _identity(home), url)
+    def of(cls, home: Home, pid: int) -> Self:
+        return cls(pid, _birth(pid), _identity(home))
 
     @classmethod
     def load(cls, home: Home, name: str) -> Self | None:
@@ -30,6 +29,10 @@ class Record:
 
     def save(self, home: Home, name: str) -> None:
         home.write_private(_file(home, name), json.dumps(asdict(self)))
+
+    @staticmethod
+    def remove(home: Home, name: str) -> None:
+        _file(home, name).unlink(missing_ok=True)
 
     @property
     def alive(self) -> bool:

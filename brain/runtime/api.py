@@ -1,0 +1,68 @@
+"""A home's API process, on a loopback port that stays the same unless something else takes it."""
+
+import random
+import socket
+import sys
+from collections.abc import Mapping
+from contextlib import closing
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+
+import psutil
+
+from brain.errors import Unavailable
+from brain.home import Home
+from brain.runtime.address import HOST, save_port, saved_port
+from brain.runtime.daemon import Daemon
+
+BRAIN = (sys.executable, "-P", "-m", "brain")
+PORTS = range(20_000, 32_768)  # below the ports that the system lends to outgoing connections
+
+
+def daemon(home: Home) -> Daemon:
+    return Daemon(home, "api", stop_seconds=3)
+
+
+def start(home: Home, env: Mapping[str, str]) -> None:
+    server, port = daemon(home), saved_port(home)
+    if server.pid is None or port is None:
+        server.stop()  # children of a killed API may still hold the port
+        port = _choose_port(port)
+        save_port(home, port)
+        server.start([*BRAIN, "serve", "--host", HOST, "--port", str(port)], env=env)
+    server.wait_until(lambda: _holds(server, port) and _ready(port))
+
+
+def _choose_port(saved: int | None) -> int:
+    if saved and _free(saved):
+        return saved
+    if port := next(filter(_free, random.sample(PORTS, 100)), None):
+        return port
+    raise Unavailable(f"Found no port to listen on at {HOST}.")
+
+
+def _free(port: int) -> bool:
+    try:
+        with socket.create_server((HOST, port)):
+            return True
+    except OSError:
+        return False
+
+
+def _holds(server: Daemon, port: int) -> bool:
+    """Someone else may have taken the port since it was chosen, and could answer in our place."""
+    try:
+        sockets = psutil.Process(server.pid).net_connections("tcp4")
+    except psutil.NoSuchProcess:
+        return False
+    return any(each.status == psutil.CONN_LISTEN and each.laddr == (HOST, port) for each in sockets)
+
+
+def _ready(port: int) -> bool:
+    try:
+        with closing(HTTPConnection(HOST, port, timeout=5)) as connection:
+            connection.request("GET", "/readyz")
+            with connection.getresponse() as response:
+                return response.status == HTTPStatus.OK
+    except (OSError, HTTPException):
+        return False
