@@ -1,0 +1,142 @@
+"""Tell header rows from data, given a row and the few below it.
+
+A first row is a header unless it holds measurements. Years and dates are headers unless more of them follow below.
+The header goes on downwards while a row is tied to the one above: by a merged cell, by filling in under group labels,
+or by leaving the column of row labels empty.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from connectors.tables.grid import Cell, Kind, Row
+
+MAX_DEPTH = 6
+
+
+def header_rows(rows: Sequence[Row]) -> Sequence[Row]:
+    """The header that starts at the first row, or nothing if that row is no header."""
+    if not _starts_header(rows):
+        return []
+    depth = 1
+    while depth < min(len(rows), MAX_DEPTH) and _continues_header(rows[depth - 1], rows[depth:]):
+        depth += 1
+    return rows[:depth]
+
+
+def labels_by_column(header: Sequence[Row]) -> dict[int, tuple[str, ...]]:
+    """Every label above each column, from the top down."""
+    labels: dict[int, list[str]] = {}
+    edge = max((row.right for row in header), default=0)
+    for row in header:
+        for cell in row.cells if row is header[-1] else _stretched(row, header[-1], edge):
+            for column in range(cell.left, cell.right + 1):
+                if cell.text not in labels.setdefault(column, []):
+                    labels[column].append(cell.text)
+    return {column: tuple(labels[column]) for column in sorted(labels)}
+
+
+def words_over_figures(row: Row, below: Sequence[Row]) -> int:
+    """How many of the row's words stand over columns of numbers or dates."""
+    figures = {Kind.NUMBER, Kind.PERIOD}
+    kinds = _kinds_by_column(below)
+    return sum(c.kind is Kind.WORDS and c.left in kinds and kinds[c.left] <= figures for c in row.cells)
+
+
+def _starts_header(rows: Sequence[Row]) -> bool:
+    row, below = rows[0], rows[1:]
+    if row.is_lone:
+        return bool(below) and _is_group_label(row.cells[0], below[0])
+    if _is_property(row, below):
+        return False
+    if below and (row.left > below[0].left or (row.is_bold and not below[0].is_bold)):
+        return True
+    return _reads_as_labels(row, below)
+
+
+def _continues_header(above: Row, rows: Sequence[Row]) -> bool:
+    row, below = rows[0], rows[1:]
+    if row.after_gap:
+        return False
+    if above.is_lone and row.left <= above.left and not row.is_lone and _reads_as_labels(row, below):
+        return True
+    if row.cells[0].carried:
+        return True
+    no_row_label = row.left > min((other.left for other in below[:3]), default=above.left)
+    if row.is_lone:
+        return no_row_label and row.cells[0].kind is not Kind.NUMBER
+    if not _reads_as_labels(row, below):
+        return False
+    stands_out = words_over_figures(row, below) > 0 or row.is_bold or _all_periods(row.cells[1:])
+    if no_row_label:
+        return stands_out or _has_groups(above, row)
+    return _has_groups(above, row) and (stands_out or any(cell.is_merged for cell in above.cells))
+
+
+def _reads_as_labels(row: Row, below: Sequence[Row]) -> bool:
+    kinds = _kinds_by_column(below)
+    numbers = [cell for cell in row.cells if cell.kind is Kind.NUMBER]
+    periods = [cell for cell in row.cells if cell.kind is Kind.PERIOD]
+    if numbers and not _count_up(numbers):
+        return words_over_figures(row, below) > len(numbers)
+    if periods and all(kinds.get(cell.left) == {Kind.PERIOD} for cell in periods):
+        return words_over_figures(row, below) > 0
+    return any(cell.kind is not Kind.MISSING for cell in row.cells[1:]) or not any(map(_is_blank_mark, row.cells))
+
+
+def _is_blank_mark(cell: Cell) -> bool:
+    return cell.kind is Kind.MISSING and not (len(cell.text) == 1 and cell.text.isalpha()) and cell.text not in "%#$"
+
+
+def _is_property(row: Row, below: Sequence[Row]) -> bool:
+    """A name and its value, as in a form or in the lines above an export's real header."""
+    if len(row.cells) != 2:
+        return False
+    name, value = row.cells
+    if name.text.endswith(":") or (name.bold and not value.bold):
+        return not value.text.endswith(":")
+    wider = next((other for other in below[:MAX_DEPTH] if len(other.cells) > 2), None)
+    if wider is None or value.is_merged or wider.left != row.left or wider.after_gap:
+        return False
+    return all(cell.kind is Kind.WORDS for cell in wider.cells) and wider.right > row.right + 1
+
+
+def _is_group_label(cell: Cell, below: Row) -> bool:
+    """A single cell is a header, and not a title, when it stands over only some of the next row."""
+    if below.after_gap or below.is_lone or cell.kind is Kind.NUMBER:
+        return False
+    return cell.left > below.left or (cell.is_merged and (cell.right < below.right and cell.kind is Kind.PERIOD))
+
+
+def _has_groups(above: Row, row: Row) -> bool:
+    starts = {cell.left for cell in above.cells}
+    return any(cell.left > above.left and cell.left not in starts for cell in row.cells)
+
+
+def _stretched(row: Row, last: Row, edge: int) -> list[Cell]:
+    """Where nothing is merged, as in CSV, a group's label stands over its first column and means those up to the next."""
+    if any(cell.is_merged or cell.carried for cell in row.cells):
+        return row.cells
+    ends = [cell.left - 1 for cell in row.cells[1:]] + [edge]
+    return [c._replace(right=end) if last.at(c.left) else c for c, end in zip(row.cells, ends, strict=True)]
+
+
+def _kinds_by_column(rows: Sequence[Row]) -> dict[int, set[Kind]]:
+    kinds: dict[int, set[Kind]] = {}
+    for row in [row for row in rows if not row.is_lone][:3]:
+        if kinds and row.after_gap:
+            break
+        for cell in row.cells:
+            if cell.kind is not Kind.MISSING:
+                kinds.setdefault(cell.left, set()).add(cell.kind)
+    return kinds
+
+
+def _all_periods(cells: Sequence[Cell]) -> bool:
+    return all(cell.kind is Kind.PERIOD for cell in cells)
+
+
+def _count_up(numbers: Sequence[Cell]) -> bool:
+    """1, 2, 3: columns that are numbered."""
+    if len(numbers) < 3 or not all(cell.text.isdecimal() for cell in numbers) or int(numbers[0].text) > 1:
+        return False
+    return all(int(b.text) == int(a.text) + 1 for a, b in pairwise(numbers))

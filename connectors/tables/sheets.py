@@ -1,0 +1,118 @@
+"""What all workbook formats share: sheets as parts, cell ranges as locators, and notes on what is hidden."""
+
+import re
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from openpyxl.utils import get_column_letter
+
+from connectors.base import About, Connector, Item, Note, Passage, Place, Source, Unreadable
+from connectors.locators import Locator, Span
+from connectors.tables.grid import Line, Merge, Row, visible_rows
+from connectors.tables.passages import passages
+
+MAX_CELLS = 50_000_000
+
+_UNNAMED = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|planilha|blad|лист) ?\d*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Grid:
+    lines: Iterable[Line]
+    merges: Sequence[Merge] = ()
+    hidden_columns: Set[int] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    name: str
+    hidden: bool
+    load: Callable[[], Grid]
+
+
+@dataclass(frozen=True, slots=True)
+class Book:
+    sheets: Sequence[Sheet]
+    title: str | None = None
+
+
+class SheetsConnector(Connector):
+    """A format made of sheets has only to open them."""
+
+    kinds = ("worksheet", "structured_data")
+
+    @abstractmethod
+    def open(self, source: Source) -> AbstractContextManager[Book]:
+        """Raise `Unreadable` on bad input, also when it only shows while a sheet is being read."""
+
+    def read(self, source: Source) -> Iterator[Item]:
+        found = hid = False
+        with self.open(source) as book:
+            yield About(title=book.title)
+            for sheet in book.sheets:
+                for item in _read_sheet(sheet, include_hidden=source.include_hidden):
+                    found, hid = found or isinstance(item, Passage), hid or isinstance(item, Note)
+                    yield item
+        if not found:
+            raise Unreadable("all its cells are hidden or empty" if hid else "the workbook is empty")
+
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
+        spans = defaultdict(list)
+        for span in (Span.parse(place.locator) for place in places):
+            spans[span.sheet].append(span)
+        with self.open(source) as book:
+            for sheet in book.sheets:
+                if sheet.name in spans:
+                    items = _read_sheet(sheet, include_hidden=source.include_hidden, wanted=spans[sheet.name])
+                    yield from (item for item in items if isinstance(item, Passage))
+
+
+def _read_sheet(sheet: Sheet, *, include_hidden: bool, wanted: Sequence[Span] | None = None) -> Iterator[Item]:
+    if sheet.hidden and not include_hidden:
+        yield Note("left out: the sheet is hidden", part=sheet.name)
+        return
+
+    def locate(row: Row) -> Locator:
+        left, right = get_column_letter(row.left), get_column_letter(row.right)
+        return {"sheet": sheet.name, "range": f"{left}{row.number}:{right}{row.number}"}
+
+    grid = sheet.load()
+    hidden = _Hidden(frozenset() if include_hidden else grid.hidden_columns)
+    lines = (line._replace(hidden=False) for line in grid.lines) if include_hidden else grid.lines
+    rows = visible_rows(hidden.count(_limited(lines)), grid.merges, hidden.columns)
+    name = "" if _UNNAMED.fullmatch(sheet.name) else sheet.name
+    yield from passages(rows, locate, part=sheet.name, name=name, hidden_columns=hidden.columns, wanted=wanted)
+    yield from hidden.notes(sheet.name)
+
+
+def _limited(lines: Iterable[Line]) -> Iterator[Line]:
+    cells = 0
+    for line in lines:
+        cells += len(line.cells)
+        if cells > MAX_CELLS:
+            raise Unreadable(f"a sheet has more than {MAX_CELLS:,} cells")
+        yield line
+
+
+class _Hidden:
+    """Counts the hidden rows and columns that hold something."""
+
+    def __init__(self, columns: Set[int]) -> None:
+        self.columns = columns
+        self._rows = 0
+        self._filled: set[int] = set()
+
+    def count(self, lines: Iterable[Line]) -> Iterator[Line]:
+        for line in lines:
+            self._rows += line.hidden and bool(line.cells)
+            if self.columns:
+                self._filled.update(cell.left for cell in line.cells if cell.left in self.columns)
+            yield line
+
+    def notes(self, part: str) -> Iterator[Note]:
+        for count, noun in (self._rows, "row"), (len(self._filled), "column"):
+            if count:
+                yield Note(f"left out: {count:,} hidden {noun}{'s' if count > 1 else ''}", part=part)
