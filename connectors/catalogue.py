@@ -36,19 +36,22 @@ WORKBOOK = Format(
 )
 DELIMITED = Format("connectors.delimited:DelimitedConnector", (".csv", ".tsv"), ("worksheet", "structured_data"))
 PDF = Format("connectors.pdf:PdfConnector", (".pdf",), ("document",))
-LOG = Format("connectors.jsonl:JsonlConnector", (".jsonl", ".ndjson"), ("conversation",))
+JSONL = Format("connectors.jsonl:JsonlConnector", (".jsonl", ".ndjson"), ("conversation", "structured_data"))
+LOG = Format("connectors.jsonl:LogConnector", (), ("conversation",))
 RECORDS = Format("connectors.jsonl:RecordsConnector", (), ("structured_data",))
 MARKDOWN = Format("connectors.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",))
 TEXT = Format("connectors.text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",))
 
-BUILT_IN = (WORKBOOK, DELIMITED, PDF, LOG, RECORDS, MARKDOWN, TEXT)
-_PLAIN_TEXT = (DELIMITED, LOG, MARKDOWN, TEXT)
+BUILT_IN = (WORKBOOK, DELIMITED, PDF, JSONL, LOG, RECORDS, MARKDOWN, TEXT)
+_PLAIN_TEXT = (DELIMITED, JSONL, MARKDOWN, TEXT)
 _READS_TEXT_AS = {"worksheet": DELIMITED, "structured_data": RECORDS, "conversation": LOG, "document": TEXT}
 
 
 def format_for(name: str, kind: str | None) -> Format | None:
     lowered = name.lower()
     usual = next((each for each in formats() if lowered.endswith(each.suffixes)), None)
+    if usual is JSONL and kind in JSONL.kinds:
+        return _READS_TEXT_AS[kind]  # the user has said which it is, so nothing is left to detect
     if kind is None or (usual and (kind in usual.kinds or usual not in _PLAIN_TEXT)):
         return usual
     return _READS_TEXT_AS.get(kind) or next((each for each in formats() if kind in each.kinds), None)

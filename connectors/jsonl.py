@@ -1,0 +1,70 @@
+"""JSON Lines: a conversation if its first records are in a known dialect, and plain records otherwise."""
+
+from collections.abc import Iterator, Sequence
+
+from connectors.base import About, Connector, Item, Passage, Place, Source, Unreadable
+from connectors.chunking import pieces
+from connectors.cleaning import clean
+from connectors.json_lines import JsonLines, Line
+from connectors.logs.detection import detect
+from connectors.logs.dialect import Dialect
+from connectors.logs.echoes import without_packs
+from connectors.logs.plain import Plain
+from connectors.logs.transcript import Transcript
+from connectors.logs.values import render
+
+
+class JsonlConnector(Connector):
+    suffixes = (".jsonl", ".ndjson")
+    kinds = ("conversation", "structured_data")
+
+    def read(self, source: Source) -> Iterator[Item]:
+        lines = JsonLines(source.stream)
+        dialect = self.dialect_of(lines)
+        yield from Transcript(dialect).read(lines) if dialect else _read_records(lines)
+
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
+        lines = JsonLines(source.stream)
+        dialect = self.dialect_of(lines)
+        passages_of = Transcript(dialect).passages if dialect else _record_passages
+        for line in lines.at(places):
+            yield from passages_of(line)
+
+    def dialect_of(self, lines: JsonLines) -> Dialect | None:
+        return detect(lines)
+
+
+class LogConnector(JsonlConnector):
+    """For a file that the user says is a conversation, however few of its records are messages."""
+
+    suffixes = ()
+    kinds = ("conversation",)
+
+    def dialect_of(self, lines: JsonLines) -> Dialect:
+        return detect(lines) or Plain()
+
+
+class RecordsConnector(JsonlConnector):
+    """For a file that the user says is data, however much it looks like a conversation."""
+
+    suffixes = ()
+    kinds = ("structured_data",)
+
+    def dialect_of(self, lines: JsonLines) -> None:
+        return None
+
+
+def _read_records(lines: JsonLines) -> Iterator[Item]:
+    line = None
+    for line in lines:
+        yield from _record_passages(line)
+    if line is None:
+        causes = [note.text for note in lines.notes()]
+        raise Unreadable("; ".join(["no line of it is a whole JSON record", *causes]))
+    yield from lines.notes()
+    yield About(kind="structured_data")
+
+
+def _record_passages(line: Line) -> Iterator[Passage]:
+    for locator, text in pieces(clean(without_packs(render(line.record))), "lines", line.number):
+        yield Passage(locator, text, offset=line.offset)

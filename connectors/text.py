@@ -1,0 +1,48 @@
+"""Plain text, reStructuredText and AsciiDoc. A heading is underlined, or stands alone behind `#` or `=` marks."""
+
+import re
+from collections.abc import Iterator
+
+from connectors import sections
+from connectors.base import About, Connector, Item, Source
+
+_RULE = re.compile(r"""([=~^"'*+#_-])\1{2,}\s*""")
+_MARKED = re.compile(r"(#{1,6}|={1,6}) +(\w.*)")
+
+
+class TextConnector(Connector):
+    suffixes = (".txt", ".text", ".rst", ".adoc")
+    kinds = ("document",)
+
+    def read(self, source: Source) -> Iterator[Item]:
+        lines = sections.read_lines(source)
+        headings = list(_headings(lines))
+        yield from sections.passages(lines, headings)
+        opens_with_title = headings and not any(line.strip() for line in lines[: headings[0].start])
+        yield About(headings[0].text if opens_with_title else None, sections.stated_date(lines))
+
+
+def _headings(lines: list[str]) -> Iterator[sections.Heading]:
+    """Styles of underlining rank in the order in which they first appear, as in reStructuredText."""
+    levels: dict[tuple[str, bool], int] = {}
+    free, is_fenced = 0, False
+    for index, (above, line, below) in enumerate(zip(["", *lines], lines, [*lines[1:], ""], strict=False)):
+        is_fenced ^= line.startswith("```")
+        if is_fenced or index < free or len(line) > sections.MAX_HEADING_CHARS:
+            continue
+        starts_block = index == free or not above.strip()
+        is_overlined = index > free and above.rstrip() == below.rstrip() != ""
+        if (starts_block or is_overlined) and _is_underlined(line, below):
+            level = levels.setdefault((below[0], is_overlined), len(levels) + 1)
+            free = index + 2
+            yield sections.heading(index - is_overlined, free, level, line)
+        elif starts_block and not below.strip() and (marked := _MARKED.fullmatch(line)):
+            free = index + 1
+            yield sections.heading(index, free, len(marked[1]), marked[2].rstrip("#= "))
+
+
+def _is_underlined(line: str, below: str) -> bool:
+    """Columns set apart by spaces are the top of a table, and a rule far shorter than the line only ends a note."""
+    title = line.strip()
+    is_title = any(map(str.isalnum, title)) and "   " not in title
+    return is_title and bool(_RULE.fullmatch(below)) and 2 * len(below) >= len(title)
