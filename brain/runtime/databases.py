@@ -6,7 +6,6 @@ from pathlib import Path
 from brain.home import Home
 from brain.runtime import account, postgres, programs, redis, sockets
 from brain.runtime.daemon import exclusively
-from brain.settings import settings
 
 PACKAGES = ("postgresql 18.*", "pgvector >=0.8,<1", "redis-server 8.*")
 
@@ -43,4 +42,4 @@ def stop(home: Home) -> None:
 
 def installed_programs() -> Path:
     """The folder that holds `postgres`, `psql`, `pg_dump`, `redis-server` and the rest."""
-    return programs.install(PACKAGES, cache=account.reachable_cache(settings().cache.expanduser().resolve()))
+    return programs.install(PACKAGES, cache=account.programs_cache())

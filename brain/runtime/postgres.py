@@ -56,22 +56,27 @@ def _create_cluster(data: Path, programs: Path) -> None:
     for interrupted in data.parent.glob(f".{FOLDER}-*"):
         shutil.rmtree(interrupted, ignore_errors=True)
     draft = Path(mkdtemp(prefix=f".{FOLDER}-", dir=data.parent))
-    user = account.setup_user()
-    account.hand_over(draft, user)
-    options = [f"--username={SUPERUSER}", "--auth-local=trust", "--auth-host=reject", *LOCALE]
-    result = subprocess.run(
-        [programs / "initdb", *options, account.name_from_inside(draft)],
-        cwd=draft,
-        env=ENVIRONMENT,
-        user=user,
-        group=user,
-        extra_groups=None if user is None else [],
-        capture_output=True,
-        errors="replace",
-    )
-    if result.returncode:
-        raise Unavailable(f"Could not create a database in {data}: {result.stderr.strip()}")
+    _initdb(draft, programs)
     draft.rename(data)
+
+
+def _initdb(folder: Path, programs: Path) -> None:
+    user = account.setup_user()
+    account.hand_over(folder, user)
+    options = [f"--username={SUPERUSER}", "--auth-local=trust", "--auth-host=reject", *LOCALE]
+    with account.named_user() as naming:
+        result = subprocess.run(
+            [programs / "initdb", *options, account.name_from_inside(folder)],
+            cwd=folder,
+            env=ENVIRONMENT | naming,
+            user=user,
+            group=user,
+            extra_groups=None if user is None else [],
+            capture_output=True,
+            errors="replace",
+        )
+    if result.returncode:
+        raise Unavailable(f"Could not create a database in {folder.parent}: {result.stderr.strip()}")
 
 
 def _launch(server: Daemon, programs: Path) -> None:
