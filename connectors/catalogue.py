@@ -31,8 +31,11 @@ class Format:
 
 WORKBOOK = Format(
     "connectors.workbook:WorkbookConnector",
-    (".xlsx", ".xlsm", ".xltx", ".xltm", ".xls", ".xlsb", ".ods"),
+    (".xlsx", ".xlsm", ".xltx", ".xltm"),
     ("worksheet", "structured_data"),
+)
+LEGACY_WORKBOOK = Format(
+    "connectors.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), ("worksheet", "structured_data")
 )
 DELIMITED = Format("connectors.delimited:DelimitedConnector", (".csv", ".tsv"), ("worksheet", "structured_data"))
 PDF = Format("connectors.pdf:PdfConnector", (".pdf",), ("document",))
@@ -42,7 +45,7 @@ RECORDS = Format("connectors.jsonl:RecordsConnector", (), ("structured_data",))
 MARKDOWN = Format("connectors.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",))
 TEXT = Format("connectors.text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",))
 
-BUILT_IN = (WORKBOOK, DELIMITED, PDF, JSONL, LOG, RECORDS, MARKDOWN, TEXT)
+BUILT_IN = (WORKBOOK, LEGACY_WORKBOOK, DELIMITED, PDF, JSONL, LOG, RECORDS, MARKDOWN, TEXT)
 _PLAIN_TEXT = (DELIMITED, JSONL, MARKDOWN, TEXT)
 _READS_TEXT_AS = {"worksheet": DELIMITED, "structured_data": RECORDS, "conversation": LOG, "document": TEXT}
 

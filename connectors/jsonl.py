@@ -1,6 +1,7 @@
 """JSON Lines: a conversation if its first records are in a known dialect, and plain records otherwise."""
 
 from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 from connectors.base import About, Connector, Item, Passage, Place, Source, Unreadable
 from connectors.chunking import pieces
@@ -15,8 +16,8 @@ from connectors.logs.values import render
 
 
 class JsonlConnector(Connector):
-    suffixes = (".jsonl", ".ndjson")
-    kinds = ("conversation", "structured_data")
+    suffixes: ClassVar[tuple[str, ...]] = (".jsonl", ".ndjson")
+    kinds: ClassVar[tuple[str, ...]] = ("conversation", "structured_data")
 
     def read(self, source: Source) -> Iterator[Item]:
         lines = JsonLines(source.stream)

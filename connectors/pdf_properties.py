@@ -15,8 +15,8 @@ from connectors.dates import parse_time
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
 
 _NO_TITLE = re.compile(
-    r"""\W*(?:untitled|unknown|none|no\ title|title|anonymous|(?:new\ |word\ |pdf\ )?document|presentation|slide|book|sheet
-        |layout|print\w*|scan\w*|powerpoint\ presentation|untitled\ \w+)[\W\d]*
+    r"""\W*(?:untitled|unknown|none|no\ title|title|anonymous|(?:new\ |word\ |pdf\ )?document|presentation|slide
+        |book|sheet|layout|print\w*|scan\w*|powerpoint\ presentation|untitled\ \w+)[\W\d]*
     |microsoft\ (?:office\ )?\w+\ -\ .*
     |.*\.(?:docx?|xlsx?|pptx?|pdf|indd|qx[dp]|rtf|txt|tex|dvi|e?ps|html?|od[tps]|ai|psd|png|jpe?g|tiff?|md)
     |\S*[\d_/\\]\S*""",

@@ -84,7 +84,7 @@ def _fit_to_keep(items: Iterator[Item]) -> Iterator[Item]:
 def _cleaned(value: T) -> T:
     result: Any = value
     if type(value) is str:
-        result = clean(value)
+        result = clean(result)
     elif isinstance(value, dict):
         result = {_cleaned(key): _cleaned(each) for key, each in value.items()}
     elif isinstance(value, list | tuple):

@@ -38,6 +38,11 @@ def is_random(run: str) -> bool:
     return sum(map(str.isupper, sample)) > len(sample) / 5 and sum(map(str.islower, sample)) > len(sample) / 16
 
 
+def is_credential(found: re.Match[str]) -> bool:
+    """Judge what follows `Authorization: Bearer`. In prose that is a word, such as "header"."""
+    return is_literal(found["value"]) and not re.fullmatch(r"[A-Z]?[a-z]{1,14}\.?", found["value"])
+
+
 def is_assigned_secret(found: re.Match[str]) -> bool:
     """Judge the value in `label = value`, `label: value` or `--label value`."""
     value = found["value"]

@@ -15,7 +15,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from connectors.secret_values import is_assigned_secret, is_literal, is_random, is_told_secret
+from connectors.secret_values import is_assigned_secret, is_credential, is_literal, is_random, is_told_secret
 
 MASK = "[secret]"
 
@@ -49,6 +49,8 @@ _PRIVATE_KEY = (
     rf"-{{4,5}} ?BEGIN {_KEY_NAME}(?:{_KEY_GAP}?(?:{_KEY_HEADER}|{_BASE64}{{16,}}+))*+"
     rf"(?:(?:{_KEY_GAP}+{_BASE64}{{1,15}}+){{0,2}}{_KEY_GAP}+{_KEY_END}|(?:\\n|\s){_BASE64}{{1,15}}+\s?\Z)?"
 )
+# The random part of a link names a document, so links are matched only to be stepped over.
+_LINK_OR_BASE64 = r"""://[^\s"'\\]*+|(?<![A-Za-z0-9+/])(?P<value>[A-Za-z0-9+/]{60,}+={0,2})"""
 _KEY_TAIL = rf"(?<!{_BASE64})(?P<value>(?:{_BASE64}++(?=[\n\\]){_KEY_GAP}+){{1,2}}{_KEY_END})"
 
 _TOKEN_PREFIXES = {
@@ -78,12 +80,15 @@ _VALUE = (
     r"""(?P<quote>\\{0,7}["'`“‘])?(?P<value>(?(quote)(?:(?!(?P=quote))(?:\\.|[^\n”’])){1,512}+"""  # noqa: RUF001
     r"""|(?:[^\s"'`\\,;&|]|[,;&|](?=[^\s"'`\\])(?![\w ]{1,24}=)){1,512}+))"""
 )
-_ASSIGNS = r"""(?:\\{0,7}["'`]\]?|\*\*)?(?P<sign>[ \t]{0,40}(?::=|=>|:[ ]str(?:ing)?[ ]=|=(?!=)|:(?![:/])(?:\*\*)?)[ \t]{0,40})"""
+_ASSIGNS = (
+    r"""(?:\\{0,7}["'`]\]?|\*\*)?"""
+    r"(?P<sign>[ \t]{0,40}(?::=|=>|: str(?:ing)? =|=(?!=)|:(?![:/])(?:\*\*)?)[ \t]{0,40})"
+)
 _TELLS = (
     r"(?: (?:for|to|of|on)(?: [\w.@/'-]{1,40}){1,4}?)?"
-    r"(?: (?:is|was|will be|has been|is now|is still))??(?: (?:changed|set|reset))?? (?P<verb>is now|is still|is|was|will be|(?<=set )to|(?<=changed )to)"
-    r":?\s{1,4}\*{0,2}"
+    r" (?:(?:is |was |has been )?(?:changed|set|reset) to|is(?: now| still)?|was|will be):?\s{1,4}\*{0,2}"
 )
+_AUTHORIZATION = r"""authorization[\\"'\] ]{0,8}[:=,][\\"' ]{0,8}(?:bearer|basic|token|apikey) """
 
 
 def _has_literal(found: re.Match[str]) -> bool:
@@ -97,7 +102,7 @@ _RULES = (
         _Rule(hints, re.compile(rf"{_START}(?P<value>{prefix}[\w-]*+)", re.ASCII))
         for hints, prefix in _TOKEN_PREFIXES.items()
     ),
-    _Rule(("",), re.compile(r"(?P<value>[A-Za-z0-9+/]{60,}+={0,2})"), lambda found: is_random(found["value"])),
+    _Rule(("",), re.compile(_LINK_OR_BASE64), lambda found: is_random(found["value"] or "")),
     _Rule(("hooks",), re.compile(rf"{_WEBHOOK}(?P<value>[\w/-]{{20,}}+)")),
     _Rule(
         ("://",),
@@ -109,17 +114,7 @@ _RULES = (
         ("sig=", "signature="),
         re.compile(r"(?i)[?&](?:sig|x-amz-signature|x-goog-signature)=(?P<value>[\w%+/=-]{16,}+)"),
     ),
-    _Rule(
-        ("authorization",),
-        re.compile(
-            r"""(?i)authorization[\\"'\] ]{0,8}[:=,][\\"' ]{0,8}(?:bearer|basic|token|apikey) (?P<value>[\w.~+/=-]{6,}+)"""
-        ),
-        lambda found: (
-            is_literal(found["value"])
-            and not found["value"].rstrip(".").istitle()
-            and not re.fullmatch(r"[a-z]+\.?", found["value"])
-        ),
-    ),
+    _Rule(("authorization",), re.compile(rf"(?i){_AUTHORIZATION}(?P<value>[\w.~+/=-]{{6,}}+)"), is_credential),
     _Rule(
         ("bearer ", "authorization"),
         re.compile(r"(?i)(?:bearer|authorization:) (?=[a-z._~+/-]{0,64}\d)(?P<value>[\w.~+/=-]{16,}+)"),

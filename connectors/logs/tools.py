@@ -23,7 +23,7 @@ _FAILURES = (
     "aborted by user",
 )
 _RUN_HEADER = re.compile(
-    r"\A(?:(?:Command|Chunk ID|Wall time|Original token count|Exit code|Total output lines): .*\n|Process .*\n)+Output:\n?"
+    r"\A(?:(?:Command:|Chunk ID:|Wall time:|Original token count:|Exit code:|Total output|Process) .*\n)+Output:"
 )
 _HEAD, _TAIL, _WINDOW = 800, 350, 8000
 

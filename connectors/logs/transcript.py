@@ -34,11 +34,11 @@ class Transcript:
         self._unknown: Counter[str] = Counter()
 
     def read(self, lines: JsonLines) -> Iterator[Item]:
-        seen: set[str | None] = set()
+        seen: set[str] = set()
         for line in lines:
             self._dialect.observe(line.record)
             fresh = [each for each in self.passages(line) if each.turn and each.turn.event not in seen]
-            seen.update(each.turn and each.turn.event for each in fresh)
+            seen.update(each.turn.event for each in fresh if each.turn)
             yield from fresh
         notes = [*lines.notes(), *self._notes()]
         if not seen:
