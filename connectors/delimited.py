@@ -47,9 +47,11 @@ def _text_and_delimiter(source: Source) -> tuple[str, str]:
     text = decode(data)
     if declared := _DECLARED_DELIMITER.match(text):
         return text[declared.end() :], declared[1]
-    dialect = Sniffer().sniff(text[:_SAMPLE], delimiters=",;\t|") if text.strip() else None
-    usual = "\t" if source.name.lower().endswith(".tsv") else ","
-    return text, (dialect and dialect.delimiter) or usual
+    sample = text[:_SAMPLE]
+    if source.name.lower().endswith(".tsv") and "\t" in sample:
+        return text, "\t"
+    dialect = Sniffer().sniff(sample, delimiters=",;\t|") if sample.strip() else None
+    return text, (dialect and dialect.delimiter) or ","
 
 
 def _lines(text: str, delimiter: str) -> Iterator[Line]:

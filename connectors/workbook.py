@@ -7,14 +7,12 @@ stored after the rows, and are picked out of the bytes beforehand, at a small sh
 
 import re
 import warnings
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from itertools import chain, islice
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, iterparse
-from zipfile import BadZipFile
+from xml.etree.ElementTree import Element, iterparse
 
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
@@ -26,14 +24,13 @@ from openpyxl.worksheet._reader import COL_TAG, DATA_TAG, FORMULA_TAG, ROW_TAG, 
 from connectors.base import Source, Unreadable
 from connectors.tables.display import display
 from connectors.tables.grid import NOT_CALCULATED, Cell, Line, Merge, cell
-from connectors.tables.package import checked, xml_chunks
+from connectors.tables.package import DAMAGE, checked, xml_chunks
 from connectors.tables.sheets import Book, Grid, Sheet, SheetsConnector
 
 _LAST_COLUMN = 16_384
 _TRUE = ("1", "true")
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d+):([A-Z]{1,3}\d+)["']""")
 _PLACEHOLDER_TITLE = re.compile(r"(untitled( spreadsheet)?|(work)?book|sheet|title)? ?\d*", re.IGNORECASE)
-_DAMAGE = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError, TypeError)
 
 
 class WorkbookConnector(SheetsConnector):
@@ -45,7 +42,7 @@ class WorkbookConnector(SheetsConnector):
             reader = ExcelReader(checked(source.stream), read_only=True, data_only=True, keep_links=False)
             with closing(reader.archive):
                 yield _Workbook(reader).book()
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise Unreadable("the workbook is damaged") from error
 
 

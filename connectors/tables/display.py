@@ -3,10 +3,10 @@
 import re
 from datetime import date, time
 
-from xlfmt import format_value
+from xlfmt import format_value  # type: ignore[import-untyped]
 
 # Excel shows these in the reader's own order of day and month. Only the ISO order means the same to everyone.
-_BY_LOCALE = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd h:mm"}
+_BY_LOCALE = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd h:mm"}
 _ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-Fa-f]_")
 
 
@@ -14,7 +14,7 @@ def display(value: str | float | date | time, code: str = "General", *, date1904
     """A value that its format cannot show, such as a date before 1900, is given plain."""
     if isinstance(value, str):
         return _ESCAPED_CONTROL.sub(" ", value)
-    if code == "General" and not isinstance(value, bool):
+    if code.lower() == "general" and not isinstance(value, bool):
         return f"{value:.15g}" if isinstance(value, float) else str(value)
     try:
         return str(format_value(value, _BY_LOCALE.get(code, code), date1904=date1904)).strip()

@@ -8,7 +8,9 @@ or by leaving the column of row labels empty.
 from collections.abc import Sequence
 from itertools import pairwise
 
+from connectors.secrets import MASK
 from connectors.tables.grid import Cell, Kind, Row
+from connectors.tables.masking import is_secret_label
 
 MAX_DEPTH = 6
 
@@ -35,7 +37,25 @@ def labels_by_column(header: Sequence[Row]) -> dict[int, tuple[str, ...]]:
     return {column: tuple(labels[column]) for column in sorted(labels)}
 
 
-def words_over_figures(row: Row, below: Sequence[Row]) -> int:
+def starts_another_table(
+    header: Sequence[Row], below: Sequence[Row], old_header: Sequence[Row], last_data: Row, *, titled: bool
+) -> bool:
+    """Any row of words could be a header. To interrupt a table, it must repeat the old one or be unlike the data."""
+    new, old = header[-1], labels_by_column(old_header)
+    if [cell.text for cell in new.cells] == [cell.text for cell in old_header[-1].cells]:
+        return True
+    values = {cell.kind for cell in new.cells[1:]}
+    if not below or values <= {Kind.MISSING} or Kind.NUMBER in values:
+        return False
+    if values == {Kind.PERIOD} and last_data.cells[-1].kind is Kind.NUMBER:
+        return True
+    unlike_data = _words_over_figures(new, below) > 0 or 2 * _words_over_figures(new, [last_data]) >= len(new.cells)
+    other_shape = new.right > max(*old, last_data.right) or new.left < min(*old, last_data.left)
+    restyled = header[0].after_gap and new.is_bold and not below[0].is_bold
+    return titled or unlike_data or other_shape or restyled or any(is_secret_label(c.text) for c in new.cells[1:])
+
+
+def _words_over_figures(row: Row, below: Sequence[Row]) -> int:
     """How many of the row's words stand over columns of numbers or dates."""
     figures = {Kind.NUMBER, Kind.PERIOD}
     kinds = _kinds_by_column(below)
@@ -45,7 +65,7 @@ def words_over_figures(row: Row, below: Sequence[Row]) -> int:
 def _starts_header(rows: Sequence[Row]) -> bool:
     row, below = rows[0], rows[1:]
     if row.is_lone:
-        return bool(below) and _is_group_label(row.cells[0], below[0])
+        return _is_group_label(row.cells[0], below)
     if _is_property(row, below):
         return False
     if below and (row.left > below[0].left or (row.is_bold and not below[0].is_bold)):
@@ -66,7 +86,7 @@ def _continues_header(above: Row, rows: Sequence[Row]) -> bool:
         return no_row_label and row.cells[0].kind is not Kind.NUMBER
     if not _reads_as_labels(row, below):
         return False
-    stands_out = words_over_figures(row, below) > 0 or row.is_bold or _all_periods(row.cells[1:])
+    stands_out = _words_over_figures(row, below) > 0 or row.is_bold or _all_periods(row.cells[1:])
     if no_row_label:
         return stands_out or _has_groups(above, row)
     return _has_groups(above, row) and (stands_out or any(cell.is_merged for cell in above.cells))
@@ -77,9 +97,9 @@ def _reads_as_labels(row: Row, below: Sequence[Row]) -> bool:
     numbers = [cell for cell in row.cells if cell.kind is Kind.NUMBER]
     periods = [cell for cell in row.cells if cell.kind is Kind.PERIOD]
     if numbers and not _count_up(numbers):
-        return words_over_figures(row, below) > len(numbers)
+        return _words_over_figures(row, below) > len(numbers)
     if periods and all(kinds.get(cell.left) == {Kind.PERIOD} for cell in periods):
-        return words_over_figures(row, below) > 0
+        return _words_over_figures(row, below) > 0
     return any(cell.kind is not Kind.MISSING for cell in row.cells[1:]) or not any(map(_is_blank_mark, row.cells))
 
 
@@ -92,19 +112,21 @@ def _is_property(row: Row, below: Sequence[Row]) -> bool:
     if len(row.cells) != 2:
         return False
     name, value = row.cells
-    if name.text.endswith(":") or (name.bold and not value.bold):
+    if value.text == MASK or name.text.endswith(":") or (name.bold and not value.bold):
         return not value.text.endswith(":")
     wider = next((other for other in below[:MAX_DEPTH] if len(other.cells) > 2), None)
     if wider is None or value.is_merged or wider.left != row.left or wider.after_gap:
         return False
-    return all(cell.kind is Kind.WORDS for cell in wider.cells) and wider.right > row.right + 1
+    heads_figures = _words_over_figures(wider, [other for other in below if other.number > wider.number]) > 0
+    return all(cell.kind is Kind.WORDS for cell in wider.cells) and (heads_figures or wider.right > row.right + 1)
 
 
-def _is_group_label(cell: Cell, below: Row) -> bool:
+def _is_group_label(cell: Cell, rows: Sequence[Row]) -> bool:
     """A single cell is a header, and not a title, when it stands over only some of the next row."""
-    if below.after_gap or below.is_lone or cell.kind is Kind.NUMBER:
+    below = next((row for row in rows[:3] if not row.is_lone), None)
+    if below is None or rows[0].after_gap or cell.kind is Kind.NUMBER:
         return False
-    return cell.left > below.left or (cell.is_merged and (cell.right < below.right and cell.kind is Kind.PERIOD))
+    return below.left < cell.left <= below.right or (cell.is_merged and cell.kind is Kind.PERIOD)
 
 
 def _has_groups(above: Row, row: Row) -> bool:
@@ -113,7 +135,7 @@ def _has_groups(above: Row, row: Row) -> bool:
 
 
 def _stretched(row: Row, last: Row, edge: int) -> list[Cell]:
-    """Where nothing is merged, as in CSV, a group's label stands over its first column and means those up to the next."""
+    """Where nothing is merged, as in CSV, a group's label holds for the columns up to the next label."""
     if any(cell.is_merged or cell.carried for cell in row.cells):
         return row.cells
     ends = [cell.left - 1 for cell in row.cells[1:]] + [edge]

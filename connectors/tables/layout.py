@@ -18,7 +18,7 @@ from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from connectors.tables.grid import Kind, Row
-from connectors.tables.headers import header_rows, labels_by_column, words_over_figures
+from connectors.tables.headers import header_rows, labels_by_column, starts_another_table
 from connectors.tables.lanes import lane_starts, within
 from connectors.tables.outline import Outline
 
@@ -96,6 +96,8 @@ class _Lane:
     def _flows_on(self, row: Row) -> bool:
         if self._interrupted or row.after_gap or row.is_lone or self._last_data is None:
             return False
+        if self._table and not self._table.header and row.right > self._last_data.right:
+            return False
         return self._last_data.is_bold or not row.is_bold
 
     def _decide(self, rows: list[Row]) -> Entry | None:
@@ -115,24 +117,14 @@ class _Lane:
         header = header_rows(rows)
         if not header or self._table is None or not self._table.header:
             return header
-        old, new = self._table.header[-1], header[-1]
-        if self._last_data is None:
-            return header if rows[0].after_gap and (after_caption or new.right > old.right) else []
-        if [cell.text for cell in old.cells] == [cell.text for cell in new.cells]:
-            return header
-        below = rows[len(header) :]
-        if new.is_lone or not below or all(cell.kind is Kind.MISSING for cell in new.cells[1:]):
-            return []
-        if any(cell.kind is Kind.NUMBER for cell in new.cells):
-            return []
-        unlike_data = words_over_figures(new, [self._last_data]) or words_over_figures(new, below)
-        other_periods = (
-            all(cell.kind is Kind.PERIOD for cell in new.cells[1:]) and self._last_data.cells[-1].kind is Kind.NUMBER
-        )
-        other_shape = new.right > max(self._table.labels) or new.left < self._left
         titled = after_caption and not self._outline.has_sections
-        restyled = rows[0].after_gap and new.is_bold and not below[0].is_bold
-        return header if unlike_data or other_periods or other_shape or titled or restyled else []
+        if self._last_data is None:
+            is_new = rows[0].after_gap and (after_caption or header[-1].right > max(self._table.labels))
+        else:
+            is_new = starts_another_table(
+                header, rows[len(header) :], self._table.header, self._last_data, titled=titled
+            )
+        return header if is_new else []
 
     def _open(self, rows: Sequence[Row], header: Sequence[Row]) -> Table:
         titles = [caption.cells[0].text for caption in self._captions if not _is_footnote(caption)]

@@ -1,18 +1,21 @@
 """The zip file around a workbook: its limits, its dialects, and why it will not open."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from io import BytesIO
 from typing import BinaryIO
-from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
+from xml.etree.ElementTree import ParseError
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
 from connectors.base import Unreadable
 
 MAX_UNPACKED = 2 * 2**30
 MAX_IN_MEMORY = 256 * 2**20
+DAMAGE = (BadZipFile, zlib.error, EOFError, ParseError, LookupError, ValueError, TypeError)
+COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
 
 _CHUNK = 2**20
-_COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
 _ENCRYPTED = "EncryptionInfo".encode("utf-16-le")
 _STRICT = b"http://purl.oclc.org/ooxml/"
 _STRICT_NAMESPACE = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(spreadsheetml|officeDocument)/""")
@@ -23,7 +26,7 @@ def checked(stream: BinaryIO) -> BinaryIO:
     if not is_zipfile(stream):
         raise Unreadable(_why_no_zip(stream))
     with ZipFile(stream) as archive:
-        _check_contents(archive)
+        check_contents(archive, MAX_UNPACKED)
         is_strict = "_rels/.rels" in archive.namelist() and _STRICT in archive.read("_rels/.rels")
         return _transitional(archive) if is_strict else stream
 
@@ -42,7 +45,7 @@ def xml_chunks(archive: ZipFile, member: str) -> Iterator[bytes]:
 
 
 def is_locked(data: bytes) -> bool:
-    return data.startswith(_COMPOUND_FILE) and _ENCRYPTED in data
+    return data.startswith(COMPOUND_FILE) and _ENCRYPTED in data
 
 
 def _why_no_zip(stream: BinaryIO) -> str:
@@ -52,17 +55,17 @@ def _why_no_zip(stream: BinaryIO) -> str:
         return "the file is empty"
     if is_locked(data):
         return "the workbook needs a password"
-    if data.startswith(_COMPOUND_FILE):
+    if data.startswith(COMPOUND_FILE):
         return "it is in an older Office format than its name says; if it is a workbook, rename it to .xls"
     return "the workbook is damaged or cut short" if data.startswith(b"PK") else "it is not an Excel workbook"
 
 
-def _check_contents(archive: ZipFile) -> None:
-    members = [member for member in archive.infolist() if member.filename.endswith((".xml", ".rels"))]
+def check_contents(archive: ZipFile, limit: int) -> None:
+    members = [member for member in archive.infolist() if member.filename.endswith((".xml", ".rels", ".bin"))]
     if any(member.flag_bits & 1 for member in members):
         raise Unreadable("the workbook needs a password")
-    if sum(member.file_size for member in members) > MAX_UNPACKED:
-        raise Unreadable(f"the workbook unpacks to more than {MAX_UNPACKED >> 20:,} MB")
+    if sum(member.file_size for member in members) > limit:
+        raise Unreadable(f"the workbook unpacks to more than {limit >> 20:,} MB")
     loaded = (
         member for member in members if not re.search(r"/(worksheets|pivotCache|externalLinks)/", member.filename)
     )

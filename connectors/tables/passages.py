@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
-from textwrap import shorten
 
 from connectors.base import Passage
 from connectors.chunking import split
-from connectors.cleaning import clean
+from connectors.cleaning import clean, one_line
 from connectors.locators import Locator, Span
-from connectors.tables.grid import Cell, Row
+from connectors.tables.grid import Cell, Kind, Row
 from connectors.tables.layout import Entry, Table, entries
+from connectors.tables.masking import masked_data, masked_pairs
 
 MAX_TITLE = 400
 MAX_HEADERS = 300
@@ -26,7 +26,7 @@ def passages(
 ) -> Iterator[Passage]:
     """One passage a row, or several for a long row. `name` leads every heading. `wanted` picks the rows."""
     last = None if wanted is None else max((span.last for span in wanted), default=0)
-    for entry in entries(rows, hidden_columns):
+    for entry in entries(masked_pairs(rows), hidden_columns):
         if last is not None and entry.row.number > last:
             return
         if wanted is None or any(span.first <= entry.row.number <= span.last for span in wanted):
@@ -41,10 +41,10 @@ def _pieces(text: str, locator: Locator, heading: str, part: str) -> Iterator[Pa
 
 
 def _text(entry: Entry) -> str:
-    cells = entry.row.cells
     if not entry.is_data:
-        return " | ".join(cell.text for cell in cells)
-    if not entry.table.labels and len(cells) == 2:
+        return " | ".join(cell.text for cell in entry.row.cells if not cell.carried)
+    cells = masked_data(entry.row, entry.table.labels).cells
+    if not entry.table.labels and len(cells) == 2 and cells[0].kind is not Kind.NUMBER:
         values = f"{cells[0].text.removesuffix(':')}: {cells[1].text}"
     else:
         values = " | ".join(_labelled(cell, entry.table) for cell in cells)
@@ -61,4 +61,4 @@ def _heading(table: Table, name: str, *, with_headers: bool) -> str:
     titles = " · ".join(dict.fromkeys(filter(None, [name, *table.titles])))
     headers = " | ".join(dict.fromkeys(label for labels in table.labels.values() for label in labels))
     parts = [(titles, MAX_TITLE), (headers if with_headers else "", MAX_HEADERS)]
-    return " · ".join(shorten(clean(text), width, placeholder=" …") for text, width in parts if text)
+    return " · ".join(one_line(text, width) for text, width in parts if text)

@@ -16,7 +16,7 @@ from connectors.tables.passages import passages
 
 MAX_CELLS = 50_000_000
 
-_UNNAMED = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|planilha|blad|лист) ?\d*", re.IGNORECASE)
+_UNNAMED = re.compile(r"(sheet|tabelle|feuil|feuille|hoja|foglio|planilha|blad|лист) ?\d*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,80 @@
+"""Excel binary workbooks. calamine reads the values; what is hidden or merged comes from the records of [MS-XLSB]."""
+
+from collections.abc import Iterator
+from functools import partial
+from io import BufferedReader, BytesIO
+from struct import unpack_from
+from typing import IO, Any, cast
+from zipfile import ZipFile
+
+from openpyxl.packaging.relationship import get_dependents
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from connectors.base import Unreadable
+from connectors.tables.display import display
+from connectors.tables.grid import Line, Merge, cell
+from connectors.tables.sheets import Book, Grid, Sheet
+
+_ROW, _COLUMNS, _SHEET, _MERGE = 0, 60, 156, 176
+_LAST_COLUMN = 16_384
+
+
+def open_xlsb(data: bytes, archive: ZipFile) -> Book:
+    try:
+        book = CalamineWorkbook.from_filelike(BytesIO(data))
+    except CalamineError as error:
+        raise Unreadable("the workbook is damaged") from error
+    return Book(
+        [
+            Sheet(each.name, each.visible != SheetVisibleEnum.Visible, partial(_grid, book, each.name, archive, member))
+            for each, member in zip(book.sheets_metadata, _members(archive), strict=True)
+            if each.typ == SheetTypeEnum.WorkSheet
+        ]
+    )
+
+
+def _members(archive: ZipFile) -> Iterator[str]:
+    links = {link.Id: link.Target for link in cast(Any, get_dependents(archive, "xl/_rels/workbook.bin.rels"))}
+    for kind, body in _records(archive, "xl/workbook.bin"):
+        if kind == _SHEET:
+            (length,) = unpack_from("<I", body, 8)
+            yield links[body[12 : 12 + 2 * length].decode("utf-16-le")]
+
+
+def _grid(book: CalamineWorkbook, name: str, archive: ZipFile, member: str) -> Grid:
+    hidden_rows, hidden_columns, merges = set(), set[int](), []
+    for kind, body in _records(archive, member):
+        if kind == _ROW and body[11] & 0x10:
+            hidden_rows.add(unpack_from("<I", body)[0] + 1)
+        elif kind == _COLUMNS and body[16] & 0x01:
+            first, last = unpack_from("<2I", body)
+            hidden_columns.update(range(first + 1, min(last + 1, _LAST_COLUMN) + 1))
+        elif kind == _MERGE:
+            top, bottom, left, right = (index + 1 for index in unpack_from("<4I", body))
+            merges.append(Merge(top, left, bottom, min(right, _LAST_COLUMN)))
+    return Grid(_lines(book, name, hidden_rows), merges, hidden_columns)
+
+
+def _lines(book: CalamineWorkbook, name: str, hidden_rows: set[int]) -> Iterator[Line]:
+    sheet: Any = book.get_sheet_by_name(name, load_merged_cells=False)
+    top, left = sheet.start or (0, 0)
+    for number, values in enumerate(sheet.to_python(preserve_errors=True), top + 1):
+        cells = (cell(column, display(getattr(v, "value", v))) for column, v in enumerate(values, left + 1))
+        yield Line(number, list(filter(None, cells)), number in hidden_rows)
+
+
+def _records(archive: ZipFile, member: str) -> Iterator[tuple[int, bytes]]:
+    with BufferedReader(cast(Any, archive.open(member))) as stream:
+        while stream.peek(1):
+            yield _number(stream), stream.read(_number(stream))
+
+
+def _number(stream: IO[bytes]) -> int:
+    """Seven bits a byte, lowest first. The eighth says that more follow."""
+    number = 0
+    for shift in range(0, 28, 7):
+        [byte] = stream.read(1)
+        number |= (byte & 0x7F) << shift
+        if byte < 0x80:
+            break
+    return number
