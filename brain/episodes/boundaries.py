@@ -1,0 +1,102 @@
+"""Where episodes begin.
+
+Only a person opens an episode, apart from the first. The first reason that applies is the one recorded:
+
+1. The project changed.
+2. Nothing happened for half an hour, and the message is more than a yes or a thank-you.
+3. The work was handed over: in so many words, or because another person took over the assistant.
+4. The goal changed: the speaker says so or, in a meeting, the topic model does.
+5. The assistant had finished, and the message is a request that does not lean on what came before.
+"""
+
+import re
+from collections.abc import Sequence
+
+from brain.episodes.drafts import Boundary
+from brain.episodes.messages import Embed, Message, is_meeting
+from brain.episodes.speech import ASSENT, REQUEST, THANKS, phrases, without_openers
+from brain.episodes.words import stems
+from connectors.base import Passage
+
+GAP_SECONDS = 30 * 60
+
+_HANDOFF = phrases(
+    r"hand(?:ing)? (?:this |it )?(?:over|off) to|(?:I'm|I am|I'll be) taking (?:this |it )?over|taking over from"
+)
+_NEW_GOAL = phrases(
+    r"^(?:unrelated|separately|(?:new|next|different|another|separate) (?:topic|task|question|thing|subject)(?=\W*[:,.])",
+    r"on (?:a different|another|a separate) (?:note|topic)|switching (?:gears|topics?)|changing (?:the )?(?:subject|topic))",
+)
+_LEANS_BACK = phrases(
+    r"it|this|that|these|those|them|also|too|again|still|instead|same|earlier|the (?:fix|change|comments?|findings)",
+    r"commit|push|PR|pull request|lint|CI|continue|retry",
+)
+
+
+def boundaries(said: Sequence[Message], passages: Sequence[Passage], embed: Embed) -> dict[int, Boundary]:
+    """The positions in `said` at which episodes begin."""
+    meeting = is_meeting(said)
+    found = {0: Boundary.START}
+    opening = person = None
+    for number, message in enumerate(said):
+        if not message.is_human:
+            continue
+        if opening and person:
+            reason = _interruption(message, person, passages) or (
+                None if meeting else _new_work(message, person, opening, said[number - 1], passages)
+            )
+            if reason:
+                found[number], opening = reason, message
+        opening, person = opening or message, message
+    return found
+
+
+def _interruption(message: Message, person: Message, passages: Sequence[Passage]) -> Boundary | None:
+    if _is_elsewhere(message.turn.project, person.turn.project):
+        return Boundary.NEW_PROJECT
+    if _idle_seconds(message, passages) >= GAP_SECONDS and not _is_reply(message):
+        return Boundary.TIME_GAP
+    if _HANDOFF.search(message.prose):
+        return Boundary.HANDOFF
+    return Boundary.NEW_GOAL if _NEW_GOAL.match(without_openers(message.prose)) else None
+
+
+def _new_work(
+    message: Message, person: Message, opening: Message, previous: Message, passages: Sequence[Passage]
+) -> Boundary | None:
+    if previous.is_human or _is_reply(message) or _was_working(previous, message, passages):
+        return None
+    if message.turn.speaker and person.turn.speaker and message.voice != person.voice:
+        return Boundary.HANDOFF
+    return Boundary.NEW_REQUEST if _stands_alone(message, opening, previous) else None
+
+
+def _stands_alone(message: Message, opening: Message, answer: Message) -> bool:
+    request = without_openers(message.sentences[0].text) if message.sentences else ""
+    if not (REQUEST.match(request) or request.endswith("?")) or _LEANS_BACK.search(request):
+        return False
+    subject = stems(request)
+    return len(subject) >= 2 and len(subject & stems(f"{opening.prose} {answer.prose}")) <= len(subject) / 2
+
+
+def _is_elsewhere(project: str | None, before: str | None) -> bool:
+    """A folder inside the project is the same project."""
+    if not project or not before:
+        return False
+    shorter, longer = sorted((project, before), key=len)
+    return not re.match(rf"{re.escape(shorter)}(?:[/\\]|$)", longer)
+
+
+def _idle_seconds(message: Message, passages: Sequence[Passage]) -> float:
+    """Harness records are passed over: they are often written just as the person returns."""
+    turns = (passages[index].turn for index in range(message.first - 1, -1, -1))
+    latest = next((turn for turn in turns if turn and turn.time and turn.role != "harness"), None)
+    return message.seconds_since(latest) if latest else 0
+
+
+def _was_working(previous: Message, message: Message, passages: Sequence[Passage]) -> bool:
+    return any(passage.turn and passage.turn.tool for passage in passages[previous.last + 1 : message.first])
+
+
+def _is_reply(message: Message) -> bool:
+    return bool(ASSENT.match(message.prose) or THANKS.match(message.prose))

@@ -1,0 +1,53 @@
+"""How an episode ended. What happened outranks what was claimed, so the first of these that applies is the answer:
+
+1. The person called it off: abandoned.
+2. The last word is that the work cannot go on: blocked.
+3. The assistant had not answered: active in the log's last episode, and abandoned in any other.
+4. The last test run failed, or the last word is that work remains: partial.
+5. Otherwise: completed.
+"""
+
+from collections.abc import Sequence
+from re import Pattern
+
+from brain.episodes.activity import Activity
+from brain.episodes.drafts import Status
+from brain.episodes.messages import Message
+from brain.episodes.speech import BLOCKED, DONE, PROGRESS, THANKS, UNFINISHED, capitalized, phrases, without_openers
+from brain.episodes.titles import SENTENCE_CHARS, shortened
+from brain.episodes.words import keywords
+
+_CALLED_OFF = phrases(r"never ?mind|forget (?:it|about (?:it|that|this))|(?:scrap|abandon) (?:it|that|this)|give up")
+
+
+def ending(
+    said: Sequence[Message], activity: Activity, *, last_tool: int, is_latest: bool, is_meeting: bool
+) -> tuple[Status, str]:
+    """The status and a sentence on the outcome. `last_tool` is the position of the last tool passage, or -1."""
+    last = next((message for message in reversed(said) if not THANKS.match(message.prose)), said[-1])
+    if not is_meeting and any(each.is_human and _CALLED_OFF.match(without_openers(each.prose)) for each in said[-2:]):
+        return Status.ABANDONED, "The request was withdrawn."
+    if blocker := _saying(BLOCKED, last):
+        return Status.BLOCKED, blocker
+    failure = "The last test run failed." if activity.tests_pass is False else ""
+    if not is_meeting and (last.is_human or last_tool > said[-1].last or _is_under_way(last)):
+        return Status.ACTIVE if is_latest else Status.ABANDONED, failure
+    if shortfall := failure or _saying(UNFINISHED, last):
+        return Status.PARTIAL, shortfall
+    return Status.COMPLETED, "" if is_meeting else _saying(DONE, last) or _work_done(activity)
+
+
+def _is_under_way(message: Message) -> bool:
+    return 0 < len(message.sentences) <= 2 and all(PROGRESS.search(each.text) for each in message.sentences)
+
+
+def _saying(pattern: Pattern[str], message: Message) -> str:
+    texts = (without_openers(sentence.text) for sentence in message.sentences)
+    found = next((text for text in texts if pattern.search(text) and keywords(pattern.sub("", text))), None)
+    return f"{shortened(capitalized(found), SENTENCE_CHARS - 1)}." if found else ""
+
+
+def _work_done(activity: Activity) -> str:
+    count = len(activity.edited)
+    changes = f"Changed {count} file{'s' * (count > 1)}" if count else "Answered"
+    return f"{changes}; the last test run passed." if activity.tests_pass else f"{changes}."

@@ -1,0 +1,66 @@
+"""Split a conversation into episodes, and describe each."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from brain.episodes.activity import MAX_FILES, Activity
+from brain.episodes.boundaries import boundaries
+from brain.episodes.drafts import EpisodeDraft, Phase, Status
+from brain.episodes.entities import Kind, mentions
+from brain.episodes.messages import Embed, Message, is_meeting, messages
+from brain.episodes.outcomes import ending
+from brain.episodes.speech import phrases
+from brain.episodes.titles import goal_of, rarities, title_of
+from connectors.base import Passage
+
+_PLANS = phrases(r"(?:the|my|our) plan|I (?:propose|suggest|recommend)|next steps?|let's|we (?:should|decided|agreed)")
+
+
+def segment(passages: Sequence[Passage], embed: Embed) -> list[EpisodeDraft]:
+    """Episodes cover every passage from the first message on, without overlap. A document has none."""
+    said = messages(passages)
+    if not said:
+        return []
+    starts, meeting = boundaries(said, passages, embed), is_meeting(said)
+    stretches = [said[start:stop] for start, stop in pairwise([*starts, len(said)])]
+    spans = pairwise([*(stretch[0].first for stretch in stretches), len(passages)])
+    rarity = rarities(stretches)
+    drafts = []
+    for stretch, boundary, (first, stop) in zip(stretches, starts.values(), spans, strict=True):
+        activity = Activity(passages[first:stop])
+        goal = goal_of(stretch, rarity, is_meeting=meeting)
+        last_tool = max((at for at in range(first, stop) if (turn := passages[at].turn) and turn.tool), default=-1)
+        status, outcome = ending(
+            stretch, activity, last_tool=last_tool, is_latest=stop == len(passages), is_meeting=meeting
+        )
+        named = sorted({entity for message in stretch for entity in mentions(message.prose)})
+        drafts.append(
+            EpisodeDraft(
+                first=first,
+                last=stop - 1,
+                boundary=boundary,
+                title=title_of(goal, activity.commit_subject),
+                goal=goal,
+                outcome=outcome,
+                status=status,
+                phases=_phases(stretch, activity, status),
+                files=activity.files,
+                commands=activity.commands,
+                commits=_named(Kind.COMMIT, named, activity.commits),
+                tickets=_named(Kind.TICKET, named),
+            )
+        )
+    return drafts
+
+
+def _phases(said: Sequence[Message], activity: Activity, status: Status) -> tuple[Phase, ...]:
+    seen = {Phase.UNDERSTAND, *activity.phases}
+    if any(_PLANS.search(message.prose) for message in said):
+        seen.add(Phase.PLAN)
+    if status is Status.COMPLETED:
+        seen.add(Phase.CONCLUDE)
+    return tuple(phase for phase in Phase if phase in seen)
+
+
+def _named(kind: Kind, entities: Sequence[tuple[Kind, str]], observed: Sequence[str] = ()) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*observed, *(name for each, name in entities if each is kind)]))[:MAX_FILES]

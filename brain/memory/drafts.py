@@ -1,0 +1,38 @@
+"""A memory as it comes out of a source, before it is stored."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+STATEMENT_CHARS = 300
+
+
+class MemoryType(StrEnum):
+    DECISION = "decision"
+    CONSTRAINT = "constraint"
+    PREFERENCE = "preference"
+    FACT = "fact"
+    TASK = "task"
+    QUESTION = "question"
+    OUTCOME = "outcome"
+    PROCEDURE = "procedure"
+    RISK = "risk"
+    INCIDENT = "incident"
+    GOAL = "goal"
+    METRIC = "metric"
+    HYPOTHESIS = "hypothesis"
+    CORRECTION = "correction"
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryDraft:
+    type: MemoryType
+    statement: str
+    cites: tuple[int, ...]
+    """Positions in the source's passages. The first gives the speaker and time: for "Yes, do that", who said yes."""
+    score: float
+    """From 0 to 1: how likely this is to be worth keeping."""
+    domain: str
+    closes: int | None = None
+    """The position, among the same source's drafts, of the task that this outcome closes."""
+    because: str | None = None
+    """The reason, where the statement gives one."""
