@@ -29,15 +29,11 @@ class Format:
         return connector
 
 
-WORKBOOK = Format(
-    "connectors.workbook:WorkbookConnector",
-    (".xlsx", ".xlsm", ".xltx", ".xltm"),
-    ("worksheet", "structured_data"),
-)
-LEGACY_WORKBOOK = Format(
-    "connectors.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), ("worksheet", "structured_data")
-)
-DELIMITED = Format("connectors.delimited:DelimitedConnector", (".csv", ".tsv"), ("worksheet", "structured_data"))
+_TABLES = ("worksheet", "structured_data")
+
+WORKBOOK = Format("connectors.workbook:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES)
+LEGACY_WORKBOOK = Format("connectors.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES)
+DELIMITED = Format("connectors.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES)
 PDF = Format("connectors.pdf:PdfConnector", (".pdf",), ("document",))
 JSONL = Format("connectors.jsonl:JsonlConnector", (".jsonl", ".ndjson"), ("conversation", "structured_data"))
 LOG = Format("connectors.jsonl:LogConnector", (), ("conversation",))

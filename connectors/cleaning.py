@@ -14,13 +14,15 @@ def clean(text: str) -> str:
 
     Clean before splitting: half a secret is not recognised.
     """
-    return mask(printable(text))
+    return mask(_printable(text)) if text else text
 
 
-def printable(text: str) -> str:
+def _printable(text: str) -> str:
     """Controls that stand between words become spaces, so that `\\n` is the only line break left."""
-    text = _TERMINAL_CODE.sub("", text.replace("\r\n", "\n"))
-    return _UNPRINTABLE.sub("", _SEPARATOR.sub(" ", text))
+    text = text.replace("\r\n", "\n")
+    if text.replace("\n", "").isprintable():
+        return text
+    return _UNPRINTABLE.sub("", _SEPARATOR.sub(" ", _TERMINAL_CODE.sub("", text)))
 
 
 def one_line(text: str, limit: int = 200) -> str:

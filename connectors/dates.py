@@ -14,7 +14,7 @@ _SPELLED = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
 
 
 def parse_time(value: object) -> datetime | None:
-    """ISO 8601, Unix time, an email date or a spelled-out day. A time without a zone is taken as UTC."""
+    """ISO 8601, Unix time, an email date or a spelled-out day, in UTC. A time without a zone is already that."""
     if not isinstance(value, str | int):
         return None
     text = str(value).strip()[:64]
@@ -22,7 +22,7 @@ def parse_time(value: object) -> datetime | None:
         with suppress(ValueError, OverflowError):
             time = parse(text)
             # Years such as 1 and 9999 stand for "unknown", and overflow when they change zone.
-            return time.replace(tzinfo=time.tzinfo or UTC) if 1900 < time.year < 3000 else None
+            return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC) if 1900 < time.year < 3000 else None
     return None
 
 

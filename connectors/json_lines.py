@@ -99,7 +99,7 @@ class JsonLines:
 def _parse(data: bytes) -> Record | None:
     try:
         # Decimals stay as written: 1.10 is not 1.1 to someone who searches for it.
-        value = json.loads(_text(data), strict=False, parse_float=str)
+        value = json.loads(_text(data).rstrip(", \r\n"), strict=False, parse_float=str)
     except (ValueError, RecursionError, Unreadable):
         return None
     if isinstance(value, list):

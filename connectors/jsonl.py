@@ -60,8 +60,8 @@ def _read_records(lines: JsonLines) -> Iterator[Item]:
     for line in lines:
         yield from _record_passages(line)
     if line is None:
-        causes = [note.text for note in lines.notes()]
-        raise Unreadable("; ".join(["no line of it is a whole JSON record", *causes]))
+        cause = "it is not JSON Lines, which has one whole object on each line, ended by LF or CRLF"
+        raise Unreadable("; ".join([cause, *(note.text for note in lines.notes())]))
     yield from lines.notes()
     yield About(kind="structured_data")
 

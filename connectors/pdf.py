@@ -7,7 +7,7 @@ indexing goes the same way so that the two always agree. pypdf reads what is nee
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
-import pypdfium2 as pdfium
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from connectors.base import Connector, Item, Note, Passage, Place, Source, Unreadable
 from connectors.chunking import pieces

@@ -19,7 +19,9 @@ _NO_TITLE = re.compile(
         |book|sheet|layout|print\w*|scan\w*|powerpoint\ presentation|untitled\ \w+)[\W\d]*
     |microsoft\ (?:office\ )?\w+\ -\ .*
     |.*\.(?:docx?|xlsx?|pptx?|pdf|indd|qx[dp]|rtf|txt|tex|dvi|e?ps|html?|od[tps]|ai|psd|png|jpe?g|tiff?|md)
-    |\S*[\d_/\\]\S*""",
+    |\S*[\d_/\\]\S*
+    |(?=.*\d)(?-i:[^a-z]{1,24})
+    |.*\d{4}(?:-\d\d){4}""",
     re.IGNORECASE | re.VERBOSE,
 )
 

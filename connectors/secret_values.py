@@ -10,7 +10,7 @@ _PLACEHOLDER = re.compile(
 _CODE = re.compile(
     r"""[*&!]?[A-Za-z_][\w.:]*[(\[{<].*
     |[*&!]?[A-Za-z_]+(?:(?:\.|::|->|_)[A-Za-z_]+)+[?!]?
-    |[*&]?[A-Za-z]*(?i:password|passwd|token|key|secret)s?
+    |[*&]?[A-Za-z]*(?i:password|passwd|token|key|secret)s?|[A-Z]\w*[a-z](?:Key|Token)
     |(?:[~.]{0,2}|https?:/)(?:/[\w.-]+){2,}/?""",
     re.VERBOSE,
 )
@@ -27,26 +27,26 @@ _CLAUSE_END = re.compile(r"[ \t]{0,8}(?:$|[\n,;|&#\"'`\\])")
 _CLOSERS = ".:?!)]}*"
 
 
-def is_literal(value: str) -> bool:
+def is_literal(found: re.Match[str]) -> bool:
     """Is it a value in its own right, rather than `$TOKEN`, `<your key>` or a row of stars?"""
-    return not _PLACEHOLDER.fullmatch(value)
+    return not _PLACEHOLDER.fullmatch(found["value"])
 
 
-def is_random(run: str) -> bool:
-    """Two in five characters of base64 are capitals. A path or a long name has far fewer, and hex has one case."""
-    sample = run[:512]
-    return sum(map(str.isupper, sample)) > len(sample) / 5 and sum(map(str.islower, sample)) > len(sample) / 16
+def is_key_line(found: re.Match[str]) -> bool:
+    """Judge a long run of base64. Inside a link it names a document."""
+    before = found.string[max(0, found.start() - 200) : found.start()]
+    return _is_random(found["value"]) and not re.search(r"""://[^\s"'\\]*\Z""", before)
 
 
 def is_credential(found: re.Match[str]) -> bool:
     """Judge what follows `Authorization: Bearer`. In prose that is a word, such as "header"."""
-    return is_literal(found["value"]) and not re.fullmatch(r"[A-Z]?[a-z]{1,14}\.?", found["value"])
+    return is_literal(found) and not re.fullmatch(r"[A-Z]?[a-z]{1,14}\.?", found["value"])
 
 
 def is_assigned_secret(found: re.Match[str]) -> bool:
     """Judge the value in `label = value`, `label: value` or `--label value`."""
     value = found["value"]
-    if not is_literal(value):
+    if not is_literal(found):
         return False
     if found["quote"]:
         return _is_quoted_secret(found)
@@ -61,7 +61,7 @@ def is_assigned_secret(found: re.Match[str]) -> bool:
 def is_told_secret(found: re.Match[str]) -> bool:
     """Judge the value in "the label is value"."""
     word = found["value"].rstrip(_CLOSERS)
-    if not is_literal(found["value"]) or _ORDINARY.fullmatch(word):
+    if not is_literal(found) or _ORDINARY.fullmatch(word):
         return False
     if not _is_password(found):
         return _is_generated(word) and " " not in word and not _CODE.fullmatch(word)
@@ -87,7 +87,13 @@ def _is_generated(word: str) -> bool:
     has_digit, has_letter = any(map(str.isdigit, word)), any(map(str.isalpha, word))
     if has_digit and has_letter:
         return len(word) >= 6
-    return len(word) >= 16 and (word.isalnum() or is_random(word))
+    return len(word) >= 16 and (word.isalnum() or _is_random(word))
+
+
+def _is_random(run: str) -> bool:
+    """Two in five characters of base64 are capitals. A path or a long name has far fewer, and hex has one case."""
+    sample = run[:512]
+    return sum(map(str.isupper, sample)) > len(sample) / 5 and sum(map(str.islower, sample)) > len(sample) / 16
 
 
 def _is_no_word(word: str) -> bool:
