@@ -1,5 +1,6 @@
 """Read a message's content: a string, or the typed blocks that model APIs share."""
 
+import json
 from collections.abc import Iterator
 
 from connectors.base import Role
@@ -7,7 +8,7 @@ from connectors.json_lines import Record
 from connectors.logs import harness, tools
 from connectors.logs.dialect import Message
 from connectors.logs.markup import cut
-from connectors.logs.values import first_string, render
+from connectors.logs.values import first_string
 
 _TEXT_TYPES = (None, "text", "input_text", "output_text")
 
@@ -19,7 +20,7 @@ def read_content(content: object, role: Role, speaker: str | None = None) -> lis
 
 def text_of(content: object) -> str:
     if isinstance(content, dict) and "text" not in content:
-        return render(content)
+        return json.dumps(content, ensure_ascii=False)
     return "\n".join(filter(None, map(_text, _blocks(content))))
 
 
