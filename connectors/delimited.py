@@ -44,7 +44,7 @@ def _text_and_delimiter(source: Source) -> tuple[str, str]:
     data = source.stream.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise Unreadable(f"the file is larger than {MAX_BYTES >> 20} MB")
-    text = decode(data)
+    text = decode(data).replace("\0", "")
     if declared := _DECLARED_DELIMITER.match(text):
         return text[declared.end() :], declared[1]
     sample = text[:_SAMPLE]

@@ -1,7 +1,7 @@
 """A stored value as the text that Excel shows for it."""
 
 import re
-from datetime import date, time
+from datetime import date, time, timedelta
 
 from xlfmt import format_value  # type: ignore[import-untyped]
 
@@ -10,10 +10,12 @@ _BY_LOCALE = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy": "yyyy-mm-dd", "m/d/yy h:mm": "
 _ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-Fa-f]_")
 
 
-def display(value: str | float | date | time, code: str = "General", *, date1904: bool = False) -> str:
+def display(value: str | float | date | time | timedelta, code: str = "General", *, date1904: bool = False) -> str:
     """A value that its format cannot show, such as a date before 1900, is given plain."""
     if isinstance(value, str):
         return _ESCAPED_CONTROL.sub(" ", value)
+    if isinstance(value, timedelta):
+        return display(value / timedelta(days=1), "[h]:mm:ss")
     if code.lower() == "general" and not isinstance(value, bool):
         return f"{value:.15g}" if isinstance(value, float) else str(value)
     try:

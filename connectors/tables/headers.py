@@ -49,7 +49,9 @@ def starts_another_table(
         return False
     if values == {Kind.PERIOD} and last_data.cells[-1].kind is Kind.NUMBER:
         return True
-    unlike_data = _words_over_figures(new, below) > 0 or 2 * _words_over_figures(new, [last_data]) >= len(new.cells)
+    over_figures = _words_over_figures(new, below) > 0 or 2 * _words_over_figures(new, [last_data]) >= len(new.cells)
+    double_spaced = last_data.after_gap and below[0].after_gap
+    unlike_data = over_figures and Kind.MISSING not in values and not double_spaced
     other_shape = new.right > max(*old, last_data.right) or new.left < min(*old, last_data.left)
     restyled = header[0].after_gap and new.is_bold and not below[0].is_bold
     return titled or unlike_data or other_shape or restyled or any(is_secret_label(c.text) for c in new.cells[1:])
@@ -114,6 +116,8 @@ def _is_property(row: Row, below: Sequence[Row]) -> bool:
     name, value = row.cells
     if value.text == MASK or name.text.endswith(":") or (name.bold and not value.bold):
         return not value.text.endswith(":")
+    if value.left > name.left + 1:
+        return False
     wider = next((other for other in below[:MAX_DEPTH] if len(other.cells) > 2), None)
     if wider is None or value.is_merged or wider.left != row.left or wider.after_gap:
         return False

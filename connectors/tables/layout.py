@@ -20,6 +20,7 @@ from typing import NamedTuple
 from connectors.tables.grid import Kind, Row
 from connectors.tables.headers import header_rows, labels_by_column, starts_another_table
 from connectors.tables.lanes import lane_starts, within
+from connectors.tables.masking import is_secret_label
 from connectors.tables.outline import Outline
 
 LOOK_AHEAD = 24
@@ -37,7 +38,7 @@ class Table:
 
 
 class Entry(NamedTuple):
-    """A row in its place. Titles, headers and notes are not data: no column's label applies to them."""
+    """A row in its place. Titles, headers, sections and notes are not data: no column's label applies to them."""
 
     row: Row
     table: Table
@@ -46,7 +47,7 @@ class Entry(NamedTuple):
 
 
 def entries(rows: Iterable[Row], hidden_columns: Set[int] = frozenset()) -> Iterator[Entry]:
-    """Every row in reading order, but for section rows, which come as the parents of their data."""
+    """Every row, in reading order."""
     lanes = {1: _Lane()}
     starts: list[int] = []
     widest = 0
@@ -96,19 +97,21 @@ class _Lane:
     def _flows_on(self, row: Row) -> bool:
         if self._interrupted or row.after_gap or row.is_lone or self._last_data is None:
             return False
-        if self._table and not self._table.header and row.right > self._last_data.right:
+        if self._table and not self._table.header and len(row.cells) > len(self._last_data.cells):
             return False
         return self._last_data.is_bold or not row.is_bold
 
-    def _decide(self, rows: list[Row]) -> Entry | None:
+    def _decide(self, rows: list[Row]) -> Entry:
         row = rows[0]
         if header := self._new_header(rows, after_caption=bool(self._captions)):
             return Entry(row, self._open(rows, header))
         if not row.is_lone:
             return self._data(row, self._table or self._open(rows, []))
+        if self._table and self._is_secret(rows, self._table):
+            return self._data(row, self._table)
         if self._table and self._is_section(rows, self._table):
             self._outline.open_section(row.cells[0])
-            return None
+            return Entry(row, Table())  # under the table's title it would outrank the rows that hold the answers
         if self._table and self._is_sparse_data(rows, self._table):
             return self._data(row, self._table)
         return self._caption(rows)
@@ -157,6 +160,10 @@ class _Lane:
         run = _lone_run(rows)
         titled = any(row.after_gap for row in run)
         return len(run) < len(rows) and bool(self._new_header(rows[len(run) :], after_caption=titled))
+
+    def _is_secret(self, rows: Sequence[Row], table: Table) -> bool:
+        """Only data is masked by its header, so a stray cell under `Password` must not pass for a note."""
+        return any(map(is_secret_label, table.labels.get(rows[0].left, ()))) and not self._table_follows(rows)
 
     def _is_section(self, rows: Sequence[Row], table: Table) -> bool:
         """A lone label may also be a record with its other fields empty, so it needs a sign of being more."""

@@ -9,7 +9,7 @@ from defusedxml.ElementTree import fromstring  # type: ignore[import-untyped]
 
 from connectors.base import Unreadable
 from connectors.tables.grid import NOT_CALCULATED, Cell, Line, Merge, cell
-from connectors.tables.sheets import Book, Grid, Sheet
+from connectors.tables.sheets import Book, Grid, Sheet, check_size
 
 _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
@@ -38,6 +38,7 @@ def open_ods(archive: ZipFile) -> Book:
 
 
 def _grid(table: Element) -> Grid:
+    check_size(sum(len(numbers) * len(list(_cells(row))) for numbers, row in _rows(table)))
     columns = _numbered(table.iter(f"{_TABLE}table-column"), "columns", _LAST_COLUMN)
     hidden = {number for numbers, column in columns if _is_hidden(column) for number in numbers}
     return Grid(_lines(table), list(_merges(table)), hidden)

@@ -70,6 +70,11 @@ class SheetsConnector(Connector):
                     yield from (item for item in items if isinstance(item, Passage))
 
 
+def check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise Unreadable(f"a sheet has more than {MAX_CELLS:,} cells")
+
+
 def _read_sheet(sheet: Sheet, *, include_hidden: bool, wanted: Sequence[Span] | None = None) -> Iterator[Item]:
     if sheet.hidden and not include_hidden:
         yield Note("left out: the sheet is hidden", part=sheet.name)
@@ -92,8 +97,7 @@ def _limited(lines: Iterable[Line]) -> Iterator[Line]:
     cells = 0
     for line in lines:
         cells += len(line.cells)
-        if cells > MAX_CELLS:
-            raise Unreadable(f"a sheet has more than {MAX_CELLS:,} cells")
+        check_size(cells)
         yield line
 
 

@@ -13,9 +13,10 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 from connectors.base import Unreadable
 from connectors.tables.display import display
 from connectors.tables.grid import Line, Merge, cell
-from connectors.tables.sheets import Book, Grid, Sheet
+from connectors.tables.sheets import Book, Grid, Sheet, check_size
 
 _ROW, _COLUMNS, _SHEET, _MERGE = 0, 60, 156, 176
+_VALUES = range(2, 12)
 _LAST_COLUMN = 16_384
 
 
@@ -52,7 +53,19 @@ def _grid(book: CalamineWorkbook, name: str, archive: ZipFile, member: str) -> G
         elif kind == _MERGE:
             top, bottom, left, right = (index + 1 for index in unpack_from("<4I", body))
             merges.append(Merge(top, left, bottom, min(right, _LAST_COLUMN)))
+    check_size(_area(archive, member))
     return Grid(_lines(book, name, hidden_rows), merges, hidden_columns)
+
+
+def _area(archive: ZipFile, member: str) -> int:
+    """calamine holds every cell up to the last value, filled or not."""
+    row = height = width = 0
+    for kind, body in _records(archive, member):
+        if kind == _ROW:
+            row = unpack_from("<I", body)[0] + 1
+        elif kind in _VALUES:
+            height, width = max(height, row), max(width, unpack_from("<I", body)[0] + 1)
+    return height * width
 
 
 def _lines(book: CalamineWorkbook, name: str, hidden_rows: set[int]) -> Iterator[Line]:
