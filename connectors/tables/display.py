@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, time, timedelta
+from functools import lru_cache
 
 from xlfmt import format_value  # type: ignore[import-untyped]
 
@@ -19,6 +20,12 @@ def display(value: str | float | date | time | timedelta, code: str = "General",
     if code.lower() == "general" and not isinstance(value, bool):
         return f"{value:.15g}" if isinstance(value, float) else str(value)
     try:
-        return str(format_value(value, _BY_LOCALE.get(code, code), date1904=date1904)).strip()
+        return _formatted(value, _BY_LOCALE.get(code, code), date1904)
     except (ValueError, ArithmeticError, LookupError):
         return display(value)
+
+
+@lru_cache(maxsize=8192, typed=True)
+def _formatted(value: float | date | time, code: str, date1904: bool) -> str:
+    """Formatting costs more than parsing, and a column repeats its dates and prices."""
+    return str(format_value(value, code, date1904=date1904)).strip()

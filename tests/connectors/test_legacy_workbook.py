@@ -34,7 +34,8 @@ def ods():
         <s:style s:name="off"><s:table-properties t:display="false"/></s:style>
         <o:body><o:spreadsheet><t:table t:name="Pay">
         <t:table-column/><t:table-column t:visibility="collapse"/>
-        <t:table-row><t:table-cell t:number-columns-spanned="3"><x:p>St<x:span>aff</x:span></x:p></t:table-cell></t:table-row>
+        <t:table-row>
+        <t:table-cell t:number-columns-spanned="3"><x:p>St<x:span>aff</x:span></x:p></t:table-cell></t:table-row>
         {row(ROWS[0])}{row(ROWS[1])}{row(ROWS[2], 't:visibility="filter"')}{row([], 't:number-rows-repeated="1048572"')}
         </t:table><t:table t:name="Old" t:style-name="off"/></o:spreadsheet></o:body></o:document-content>"""
     return zipped({"META-INF/manifest.xml": "<manifest/>", "content.xml": content})
