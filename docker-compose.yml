@@ -47,7 +47,9 @@ services:
         - CMD
         - python
         - -c
-        - from urllib.request import *; build_opener(ProxyHandler({})).open("http://127.0.0.1:8000/readyz")
+        - |
+          from urllib.request import ProxyHandler, build_opener
+          build_opener(ProxyHandler({})).open("http://127.0.0.1:8000/readyz")
       interval: 10s
       timeout: 5s
       start_period: 15m # the first start downloads the models
@@ -58,9 +60,17 @@ services:
     depends_on:
       api: { condition: service_healthy }
     healthcheck:
-      test: [CMD, celery, --app, workers.app, inspect, ping, --timeout, "5"]
-      interval: 60s
-      timeout: 30s
+      # A worker that takes jobs keeps a connection waiting on Redis's queues.
+      test:
+        - CMD
+        - python
+        - -c
+        - |
+          import os, redis
+          clients = redis.from_url(os.environ["BRAIN_REDIS_URL"]).client_list()
+          assert any(client["cmd"] == "brpop" for client in clients), "no worker is waiting for jobs"
+      interval: 30s
+      timeout: 10s
       start_period: 2m
 
   postgres:
