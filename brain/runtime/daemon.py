@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 import psutil
@@ -111,8 +112,17 @@ class Daemon:
         return group not in members and self.cwd.resolve() in members.values()
 
     def _failure(self, what: str) -> Unavailable:
-        cause = "\n".join(self.log.read_text(errors="replace").strip().splitlines()[-CAUSE_LINES:])
-        return Unavailable(f"The {self.name} process {what}. {self.log} ends:\n{cause}")
+        cause = _last_words(self.log.read_text(errors="replace"))
+        return Unavailable(f"The {self.name} process {what}. From {self.log}:\n{cause}")
+
+
+def _last_words(log: str) -> str:
+    """The end of a log, or if it holds a traceback, the start of the error below the last one."""
+    _, traceback, rest = log.strip().rpartition("Traceback (most recent call last):\n")
+    lines = rest.splitlines()
+    if traceback:
+        lines = list(dropwhile(lambda line: line.startswith(" "), lines))[:CAUSE_LINES]
+    return "\n".join(lines[-CAUSE_LINES:])
 
 
 def _working_folders(group: int) -> Iterator[tuple[int, Path]]:

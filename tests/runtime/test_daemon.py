@@ -75,8 +75,15 @@ def test_a_copy_of_a_home_does_not_own_its_processes(home, tmp_path):
 def test_a_failed_start_gives_the_cause_from_this_run_only(home):
     for cause in ("the old cause", "the new cause"):
         daemon = start(home, "api", f"echo {cause} >&2; exit 1")
-        with pytest.raises(Unavailable, match=f"api.log ends:\n{cause}$"):
+        with pytest.raises(Unavailable, match=f"api.log:\n{cause}$"):
             daemon.wait_until(lambda: False)
+
+
+def test_a_crash_is_reported_by_its_error_without_the_traceback(home):
+    daemon = Daemon(home, "api")
+    daemon.start([sys.executable, "-c", r"raise ValueError('the cause' + '\ndetail' * 20)"], env=os.environ)
+    with pytest.raises(Unavailable, match=r"api\.log:\nValueError: the cause\n"):
+        daemon.wait_until(lambda: False)
 
 
 def test_a_home_that_is_a_file_is_named(tmp_path):
