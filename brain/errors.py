@@ -1,5 +1,7 @@
 """What can go wrong, in words meant for the user. Each door turns these into its own form in one place."""
 
+LARGEST_REQUEST = 4 << 20
+
 
 class BrainError(Exception):
     """The root error. Its message names the cause and, where there is one, the remedy."""
@@ -35,6 +37,10 @@ class TooLarge(BrainError):
 
 class RateLimited(BrainError):
     status = 429
+
+    def __init__(self, message: str, retry_after: int = 1) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 class Unavailable(BrainError):

@@ -2,12 +2,17 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Annotated, Literal, Self
 
 from platformdirs import user_cache_path
-from pydantic import Field, ValidationError
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from brain.errors import Invalid
+
+
+def _split(value: object) -> object:
+    return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
 
 
 class Settings(BaseSettings):
@@ -17,11 +22,34 @@ class Settings(BaseSettings):
     redis_url: str | None = None
     cache: Path = Field(default_factory=lambda: user_cache_path("company-brain"))
     sources: Path | None = None
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    workers: PositiveInt | None = None
+
+    public_url: str | None = None
+    allowed_hosts: Annotated[list[str], NoDecode, BeforeValidator(_split)] = []
+    rate_limit: PositiveInt = 3000
+
+    oidc_issuer: str | None = None
+    oidc_audience: str | None = None
+    oidc_user_claim: str = "email"
+    oidc_groups_claim: str = "groups"
+    oidc_groups: dict[str, str] = {}
 
     embedder: str = "intfloat/e5-small-v2"
     reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
     entailer: str = "cross-encoder/nli-MiniLM2-L6-H768"
     stemmer: str = "english"
+    sieve_threshold: float | None = None
+
+    parser_seconds: PositiveFloat = 600
+    parser_megabytes: PositiveInt = 3072
+    quote_seconds: PositiveInt = 3600
+
+    @model_validator(mode="after")
+    def _issuer_needs_audience(self) -> Self:
+        if self.oidc_issuer and not self.oidc_audience:
+            raise Invalid("set BRAIN_OIDC_AUDIENCE too, or tokens meant for other applications would be accepted")
+        return self
 
 
 @cache

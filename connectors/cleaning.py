@@ -14,10 +14,10 @@ def clean(text: str) -> str:
 
     Clean before splitting: half a secret is not recognised.
     """
-    return mask(_printable(text)) if text else text
+    return mask(printable(text)) if text else text
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Controls that stand between words become spaces, so that `\\n` is the only line break left."""
     text = text.replace("\r\n", "\n")
     if text.replace("\n", "").isprintable():

@@ -1,0 +1,35 @@
+"""From a bearer token to a caller. Nothing else makes one out of a request."""
+
+from datetime import UTC, datetime
+
+from sqlalchemy import select
+
+from brain.access import oidc, tokens
+from brain.access.caller import Caller
+from brain.errors import Unauthenticated
+from brain.settings import settings
+from brain.store import tables as t
+from brain.store.postgres import transaction
+from policies import names
+from policies.facts import Action
+
+
+def authenticate(token: str) -> Caller:
+    if settings().oidc_issuer and not token.startswith(tokens.PREFIX):
+        return oidc.authenticate(token)
+    with transaction() as db:
+        query = select(t.Token).join(t.User).where(t.Token.digest == tokens.digest(token), ~t.User.disabled)
+        row = db.scalar(query)
+    if row is None or row.revoked_at:
+        raise Unauthenticated("the token is unknown or revoked; get a new one with `brain token create`")
+    if row.expires_at and row.expires_at <= datetime.now(UTC):
+        raise Unauthenticated("the token has expired; get a new one with `brain token create`")
+    return Caller(
+        user=row.user,
+        token_id=row.id,
+        agent=row.label if row.agent else None,
+        actions=frozenset(map(Action, row.actions)),
+        spaces=tuple(row.spaces) or (names.ROOT,),
+        ceiling=row.ceiling,
+        expires_at=row.expires_at,
+    )

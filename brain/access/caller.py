@@ -1,0 +1,41 @@
+"""An authenticated person, or an agent that acts for one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Self
+from uuid import UUID
+
+from policies import names
+from policies.facts import Action, Classification
+
+OWNER = "owner"
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """The policy gives `user` their rights. `actions`, `spaces` and `ceiling` are the token's, and only take away."""
+
+    user: str
+    token_id: UUID | None = None
+    agent: str | None = None
+    actions: frozenset[Action] = frozenset(Action)
+    spaces: tuple[str, ...] = (names.ROOT,)
+    ceiling: Classification = Classification.RESTRICTED
+    expires_at: datetime | None = None
+
+    @property
+    def is_owner(self) -> bool:
+        """The person whose machine this is, with nothing taken away."""
+        return self.user == OWNER and self.agent is None and self.spaces == (names.ROOT,)
+
+    def covers(self, action: Action, space: str) -> bool:
+        return action in self.actions and any(names.within(space, top) for top in self.spaces)
+
+    def as_agent(self, name: str, actions: Iterable[Action], ceiling: Classification) -> Self:
+        return replace(
+            self,
+            agent=self.agent or name,
+            actions=self.actions & set(actions) - {Action.ADMIN},
+            ceiling=min(self.ceiling, ceiling, key=lambda each: each.level),
+        )

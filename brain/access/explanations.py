@@ -1,0 +1,95 @@
+"""Why someone can or cannot do a thing, and who can."""
+
+from uuid import UUID
+
+from pydantic import Field
+from sqlalchemy import select
+
+from brain.access.caller import Caller
+from brain.access.rights import Scope
+from brain.access.storage import policy_errors
+from brain.access.transactions import Command, command
+from brain.errors import Invalid, NotFound
+from brain.messages import Label, Name, Reply, Request
+from brain.store import tables as t
+from brain.store.postgres import among
+from policies import names
+from policies.facts import Action, Classification
+
+
+class Target(Request):
+    target: Label = Field(description="A space, or an artifact's id.")
+    action: Action = Action.READ
+    classification: Classification = Field(Classification.INTERNAL, description="For a space.")
+
+
+class Question(Target):
+    user: Name
+
+
+class Explanation(Reply):
+    user: str
+    sheet: str | None
+    space: str
+    classification: Classification
+    allowed: bool
+    reason: str
+    rule: str | None
+    chain: list[str]
+
+
+class Explanations(Reply):
+    """One entry for each user and each part of the target that is permitted apart."""
+
+    decisions: list[Explanation]
+
+
+def explain(caller: Caller, request: Question) -> Explanations:
+    with command(caller) as change:
+        scopes = _scopes(change, request)
+        return Explanations(decisions=[_decide(change, request.user, request.action, *each) for each in scopes])
+
+
+def who(caller: Caller, request: Target) -> Explanations:
+    with command(caller) as change:
+        policy = change.rights.policy
+        decisions = [
+            _decide(change, user, request.action, sheet, scope)
+            for sheet, scope in _scopes(change, request)
+            for user in policy.users
+            if policy.nearest(scope.space) in policy.reach(user, request.action)
+        ]
+        return Explanations(decisions=[decision for decision in decisions if decision.allowed])
+
+
+def _scopes(change: Command, request: Target) -> list[tuple[str, Scope]]:
+    if request.target.startswith("/"):
+        with policy_errors():
+            space = names.space(request.target)
+        change.require(Action.ADMIN, space)
+        return [("", Scope(space, request.classification))]
+    try:
+        id = UUID(request.target)
+    except ValueError:
+        raise Invalid("the target is a space, such as /acme, or an artifact's id") from None
+    administered = among(t.Part.scope_id, change.rights.permitted(change.caller, Action.ADMIN))
+    parts = change.db.scalars(select(t.Part).where(t.Part.artifact_id == id, administered).order_by(t.Part.name)).all()
+    if not parts:
+        raise NotFound(f"there is no artifact {id} in a space that you administer")
+    apart = [part for part in parts if part is parts[0] or part.scope_id != parts[0].scope_id]
+    return [(part.name, change.rights.scopes[part.scope_id]) for part in apart]
+
+
+def _decide(change: Command, user: str, action: Action, sheet: str, scope: Scope) -> Explanation:
+    level = Classification.PUBLIC if action == Action.ADMIN else scope.classification
+    decision = change.rights.judge.decide(user, action, scope.space, level)
+    return Explanation(
+        user=user,
+        sheet=sheet or None,
+        space=scope.space,
+        classification=scope.classification,
+        allowed=decision.allowed,
+        reason=decision.reason,
+        rule=str(decision.rule) if decision.rule else None,
+        chain=list(decision.chain),
+    )

@@ -1,0 +1,92 @@
+"""One version of the policy, compiled into the scopes that each caller may use."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from brain.access.caller import Caller
+from brain.store import tables as t
+from policies import facts, names
+from policies.decisions import Judge
+from policies.facts import Action, Classification
+from policies.policy import Policy
+
+FACT_TABLES: dict[type[facts.Fact], type[t.Base]] = {
+    facts.User: t.User,
+    facts.Group: t.Group,
+    facts.Membership: t.Membership,
+    facts.Space: t.Space,
+    facts.Rule: t.Rule,
+    facts.Root: t.Root,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    space: str
+    classification: Classification
+
+
+class Rights:
+    def __init__(self, version: int, policy: Policy, scopes: dict[int, Scope]) -> None:
+        self.version = version
+        self.policy = policy
+        self.scopes = scopes
+        self.permitted = lru_cache(maxsize=1024)(self._permitted)
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.policy)
+
+    def clearance(self, caller: Caller) -> Classification:
+        return min(caller.ceiling, self.policy.users[caller.user].clearance, key=lambda each: each.level)
+
+    def spaces(self, caller: Caller, action: Action) -> set[str]:
+        return {space for space in self.policy.reach(caller.user, action) if caller.covers(action, space)}
+
+    def allows(self, caller: Caller, action: Action, space: str) -> bool:
+        return caller.covers(action, space) and self.judge.decide(caller.user, action, space).allowed
+
+    def readers(self, scope: Scope) -> frozenset[str]:
+        return self.policy.readers(self.policy.nearest(scope.space), scope.classification)
+
+    def widens(self, before: Scope, after: Scope) -> bool:
+        lowered = after.classification.level < before.classification.level
+        return lowered or not self.readers(after) <= self.readers(before)
+
+    def _permitted(self, caller: Caller, action: Action, top: str = names.ROOT) -> frozenset[int]:
+        """The ids of the scopes, in `top` and below, in which the caller may take the action."""
+        spaces = {space for space in self.spaces(caller, action) if names.within(space, top)}
+        level = (Classification.RESTRICTED if action == Action.ADMIN else self.clearance(caller)).level
+        levels = list(Classification)[: level + 1]
+        return frozenset(id for id, s in self.scopes.items() if s.space in spaces and s.classification in levels)
+
+
+_latest: dict[UUID, Rights] = {}
+
+
+def current_rights(db: Session) -> Rights:
+    """The rights that this transaction sees. One query per call keeps every process current."""
+    while True:
+        number, stamp = db.execute(select(t.PolicyVersion.number, t.PolicyVersion.stamp)).one()
+        if rights := _latest.get(stamp):
+            return rights
+        rights = _load(db, number)
+        # Outside a snapshot, a change may have been committed between two of the tables.
+        if db.scalar(select(t.PolicyVersion.stamp)) == stamp:
+            _latest.clear()
+            _latest[stamp] = rights
+            return rights
+
+
+def _load(db: Session, version: int) -> Rights:
+    stored = frozenset(
+        kind(*row)
+        for kind, table in FACT_TABLES.items()
+        for row in db.execute(select(*(table.__table__.c[field.name] for field in fields(kind))))
+    )
+    scopes = db.execute(select(t.Scope.id, t.Scope.space, t.Scope.classification))
+    return Rights(version, Policy(stored), {id: Scope(space, level) for id, space, level in scopes})

@@ -1,0 +1,97 @@
+"""The two ways in to the store. A read is one snapshot behind the permission filter; a command is one transaction."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy.orm import Session
+
+from brain.access.caller import Caller
+from brain.access.rights import Rights, Scope, current_rights
+from brain.errors import Forbidden, Unauthenticated
+from brain.ledger import chain
+from brain.store import tables as t
+from brain.store.postgres import among, transaction
+from policies import names
+from policies.facts import Action
+
+READER_ROLE = "brain_reader"
+
+S = TypeVar("S", bound=t.Scoped)
+
+
+@dataclass
+class View:
+    """What one caller may read."""
+
+    db: Session
+    caller: Caller
+    rights: Rights
+    scopes: frozenset[int]
+
+    def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
+        """The permission filter. Every query on a scoped table has it."""
+        return among(table.scope_id, self.scopes)
+
+    def select(self, table: type[S]) -> Select[S]:
+        return select(table).where(self.permits(table))
+
+    def record(self, event: str, *, artifacts: Iterable[UUID] = (), **detail: object) -> None:
+        chain.append(self.db, self.caller, self.rights.version, event, artifacts, detail)
+
+
+class Command(View):
+    """A change. It finds what it acts on as a view does, and can write what the caller cannot read."""
+
+    def require(self, action: Action, space: str) -> None:
+        if action not in self.caller.actions:
+            raise Forbidden(f"this token may not {action}")
+        if not self.rights.allows(self.caller, action, space):
+            grant = f"brain policy allow user:{self.caller.user} {action} {space}"
+            raise Forbidden(f"you may not {action} in {space}; an admin can allow it with `{grant}`")
+
+    def require_scope(self, action: Action, scope: Scope) -> None:
+        self.require(action, scope.space)
+        if scope.classification.level > self.rights.clearance(self.caller).level:
+            raise Forbidden(f"you are not cleared for {scope.classification}")
+
+    def lock_policy(self) -> None:
+        """Wait for other changes to the policy, and hold off any more until this one commits."""
+        self.db.execute(select(t.PolicyVersion.number).with_for_update())
+        self.reload_rights()
+
+    def reload_rights(self) -> None:
+        self.rights = current_rights(self.db)
+        self.scopes = self.rights.permitted(self.caller, Action.READ)
+
+
+@contextmanager
+def reading(caller: Caller, space: str | None = None) -> Iterator[View]:
+    with transaction(snapshot=True) as db:
+        rights = _rights_of(db, caller)
+        scopes = rights.permitted(caller, Action.READ, space or names.ROOT)
+        # The second wall: from here on, PostgreSQL itself hides the rows of other scopes.
+        wall = {
+            "brain.scopes": "{" + ",".join(map(str, scopes)) + "}",
+            "brain.reader": caller.user,
+            "role": READER_ROLE,
+        }
+        db.execute(select(*(func.set_config(name, value, True) for name, value in wall.items())))
+        yield View(db, caller, rights, scopes)
+
+
+@contextmanager
+def command(caller: Caller) -> Iterator[Command]:
+    with transaction() as db:
+        rights = _rights_of(db, caller)
+        yield Command(db, caller, rights, rights.permitted(caller, Action.READ))
+
+
+def _rights_of(db: Session, caller: Caller) -> Rights:
+    rights = current_rights(db)
+    if not rights.policy.is_active(caller.user):
+        raise Unauthenticated("this user is disabled")
+    return rights

@@ -1,0 +1,31 @@
+"""The names that this server answers to."""
+
+from urllib.parse import urlsplit
+
+from starlette.requests import HTTPConnection
+
+from brain.settings import settings
+
+METADATA_PATH = "/.well-known/oauth-protected-resource/mcp"
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def base_url(request: HTTPConnection) -> str:
+    return (settings().public_url or str(request.base_url)).rstrip("/")
+
+
+def metadata_url(request: HTTPConnection) -> str:
+    return base_url(request) + METADATA_PATH
+
+
+def is_ours(address: str) -> bool:
+    """Whether a Host or Origin header names this server, on any port."""
+    ours = {*LOOPBACK, *map(_host, [*settings().allowed_hosts, settings().public_url or "localhost"])}
+    return _host(address) in ours - {None}
+
+
+def _host(address: str) -> str | None:
+    try:
+        return urlsplit(address if "//" in address else f"//{address.removesuffix(':*')}").hostname
+    except ValueError:
+        return None

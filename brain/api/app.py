@@ -1,0 +1,40 @@
+"""The ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from brain.api import errors, probes
+from brain.api.addresses import METADATA_PATH
+from brain.api.mcp_gate import McpGate, resource_metadata
+from brain.api.routes import router
+from brain.errors import LARGEST_REQUEST
+
+
+def create_app() -> FastAPI:
+    gate = McpGate()
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with gate.transport.run():
+            yield
+
+    app = FastAPI(
+        title="Company Brain",
+        version=version("company-brain"),
+        lifespan=lifespan,
+        max_body_size=LARGEST_REQUEST,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        # These pages load scripts from other hosts, so only the OpenAPI document is served.
+        docs_url=None,
+        redoc_url=None,
+    )
+    errors.install(app)
+    app.include_router(router())
+    app.include_router(probes.router)
+    app.add_api_route(METADATA_PATH, resource_metadata, include_in_schema=False)
+    for path in ("/mcp", "/mcp/"):
+        app.add_route(path, gate)  # type: ignore[arg-type]
+    return app

@@ -1,0 +1,34 @@
+"""MCP over HTTP. Callers are authenticated exactly as under `/v1`, and then handed to the SDK's transport."""
+
+from fastapi import HTTPException, Request
+from fastapi.concurrency import run_in_threadpool
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.types import Receive, Scope, Send
+
+from brain.api.addresses import base_url, is_ours
+from brain.api.callers import caller_of
+from brain.mcp.server import build_server
+from brain.settings import settings
+
+
+class McpGate:
+    def __init__(self) -> None:
+        self.transport = StreamableHTTPSessionManager(build_server(), json_response=True, stateless=True)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        # A web page must not reach a laptop's brain by pointing its own name at the loopback address.
+        if not is_ours(request.headers.get("Host", "")):
+            raise HTTPException(421, "this Host is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
+        if (origin := request.headers.get("Origin")) and not is_ours(origin):
+            raise HTTPException(403, "this Origin is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
+        request.state.caller = await run_in_threadpool(caller_of, request)
+        if request.method != "POST":
+            raise HTTPException(405, "this endpoint is stateless, and takes only POST", {"Allow": "POST"})
+        await self.transport.handle_request(scope, receive, send)
+
+
+def resource_metadata(request: Request) -> dict[str, object]:
+    """RFC 9728, by which an MCP client finds the identity provider."""
+    issuers = {"authorization_servers": [settings().oidc_issuer]} if settings().oidc_issuer else {}
+    return {"resource": f"{base_url(request)}/mcp", "bearer_methods_supported": ["header"], **issuers}

@@ -1,0 +1,32 @@
+"""The `brain` command. It is a client of the HTTP API, and imports anything heavy only where it is needed."""
+
+import os
+import sys
+
+import typer
+
+from brain.cli import access, asking, audit, demo, episodes, memory, policy, running, sources, understanding
+from brain.errors import BrainError, Invalid
+
+app = typer.Typer(
+    help="Cited context from the files that you already have. Start with `brain demo`.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+for group in (demo, sources, understanding, asking, episodes, memory, access, policy, audit, running):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    try:
+        app(prog_name="brain")
+    except BrainError as error:
+        print(f"brain: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, Invalid) else 1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        sys.exit(1)
+    except OSError as error:
+        print(f"brain: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,74 @@
+"""Packs, searches and citations."""
+
+import json
+from typing import Annotated
+from uuid import UUID
+
+from typer import Argument, BadParameter, Option, Typer
+
+from brain.cli import output
+from brain.cli.options import AsJson, AsOf, Limit, Space
+from brain.client.discovery import connect
+from brain.client.transport import Json
+
+app = Typer()
+
+
+@app.command()
+def context(
+    task: Annotated[str, Argument(help="A question or task, in plain words.")],
+    tokens: Annotated[int, Option(help="The budget for the pack's text.")] = 2000,
+    space: Space = None,
+    as_of: AsOf = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Only reviewed memories, of document authority or better.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print a cited context pack, ready to put in a prompt."""
+    output.show(
+        connect().post("/context", task=task, tokens=tokens, space=space, as_of=as_of, strict=strict),
+        as_json,
+        show_pack,
+    )
+
+
+@app.command()
+def pack(id: UUID, as_json: AsJson = False) -> None:
+    """Print an earlier pack again, checked against today's rules and sources."""
+    output.show(connect().get(f"/packs/{id}"), as_json, show_pack)
+
+
+def show_pack(pack: Json) -> None:
+    output.say(pack["text"])
+    output.tell("Pack {id}: {used} of {budget} tokens.".format(id=pack["id"], **pack["tokens"]))
+
+
+@app.command()
+def search(query: str, limit: Limit = 10, space: Space = None, as_of: AsOf = None, as_json: AsJson = False) -> None:
+    """List the passages that best match a query."""
+    output.show(connect().post("/search", query=query, limit=limit, space=space, as_of=as_of), as_json, _show_results)
+
+
+def _show_results(reply: Json) -> None:
+    for number, result in enumerate(reply["results"], 1):
+        output.citation(result, f"{number}. ")
+        output.say(f"{result['artifact_id']} {json.dumps(result['locator'], separators=(',', ':'))}\n", dim=True)
+    if not reply["results"]:
+        output.tell("Nothing found. `brain sources` shows what is registered and understood.")
+
+
+@app.command()
+def inspect(
+    id: Annotated[UUID, Argument(help="The artifact, from a citation or `brain sources`.")],
+    locator: Annotated[
+        str, Option(metavar="JSON", help='Such as `{"pages":[3,3]}` or `{"sheet":"Costs","range":"A1:F9"}`.')
+    ],
+    as_json: AsJson = False,
+) -> None:
+    """Read a source at a locator."""
+    try:
+        place = json.loads(locator)
+    except ValueError as error:
+        raise BadParameter(f"it is not JSON: {error}", param_hint="--locator") from None
+    output.show(connect().post("/inspect", artifact_id=id, locator=place), as_json, output.citation)

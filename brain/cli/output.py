@@ -1,0 +1,90 @@
+"""Data goes to stdout and progress to stderr. Nothing here lets a source's text act as markup or a terminal code."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from urllib.parse import unquote
+
+import typer
+
+from brain.client.transport import Json
+from connectors.locators import describe
+
+Column = Callable[[Json], object]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def say(text: str = "", *, bold: bool = False, dim: bool = False) -> None:
+    typer.secho(_safe(text), bold=bold or None, dim=dim or None)
+
+
+def tell(text: str) -> None:
+    print(_safe(text), file=sys.stderr)
+
+
+def show(data: Json, as_json: bool, describe: Callable[[Json], None]) -> None:
+    if as_json:
+        print(json.dumps(data, indent=2))
+    else:
+        describe(data)
+
+
+def show_list(
+    key: str, rows: Sequence[Json], as_json: bool, columns: Mapping[str, Column | str], *, empty: str
+) -> None:
+    show({key: rows}, as_json, lambda _: table(rows, columns) if rows else tell(empty))
+
+
+def table(rows: Sequence[Json], columns: Mapping[str, Column | str]) -> None:
+    """A column is a key or a function of the row. An id is never cut short, and a pipe gets one line a row."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=None, pad_edge=False, header_style="bold")
+    for title in columns:
+        grid.add_column(title, overflow="fold", no_wrap=title == "id", min_width=36 if title == "id" else None)
+    for row in rows:
+        values = (row[column] if isinstance(column, str) else column(row) for column in columns.values())
+        grid.add_row(*(Text(_safe(_cell(value))) for value in values))
+    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    with console.capture() as captured:
+        console.print(grid)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def citation(cited: Json, mark: str = "") -> None:
+    voice = cited["speaker"] or cited["role"]
+    say(
+        mark + ", ".join(filter(None, [path(cited["uri"]), describe(cited["locator"]), voice, day(cited["time"])])),
+        bold=True,
+    )
+    if cited["heading"]:
+        say(cited["heading"], dim=True)
+    say(cited["quote"])
+
+
+def place(cited: Json) -> str:
+    return f"{unquote(cited['uri'].rpartition('/')[2])}, {describe(cited['locator'])}"
+
+
+def path(uri: str) -> str:
+    return unquote(uri.removeprefix("file://"))
+
+
+def day(time: str | None) -> str:
+    return (time or "")[:10]
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+
+
+def _cell(value: object) -> str:
+    return ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+
+
+def _safe(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)

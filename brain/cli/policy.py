@@ -1,0 +1,98 @@
+"""Rules, and the policy as a whole."""
+
+from typing import Annotated
+
+from typer import Argument, FileBinaryRead, Option, Typer
+
+from brain.cli import output
+from brain.cli.amending import amend
+from brain.cli.options import AsJson, Classification, DryRun, Limit, Space
+from brain.client.discovery import connect
+from brain.client.transport import Json
+from brain.errors import BrainError, Invalid
+from policies.names import within
+
+app = Typer(name="policy", help="Who may do what, and where.", no_args_is_help=True)
+
+Subject = Annotated[str, Argument(help="user:NAME or group:NAME.")]
+Action = Annotated[str, Argument(help="read, write, review or admin.")]
+Target = Annotated[str, Argument(help="A space, or an artifact's id.")]
+Asked = Annotated[str, Option("--action", help="read, write, review or admin.")]
+
+
+@app.command()
+def allow(subject: Subject, action: Action, space: str, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Allow an action in a space and below, as far as any sealed space."""
+    amend("allow", subject=subject, action=action, space=space, dry_run=dry_run, as_json=as_json)
+
+
+@app.command()
+def deny(subject: Subject, action: Action, space: str, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Deny an action in a space and everywhere below. A deny always wins."""
+    amend("deny", subject=subject, action=action, space=space, dry_run=dry_run, as_json=as_json)
+
+
+@app.command()
+def revoke(subject: Subject, action: Action, space: str, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Remove an allow or a deny."""
+    amend("revoke", subject=subject, action=action, space=space, dry_run=dry_run, as_json=as_json)
+
+
+@app.command("list")
+def list_rules(space: Space = None, limit: Limit = 1000, as_json: AsJson = False) -> None:
+    """List the rules of the spaces that you administer."""
+    rules = [
+        rule for rule in connect().get("/policy")["rules"] if within(rule["space"], (space or "").rstrip("/") or "/")
+    ]
+    columns = {name: name for name in ("effect", "subject", "action", "space")}
+    output.show_list("rules", rules[:limit], as_json, columns, empty="No rules.")
+
+
+@app.command()
+def explain(
+    user: str, target: Target, action: Asked = "read", classification: Classification = None, as_json: AsJson = False
+) -> None:
+    """Name the rule that decides whether a user may do something, and the groups that lead to it."""
+
+    def describe(reply: Json) -> None:
+        for each in reply["decisions"]:
+            sheet = f"sheet {each['sheet']} in " if each["sheet"] else ""
+            what = f"{sheet}{each['space']} ({each['classification']})"
+            output.say(f"{each['user']} {'may' if each['allowed'] else 'may not'} {action} {what}: {each['reason']}.")
+            if len(each["chain"]) > 1:
+                output.say(f"  through {' > '.join(each['chain'])}")
+
+    question = {
+        "user": user.removeprefix("user:"),
+        "target": target,
+        "action": action,
+        "classification": classification,
+    }
+    output.show(connect().get("/policy/explain", **question), as_json, describe)
+
+
+@app.command()
+def who(target: Target, action: Asked = "read", classification: Classification = None, as_json: AsJson = False) -> None:
+    """List who can read a space or an artifact."""
+    rows = connect().get("/policy/who", target=target, action=action, classification=classification)["decisions"]
+    columns: dict[str, output.Column | str] = {name: name for name in ("user", "sheet", "rule")}
+    columns["through"] = lambda row: " > ".join(row["chain"][1:])
+    output.show_list("decisions", rows, as_json, columns, empty="No one.")
+
+
+@app.command()
+def export(as_json: AsJson = False) -> None:
+    """Print the policy as YAML, to keep in git."""
+    output.show(connect().get("/policy/export"), as_json, lambda file: output.say(file["text"].rstrip()))
+
+
+@app.command()
+def apply(file: FileBinaryRead, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Make the policy match a file. A bad file changes nothing."""
+    from connectors.base import Unreadable
+    from connectors.decoding import decode
+
+    try:
+        amend("apply", text=decode(file.read()), dry_run=dry_run, as_json=as_json)
+    except (Invalid, Unreadable) as error:
+        raise BrainError(f"{file.name}: {error}") from None

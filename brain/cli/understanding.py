@@ -1,0 +1,127 @@
+"""Start the workers on sources, and follow them."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+from uuid import UUID
+
+from typer import Argument, Exit, Option, Typer
+
+from brain.cli import output
+from brain.cli.options import AsJson, DryRun, Space
+from brain.client.discovery import connect
+from brain.client.transport import Client, Json
+from brain.errors import Invalid
+
+app = Typer()
+
+LONGEST_PAUSE = 1.0
+PLAIN_REPORT_SECONDS = 15
+
+
+@app.command()
+def understand(
+    ids: Annotated[
+        list[UUID] | None, Argument(metavar="[ID]...", help="By default, all that is new or changed.")
+    ] = None,
+    space: Space = None,
+    dry_run: DryRun = False,
+    wait: Annotated[bool, Option(help="Wait for the workers to finish.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Index words and vectors, split conversations into episodes, and propose memories."""
+    client = connect()
+    started = client.post("/understand", ids=ids, space=space, dry_run=dry_run)
+    if dry_run:
+        report = _preview(client, started["artifacts"])
+        output.show(report, as_json, _describe_preview)
+    elif wait:
+        report = follow(client, started["since"], ids=ids, space=space)
+        output.show(report, as_json, summarize)
+    else:
+        output.show(started, as_json, lambda reply: output.say(f"Queued {output.counted(reply['queued'], 'file')}."))
+        return
+    if any(artifact["status"] == "failed" for artifact in report["artifacts"]):
+        raise Exit(1)
+
+
+def follow(client: Client, since: str, **selection: object) -> Json:
+    pause = 0.05
+    with _progress() as report:
+        while (state := client.post("/understand/progress", since=since, **selection))["built"] is None:
+            report(state)
+            time.sleep(pause := min(pause * 1.3, LONGEST_PAUSE))
+    return state
+
+
+def summarize(report: Json) -> None:
+    artifacts = report["artifacts"]
+    for artifact in artifacts:
+        for line in filter(None, [artifact["reason"], *artifact["notes"]]):
+            output.tell(f"{output.path(artifact['uri'])}: {line}")
+    failed = sum(artifact["status"] == "failed" for artifact in artifacts)
+    if report["total"]:
+        files = output.counted(report["total"] - failed, "file")
+        output.say(f"Understood {files}: {_built(report['built'])}." + (f" {failed} failed." if failed else ""))
+    else:
+        output.say("Nothing is new or changed.")
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[Json], None]]:
+    if not sys.stderr.isatty():
+        due = time.monotonic() + PLAIN_REPORT_SECONDS
+
+        def write_line(state: Json) -> None:
+            nonlocal due
+            if time.monotonic() > due:
+                due += PLAIN_REPORT_SECONDS
+                output.tell("Of {total} files, {searchable} are searchable and {finished} finished.".format_map(state))
+
+        yield write_line
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bars:
+        tasks = {"searchable": bars.add_task("Words"), "finished": bars.add_task("Vectors and memories")}
+
+        def draw(state: Json) -> None:
+            for key, task in tasks.items():
+                bars.update(task, completed=state[key], total=state["total"])
+
+        yield draw
+
+
+def _preview(client: Client, ids: list[str]) -> Json:
+    artifacts, built = [], Counter({"passages": 0, "episodes": 0, "memories": 0})
+    with _progress() as report:
+        for done, id in enumerate(ids):
+            report({"total": len(ids), "searchable": done, "finished": done})
+            artifact = client.get(f"/artifacts/{id}") | {"built": None}
+            try:
+                artifact |= {"built": client.get(f"/artifacts/{id}/preview"), "status": "pending", "reason": None}
+                built.update(artifact["built"])
+            except Invalid as error:
+                artifact |= {"status": "failed", "reason": str(error)}
+            artifacts.append(artifact)
+    return {"dry_run": True, "total": len(ids), "built": dict(built), "artifacts": artifacts}
+
+
+def _describe_preview(report: Json) -> None:
+    for artifact in report["artifacts"]:
+        output.say(
+            f"{output.path(artifact['uri'])}: {_built(artifact['built']) if artifact['built'] else artifact['reason']}"
+        )
+    output.say(
+        f"Would build {_built(report['built'])} from {output.counted(report['total'], 'file')}. Nothing was written."
+    )
+
+
+def _built(built: Json) -> str:
+    nouns = {"passages": "passage", "episodes": "episode", "memories": "memory"}
+    return ", ".join(output.counted(built[many], one, many) for many, one in nouns.items())

@@ -1,0 +1,43 @@
+"""Which brain to talk to: BRAIN_URL, else the server that `brain login` saved, else this home's own."""
+
+import json
+import os
+from urllib.parse import urlsplit
+
+from brain.client.transport import Client
+from brain.errors import Unauthenticated, Unavailable
+from brain.home import Home
+from brain.runtime.address import local_url
+
+
+def connect(*, start: bool = True) -> Client:
+    """With `start`, this home's brain is started if it is the one meant and is not running."""
+    home = Home.current()
+    if remote := configured(home):
+        return remote
+    if (url := local_url(home)) is None and start:
+        from brain.runtime import stack
+
+        url = stack.up(home).url
+    if url is None:
+        raise Unavailable("the brain is not running; start it with `brain up`")
+    return Client(url, os.environ.get("BRAIN_TOKEN") or _owner_token(home))
+
+
+def configured(home: Home) -> Client | None:
+    """The server that the user has named, if any. A saved token goes only to the server that it was saved for."""
+    saved = json.loads(home.login_file.read_text()) if home.login_file.exists() else {}
+    if not (url := os.environ.get("BRAIN_URL", "").rstrip("/") or saved.get("url")):
+        return None
+    if token := os.environ.get("BRAIN_TOKEN") or (saved.get("url") == url and saved["token"]):
+        return Client(url, token)
+    if urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1"):
+        return Client(url, _owner_token(home))
+    raise Unauthenticated(f"set BRAIN_TOKEN, or run `brain login {url}`")
+
+
+def _owner_token(home: Home) -> str:
+    try:
+        return home.token_file.read_text().strip()
+    except OSError:
+        raise Unauthenticated(f"there is no token in {home.path}; set BRAIN_TOKEN, or restart the brain") from None

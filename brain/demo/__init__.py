@@ -1,0 +1,1 @@
+"""A small invented company, as real files."""

@@ -1,0 +1,1 @@
+"""Conversations, split into stretches with one goal."""

@@ -1,0 +1,1 @@
+"""Sources: registering them, indexing them, and quoting them."""

@@ -1,0 +1,76 @@
+"""From checked quotes to a citation. Packs and `inspect` both join passages here, so they always agree."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from itertools import pairwise
+
+from brain.evidence.quotes import Quote
+from brain.evidence.views import Citation
+from connectors.base import Passage
+from connectors.locators import Span
+
+
+def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
+    """One citation for passages of one part, in reading order."""
+    first, artifact = quotes[0].passage, quotes[0].artifact
+    passages = [quote.passage for quote in quotes]
+    one_voice = len({_voice(passage) for passage in passages}) == 1
+    turn = first.turn if one_voice else None
+    text = _opening(first, one_voice) + "".join(_continuation(a, b, one_voice) for a, b in pairwise(passages))
+    return Citation(
+        artifact_id=artifact.id,
+        uri=artifact.uri,
+        title=artifact.title,
+        locator=reduce(Span.join, (Span.parse(passage.locator) for passage in passages)).locator,
+        heading=first.heading,
+        quote=text,
+        score=None if score is None else round(score, 4),
+        label=first.label,
+        time=(first.turn and first.turn.time) or artifact.time,
+        speaker=turn.speaker if turn else None,
+        role=turn.role if turn else None,
+    )
+
+
+def runs(quotes: Iterable[Quote]) -> list[list[Quote]]:
+    """The quotes in reading order, with neighbours that one locator can cover grouped together."""
+    groups: list[list[Quote]] = []
+    for quote in sorted({quote.row.id: quote for quote in quotes}.values(), key=_reading_order):
+        if groups and _adjoins(groups[-1][-1], quote):
+            groups[-1].append(quote)
+        else:
+            groups.append([quote])
+    return groups
+
+
+def _reading_order(quote: Quote) -> tuple[str, str, int]:
+    return quote.artifact.uri, quote.row.part.name, quote.row.ordinal
+
+
+def _adjoins(a: Quote, b: Quote) -> bool:
+    return (
+        (a.row.part_id, a.row.ordinal + 1) == (b.row.part_id, b.row.ordinal)
+        and a.passage.heading == b.passage.heading
+        and ("chars" in a.passage.locator) == ("chars" in b.passage.locator)
+        and Span.parse(a.passage.locator).end <= Span.parse(b.passage.locator).start
+    )
+
+
+def _voice(passage: Passage) -> str | None:
+    return (passage.turn.speaker or passage.turn.role) if passage.turn else None
+
+
+def _opening(passage: Passage, one_voice: bool) -> str:
+    return passage.text if one_voice else f"{_voice(passage)}: {passage.text}"
+
+
+def _continuation(before: Passage, passage: Passage, one_voice: bool) -> str:
+    end, start = Span.parse(before.locator), Span.parse(passage.locator)
+    if end.end == start.start:
+        return passage.text
+    if passage.heading != before.heading and passage.heading:
+        return f"\n\n{passage.heading}\n{_opening(passage, one_voice)}"
+    if end.last == start.first:
+        return f"\n{passage.text}"
+    blank_line_between = start.unit == "lines" and not passage.turn and start.first > end.last + 1
+    return "\n" * (1 + blank_line_between) + _opening(passage, one_voice)

@@ -1,0 +1,131 @@
+"""Write a stream of passages as rows and postings, in bounded memory.
+
+A passage's id comes from its artifact, part and digest. One that is unchanged in a new revision therefore keeps its
+row, and with it its vectors and memories, and only its place is rewritten.
+"""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import UUID
+
+from sqlalchemy import delete, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from brain.retrieval import postings
+from brain.retrieval.terms import terms_of, text_to_index
+from brain.store import tables as t
+from brain.store.postgres import among, copy_rows
+from connectors.base import Passage, Role, Turn
+from connectors.locators import Span
+
+DISPLACED = -1
+PLACE_COLUMNS = ("ordinal", "locator", "first", "last", "offset", "answers", "length")
+
+
+@dataclass
+class _Asked:
+    """Finds the question that a turn answers: for an assistant, the last request; for a person, one just asked."""
+
+    request: int | None = None
+    question: int | None = None
+    last: Turn | None = None
+    answering: int | None = None
+
+    def follow(self, passage: Passage, ordinal: int) -> int | None:
+        turn = passage.turn
+        if turn is None or turn.role not in (Role.HUMAN, Role.ASSISTANT):
+            return None
+        if self.last is None or turn.event != self.last.event:
+            same_voice = self.last is not None and (turn.role, turn.speaker) == (self.last.role, self.last.speaker)
+            self.answering = self.request if turn.role == Role.ASSISTANT else None if same_voice else self.question
+            self.request = ordinal if turn.role == Role.HUMAN else self.request
+            self.question, self.last = None, turn
+        if "?" in passage.text:
+            self.question = ordinal
+        return self.answering
+
+
+@dataclass
+class _Pending:
+    part: t.Part
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    terms: list[Counter[int]] = field(default_factory=list)
+    seen: Counter[bytes] = field(default_factory=Counter)
+    asked: _Asked = field(default_factory=_Asked)
+
+
+class IndexWriter:
+    def __init__(self, db: Session, artifact: t.Artifact) -> None:
+        self._db, self._artifact = db, artifact
+        self._pending = {part.name: _Pending(part) for part in artifact.parts}
+        ids = [part.id for part in artifact.parts]
+        db.execute(delete(t.Posting).where(among(t.Posting.part_id, ids)))
+        db.execute(update(t.Passage).where(among(t.Passage.part_id, ids)).values(ordinal=DISPLACED))
+        for part in artifact.parts:
+            part.size, part.length, part.notes = 0, 0, []
+
+    def part(self, name: str) -> t.Part:
+        if name not in self._pending:
+            part = t.Part(name=name, scope_id=self._pending[""].part.scope_id, size=0, length=0, notes=[])
+            self._artifact.parts.append(part)
+            self._db.flush()
+            self._pending[name] = _Pending(part)
+        return self._pending[name].part
+
+    def add(self, passage: Passage) -> None:
+        part = self.part(passage.part)
+        pending, terms = self._pending[passage.part], terms_of(text_to_index(passage))
+        pending.rows.append(self._row(pending, passage, terms.total()))
+        pending.terms.append(terms)
+        part.size += 1
+        part.length += terms.total()
+        if part.size % postings.BLOCK == 0:
+            self._flush(pending)
+
+    def finish(self, title: str) -> None:
+        title_terms = terms_of(title)
+        for pending in self._pending.values():
+            self._flush(pending)
+            if pending.part.size:
+                self._write_postings(pending.part, postings.TITLE_BLOCK, postings.pack(0, [title_terms]))
+        ids = [part.id for part in self._artifact.parts]
+        self._db.execute(delete(t.Passage).where(among(t.Passage.part_id, ids), t.Passage.ordinal == DISPLACED))
+
+    def _row(self, pending: _Pending, passage: Passage, length: int) -> dict[str, Any]:
+        part, span, digest, turn = pending.part, Span.parse(passage.locator), passage.digest, passage.turn
+        pending.seen[digest] += 1
+        identity = f"{self._artifact.id}\n{part.name}\n{digest.hex()}\n{pending.seen[digest]}"
+        return {
+            "id": UUID(bytes=hashlib.sha256(identity.encode()).digest()[:16]),
+            "part_id": part.id,
+            "scope_id": part.scope_id,
+            "ordinal": part.size,
+            "locator": passage.locator,
+            "first": span.first,
+            "last": span.last,
+            "offset": passage.offset,
+            "digest": digest,
+            "wording": int.from_bytes(hashlib.sha256(passage.text.encode()).digest()[:8], signed=True),
+            "length": length,
+            "role": turn and turn.role,
+            "speaker": turn and turn.speaker,
+            "time": turn and turn.time,
+            "answers": pending.asked.follow(passage, part.size),
+        }
+
+    def _flush(self, pending: _Pending) -> None:
+        if not pending.rows:
+            return
+        statement = insert(t.Passage.__table__)  # type: ignore[arg-type]
+        moved = {name: statement.excluded[name] for name in PLACE_COLUMNS}
+        self._db.execute(statement.on_conflict_do_update(index_elements=["id"], set_=moved), pending.rows)
+        block, slot = divmod(pending.rows[0]["ordinal"], postings.BLOCK)
+        self._write_postings(pending.part, block, postings.pack(slot, pending.terms))
+        pending.rows, pending.terms = [], []
+
+    def _write_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
+        rows = ((term, part.scope_id, part.id, block, packed) for term, packed in entries.items())
+        copy_rows(self._db, t.Posting, ("term", "scope_id", "part_id", "block", "entries"), rows)

@@ -1,0 +1,119 @@
+"""The first stage of understanding: make a source searchable by its words. A new revision is swapped in whole."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import PurePath
+from urllib.parse import unquote
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from brain.access.caller import Caller
+from brain.access.rights import Scope, current_rights
+from brain.access.storage import save_policy, scope_id
+from brain.access.transactions import Command
+from brain.evidence import parser, sandbox, sheets
+from brain.evidence.addresses import store_for
+from brain.evidence.index_writer import IndexWriter
+from brain.evidence.moving import move_parts
+from brain.evidence.origins import availability_after, locked, origin_of, signature_of
+from brain.store import tables as t
+from brain.store.postgres import transaction
+from connectors.base import About, Note, Passage, Unreadable
+from policies.facts import Space
+
+WORKER = Caller("(worker)")
+NO_READER = "no connector reads this kind of file, so only its name is searchable; see `--artifact-type`"
+
+
+def index(id: UUID) -> bool:
+    """Whether the artifact has passages that may still lack vectors and memories."""
+    with transaction() as db:
+        if (artifact := locked(db, id)) is None:
+            return False
+        change, signature = Command(db, WORKER, current_rights(db), frozenset()), None
+        try:
+            signature = signature_of(artifact, change.rights.policy)
+            with db.begin_nested():
+                _follow(change, artifact, signature)
+        except Unreadable as error:
+            artifact.status, artifact.availability, artifact.reason = (
+                t.Status.FAILED,
+                availability_after(error),
+                str(error),
+            )
+            artifact.revision = None
+        artifact.signature = signature
+        return artifact.status != t.Status.FAILED
+
+
+def _follow(change: Command, artifact: t.Artifact, signature: str) -> None:
+    origin = origin_of(artifact)
+    [(digest, size)] = sandbox.run(parser.measure, origin)
+    if digest != artifact.revision:
+        with _guarding_sheets(change, artifact):
+            _rebuild(change.db, artifact)
+        change.db.merge(t.Revision(artifact_id=artifact.id, digest=digest, size=size, seen_at=datetime.now(UTC)))
+        change.record("revision", artifacts=[artifact.id], digest=digest)
+        artifact.status = t.Status.INDEXED if origin.is_supported else t.Status.UNSUPPORTED
+        # If the file changed while it was read, the index may be of either content.
+        artifact.revision = digest if signature_of(artifact, change.rights.policy) == signature else None
+    artifact.availability, artifact.reason = t.Availability.AVAILABLE, None if origin.is_supported else NO_READER
+
+
+def _rebuild(db: Session, artifact: t.Artifact) -> None:
+    writer, about, notes = IndexWriter(db, artifact), About(), []
+    for item in sandbox.run(parser.read, origin_of(artifact)):
+        match item:
+            case Passage():
+                writer.add(item)
+            case Note(text, part=None):
+                notes.append(text)
+            case Note(text, part=str(name)):
+                writer.part(name).notes = [*writer.part(name).notes, text]
+            case About():
+                about = item
+    artifact.title = about.title or PurePath(artifact.name).stem
+    artifact.kind = artifact.read_as or about.kind or artifact.kind
+    artifact.time = about.time or store_for(artifact.uri).modified(artifact.uri)
+    artifact.notes = notes
+    writer.finish(f"{about.title or ''} {unquote(artifact.path).removesuffix(PurePath(artifact.name).suffix)}")
+
+
+@contextmanager
+def _guarding_sheets(change: Command, artifact: t.Artifact) -> Iterator[None]:
+    db, default = change.db, artifact.parts[0].scope_id
+    if any(part.scope_id != default for part in artifact.parts):
+        rows = _rows_by_sheet(db, artifact)
+        before = {
+            part.name: sheets.Sheet(change.rights.scopes[part.scope_id], rows[part.name]) for part in artifact.parts
+        }
+        yield
+        rows = _rows_by_sheet(db, artifact)
+        present = {part.name: rows[part.name] for part in artifact.parts if part.name and (part.size or part.notes)}
+        _rescope(change, artifact, sheets.scopes_after_edit(before, present, change.rights))
+    else:
+        yield
+    # The row of a vanished sheet with a scope of its own stays, so that the sheet has that scope if it returns.
+    for part in artifact.parts[1:]:
+        if part.scope_id == default and not (part.size or part.notes):
+            db.delete(part)
+
+
+def _rows_by_sheet(db: Session, artifact: t.Artifact) -> defaultdict[str, frozenset[int]]:
+    def rows(part: t.Part) -> frozenset[int]:
+        return frozenset(db.scalars(select(t.Passage.wording).where(t.Passage.part_id == part.id)))
+
+    return defaultdict(frozenset, {part.name: rows(part) for part in artifact.parts})
+
+
+def _rescope(change: Command, artifact: t.Artifact, scopes: dict[str, Scope]) -> None:
+    if sheets.UNSORTED in scopes.values() and sheets.UNSORTED.space not in change.rights.policy.spaces:
+        change.lock_policy()
+        save_policy(change, change.rights.policy.amend(add=[Space(sheets.UNSORTED.space, sealed=True)]))
+    for part in list(artifact.parts):
+        if part.name in scopes and scope_id(change, scopes[part.name]) != part.scope_id:
+            move_parts(change, artifact, [part], scopes[part.name])

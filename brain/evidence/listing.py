@@ -1,0 +1,61 @@
+"""The artifacts that a caller may read."""
+
+from uuid import UUID
+
+from pydantic import Field
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import selectinload
+
+from brain.access.caller import Caller
+from brain.access.transactions import View, reading
+from brain.errors import NotFound
+from brain.evidence.origins import availability_now
+from brain.evidence.views import Artifact
+from brain.messages import Label, Listing, Page
+from brain.store import tables as t
+from brain.store.paging import page
+
+
+class SourceFilter(Listing):
+    name: Label | None = Field(None, description="Part of the file's name or title.")
+    kind: Label | None = None
+    status: t.Status | None = None
+
+
+class Artifacts(Page):
+    artifacts: list[Artifact]
+
+
+def artifacts_of(view: View) -> Select[t.Artifact]:
+    return select(t.Artifact).where(t.Artifact.parts.any(view.permits(t.Part)))
+
+
+def find_artifact(view: View, id: UUID) -> t.Artifact:
+    if artifact := view.db.scalar(artifacts_of(view).where(t.Artifact.id == id)):
+        return artifact
+    raise NotFound(f"there is no artifact {id}")
+
+
+def list_artifacts(caller: Caller, request: SourceFilter) -> Artifacts:
+    with reading(caller, request.space) as view:
+        query = artifacts_of(view).options(selectinload(t.Artifact.parts))
+        if request.name:
+            names = func.concat(t.Artifact.name, "\n", t.Artifact.title).collate("default")
+            query = query.where(names.icontains(request.name, autoescape=True))
+        if request.kind:
+            query = query.where(t.Artifact.kind == request.kind)
+        if request.status:
+            query = query.where(t.Artifact.status == request.status)
+        rows, cursor = page(view.db, query, request, t.Artifact.uri)
+        return Artifacts(artifacts=[describe(view, row) for row in rows], cursor=cursor)
+
+
+def get_artifact(caller: Caller, id: UUID) -> Artifact:
+    with reading(caller) as view:
+        return describe(view, find_artifact(view, id))
+
+
+def describe(view: View, row: t.Artifact) -> Artifact:
+    artifact = Artifact.of(row, view.rights, view.scopes)
+    artifact.availability, artifact.reason = availability_now(row, view.rights.policy)
+    return artifact

@@ -1,0 +1,82 @@
+"""Move or reclassify an artifact, or one sheet of it. Everything derived from it follows in the same transaction."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from pydantic import Field
+from sqlalchemy import select, update
+
+from brain.access.caller import Caller
+from brain.access.rights import Scope
+from brain.access.storage import scope_id
+from brain.access.transactions import Command, command
+from brain.errors import Forbidden, Invalid, NotFound
+from brain.evidence.origins import locked
+from brain.evidence.views import Artifact
+from brain.memory.storage import regroup
+from brain.messages import Label, Request, SpacePath
+from brain.store import tables as t
+from brain.store.postgres import among
+from policies.facts import Action, Classification
+
+
+class Move(Request):
+    space: SpacePath | None = None
+    classification: Classification | None = None
+    sheet: Label | None = Field(None, description="Move only this sheet of a workbook.")
+
+
+def move(caller: Caller, id: UUID, request: Move) -> Artifact:
+    """Moving a whole workbook leaves behind the sheets that were given a scope of their own."""
+    if not (request.space or request.classification):
+        raise Invalid("give a space, a classification, or both")
+    with command(caller) as change:
+        artifact = locked(change.db, id)
+        known = change.scopes | change.rights.permitted(caller, Action.ADMIN)
+        if artifact is None or not any(part.scope_id in known for part in artifact.parts):
+            raise NotFound(f"there is no artifact {id}")
+        parts = _parts(change, artifact, request.sheet, known)
+        before = change.rights.scopes[parts[0].scope_id]
+        after = Scope(request.space or before.space, request.classification or before.classification)
+        _authorize(change, before, after)
+        move_parts(change, artifact, parts, after)
+        return Artifact.of(artifact, change.rights, known | {parts[0].scope_id})
+
+
+def move_parts(change: Command, artifact: t.Artifact, parts: Sequence[t.Part], scope: Scope) -> None:
+    locked(change.db, artifact.id)
+    before, after = parts[0].scope_id, scope_id(change, scope)
+    ids = [part.id for part in parts]
+    if "" in (part.name for part in parts):
+        # Sheets that a worker has added since `parts` was loaded must not stay behind.
+        together = select(t.Part.id).where(t.Part.artifact_id == artifact.id, t.Part.scope_id == before)
+        ids = list(change.db.scalars(together))
+    change.db.execute(update(t.Part).where(among(t.Part.id, ids)).values(scope_id=after))
+    regroup(change.db, ids)
+    change.record("move", artifacts=[artifact.id], parts=ids, space=scope.space, classification=scope.classification)
+
+
+def _parts(change: Command, artifact: t.Artifact, sheet: str | None, known: frozenset[int]) -> list[t.Part]:
+    whole = artifact.parts[0]
+    if sheet is None:
+        if whole.scope_id not in known:
+            raise Forbidden("you may move only single sheets of this workbook")
+        return [part for part in artifact.parts if part.scope_id == whole.scope_id]
+    if named := [part for part in artifact.parts if part.name == sheet]:
+        if named[0].scope_id in known:
+            return named
+    elif artifact.status == t.Status.PENDING and artifact.kind == "worksheet" and whole.scope_id in known:
+        # A sheet can be set apart before it is first read, so that it is never searchable by the wrong people.
+        artifact.parts.append(part := t.Part(name=sheet, scope_id=whole.scope_id))
+        change.db.flush()
+        return [part]
+    raise NotFound(f"{artifact.name} has no sheet {sheet!r}")
+
+
+def _authorize(change: Command, before: Scope, after: Scope) -> None:
+    if not change.rights.allows(change.caller, Action.ADMIN, before.space):
+        change.require_scope(Action.WRITE, before)
+        if change.rights.widens(before, after):
+            raise Forbidden(f"this would let more people read it, which takes an admin of {before.space}")
+    if not change.rights.allows(change.caller, Action.ADMIN, after.space):
+        change.require(Action.WRITE, after.space)

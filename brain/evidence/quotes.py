@@ -1,0 +1,121 @@
+"""Read passages from their sources, and check each against the digest taken when it was indexed.
+
+A checked passage is cached in Redis under its source's signature, so any change to the file is a miss.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from uuid import UUID
+
+from pydantic import TypeAdapter
+from redis import RedisError
+from sqlalchemy import Select
+from sqlalchemy.orm import joinedload
+
+from brain.access.transactions import View
+from brain.evidence import parser, sandbox
+from brain.evidence.origins import origin_of, signature_of
+from brain.settings import settings
+from brain.store import tables as t
+from brain.store.volatile import redis
+from connectors.base import Passage, Place, Unreadable
+
+_PASSAGE = TypeAdapter(Passage)
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """A passage that its source holds right now."""
+
+    row: t.Passage
+    passage: Passage
+
+    @property
+    def artifact(self) -> t.Artifact:
+        return self.row.part.artifact
+
+
+def passages_of(view: View) -> Select[t.Passage]:
+    """The readable passages, loaded with all that quoting them needs."""
+    return view.select(t.Passage).options(
+        joinedload(t.Passage.part, innerjoin=True).joinedload(t.Part.artifact, innerjoin=True)
+    )
+
+
+class Quoter:
+    """Quotes for one request. `drifted` gathers the sources that were found not to be as they were indexed."""
+
+    def __init__(self, view: View) -> None:
+        self._policy = view.rights.policy
+        self._checked: dict[UUID, Quote | None] = {}
+        self.drifted: dict[UUID, t.Artifact] = {}
+
+    def quote(self, rows: Iterable[t.Passage]) -> list[Quote]:
+        """In order, those of the rows that their sources still bear out."""
+        rows = list(rows)
+        new = list({row.id: row for row in rows if row.id not in self._checked}.values())
+        self._checked |= dict.fromkeys(row.id for row in new)
+        signatures = {artifact: self._signature(artifact) for artifact in {row.part.artifact for row in new}}
+        keys = {row: _key(row, signature) for row in new if (signature := signatures[row.part.artifact])}
+        found = _recall(keys)
+        fresh = _reread([row for row in keys if row not in found])
+        _remember({keys[row]: passage for row, passage in fresh.items()})
+        self._checked |= {row.id: Quote(row, passage) for row, passage in (found | fresh).items()}
+        self.drifted |= {row.part.artifact_id: row.part.artifact for row in new if not self._checked[row.id]}
+        return [quote for row in rows if (quote := self._checked[row.id])]
+
+    def _signature(self, artifact: t.Artifact) -> str | None:
+        try:
+            signature = signature_of(artifact, self._policy)
+        except Unreadable:
+            return None
+        if signature != artifact.signature:
+            self.drifted[artifact.id] = artifact
+        return signature
+
+
+def cache_prefix(artifact_id: UUID) -> str:
+    return f"quote:{artifact_id}:"
+
+
+def _key(row: t.Passage, signature: str) -> str:
+    return f"{cache_prefix(row.part.artifact_id)}{signature}:{row.digest.hex()}:{json.dumps(row.locator)}"
+
+
+def _recall(keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:
+    with suppress(RedisError):
+        stored = zip(keys, redis().mget(list(keys.values())) if keys else [], strict=True)
+        cached = {row: _PASSAGE.validate_json(data) for row, data in stored if data}
+        return {row: passage for row, passage in cached.items() if passage.digest == row.digest}
+    return {}
+
+
+def _remember(passages: dict[str, Passage]) -> None:
+    with suppress(RedisError), redis().pipeline(transaction=False) as pipeline:
+        for key, passage in passages.items():
+            pipeline.set(key, _PASSAGE.dump_json(passage), ex=settings().quote_seconds)
+        pipeline.execute()
+
+
+def _reread(rows: Sequence[t.Passage]) -> dict[t.Passage, Passage]:
+    by_source = defaultdict(list)
+    for row in rows:
+        by_source[row.part.artifact].append(row)
+    with ThreadPoolExecutor(sandbox.PROCESSES) as pool:
+        return {
+            row: passage for found in pool.map(_reread_source, by_source.values()) for row, passage in found.items()
+        }
+
+
+def _reread_source(rows: Sequence[t.Passage]) -> dict[t.Passage, Passage]:
+    places = [Place(row.locator, row.offset) for row in rows]
+    try:
+        passages = list(sandbox.run(parser.reread, origin_of(rows[0].part.artifact), places))
+    except Unreadable:
+        return {}
+    now = {(each.digest, json.dumps(each.locator, sort_keys=True)): each for each in passages}
+    return {row: passage for row in rows if (passage := now.get((row.digest, json.dumps(row.locator, sort_keys=True))))}

@@ -1,0 +1,1 @@
+"""The places where files live, one module each."""

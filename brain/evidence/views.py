@@ -1,0 +1,75 @@
+"""Artifacts and citations, as a caller sees them."""
+
+from datetime import datetime
+from typing import Self
+from uuid import UUID
+
+from pydantic import Field
+
+from brain.access.rights import Rights
+from brain.messages import Reply
+from brain.store import tables as t
+from connectors.base import Role
+from connectors.locators import Locator
+from policies.facts import Classification
+
+
+class Citation(Reply):
+    artifact_id: UUID
+    uri: str
+    title: str
+    locator: Locator
+    heading: str
+    quote: str
+    score: float | None = None
+    label: str | None = Field(None, description="The page number as printed, where it differs.")
+    time: datetime | None = None
+    speaker: str | None = None
+    role: Role | None = None
+
+
+class Sheet(Reply):
+    name: str
+    space: str
+    classification: Classification
+
+
+class Artifact(Reply):
+    id: UUID
+    uri: str
+    name: str
+    title: str
+    kind: str
+    space: str
+    classification: Classification
+    status: t.Status
+    availability: t.Availability
+    reason: str | None
+    notes: list[str]
+    passages: int
+    sheets: list[Sheet]
+
+    @classmethod
+    def of(cls, row: t.Artifact, rights: Rights, scopes: frozenset[int]) -> Self:
+        """Only the parts in `scopes` show, and at least one must be."""
+        parts = [part for part in row.parts if part.scope_id in scopes]
+        sheets = [
+            Sheet(name=part.name, space=scope.space, classification=scope.classification)
+            for part in parts
+            for scope in [rights.scopes[part.scope_id]]
+        ]
+        return cls(
+            id=row.id,
+            uri=row.uri,
+            name=row.name,
+            title=row.title,
+            kind=row.kind,
+            space=sheets[0].space,
+            classification=sheets[0].classification,
+            status=row.status,
+            availability=row.availability,
+            reason=row.reason,
+            notes=row.notes + [note for part in parts for note in part.notes],
+            passages=sum(part.size for part in parts),
+            sheets=[sheet for sheet in sheets if sheet.name],
+        )

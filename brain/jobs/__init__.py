@@ -1,0 +1,1 @@
+"""Understanding, as job rows that workers claim."""

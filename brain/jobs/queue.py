@@ -1,0 +1,91 @@
+"""Jobs are rows. Celery carries only their ids, after the commit, and `sweep` sends again whatever was lost.
+
+A message may come twice or late. Only a queued job can be claimed, so that does no harm.
+"""
+
+import logging
+from collections.abc import Collection, Iterable
+from datetime import timedelta
+from functools import cache
+from uuid import UUID
+
+from celery import Celery
+from kombu.exceptions import KombuError
+from redis import RedisError
+from sqlalchemy import case, event, func, literal, select, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from brain.store import tables as t
+from brain.store.postgres import among, transaction
+from brain.store.volatile import redis, redis_url
+
+TASK = "brain.run_job"
+LEASE = timedelta(seconds=20)
+MOST_ATTEMPTS = 5
+RESEND_AFTER = timedelta(seconds=3)
+
+log = logging.getLogger(__name__)
+
+
+def broker_url() -> str:
+    """Celery and redis-py spell a socket's address differently."""
+    url = redis_url()
+    return (
+        "redis+socket://" + url.removeprefix("unix://").replace("?db=", "?virtual_host=")
+        if url.startswith("unix:")
+        else url
+    )
+
+
+@cache
+def _producer() -> Celery:
+    return Celery(broker=broker_url(), set_as_current=False, broker_transport_options={"max_retries": 0})
+
+
+def enqueue(db: Session, ids: Collection[UUID], stage: t.Stage = t.Stage.INDEX) -> None:
+    """Ask for the artifacts to be understood, from `stage` on. One that is being worked on is done again afterwards."""
+    if not ids:
+        return
+    job, running = t.Job, t.Job.state == t.JobState.RUNNING
+    new = select(t.Artifact.id, literal(str(stage)), literal(str(t.JobState.QUEUED))).where(among(t.Artifact.id, ids))
+    statement = insert(job).from_select(["id", "stage", "state"], new.order_by(t.Artifact.id))
+    requeued = {
+        "again": running,
+        "stage": case(
+            (running | (job.state == t.JobState.QUEUED) & (job.stage == t.Stage.INDEX), job.stage), else_=str(stage)
+        ),
+        "state": case((running, job.state), else_=str(t.JobState.QUEUED)),
+        "attempts": case((running, job.attempts), else_=0),
+        "updated_at": case((running, job.updated_at), else_=func.now()),
+        "error": None,
+    }
+    db.execute(statement.on_conflict_do_update(index_elements=[job.id], set_=requeued))
+    send_after_commit(db, ids, stage)
+
+
+def send_after_commit(db: Session, ids: Iterable[UUID], stage: t.Stage) -> None:
+    event.listen(db, "after_commit", lambda _: _send(ids, stage), once=True)
+
+
+def sweep() -> None:
+    """Take back the jobs of dead workers, and resend the waiting ones if their queue has run dry."""
+    job = t.Job
+    with transaction() as db:
+        lapsed = (job.state == t.JobState.RUNNING) & (job.updated_at < func.now() - LEASE)
+        db.execute(update(job).where(lapsed).values(state=t.JobState.QUEUED, lease=None))
+        waiting = (job.state == t.JobState.QUEUED) & (job.updated_at < func.now() - RESEND_AFTER)
+        for stage in t.Stage:
+            if not redis().llen(stage):
+                send_after_commit(db, db.scalars(select(job.id).where(waiting, job.stage == stage)).all(), stage)
+
+
+def _send(ids: Iterable[UUID], stage: t.Stage) -> None:
+    try:
+        with _producer().producer_or_acquire() as producer:
+            for id in ids:
+                _producer().send_task(
+                    TASK, [str(id)], queue=str(stage), producer=producer, retry=False, ignore_result=True
+                )
+    except (KombuError, RedisError, OSError):
+        log.warning("Redis did not take a job; the next sweep will send it again")

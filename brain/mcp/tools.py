@@ -1,0 +1,54 @@
+"""The tools. Each is a use case, and takes the same arguments as its HTTP call."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import BaseModel
+
+from brain.episodes.listing import list_episodes
+from brain.evidence.inspection import inspect as inspect_source
+from brain.packs.context import context
+from brain.retrieval.search import search
+from policies.facts import Action
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    use_case: Callable[..., BaseModel]
+    description: str
+    action: Action = Action.READ
+
+    @property
+    def request(self) -> type[BaseModel]:
+        annotation: Any = inspect.signature(self.use_case).parameters["request"].annotation
+        return annotation  # type: ignore[no-any-return]
+
+
+TOOLS = [
+    Tool(
+        "brain_context",
+        context,
+        "Start here. Get the company's decisions, constraints, open work and quoted evidence for a task or question, "
+        "with citations, inside a token budget. It abstains when nothing relevant is known.",
+    ),
+    Tool(
+        "brain_search",
+        search,
+        "List the passages of documents, spreadsheets and agent logs that best match a query. "
+        "Use it to look something up, or to go further than a pack did.",
+    ),
+    Tool(
+        "brain_inspect",
+        inspect_source,
+        "Read a source at a locator. Pass a citation's artifact_id and locator, "
+        "or widen the locator to see what is around it.",
+    ),
+    Tool(
+        "brain_episodes",
+        list_episodes,
+        "Find past stretches of work in agent logs and meetings: what was tried, how it ended, and what it touched.",
+    ),
+]

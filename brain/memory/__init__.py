@@ -1,0 +1,1 @@
+"""Typed sentences that rest on evidence."""

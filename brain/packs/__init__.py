@@ -1,0 +1,1 @@
+"""Cited context for one task and one caller, inside a token budget."""

@@ -1,0 +1,83 @@
+"""Build a pack, and fetch one again."""
+
+from uuid import UUID, uuid4
+
+from sqlalchemy import select
+
+from brain.access.caller import Caller
+from brain.access.transactions import View, reading
+from brain.episodes.views import describe_episodes
+from brain.errors import NotFound
+from brain.evidence.quotes import Quoter, passages_of
+from brain.ledger.chain import fingerprint
+from brain.ledger.served import record_served
+from brain.memory.views import describe_memories
+from brain.messages import Reply
+from brain.packs.fitting import Finding, Material, count_tokens, fit
+from brain.packs.gathering import gather, is_shown
+from brain.packs.rendering import render
+from brain.packs.views import ContextRequest, Pack, Tokens
+from brain.packs.warnings import warnings_for
+from brain.store import tables as t
+from brain.store.postgres import among
+
+
+class Kept(Reply):
+    """What is stored of a pack. A passage's id stands for its digest, so an edited passage is not found again."""
+
+    passages: list[tuple[UUID, float]]
+    memories: list[UUID]
+    episodes: list[UUID]
+
+
+def context(caller: Caller, request: ContextRequest) -> Pack:
+    """A context pack: the decisions, constraints, open work and checked quotes that bear on a task, within a budget."""
+    with reading(caller, request.space) as view:
+        offered = gather(view, Quoter(view), request)
+        chosen = fit(offered, request.tokens)
+        pack = _serve(view, uuid4(), request, chosen, offered)
+        kept = Kept(
+            passages=[(quote.row.id, finding.score) for finding in chosen.findings for quote in finding.quotes],
+            memories=[memory.id for memory in pack.memories],
+            episodes=[episode.id for episode in pack.episodes],
+        )
+        stored = {"request": request.model_dump(mode="json"), "contents": kept.model_dump(mode="json")}
+        view.db.add(t.Pack(id=pack.id, user=caller.user, token_id=caller.token_id, agent=caller.agent, **stored))
+        return pack
+
+
+def get_pack(caller: Caller, id: UUID) -> Pack:
+    """A pack that you were given before, less whatever you may no longer read or its sources no longer say."""
+    with reading(caller) as view:
+        row = view.db.scalar(select(t.Pack).where(t.Pack.id == id, t.Pack.user == caller.user))
+        # The task is the person's own words, which their agents have no claim to.
+        if row is None or (caller.agent and (row.token_id, row.agent) != (caller.token_id, caller.agent)):
+            raise NotFound(f"there is no pack {id}")
+        request = ContextRequest.model_validate(row.request)
+        offered = _recheck(view, Kept.model_validate(row.contents), request)
+        return _serve(view, id, request, fit(offered, request.tokens), offered)
+
+
+def _serve(view: View, id: UUID, request: ContextRequest, chosen: Material, offered: Material) -> Pack:
+    contents = chosen.contents(offered)
+    text = render(contents, abstained=offered.is_empty)
+    record_served(view, "pack", contents.citations(), pack=id, task=fingerprint(request.task))
+    tokens = Tokens(budget=request.tokens, used=count_tokens(text))
+    return Pack(id=id, task=request.task, abstained=offered.is_empty, tokens=tokens, text=text, **dict(contents))
+
+
+def _recheck(view: View, kept: Kept, request: ContextRequest) -> Material:
+    quoter, scores = Quoter(view), dict(sorted(kept.passages, key=lambda pair: pair[1]))
+    passages = view.db.scalars(passages_of(view).where(among(t.Passage.id, scores)))
+    memories = view.db.scalars(view.select(t.Memory).where(among(t.Memory.id, kept.memories)))
+    episodes = view.db.scalars(view.select(t.Episode).where(among(t.Episode.id, kept.episodes)))
+    order = [id for id, _ in kept.passages] + kept.memories + kept.episodes
+    quotes = quoter.quote(sorted(passages, key=lambda row: order.index(row.id)))
+    remembered = describe_memories(view, quoter, sorted(memories, key=lambda row: order.index(row.id)), request.as_of)
+    gone = ["Some of what this pack first held is no longer available."] * (len(quotes) < len(scores))
+    return Material(
+        findings=[Finding(quote, scores[quote.row.id]) for quote in quotes],
+        memories=[memory for memory in remembered if is_shown(memory, request.strict)],
+        episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id))),
+        warnings=gone + warnings_for(view, quoter),
+    )

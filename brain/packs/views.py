@@ -1,0 +1,58 @@
+"""A request for context, and the pack that answers it."""
+
+from uuid import UUID
+
+from pydantic import Field
+
+from brain.episodes.views import Episode
+from brain.evidence.views import Citation
+from brain.memory.views import Memory
+from brain.messages import Reply, Request, SpaceFilter, Text, Time
+
+
+class ContextRequest(Request):
+    task: Text = Field(description="The question or task, in plain words.")
+    tokens: int = Field(2000, ge=100, le=50_000, description="The most that `text` may take.")
+    space: SpaceFilter = None
+    as_of: Time | None = Field(None, description="Only what had been said or written by then.")
+    strict: bool = Field(False, description="Only reviewed memories of document authority or better.")
+
+
+class Tokens(Reply):
+    budget: int
+    used: int
+
+
+class Omitted(Reply):
+    """What was relevant and did not fit."""
+
+    evidence: int = 0
+    memories: int = 0
+    episodes: int = 0
+
+
+class Conflict(Reply):
+    """Memories that cannot both hold, newer first."""
+
+    memories: list[Memory]
+
+
+class Contents(Reply):
+    evidence: list[Citation] = []
+    memories: list[Memory] = []
+    episodes: list[Episode] = []
+    conflicts: list[Conflict] = []
+    warnings: list[str] = []
+    omitted: Omitted = Omitted()
+
+    def citations(self) -> list[Citation]:
+        remembered = [*self.memories, *(memory for conflict in self.conflicts for memory in conflict.memories)]
+        return [*self.evidence, *(citation for memory in remembered for citation in memory.evidence)]
+
+
+class Pack(Contents):
+    id: UUID
+    task: str
+    abstained: bool
+    tokens: Tokens
+    text: str = Field(description="The Markdown to put in a prompt.")

@@ -1,0 +1,48 @@
+"""What a pack's reader should know about the sources that it could not draw on in full."""
+
+from collections.abc import Iterator
+
+from sqlalchemy import func
+
+from brain import inference
+from brain.access.transactions import View
+from brain.evidence.listing import artifacts_of
+from brain.evidence.origins import availability_now
+from brain.evidence.quotes import Quoter
+from brain.store import tables as t
+
+NAMED = 3
+UNFINISHED = {
+    t.Status.PENDING: "not searchable yet; run `brain understand`",
+    t.Status.INDEXED: "searchable only by words until `brain understand` has finished",
+}
+
+
+def warnings_for(view: View, quoter: Quoter) -> list[str]:
+    return [*_drift(view, quoter), *_unfinished(view), *_other_model(view)]
+
+
+def _drift(view: View, quoter: Quoter) -> Iterator[str]:
+    artifacts = sorted(quoter.drifted.values(), key=lambda artifact: artifact.uri)
+    for artifact in artifacts[:NAMED]:
+        _, reason = availability_now(artifact, view.rights.policy)
+        yield f"{artifact.name}: {reason or 'it could not be read just now'}. Only what still matches is quoted."
+    if more := len(artifacts[NAMED:]):
+        yield f"{_sources(more)} also changed or unreadable."
+
+
+def _unfinished(view: View) -> Iterator[str]:
+    counted = artifacts_of(view).with_only_columns(t.Artifact.status, func.count()).group_by(t.Artifact.status)
+    counts = dict(view.db.execute(counted.where(t.Artifact.status.in_(UNFINISHED))).tuples().all())
+    return (f"{_sources(counts[status])} {state}." for status, state in UNFINISHED.items() if status in counts)
+
+
+def _other_model(view: View) -> Iterator[str]:
+    models = view.select(t.Vector).with_only_columns(t.Vector.model).limit(1)
+    name = inference.embedder().name
+    if not view.db.scalar(models.where(t.Vector.model == name)) and view.db.scalar(models):
+        yield f"No vectors were made with {name}, so search is by words alone; run `brain reindex`."
+
+
+def _sources(count: int) -> str:
+    return "1 source is" if count == 1 else f"{count} sources are"

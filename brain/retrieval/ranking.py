@@ -1,0 +1,75 @@
+"""The second stage: read and check the best candidates, merge repeats, and blend in the cross-encoder."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+from brain import inference
+from brain.access.transactions import View
+from brain.evidence.embedding import text_to_embed
+from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.retrieval.candidates import Candidate, first_stage
+from brain.retrieval.field import Field, at_keys, key_of
+
+DEPTH = 30
+RERANKER_WEIGHT = 0.12
+RELEVANT = -5.0
+
+_threads = ThreadPoolExecutor(thread_name_prefix="rerank")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Hit:
+    """`relevance` is the cross-encoder's logit, which means the same for every query. `score` only orders."""
+
+    quote: Quote
+    score: float
+    relevance: float
+
+    @property
+    def is_relevant(self) -> bool:
+        return self.relevance >= RELEVANT
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    hits: list[Hit]
+    candidates: list[Candidate]
+
+
+def rank(
+    view: View,
+    quoter: Quoter,
+    query: str,
+    *,
+    limit: int = DEPTH,
+    as_of: datetime | None = None,
+    kind: str | None = None,
+) -> Ranking:
+    candidates = first_stage(Field(view, as_of, kind), query)
+    checked = list(islice(_distinct(view, quoter, candidates), max(limit, DEPTH)))
+    texts = [text_to_embed(quote.passage, quote.artifact) for quote, _ in checked]
+    hits = [
+        Hit(quote, score + RERANKER_WEIGHT * relevance, relevance)
+        for (quote, score), relevance in zip(checked, relevances(query, texts), strict=True)
+    ]
+    return Ranking(sorted(hits, key=lambda hit: -hit.score)[:limit], candidates)
+
+
+def relevances(query: str, texts: Sequence[str]) -> list[float]:
+    model = inference.reranker()
+    return list(_threads.map(lambda text: model.score(query, text), texts))
+
+
+def _distinct(view: View, quoter: Quoter, candidates: Sequence[Candidate]) -> Iterator[tuple[Quote, float]]:
+    """The candidates that their sources bear out, each wording once, read only as far as they are wanted."""
+    seen = set()
+    for start in range(0, len(candidates), DEPTH):
+        scores = {candidate.key: candidate.score for candidate in candidates[start : start + DEPTH]}
+        rows = {key_of(row): row for row in view.db.scalars(passages_of(view).where(at_keys(scores)))}
+        for quote in quoter.quote(rows[key] for key in scores):
+            if quote.row.digest not in seen:
+                seen.add(quote.row.digest)
+                yield quote, scores[key_of(quote.row)]

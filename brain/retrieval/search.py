@@ -1,0 +1,33 @@
+"""Search: ranked citations."""
+
+from pydantic import Field
+
+from brain.access.caller import Caller
+from brain.access.transactions import reading
+from brain.evidence.citations import cite
+from brain.evidence.quotes import Quoter
+from brain.evidence.views import Citation
+from brain.ledger.chain import fingerprint
+from brain.ledger.served import record_served
+from brain.messages import Reply, Request, SpaceFilter, Text, Time
+from brain.retrieval.ranking import rank
+
+
+class Search(Request):
+    query: Text
+    limit: int = Field(10, ge=1, le=100)
+    space: SpaceFilter = None
+    as_of: Time | None = Field(None, description="Only what had been said or written by then.")
+
+
+class Results(Reply):
+    results: list[Citation]
+
+
+def search(caller: Caller, request: Search) -> Results:
+    """The passages that best match a query, each quoted from its source and checked."""
+    with reading(caller, request.space) as view:
+        hits = rank(view, Quoter(view), request.query, limit=request.limit, as_of=request.as_of).hits
+        results = [cite([hit.quote], hit.score) for hit in hits]
+        record_served(view, "search", results, query=fingerprint(request.query))
+        return Results(results=results)

@@ -1,0 +1,1 @@
+"""PostgreSQL, which holds all truth, and Redis, which holds only what may vanish."""

@@ -1,0 +1,59 @@
+"""The connection to PostgreSQL."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, cast
+
+import psycopg
+from psycopg import sql
+from sqlalchemy import ColumnElement, Engine, SQLColumnExpression, any_, create_engine, literal
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.orm import Session
+
+from brain.errors import Invalid, Unavailable
+from brain.settings import settings
+from brain.store.tables import Base
+
+
+@cache
+def engine() -> Engine:
+    if not (url := settings().database_url):
+        raise Invalid("set BRAIN_DATABASE_URL to a PostgreSQL server, or run `brain up` to start one")
+    return create_engine(
+        url,
+        pool_size=10,
+        max_overflow=40,
+        pool_pre_ping=True,
+        hide_parameters=True,
+        # The best plan depends on how much the caller may read, so a generic one will not do.
+        connect_args={"prepare_threshold": None, "options": "-c timezone=UTC -c jit=off", "connect_timeout": 10},
+    )
+
+
+@contextmanager
+def transaction(*, snapshot: bool = False) -> Iterator[Session]:
+    try:
+        with Session(engine(), expire_on_commit=False) as db, db.begin():
+            if snapshot:
+                db.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+            yield db
+    except (OperationalError, psycopg.OperationalError) as error:
+        cause = str(getattr(error, "orig", error)).partition("\n")[0]
+        raise Unavailable(f"the database could not answer: {cause}") from error
+
+
+def among(column: SQLColumnExpression[Any], values: Iterable[object]) -> ColumnElement[bool]:
+    """Like `in_`, as one array parameter, so that the list may be of any length."""
+    return column == any_(literal(list(values), ARRAY(cast(ColumnElement[Any], column).type)))
+
+
+def copy_rows(db: Session, table: type[Base], columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    statement = sql.SQL("COPY {} ({}) FROM STDIN").format(
+        sql.Identifier(table.__tablename__), sql.SQL(", ").join(map(sql.Identifier, columns))
+    )
+    connection = cast(psycopg.Connection, db.connection().connection.driver_connection)
+    with connection.cursor() as cursor, cursor.copy(statement) as copy:
+        for row in rows:
+            copy.write_row(row)

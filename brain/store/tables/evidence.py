@@ -1,0 +1,143 @@
+"""Where the sources are, and the index of what they say. No table here holds a passage's text."""
+
+from datetime import datetime
+from enum import StrEnum
+from uuid import UUID
+
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy import BigInteger, Computed, ForeignKey, Index, PrimaryKeyConstraint, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from brain.store.tables.base import Base, Id, InPart, InScope, Json, Now, follows_part
+from connectors.base import Role
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    INDEXED = "indexed"
+    READY = "ready"
+    UNSUPPORTED = "unsupported"
+    FAILED = "failed"
+
+
+class Availability(StrEnum):
+    AVAILABLE = "available"
+    CHANGED = "changed"
+    MOVED = "moved"
+    MISSING = "missing"
+    FORBIDDEN = "forbidden"
+    INVALID = "invalid"
+
+
+class Registration:
+    """How something was registered. `bound` means through a source root, which must stay bound for it to be read."""
+
+    root: Mapped[str]
+    path: Mapped[str]
+    uri: Mapped[str] = mapped_column(Computed("root || path", persisted=True), unique=True)
+    bound: Mapped[bool]
+    read_as: Mapped[str | None]
+    include_hidden: Mapped[bool]
+    registered_by: Mapped[str]
+
+
+class Folder(Registration, InScope, Base):
+    __tablename__ = "folders"
+
+    id: Mapped[Id]
+    exclude: Mapped[list[str]]
+
+
+class Artifact(Registration, Base):
+    """`signature` is the source's inode, size and times when it was last read. `revision` is its digest then."""
+
+    __tablename__ = "artifacts"
+
+    id: Mapped[Id]
+    name: Mapped[str]
+    title: Mapped[str]
+    kind: Mapped[str]
+    status: Mapped[Status] = mapped_column(default=Status.PENDING)
+    availability: Mapped[Availability] = mapped_column(default=Availability.AVAILABLE)
+    reason: Mapped[str | None]
+    notes: Mapped[list[str]] = mapped_column(default=list)
+    signature: Mapped[str | None]
+    revision: Mapped[bytes | None]
+    time: Mapped[datetime | None]
+
+    parts: Mapped[list["Part"]] = relationship(back_populates="artifact", order_by="Part.name", passive_deletes="all")
+
+
+class Revision(Base):
+    __tablename__ = "revisions"
+
+    artifact_id: Mapped[UUID] = mapped_column(ForeignKey("artifacts.id", ondelete="CASCADE"), primary_key=True)
+    digest: Mapped[bytes] = mapped_column(primary_key=True)
+    size: Mapped[int] = mapped_column(BigInteger)
+    seen_at: Mapped[Now]
+
+
+class Part(InScope, Base):
+    """The part named "" is the artifact itself; any other is a sheet. `size` counts passages, and `length` terms."""
+
+    __tablename__ = "parts"
+    __table_args__ = (UniqueConstraint("artifact_id", "name"), UniqueConstraint("id", "scope_id"))
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    artifact_id: Mapped[UUID] = mapped_column(ForeignKey("artifacts.id", ondelete="CASCADE"))
+    name: Mapped[str]
+    size: Mapped[int] = mapped_column(default=0)
+    length: Mapped[int] = mapped_column(BigInteger, default=0)
+    notes: Mapped[list[str]] = mapped_column(default=list)
+
+    artifact: Mapped[Artifact] = relationship(back_populates="parts")
+
+
+class Passage(InPart, Base):
+    """`first` and `last` are the units of its locator. `answers` is the ordinal of the question that it replies to.
+
+    `digest` covers what a citation shows. `wording` covers the text alone, which a renamed sheet keeps.
+    """
+
+    __tablename__ = "passages"
+    __table_args__ = (follows_part(), Index(None, "part_id", "ordinal"))
+
+    id: Mapped[Id]
+    ordinal: Mapped[int]
+    locator: Mapped[Json]
+    first: Mapped[int]
+    last: Mapped[int]
+    offset: Mapped[int | None] = mapped_column(BigInteger)
+    digest: Mapped[bytes]
+    wording: Mapped[int] = mapped_column(BigInteger)
+    length: Mapped[int]
+    role: Mapped[Role | None]
+    speaker: Mapped[str | None]
+    time: Mapped[datetime | None]
+    answers: Mapped[int | None]
+
+    part: Mapped[Part] = relationship(viewonly=True)
+
+
+class Posting(InPart, Base):
+    """The passages of one block that hold one term. `brain.retrieval.postings` has the format."""
+
+    __tablename__ = "postings"
+    __table_args__ = (
+        follows_part(),
+        PrimaryKeyConstraint("term", "scope_id", "part_id", "block"),
+        Index(None, "part_id"),
+    )
+
+    term: Mapped[int]
+    block: Mapped[int]
+    entries: Mapped[bytes]
+
+
+class Vector(InPart, Base):
+    __tablename__ = "vectors"
+    __table_args__ = (follows_part(), Index(None, "scope_id", "model"), Index(None, "part_id"))
+
+    passage_id: Mapped[UUID] = mapped_column(ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True)
+    model: Mapped[str] = mapped_column(primary_key=True)
+    embedding: Mapped[list[float]] = mapped_column(HALFVEC())

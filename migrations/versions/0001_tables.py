@@ -1,0 +1,375 @@
+"""Create the tables."""
+
+import sqlalchemy as sa
+from alembic import op
+from pgvector.sqlalchemy import HALFVEC
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+revision = "0001"
+down_revision = None
+
+TEXT = sa.Text(collation="C")
+TIME = sa.DateTime(timezone=True)
+CHOICE = sa.String(32)
+
+
+def upgrade() -> None:
+    op.execute("CREATE EXTENSION IF NOT EXISTS vector")
+    op.create_table(
+        "artifacts",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("title", TEXT, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("status", CHOICE, nullable=False),
+        sa.Column("availability", CHOICE, nullable=False),
+        sa.Column("reason", TEXT),
+        sa.Column("notes", ARRAY(sa.Text), nullable=False),
+        sa.Column("signature", TEXT),
+        sa.Column("revision", sa.LargeBinary()),
+        sa.Column("time", TIME),
+        sa.Column("root", TEXT, nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("uri", TEXT, sa.Computed("root || path", persisted=True), nullable=False),
+        sa.Column("bound", sa.Boolean(), nullable=False),
+        sa.Column("read_as", TEXT),
+        sa.Column("include_hidden", sa.Boolean(), nullable=False),
+        sa.Column("registered_by", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="artifacts_pk"),
+        sa.UniqueConstraint("uri", name="artifacts_uri_unique"),
+    )
+    op.create_table(
+        "groups", sa.Column("name", TEXT, nullable=False), sa.PrimaryKeyConstraint("name", name="groups_pk")
+    )
+    op.create_table(
+        "ledger",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("position", sa.BigInteger()),
+        sa.Column("link", sa.LargeBinary()),
+        sa.Column("time", TIME, nullable=False),
+        sa.Column("user", TEXT, nullable=False),
+        sa.Column("token_id", sa.Uuid()),
+        sa.Column("agent", TEXT),
+        sa.Column("event", TEXT, nullable=False),
+        sa.Column("policy_version", sa.BigInteger(), nullable=False),
+        sa.Column("artifacts", ARRAY(sa.Uuid), nullable=False),
+        sa.Column("detail", JSONB, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="ledger_pk"),
+        sa.UniqueConstraint("position", name="ledger_position_unique"),
+    )
+    op.create_index("ledger_artifacts_index", "ledger", ["artifacts"], postgresql_using="gin")
+    op.create_table(
+        "memberships",
+        sa.Column("member", TEXT, nullable=False),
+        sa.Column("group", TEXT, nullable=False),
+        sa.Column("provided", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("member", "group", "provided", name="memberships_pk"),
+    )
+    op.create_table(
+        "packs",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("user", TEXT, nullable=False),
+        sa.Column("token_id", sa.Uuid()),
+        sa.Column("agent", TEXT),
+        sa.Column("request", JSONB, nullable=False),
+        sa.Column("contents", JSONB, nullable=False),
+        sa.Column("created_at", TIME, server_default=sa.text("now()"), nullable=False),
+        sa.PrimaryKeyConstraint("id", name="packs_pk"),
+    )
+    op.create_table(
+        "policy_version",
+        sa.Column("number", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("stamp", sa.Uuid(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name="policy_version_pk"),
+    )
+    op.create_table(
+        "spaces",
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("sealed", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("path", name="spaces_pk"),
+    )
+    op.create_table(
+        "users",
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("clearance", CHOICE, nullable=False),
+        sa.Column("disabled", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name="users_pk"),
+    )
+    op.create_table(
+        "identities",
+        sa.Column("issuer", TEXT, nullable=False),
+        sa.Column("subject", TEXT, nullable=False),
+        sa.Column("user", TEXT, nullable=False),
+        sa.Column("claimed_at", TIME, nullable=False),
+        sa.ForeignKeyConstraint(["user"], ["users.name"], name="identities_user_fk"),
+        sa.PrimaryKeyConstraint("issuer", "subject", name="identities_pk"),
+        sa.UniqueConstraint("user", name="identities_user_unique"),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("stage", CHOICE, nullable=False),
+        sa.Column("state", CHOICE, nullable=False),
+        sa.Column("again", sa.Boolean(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("lease", sa.Uuid()),
+        sa.Column("updated_at", TIME, server_default=sa.text("now()"), nullable=False),
+        sa.Column("error", TEXT),
+        sa.ForeignKeyConstraint(["id"], ["artifacts.id"], name="jobs_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="jobs_pk"),
+    )
+    op.create_index("jobs_state_index", "jobs", ["state"])
+    op.create_table(
+        "revisions",
+        sa.Column("artifact_id", sa.Uuid(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("seen_at", TIME, server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name="revisions_artifact_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("artifact_id", "digest", name="revisions_pk"),
+    )
+    op.create_table(
+        "roots",
+        sa.Column("uri", TEXT, nullable=False),
+        sa.Column("space", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(["space"], ["spaces.path"], name="roots_space_fk"),
+        sa.PrimaryKeyConstraint("uri", name="roots_pk"),
+    )
+    op.create_table(
+        "rules",
+        sa.Column("effect", CHOICE, nullable=False),
+        sa.Column("subject", TEXT, nullable=False),
+        sa.Column("action", CHOICE, nullable=False),
+        sa.Column("space", TEXT, nullable=False),
+        sa.ForeignKeyConstraint(["space"], ["spaces.path"], name="rules_space_fk"),
+        sa.PrimaryKeyConstraint("effect", "subject", "action", "space", name="rules_pk"),
+    )
+    op.create_table(
+        "scopes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("space", TEXT, nullable=False),
+        sa.Column("classification", CHOICE, nullable=False),
+        sa.ForeignKeyConstraint(["space"], ["spaces.path"], name="scopes_space_fk"),
+        sa.PrimaryKeyConstraint("id", name="scopes_pk"),
+        sa.UniqueConstraint("space", "classification", name="scopes_space_classification_unique"),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("user", TEXT, nullable=False),
+        sa.Column("issued_by", TEXT, nullable=False),
+        sa.Column("label", TEXT, nullable=False),
+        sa.Column("agent", sa.Boolean(), nullable=False),
+        sa.Column("actions", ARRAY(sa.Text), nullable=False),
+        sa.Column("spaces", ARRAY(sa.Text), nullable=False),
+        sa.Column("ceiling", CHOICE, nullable=False),
+        sa.Column("created_at", TIME, server_default=sa.text("now()"), nullable=False),
+        sa.Column("expires_at", TIME),
+        sa.Column("revoked_at", TIME),
+        sa.ForeignKeyConstraint(["user"], ["users.name"], name="tokens_user_fk"),
+        sa.PrimaryKeyConstraint("id", name="tokens_pk"),
+        sa.UniqueConstraint("digest", name="tokens_digest_unique"),
+    )
+    op.create_table(
+        "folders",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("exclude", ARRAY(sa.Text), nullable=False),
+        sa.Column("root", TEXT, nullable=False),
+        sa.Column("path", TEXT, nullable=False),
+        sa.Column("uri", TEXT, sa.Computed("root || path", persisted=True), nullable=False),
+        sa.Column("bound", sa.Boolean(), nullable=False),
+        sa.Column("read_as", TEXT),
+        sa.Column("include_hidden", sa.Boolean(), nullable=False),
+        sa.Column("registered_by", TEXT, nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["scope_id"], ["scopes.id"], name="folders_scope_id_fk"),
+        sa.PrimaryKeyConstraint("id", name="folders_pk"),
+        sa.UniqueConstraint("uri", name="folders_uri_unique"),
+    )
+    op.create_index("folders_scope_id_index", "folders", ["scope_id"])
+    op.create_table(
+        "memories",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("lifecycle", CHOICE, nullable=False),
+        sa.Column("created_at", TIME, server_default=sa.text("now()"), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["scope_id"], ["scopes.id"], name="memories_scope_id_fk"),
+        sa.PrimaryKeyConstraint("id", name="memories_pk"),
+    )
+    op.create_index("memories_scope_id_index", "memories", ["scope_id"])
+    op.create_table(
+        "parts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("artifact_id", sa.Uuid(), nullable=False),
+        sa.Column("name", TEXT, nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("length", sa.BigInteger(), nullable=False),
+        sa.Column("notes", ARRAY(sa.Text), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name="parts_artifact_id_fk", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["scope_id"], ["scopes.id"], name="parts_scope_id_fk"),
+        sa.PrimaryKeyConstraint("id", name="parts_pk"),
+        sa.UniqueConstraint("artifact_id", "name", name="parts_artifact_id_name_unique"),
+        sa.UniqueConstraint("id", "scope_id", name="parts_id_scope_id_unique"),
+    )
+    op.create_index("parts_scope_id_index", "parts", ["scope_id"])
+    op.create_table(
+        "passages",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("ordinal", sa.Integer(), nullable=False),
+        sa.Column("locator", JSONB, nullable=False),
+        sa.Column("first", sa.Integer(), nullable=False),
+        sa.Column("last", sa.Integer(), nullable=False),
+        sa.Column("offset", sa.BigInteger()),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("wording", sa.BigInteger(), nullable=False),
+        sa.Column("length", sa.Integer(), nullable=False),
+        sa.Column("role", CHOICE),
+        sa.Column("speaker", TEXT),
+        sa.Column("time", TIME),
+        sa.Column("answers", sa.Integer()),
+        sa.Column("part_id", sa.Integer(), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["part_id", "scope_id"],
+            ["parts.id", "parts.scope_id"],
+            name="passages_part_id_scope_id_fk",
+            onupdate="CASCADE",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="passages_pk"),
+    )
+    op.create_index("passages_part_id_ordinal_index", "passages", ["part_id", "ordinal"])
+    op.create_table(
+        "postings",
+        sa.Column("term", sa.Integer(), nullable=False),
+        sa.Column("block", sa.Integer(), nullable=False),
+        sa.Column("entries", sa.LargeBinary(), nullable=False),
+        sa.Column("part_id", sa.Integer(), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["part_id", "scope_id"],
+            ["parts.id", "parts.scope_id"],
+            name="postings_part_id_scope_id_fk",
+            onupdate="CASCADE",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("term", "scope_id", "part_id", "block", name="postings_pk"),
+    )
+    op.create_index("postings_part_id_index", "postings", ["part_id"])
+    op.create_table(
+        "sessions",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("tool", TEXT, nullable=False),
+        sa.Column("own_id", TEXT),
+        sa.Column("parent_id", TEXT),
+        sa.Column("is_subagent", sa.Boolean(), nullable=False),
+        sa.Column("opening", TEXT, nullable=False),
+        sa.Column("project", TEXT),
+        sa.Column("branch", TEXT),
+        sa.Column("participants", ARRAY(sa.Text), nullable=False),
+        sa.Column("started_at", TIME),
+        sa.Column("ended_at", TIME),
+        sa.Column("part_id", sa.Integer(), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["part_id", "scope_id"],
+            ["parts.id", "parts.scope_id"],
+            name="sessions_part_id_scope_id_fk",
+            onupdate="CASCADE",
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name="sessions_pk"),
+        sa.UniqueConstraint("part_id", name="sessions_part_id_unique"),
+    )
+    op.create_table(
+        "assertions",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("memory_id", sa.Uuid(), nullable=False),
+        sa.Column("passage_id", sa.Uuid()),
+        sa.Column("context_id", sa.Uuid()),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.Column("type", TEXT, nullable=False),
+        sa.Column("statement", TEXT, nullable=False),
+        sa.Column("because", TEXT),
+        sa.Column("domain", TEXT, nullable=False),
+        sa.Column("confidence", sa.Double(), nullable=False),
+        sa.Column("authority", CHOICE, nullable=False),
+        sa.Column("speaker", TEXT),
+        sa.Column("time", TIME, nullable=False),
+        sa.Column("closed_by", sa.Uuid()),
+        sa.Column("part_id", sa.Integer(), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["context_id"], ["passages.id"], name="assertions_context_id_fk", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="assertions_memory_id_fk", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["part_id", "scope_id"],
+            ["parts.id", "parts.scope_id"],
+            name="assertions_part_id_scope_id_fk",
+            onupdate="CASCADE",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["passage_id"], ["passages.id"], name="assertions_passage_id_fk", ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name="assertions_pk"),
+    )
+    op.create_index("assertions_context_id_index", "assertions", ["context_id"])
+    op.create_index("assertions_memory_id_index", "assertions", ["memory_id"])
+    op.create_index("assertions_part_id_index", "assertions", ["part_id"])
+    op.create_index("assertions_passage_id_index", "assertions", ["passage_id"])
+    op.create_index("assertions_scope_id_key_index", "assertions", ["scope_id", "key"])
+    op.create_table(
+        "episodes",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("session_id", sa.Uuid(), nullable=False),
+        sa.Column("opening_id", sa.Uuid(), nullable=False),
+        sa.Column("first", sa.Integer(), nullable=False),
+        sa.Column("last", sa.Integer(), nullable=False),
+        sa.Column("locator", JSONB, nullable=False),
+        sa.Column("boundary", TEXT, nullable=False),
+        sa.Column("title", TEXT, nullable=False),
+        sa.Column("goal", TEXT, nullable=False),
+        sa.Column("outcome", TEXT, nullable=False),
+        sa.Column("status", TEXT, nullable=False),
+        sa.Column("phases", ARRAY(sa.Text), nullable=False),
+        sa.Column("files", ARRAY(sa.Text), nullable=False),
+        sa.Column("commands", ARRAY(sa.Text), nullable=False),
+        sa.Column("commits", ARRAY(sa.Text), nullable=False),
+        sa.Column("tickets", ARRAY(sa.Text), nullable=False),
+        sa.Column("started_at", TIME),
+        sa.Column("ended_at", TIME),
+        sa.Column("part_id", sa.Integer(), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["opening_id"], ["passages.id"], name="episodes_opening_id_fk", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["part_id", "scope_id"],
+            ["parts.id", "parts.scope_id"],
+            name="episodes_part_id_scope_id_fk",
+            onupdate="CASCADE",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name="episodes_session_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="episodes_pk"),
+    )
+    op.create_index("episodes_opening_id_index", "episodes", ["opening_id"])
+    op.create_index("episodes_part_id_first_index", "episodes", ["part_id", "first"])
+    op.create_index("episodes_session_id_index", "episodes", ["session_id"])
+    op.create_table(
+        "vectors",
+        sa.Column("passage_id", sa.Uuid(), nullable=False),
+        sa.Column("model", TEXT, nullable=False),
+        sa.Column("embedding", HALFVEC(), nullable=False),
+        sa.Column("part_id", sa.Integer(), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["part_id", "scope_id"],
+            ["parts.id", "parts.scope_id"],
+            name="vectors_part_id_scope_id_fk",
+            onupdate="CASCADE",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["passage_id"], ["passages.id"], name="vectors_passage_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("passage_id", "model", name="vectors_pk"),
+    )
+    op.create_index("vectors_part_id_index", "vectors", ["part_id"])
+    op.create_index("vectors_scope_id_model_index", "vectors", ["scope_id", "model"])

@@ -1,0 +1,71 @@
+"""Version the policy, and put row-level security behind the permission filter."""
+
+from alembic import op
+
+revision = "0002"
+down_revision = "0001"
+
+POLICY_TABLES = ["users", "groups", "memberships", "spaces", "rules", "roots", "scopes"]
+SCOPED_TABLES = [
+    "folders",
+    "parts",
+    "passages",
+    "postings",
+    "vectors",
+    "sessions",
+    "episodes",
+    "memories",
+    "assertions",
+]
+
+# A subquery, so that the setting is parsed once for a statement and not once for a row. Unset, it matches nothing.
+READABLE = "scope_id IN (SELECT unnest(nullif(current_setting('brain.scopes', true), '')::integer[]))"
+
+
+def upgrade() -> None:
+    _version_the_policy()
+    _create_reader()
+    for table in SCOPED_TABLES:
+        _let_read(table, READABLE)
+    _let_read("artifacts", "EXISTS (SELECT FROM parts WHERE parts.artifact_id = artifacts.id)")
+    _let_read("revisions", "EXISTS (SELECT FROM parts WHERE parts.artifact_id = revisions.artifact_id)")
+    _let_read("jobs", "EXISTS (SELECT FROM parts WHERE parts.artifact_id = jobs.id)")
+    _let_read("packs", "\"user\" = current_setting('brain.reader', true)")
+    op.execute("CREATE POLICY own ON packs FOR INSERT WITH CHECK (\"user\" = current_setting('brain.reader', true))")
+    op.execute("GRANT INSERT ON packs, ledger TO brain_reader")
+
+
+def _version_the_policy() -> None:
+    op.execute("INSERT INTO policy_version VALUES (0, gen_random_uuid())")
+    op.execute("""
+        CREATE FUNCTION advance_policy_version() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN
+            UPDATE policy_version SET number = number + 1, stamp = gen_random_uuid();
+            RETURN NULL;
+        END $$
+    """)
+    for table in POLICY_TABLES:
+        op.execute(f"""
+            CREATE TRIGGER advance_policy_version AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {table}
+            EXECUTE FUNCTION advance_policy_version()
+        """)
+
+
+def _create_reader() -> None:
+    """Roles belong to the whole server, so another database, or its admin, may have made this one already."""
+    op.execute("""
+        DO $$ BEGIN
+            IF NOT EXISTS (SELECT FROM pg_roles WHERE rolname = 'brain_reader') THEN
+                CREATE ROLE brain_reader NOLOGIN NOBYPASSRLS;
+            END IF;
+            IF NOT pg_has_role('brain_reader', 'SET') THEN
+                GRANT brain_reader TO CURRENT_USER;
+            END IF;
+        END $$
+    """)
+
+
+def _let_read(table: str, condition: str) -> None:
+    op.execute(f"ALTER TABLE {table} ENABLE ROW LEVEL SECURITY")
+    op.execute(f"CREATE POLICY readable ON {table} FOR SELECT USING ({condition})")
+    op.execute(f"GRANT SELECT ON {table} TO brain_reader")

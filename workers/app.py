@@ -1,0 +1,39 @@
+"""The Celery app. `brain worker` runs it, with its schedule."""
+
+import os
+
+from celery import Celery, signals
+
+from brain.jobs.queue import broker_url
+from brain.logs import configure_logging
+from brain.store.tables import Stage
+
+UPKEEP = "upkeep"
+SCHEDULE = {"brain.sweep": 5, "brain.seal_ledger": 5}
+
+app = Celery("brain", broker=broker_url(), include=["workers.tasks"])
+app.conf.update(
+    # Queues are drained in this order, so every file is searchable by its words before any is embedded.
+    task_queues={str(name): {} for name in (UPKEEP, Stage.INDEX, Stage.ENRICH)},
+    task_default_queue=UPKEEP,
+    broker_transport_options={"queue_order_strategy": "priority"},
+    broker_connection_max_retries=None,
+    worker_prefetch_multiplier=1,
+    worker_enable_remote_control=False,
+    task_ignore_result=True,
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        task: {"task": task, "schedule": seconds, "options": {"expires": seconds * 12}}
+        for task, seconds in SCHEDULE.items()
+    },
+)
+
+
+@signals.setup_logging.connect  # type: ignore[untyped-decorator]
+def _log_as_the_api_does(**_: object) -> None:
+    configure_logging()
+
+
+@signals.worker_process_init.connect  # type: ignore[untyped-decorator]
+def _yield_to_requests(**_: object) -> None:
+    os.nice(10)

@@ -1,0 +1,16 @@
+"""Each task names one use case."""
+
+from uuid import UUID
+
+from brain.jobs import queue
+from brain.jobs.running import run_job
+from brain.ledger import chain
+from workers.app import app
+
+app.task(name="brain.sweep")(queue.sweep)
+app.task(name="brain.seal_ledger")(chain.seal)
+
+
+@app.task(name=queue.TASK)  # type: ignore[untyped-decorator]
+def run(id: str) -> None:
+    run_job(UUID(id))
