@@ -13,6 +13,11 @@ THROWAWAY_UID = 59_123
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
 
 
+def unconfigured():
+    """This environment without the settings of any other brain. The cache stays shared."""
+    return {name: value for name, value in os.environ.items() if name == "BRAIN_CACHE" or not name.startswith("BRAIN_")}
+
+
 def eventually(condition):
     deadline = time.monotonic() + 60
     while not condition():
