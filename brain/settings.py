@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from platformdirs import user_cache_path
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from brain.errors import Invalid
+from policies.facts import Classification
 
 
 def _split(value: object) -> object:
@@ -31,6 +32,8 @@ class Settings(BaseSettings):
 
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
     oidc_user_claim: str = "email"
     oidc_groups_claim: str = "groups"
     oidc_groups: dict[str, str] = {}
@@ -41,9 +44,16 @@ class Settings(BaseSettings):
     stemmer: str = "english"
     sieve_threshold: float | None = None
 
+    llm_url: str | None = None
+    llm_model: str | None = None
+    llm_api_key: SecretStr | None = None
+    llm_ceiling: Classification = Classification.INTERNAL
+
     parser_seconds: PositiveFloat = 600
     parser_megabytes: PositiveInt = 3072
     quote_seconds: PositiveInt = 3600
+    watch_seconds: PositiveFloat = 30
+    buffer_seconds: PositiveInt = 86_400
 
     @model_validator(mode="after")
     def _issuer_needs_audience(self) -> Self:

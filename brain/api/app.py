@@ -9,7 +9,8 @@ from fastapi import FastAPI
 from brain.api import errors, probes
 from brain.api.addresses import METADATA_PATH
 from brain.api.mcp_gate import McpGate, resource_metadata
-from brain.api.routes import router
+from brain.api.route import router
+from brain.api.routes import ROUTES
 from brain.errors import LARGEST_REQUEST
 
 
@@ -32,7 +33,7 @@ def create_app() -> FastAPI:
         redoc_url=None,
     )
     errors.install(app)
-    app.include_router(router())
+    app.include_router(router(ROUTES))
     app.include_router(probes.router)
     app.add_api_route(METADATA_PATH, resource_metadata, include_in_schema=False)
     for path in ("/mcp", "/mcp/"):

@@ -26,6 +26,7 @@ class Citation(Reply):
     time: datetime | None = None
     speaker: str | None = None
     role: Role | None = None
+    caution: str | None = Field(None, description="Set if a reviewer has turned down a memory that rests on this.")
 
 
 class Sheet(Reply):

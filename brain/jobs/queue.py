@@ -64,6 +64,13 @@ def enqueue(db: Session, ids: Collection[UUID], stage: t.Stage = t.Stage.INDEX) 
     send_after_commit(db, ids, stage)
 
 
+def refresh(ids: Collection[UUID]) -> None:
+    """Queue sources that a read found to have changed."""
+    if ids:
+        with transaction() as db:
+            enqueue(db, ids)
+
+
 def send_after_commit(db: Session, ids: Iterable[UUID], stage: t.Stage) -> None:
     event.listen(db, "after_commit", lambda _: _send(ids, stage), once=True)
 

@@ -11,7 +11,8 @@ from pydantic import BaseModel, ValidationError
 from brain.access.caller import Caller
 from brain.errors import BrainError, Forbidden, Invalid, NotFound
 from brain.mcp.protocol import Context, failure, new_server
-from brain.mcp.tools import TOOLS, Tool
+from brain.mcp.tool import Tool
+from brain.mcp.tools import TOOLS
 from brain.messages import describe_problems
 from policies.facts import Action
 

@@ -9,12 +9,14 @@ from brain.access.transactions import View, reading
 from brain.episodes.views import describe_episodes
 from brain.errors import NotFound
 from brain.evidence.quotes import Quoter, passages_of
+from brain.jobs.queue import refresh
 from brain.ledger.chain import fingerprint
 from brain.ledger.served import record_served
 from brain.memory.views import describe_memories
 from brain.messages import Reply
 from brain.packs.fitting import Finding, Material, count_tokens, fit
-from brain.packs.gathering import gather, is_shown
+from brain.packs.gathering import gather
+from brain.packs.remembering import is_shown
 from brain.packs.rendering import render
 from brain.packs.views import ContextRequest, Pack, Tokens
 from brain.packs.warnings import warnings_for
@@ -33,7 +35,8 @@ class Kept(Reply):
 def context(caller: Caller, request: ContextRequest) -> Pack:
     """A context pack: the decisions, constraints, open work and checked quotes that bear on a task, within a budget."""
     with reading(caller, request.space) as view:
-        offered = gather(view, Quoter(view), request)
+        quoter = Quoter(view)
+        offered = gather(view, quoter, request)
         chosen = fit(offered, request.tokens)
         pack = _serve(view, uuid4(), request, chosen, offered)
         kept = Kept(
@@ -43,7 +46,8 @@ def context(caller: Caller, request: ContextRequest) -> Pack:
         )
         stored = {"request": request.model_dump(mode="json"), "contents": kept.model_dump(mode="json")}
         view.db.add(t.Pack(id=pack.id, user=caller.user, token_id=caller.token_id, agent=caller.agent, **stored))
-        return pack
+    refresh(quoter.drifted)
+    return pack
 
 
 def get_pack(caller: Caller, id: UUID) -> Pack:

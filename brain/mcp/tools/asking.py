@@ -1,31 +1,10 @@
-"""The tools. Each is a use case, and takes the same arguments as its HTTP call."""
-
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
-
-from pydantic import BaseModel
+"""Tools that find and read evidence."""
 
 from brain.episodes.listing import list_episodes
 from brain.evidence.inspection import inspect as inspect_source
+from brain.mcp.tool import Tool
 from brain.packs.context import context
 from brain.retrieval.search import search
-from policies.facts import Action
-
-
-@dataclass(frozen=True, slots=True)
-class Tool:
-    name: str
-    use_case: Callable[..., BaseModel]
-    description: str
-    action: Action = Action.READ
-
-    @property
-    def request(self) -> type[BaseModel]:
-        annotation: Any = inspect.signature(self.use_case).parameters["request"].annotation
-        return annotation  # type: ignore[no-any-return]
-
 
 TOOLS = [
     Tool(

@@ -1,0 +1,5 @@
+"""Every tool."""
+
+from brain.mcp.tools import asking, memory
+
+TOOLS = [*asking.TOOLS, *memory.TOOLS]

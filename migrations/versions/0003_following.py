@@ -1,0 +1,8 @@
+"""Snapshots, watched folders and forgotten sources."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass
