@@ -16,6 +16,10 @@ class Unreadable(Exception):
     """The file cannot be read. The message names the cause, and holds none of the file's text."""
 
 
+class CannotResume(Exception):
+    """The file has to be read from its start."""
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """An open file. Connectors never see a path, so they cannot write to it or read beside it."""
@@ -137,3 +141,7 @@ class Connector(ABC):
     def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
         """Yield at least the passages now at `places`, as `read` would. Override this where a format can seek."""
         return (item for item in self.read(source) if isinstance(item, Passage))
+
+    def read_from(self, source: Source, place: Place) -> Iterator[Item]:
+        """Yield what `read` would from `place` on. Override this where a format grows by appending."""
+        raise CannotResume("this format is read whole")

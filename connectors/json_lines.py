@@ -5,13 +5,15 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, BinaryIO
 
-from connectors.base import Note, Place, Unreadable
+from connectors.base import CannotResume, Note, Place, Unreadable
 from connectors.decoding import decode, read_text
 from connectors.locators import Span
 
 MAX_LINE_BYTES = 32 * 2**20
+_LOOK_BACK_BYTES = 2**17
 
 Record = dict[str, Any]
 
@@ -47,9 +49,13 @@ class JsonLines:
         self._malformed, self._too_long = _Tally(), _Tally()
 
     def __iter__(self) -> Iterator[Line]:
+        return self.starting(1, 0)
+
+    def starting(self, first: int, start: int) -> Iterator[Line]:
+        """The lines from line `first`, which is at byte `start`, to the end."""
         self._malformed, self._too_long = _Tally(), _Tally()
-        self._stream.seek(0)
-        for number, offset, data in self._raw_lines(1):
+        self._stream.seek(start)
+        for number, offset, data in self._raw_lines(first):
             if len(data) > MAX_LINE_BYTES:
                 self._too_long.add(number)
             elif (record := _parse(data)) is not None:
@@ -57,8 +63,23 @@ class JsonLines:
             elif data.strip() and data.endswith(b"\n"):  # without its newline it is still being written
                 self._malformed.add(number)
 
+    def position(self, place: Place) -> tuple[int, int]:
+        """The number and offset of the line at `place`."""
+        number = Span.parse(place.locator).first
+        if self._seek(number, place.offset) != number:
+            raise CannotResume("no line starts there")
+        return number, self._stream.tell()
+
+    def before(self, number: int, offset: int) -> list[Line]:
+        """The whole lines among the last bytes before line `number`, which is at byte `offset`."""
+        start = self._stream.seek(max(offset - _LOOK_BACK_BYTES, 0))
+        if start:
+            start += len(self._stream.readline(offset - start))
+        first = number - self._stream.read(offset - start).count(b"\n")
+        return list(takewhile(lambda line: line.offset < offset, self.starting(first, start)))
+
     def notes(self) -> Iterator[Note]:
-        """What the last full pass skipped."""
+        """What the last pass skipped."""
         yield from self._malformed.notes("of malformed JSON")
         yield from self._too_long.notes(f"of more than {MAX_LINE_BYTES // 2**20} MB")
 

@@ -1,13 +1,14 @@
 """JSON Lines: a conversation if its first records are in a known dialect, and plain records otherwise."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import ClassVar
 
-from connectors.base import About, Connector, Item, Passage, Place, Source, Unreadable
+from connectors.base import About, CannotResume, Connector, Item, Passage, Place, Source, Unreadable
 from connectors.chunking import pieces
 from connectors.cleaning import clean
 from connectors.json_lines import JsonLines, Line
-from connectors.logs.detection import detect
+from connectors.logs.detection import HEAD_RECORDS, detect
 from connectors.logs.dialect import Dialect
 from connectors.logs.echoes import without_packs
 from connectors.logs.plain import Plain
@@ -31,7 +32,21 @@ class JsonlConnector(Connector):
         for line in lines.at(places):
             yield from passages_of(line)
 
-    def dialect_of(self, lines: JsonLines) -> Dialect | None:
+    def read_from(self, source: Source, place: Place) -> Iterator[Item]:
+        lines = JsonLines(source.stream)
+        number, offset = lines.position(place)
+        head = list(islice(lines, HEAD_RECORDS))
+        dialect = self.dialect_of(head)
+        if type(dialect) is not type(self.dialect_of(line for line in head if line.offset <= offset)):
+            raise CannotResume("the new lines change what kind of log it is")
+        if dialect:
+            yield from Transcript(dialect).read_from(lines, head, number, offset)
+        else:
+            for line in lines.starting(number, offset):
+                yield from _record_passages(line)
+            yield from (*lines.notes(), About(kind="structured_data"))
+
+    def dialect_of(self, lines: Iterable[Line]) -> Dialect | None:
         return detect(lines)
 
 
@@ -41,7 +56,7 @@ class LogConnector(JsonlConnector):
     suffixes = ()
     kinds = ("conversation",)
 
-    def dialect_of(self, lines: JsonLines) -> Dialect:
+    def dialect_of(self, lines: Iterable[Line]) -> Dialect:
         return detect(lines) or Plain()
 
 
@@ -51,7 +66,7 @@ class RecordsConnector(JsonlConnector):
     suffixes = ()
     kinds = ("structured_data",)
 
-    def dialect_of(self, lines: JsonLines) -> None:
+    def dialect_of(self, lines: Iterable[Line]) -> None:
         return None
 
 

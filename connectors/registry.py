@@ -10,7 +10,7 @@ from dataclasses import fields, is_dataclass, replace
 from pathlib import PurePath
 from typing import Any, TypeVar, cast
 
-from connectors.base import Connector, Item, Note, Passage, Place, Source, Unreadable
+from connectors.base import CannotResume, Connector, Item, Note, Passage, Place, Source, Unreadable
 from connectors.catalogue import format_for, formats
 from connectors.cleaning import clean, one_line
 from connectors.locators import BadLocator, Span
@@ -51,6 +51,16 @@ def reread(source: Source, places: Sequence[Place], kind: str | None = None) -> 
     with _naming_the_cause():
         items = _fit_to_keep(_connector(source, kind).reread(source, places))
         yield from (item for item in items if isinstance(item, Passage))
+
+
+def read_from(source: Source, place: Place, kind: str | None = None) -> Iterator[Item]:
+    """What `read` gives from the start of the line at `place` on, which may be no passage at all.
+
+    The caller vouches that what comes before is unchanged. Notes cover this stretch alone, and the `About` may lack
+    what the middle of the file tells. `CannotResume` comes before any item.
+    """
+    with _naming_the_cause():
+        yield from _fit_to_keep(_connector(source, kind).read_from(source, place))
 
 
 def _connector(source: Source, kind: str | None) -> Connector:
@@ -99,6 +109,8 @@ def _naming_the_cause() -> Iterator[None]:
     """A parser's own message may quote the file, so it is neither repeated nor chained."""
     try:
         yield
+    except CannotResume:
+        raise
     except Unreadable as error:
         raise Unreadable(one_line(str(error), limit=300)) from None
     except MemoryError:

@@ -1,20 +1,21 @@
 """Decide from a file's first records whether it is a conversation, and in which dialect."""
 
+from collections.abc import Iterable
 from itertools import islice
 
-from connectors.json_lines import JsonLines
+from connectors.json_lines import Line
 from connectors.logs.claude_code import ClaudeCode
 from connectors.logs.codex import Codex
 from connectors.logs.dialect import Dialect
 from connectors.logs.plain import Plain
 
-_SAMPLE = 40
+HEAD_RECORDS = 40
 
 
-def detect(lines: JsonLines) -> Dialect | None:
+def detect(lines: Iterable[Line]) -> Dialect | None:
     """One record is enough to know an agent's log. A role and some content are common, so half must have them."""
     votes = []
-    for line in islice(lines, _SAMPLE):
+    for line in islice(lines, HEAD_RECORDS):
         if Codex.recognises(line.record):
             return Codex(line.record)
         if ClaudeCode.recognises(line.record):

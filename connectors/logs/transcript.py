@@ -9,8 +9,8 @@ An event is named by the log's own id, or else by what was said and when. Where 
 import hashlib
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, time
 
@@ -29,23 +29,43 @@ class Transcript:
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._previous_event = ""
+        self._seen: set[str] = set()
         self._started: datetime | None = None
         self._tool_names: dict[str, str] = {}
         self._unknown: Counter[str] = Counter()
 
     def read(self, lines: JsonLines) -> Iterator[Item]:
-        seen: set[str] = set()
+        yield from self._fresh(lines)
+        notes = [*lines.notes(), *self._notes()]
+        if not self._seen:
+            raise Unreadable("; ".join(["the log holds no readable message", *(note.text for note in notes)]))
+        yield from (*notes, self._about())
+
+    def read_from(self, lines: JsonLines, head: Iterable[Line], number: int, offset: int) -> Iterator[Item]:
+        """The head tells of the session. The lines just before `offset` tell of open tool calls and of repeats."""
+        recent = lines.before(number, offset)
+        gap_end = recent[0].offset if recent else offset
+        self._recall(line for line in head if line.offset < gap_end)
+        if gap_end:
+            self._previous_event = str(gap_end)  # the chain is broken, and must not repeat an earlier link
+        self._recall(recent)
+        yield from self._fresh(lines.starting(number, offset))
+        yield from (*lines.notes(), *self._notes(), self._about())
+
+    def _recall(self, lines: Iterable[Line]) -> None:
+        deque(self._fresh(lines), maxlen=0)
+        self._unknown.clear()
+
+    def _fresh(self, lines: Iterable[Line]) -> Iterator[Passage]:
         for line in lines:
             self._dialect.observe(line.record)
-            fresh = [each for each in self.passages(line) if each.turn and each.turn.event not in seen]
-            seen.update(each.turn.event for each in fresh if each.turn)
+            fresh = [each for each in self.passages(line) if each.turn and each.turn.event not in self._seen]
+            self._seen.update(each.turn.event for each in fresh if each.turn)
             yield from fresh
-        notes = [*lines.notes(), *self._notes()]
-        if not seen:
-            raise Unreadable("; ".join(["the log holds no readable message", *(note.text for note in notes)]))
-        yield from notes
+
+    def _about(self) -> About:
         title = self._dialect.title
-        yield About(title and one_line(title), self._started, "conversation", self._dialect.conversation)
+        return About(title and one_line(title), self._started, "conversation", self._dialect.conversation)
 
     def passages(self, line: Line) -> list[Passage]:
         passages, position = [], 0
