@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 
 from brain import inference
 from brain.evidence import parser, sandbox
-from brain.evidence.origins import locked, origin_of
+from brain.evidence.origins import locked, managed_passage, origin_of
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
 from connectors.base import Passage, Place, Role
@@ -26,6 +26,8 @@ def text_to_embed(passage: Passage, artifact: t.Artifact) -> str:
     """A turn goes with its speaker. Anything else goes with its title and its file's name, which says more."""
     if passage.turn:
         return f"{passage.turn.speaker}: {passage.text}" if passage.turn.speaker else passage.text
+    if artifact.is_managed:
+        return passage.text
     stem = PurePath(artifact.name).stem
     title = "" if artifact.title == stem or passage.heading.startswith(artifact.title) else artifact.title
     return "\n".join(filter(None, (re.sub("[_-]", " ", stem), title, passage.heading, passage.text)))
@@ -41,15 +43,18 @@ def embed_some(id: UUID) -> bool:
         size = max(SLICE, sum(part.size for part in artifact.parts) // MOST_SLICES)
         done = exists().where(t.Vector.passage_id == t.Passage.id, t.Vector.model == model.name)
         query = select(t.Passage.id, t.Passage.digest, t.Passage.locator, t.Passage.offset).where(
-            among(t.Passage.part_id, (part.id for part in artifact.parts)),
+            among(t.Passage.part_id, (part.id for part in artifact.parts if part.size)),
             or_(t.Passage.role.is_(None), t.Passage.role != Role.TOOL),
             ~done,
         )
         rows = db.execute(query.order_by(t.Passage.part_id, t.Passage.ordinal).limit(size)).all()
+        managed = [managed_passage(db, artifact)] if artifact.is_managed else []
     if not rows:
         return False
     places = [Place(row.locator, row.offset) for row in rows]
-    passages = {passage.digest: passage for passage in sandbox.run(parser.reread, origin_of(artifact), places)}
+    passages = {
+        passage.digest: passage for passage in managed or sandbox.run(parser.reread, origin_of(artifact), places)
+    }
     if any(row.digest not in passages for row in rows):
         raise Outdated
     vectors = {digest: model.embed_passage(text_to_embed(each, artifact)) for digest, each in passages.items()}

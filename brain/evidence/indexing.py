@@ -32,7 +32,7 @@ NO_READER = "no connector reads this kind of file, so only its name is searchabl
 def index(id: UUID) -> bool:
     """Whether the artifact has passages that may still lack vectors and memories."""
     with transaction() as db:
-        if (artifact := locked(db, id)) is None:
+        if (artifact := locked(db, id)) is None or artifact.is_managed:
             return False
         change, signature = Command(db, WORKER, current_rights(db), frozenset()), None
         try:

@@ -35,6 +35,8 @@ def move(caller: Caller, id: UUID, request: Move) -> Artifact:
         known = change.scopes | change.rights.permitted(caller, Action.ADMIN)
         if artifact is None or not any(part.scope_id in known for part in artifact.parts):
             raise NotFound(f"there is no artifact {id}")
+        if artifact.is_managed:
+            raise Invalid("text that was written in the brain stays with the memory that rests on it")
         parts = _parts(change, artifact, request.sheet, known)
         before = change.rights.scopes[parts[0].scope_id]
         after = Scope(request.space or before.space, request.classification or before.classification)

@@ -2,13 +2,15 @@
 
 from uuid import UUID
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from brain.evidence.addresses import store_for
 from brain.evidence.parser import Origin
 from brain.evidence.stores.base import Denied, Missing
 from brain.store import tables as t
-from connectors.base import Unreadable
+from brain.store.tables.evidence import Chunk
+from connectors.base import Passage, Unreadable
 from policies.policy import Policy
 
 
@@ -20,7 +22,15 @@ def signature_of(artifact: t.Artifact, policy: Policy) -> str:
     """The source's signature now. Every read of a source begins here. Raises `Unreadable`."""
     if artifact.bound and not any(map(artifact.uri.startswith, policy.roots)):
         raise Denied("it is no longer under a source root")
+    if artifact.snapshot:
+        return artifact.snapshot.hex()
     return store_for(artifact.uri).signature(artifact.uri)
+
+
+def managed_passage(db: Session, artifact: t.Artifact) -> Passage:
+    """Text born in the brain needs no parser, and is read in the transaction that may have just stored it."""
+    text = db.scalars(select(Chunk.data).where(Chunk.artifact_id == artifact.id)).one().decode()
+    return Passage({"lines": [1, text.count("\n") + 1]}, text)
 
 
 def availability_after(error: Unreadable) -> t.Availability:

@@ -18,7 +18,7 @@ from sqlalchemy.orm import joinedload
 
 from brain.access.transactions import View
 from brain.evidence import parser, sandbox
-from brain.evidence.origins import origin_of, signature_of
+from brain.evidence.origins import managed_passage, origin_of, signature_of
 from brain.settings import settings
 from brain.store import tables as t
 from brain.store.volatile import redis
@@ -41,16 +41,18 @@ class Quote:
 
 def passages_of(view: View) -> Select[t.Passage]:
     """The readable passages, loaded with all that quoting them needs."""
-    return view.select(t.Passage).options(
-        joinedload(t.Passage.part, innerjoin=True).joinedload(t.Part.artifact, innerjoin=True)
-    )
+    return passages_in(view.select(t.Passage))
+
+
+def passages_in(query: Select[t.Passage]) -> Select[t.Passage]:
+    return query.options(joinedload(t.Passage.part, innerjoin=True).joinedload(t.Part.artifact, innerjoin=True))
 
 
 class Quoter:
     """Quotes for one request. `drifted` gathers the sources that were found not to be as they were indexed."""
 
     def __init__(self, view: View) -> None:
-        self._policy = view.rights.policy
+        self._db, self._policy = view.db, view.rights.policy
         self._checked: dict[UUID, Quote | None] = {}
         self.drifted: dict[UUID, t.Artifact] = {}
 
@@ -59,6 +61,10 @@ class Quoter:
         rows = list(rows)
         new = list({row.id: row for row in rows if row.id not in self._checked}.values())
         self._checked |= dict.fromkeys(row.id for row in new)
+        for row in (row for row in new if row.part.artifact.is_managed):
+            passage = managed_passage(self._db, row.part.artifact)
+            self._checked[row.id] = Quote(row, passage) if passage.digest == row.digest else None
+        new = [row for row in new if not row.part.artifact.is_managed]
         signatures = {artifact: self._signature(artifact) for artifact in {row.part.artifact for row in new}}
         keys = {row: _key(row, signature) for row in new if (signature := signatures[row.part.artifact])}
         found = _recall(keys)

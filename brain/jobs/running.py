@@ -46,10 +46,17 @@ def _step(job: t.Job) -> t.Stage | None:
     try:
         if embed_some(job.id):
             return t.Stage.ENRICH
-        interpret(job.id)
+        _interpret(job.id)
     except (Outdated, Unreadable):
         return _start_over(job.id)
     return None
+
+
+def _interpret(id: UUID) -> None:
+    with transaction() as db:
+        artifact = db.get(t.Artifact, id)
+    if artifact and not artifact.is_managed:
+        interpret(id)
 
 
 def _start_over(id: UUID) -> t.Stage:

@@ -19,6 +19,7 @@ from brain.jobs.queue import enqueue
 from brain.messages import Reply, Request, SpaceFilter, Time
 from brain.store import tables as t
 from brain.store.postgres import among
+from brain.store.tables.evidence import MANAGED
 from connectors.base import Unreadable
 from policies import names
 from policies.facts import Action
@@ -102,6 +103,8 @@ def preview(caller: Caller, id: UUID) -> Built:
     """What understanding the source would build. Nothing is written."""
     with reading(caller) as view:
         artifact = find_artifact(view, id)
+        if artifact.is_managed:
+            raise Invalid("nothing is extracted from text that was written in the brain")
         parts = view.db.scalars(view.select(t.Part).where(t.Part.artifact_id == id)).all()
         if not any(part.scope_id in view.rights.permitted(caller, Action.WRITE) for part in parts):
             raise Forbidden("a preview is for those who may write the artifact")
@@ -131,7 +134,7 @@ def _tended(change: Command, request: Selection) -> Select[t.Artifact]:
         return t.Artifact.parts.any(among(t.Part.scope_id, scopes))
 
     own = (t.Artifact.registered_by == caller.user) & within(writable - change.scopes)
-    query = select(t.Artifact).where(within(writable & change.scopes | administered) | own)
+    query = select(t.Artifact).where(within(writable & change.scopes | administered) | own, t.Artifact.root != MANAGED)
     return query.where(among(t.Artifact.id, request.ids)) if request.ids else query
 
 

@@ -1,15 +1,28 @@
-"""Where the sources are, and the index of what they say. No table here holds a passage's text."""
+"""Where the sources are, and the index of what they say. Only `chunks` holds text, and only on request."""
 
 from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import BigInteger, Computed, ForeignKey, Index, PrimaryKeyConstraint, UniqueConstraint
+from sqlalchemy import (
+    BigInteger,
+    Computed,
+    ForeignKey,
+    Index,
+    LargeBinary,
+    PrimaryKeyConstraint,
+    UniqueConstraint,
+    false,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from brain.store.tables.base import Base, Id, InPart, InScope, Json, Now, follows_part
 from connectors.base import Role
+
+MANAGED = "brain://"
+UPLOADED = "snapshot://"
 
 
 class Status(StrEnum):
@@ -27,6 +40,7 @@ class Availability(StrEnum):
     MISSING = "missing"
     FORBIDDEN = "forbidden"
     INVALID = "invalid"
+    UNREACHABLE = "unreachable"
 
 
 class Registration:
@@ -42,14 +56,24 @@ class Registration:
 
 
 class Folder(Registration, InScope, Base):
+    """`identity` tells the folder from a bare mount point in its place. `trouble` is why its last sync failed."""
+
     __tablename__ = "folders"
 
     id: Mapped[Id]
     exclude: Mapped[list[str]]
+    snapshot: Mapped[bool] = mapped_column(server_default=false())
+    watched: Mapped[bool] = mapped_column(server_default=false())
+    identity: Mapped[str | None]
+    trouble: Mapped[str | None]
 
 
 class Artifact(Registration, Base):
-    """`signature` is the source's inode, size and times when it was last read. `revision` is its digest then."""
+    """`signature` is the source's inode, size and times when it was last read. `revision` is its digest then.
+
+    `snapshot` names the copy that is read in the file's place, and `copied_at` is the signature that the file had.
+    `bookmark` is where indexing stopped in a log. `appended_from` is the first passage of what was last appended.
+    """
 
     __tablename__ = "artifacts"
 
@@ -64,8 +88,21 @@ class Artifact(Registration, Base):
     signature: Mapped[str | None]
     revision: Mapped[bytes | None]
     time: Mapped[datetime | None]
+    snapshot: Mapped[bytes | None]
+    copied_at: Mapped[str | None]
+    bookmark: Mapped[Json | None]
+    appended_from: Mapped[int | None]
 
     parts: Mapped[list["Part"]] = relationship(back_populates="artifact", order_by="Part.name", passive_deletes="all")
+
+    @property
+    def is_managed(self) -> bool:
+        return self.root == MANAGED
+
+    @property
+    def has_original(self) -> bool:
+        """Whether its address names a file that the server can look at."""
+        return not self.root.startswith((MANAGED, UPLOADED))
 
 
 class Revision(Base):
@@ -73,8 +110,39 @@ class Revision(Base):
 
     artifact_id: Mapped[UUID] = mapped_column(ForeignKey("artifacts.id", ondelete="CASCADE"), primary_key=True)
     digest: Mapped[bytes] = mapped_column(primary_key=True)
-    size: Mapped[int] = mapped_column(BigInteger)
+    size: Mapped[int] = mapped_column(BigInteger, index=True)
     seen_at: Mapped[Now]
+
+
+class Snapshot(Base):
+    """The digests of the chunks that make up an artifact's copy, in order."""
+
+    __tablename__ = "snapshots"
+
+    artifact_id: Mapped[UUID] = mapped_column(ForeignKey("artifacts.id", ondelete="CASCADE"), primary_key=True)
+    chunks: Mapped[list[bytes]] = mapped_column(ARRAY(LargeBinary))
+    size: Mapped[int] = mapped_column(BigInteger)
+    modified: Mapped[datetime]
+
+
+class Chunk(Base):
+    """No two artifacts share one, so an upload learns nothing of other people's files, and forgetting is complete."""
+
+    __tablename__ = "chunks"
+
+    artifact_id: Mapped[UUID] = mapped_column(ForeignKey("artifacts.id", ondelete="CASCADE"), primary_key=True)
+    digest: Mapped[bytes] = mapped_column(primary_key=True)
+    data: Mapped[bytes]
+
+
+class Tombstone(Base):
+    """A forgotten file, which no sync brings back. Its digest and size recognise it under another name."""
+
+    __tablename__ = "tombstones"
+
+    uri: Mapped[str] = mapped_column(primary_key=True)
+    digest: Mapped[bytes | None]
+    size: Mapped[int | None] = mapped_column(BigInteger)
 
 
 class Part(InScope, Base):

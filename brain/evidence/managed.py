@@ -1,0 +1,88 @@
+"""Text born in the brain. It is kept as an artifact of one passage, so it is quoted and checked like any source."""
+
+import hashlib
+from datetime import UTC, datetime
+from uuid import UUID, uuid4
+
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from brain import inference
+from brain.access.transactions import Command
+from brain.errors import Invalid
+from brain.evidence.embedding import text_to_embed
+from brain.evidence.index_writer import IndexWriter
+from brain.evidence.origins import locked, managed_passage
+from brain.evidence.quotes import passages_in
+from brain.store import tables as t
+from brain.store.tables.evidence import MANAGED, Chunk, Snapshot
+from connectors.cleaning import clean, one_line
+
+KIND = "managed"
+
+
+def keep_text(change: Command, scope_id: int, text: str, *, title: str) -> t.Passage:
+    """Store, index and embed the text within the caller's transaction. The caller has checked who may."""
+    if not (data := clean(text).strip().encode()):
+        raise Invalid("there is no text to keep")
+    db, digest = change.db, hashlib.sha256(data).digest()
+    artifact = _new_artifact(change.caller.user, one_line(title, limit=255), digest)
+    artifact.parts.append(t.Part(name="", scope_id=scope_id))
+    db.add(artifact)
+    db.flush()
+    db.add(Chunk(artifact_id=artifact.id, digest=digest, data=data))
+    db.add(Snapshot(artifact_id=artifact.id, chunks=[digest], size=len(data), modified=artifact.time))
+    db.add(t.Revision(artifact_id=artifact.id, digest=digest, size=len(data)))
+    change.record("keep", artifacts=[artifact.id], digest=digest)
+    return _index(db, artifact)
+
+
+def discard(db: Session, artifact_id: UUID) -> None:
+    db.execute(delete(t.Artifact).where(t.Artifact.id == artifact_id, t.Artifact.root == MANAGED))
+
+
+def set_searchable(db: Session, artifact_id: UUID, searchable: bool) -> None:
+    """Text that is not searchable has no effect on any ranking or list, and can still be quoted by its passage."""
+    if (artifact := locked(db, artifact_id)) is None or not artifact.is_managed:
+        return
+    [part] = artifact.parts
+    if searchable == bool(part.size):
+        return
+    if searchable:
+        _index(db, artifact)
+    else:
+        db.execute(delete(t.Posting).where(t.Posting.part_id == part.id))
+        db.execute(delete(t.Vector).where(t.Vector.part_id == part.id))
+        part.size, part.length = 0, 0
+        db.flush()
+
+
+def _new_artifact(user: str, title: str, digest: bytes) -> t.Artifact:
+    id = uuid4()
+    return t.Artifact(
+        id=id,
+        root=MANAGED,
+        path=str(id),
+        bound=False,
+        include_hidden=False,
+        registered_by=user,
+        name=title,
+        title=title,
+        kind=KIND,
+        status=t.Status.READY,
+        signature=digest.hex(),
+        snapshot=digest,
+        revision=digest,
+        time=datetime.now(UTC),
+    )
+
+
+def _index(db: Session, artifact: t.Artifact) -> t.Passage:
+    passage, writer, model = managed_passage(db, artifact), IndexWriter(db, artifact), inference.embedder()
+    writer.add(passage)
+    writer.finish("")
+    row = db.scalars(passages_in(select(t.Passage)).where(t.Passage.part_id == artifact.parts[0].id)).one()
+    vector = model.embed_passage(text_to_embed(passage, artifact))
+    db.add(t.Vector(passage_id=row.id, part_id=row.part_id, scope_id=row.scope_id, model=model.name, embedding=vector))
+    db.flush()
+    return row
