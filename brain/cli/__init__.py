@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from brain.cli import access, asking, audit, demo, episodes, memory, policy, running, sources, understanding
+from brain.cli import access, asking, audit, demo, episodes, graph, memory, policy, running, sources, understanding
 from brain.errors import BrainError, Invalid
 
 app = typer.Typer(
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for group in (demo, sources, understanding, asking, episodes, memory, access, policy, audit, running):
+for group in (demo, sources, understanding, asking, episodes, graph, memory, access, policy, audit, running):
     app.add_typer(group.app)
 
 

@@ -67,8 +67,11 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Read a source at a locator."""
+    output.show(connect().post("/inspect", artifact_id=id, locator=parse_locator(locator)), as_json, output.citation)
+
+
+def parse_locator(text: str) -> object:
     try:
-        place = json.loads(locator)
+        return json.loads(text)
     except ValueError as error:
         raise BadParameter(f"it is not JSON: {error}", param_hint="--locator") from None
-    output.show(connect().post("/inspect", artifact_id=id, locator=place), as_json, output.citation)

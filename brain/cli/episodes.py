@@ -1,12 +1,15 @@
 """Sessions and episodes."""
 
 from typing import Annotated
+from uuid import UUID
 
 from typer import Option, Typer
 
 from brain.cli import output
+from brain.cli.graph import show_links
 from brain.cli.options import AsJson, Limit, Space
 from brain.client.discovery import connect
+from brain.client.transport import Json
 
 app = Typer()
 
@@ -25,12 +28,13 @@ def sessions(space: Space = None, limit: Limit = 100, as_json: AsJson = False) -
 @app.command()
 def episodes(
     query: Annotated[str | None, Option(help="Rank by relevance to this.")] = None,
+    session: Annotated[UUID | None, Option(help="Only this session's.")] = None,
     space: Space = None,
     limit: Limit = 100,
     as_json: AsJson = False,
 ) -> None:
     """List the stretches of conversations that had one goal."""
-    rows = list(connect().items("/episodes", "episodes", limit=limit, space=space, query=query))
+    rows = list(connect().items("/episodes", "episodes", limit=limit, space=space, query=query, session=session))
     columns: dict[str, output.Column | str] = {
         "id": "id",
         "started": lambda row: output.day(row["started_at"]),
@@ -39,3 +43,25 @@ def episodes(
         "source": output.place,
     }
     output.show_list("episodes", rows, as_json, columns, empty=EMPTY)
+
+
+@app.command()
+def episode(id: UUID, as_json: AsJson = False) -> None:
+    """Show an episode: its goal and outcome, what it touched, and its memories."""
+    output.show(connect().get(f"/episodes/{id}"), as_json, _describe)
+
+
+def _describe(episode: Json) -> None:
+    output.say(episode["title"], bold=True)
+    facts = {
+        "source": output.place(episode),
+        "started": f"{output.day(episode['started_at'])} ({episode['boundary'].replace('_', ' ')})",
+        **{name: episode[name] for name in ("status", "goal", "outcome")},
+        **{name: ", ".join(episode[name]) for name in ("phases", "files", "commands", "commits", "tickets")},
+    }
+    for name, value in facts.items():
+        if value:
+            output.say(f"  {name:<9}{value}")
+    for memory in episode["memories"]:
+        output.say(f"  {memory['type']}: {memory['statement']} [{output.place(memory['evidence'][0])}]")
+    show_links([link for link in episode["links"] if link["kind"] in ("continues", "verified_by")], episode)

@@ -1,12 +1,15 @@
 """The sessions and episodes that a caller may read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy.orm import contains_eager
+from sqlalchemy import Select, select, tuple_
+from sqlalchemy.orm import aliased, contains_eager
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
+from brain.episodes.entities import Kind, mentions
 from brain.episodes.views import Episode, Session, describe_episodes, describe_session
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing, Page, Text
@@ -15,9 +18,12 @@ from brain.store import tables as t
 from brain.store.paging import page
 from brain.store.postgres import among
 
+MOST_TOUCHING = 50
+
 
 class EpisodeFilter(Listing):
     query: Text | None = Field(None, description="Rank by relevance to this, in one page.")
+    session: UUID | None = None
 
 
 class Sessions(Page):
@@ -41,18 +47,52 @@ def list_episodes(caller: Caller, request: EpisodeFilter) -> Episodes:
         quoter, cursor = Quoter(view), None
         if request.query:
             hits = rank(view, quoter, request.query, kind="conversation").hits
-            rows = episodes_holding(view, (hit.quote.row for hit in hits if hit.is_relevant))[: request.limit]
+            relevant = [hit.quote.row for hit in hits if hit.is_relevant]
+            rows = episodes_about(view, request.query, relevant)[: request.limit]
         else:
-            query = view.select(t.Episode).join(t.Episode.part).join(t.Part.artifact)
+            query = episodes_of(view).where(*([t.Episode.session_id == request.session] if request.session else []))
             rows, cursor = page(view.db, query, request, t.Artifact.uri, t.Episode.first)
         return Episodes(episodes=describe_episodes(view, quoter, rows), cursor=cursor)
 
 
-def episodes_holding(view: View, passages: Iterable[t.Passage]) -> list[t.Episode]:
-    """In the order of the first passage that each holds."""
-    rows = list(passages)
-    near = view.db.scalars(view.select(t.Episode).where(among(t.Episode.part_id, {row.part_id for row in rows}))).all()
-    holding = (
-        each for row in rows for each in near if each.part_id == row.part_id and each.first <= row.ordinal <= each.last
+def episodes_of(view: View) -> Select[t.Episode]:
+    """A resumed or forked log repeats episodes. Of each set of repeats, only the longest counts."""
+    twin, part, source = aliased(t.Episode), aliased(t.Part), aliased(t.Artifact)
+    outdone = (
+        select(twin.id)
+        .join(part, part.id == twin.part_id)
+        .join(source, source.id == part.artifact_id)
+        .where(view.permits(twin), twin.opening == t.Episode.opening, source.status != t.Status.FAILED)
+        .where(tuple_(twin.first - twin.last, source.uri) < tuple_(t.Episode.first - t.Episode.last, t.Artifact.uri))
     )
-    return list(dict.fromkeys(holding))
+    return view.select(t.Episode).join(t.Episode.part).join(t.Part.artifact).where(~outdone.exists())
+
+
+def episodes_about(view: View, query: str, passages: Sequence[t.Passage]) -> list[t.Episode]:
+    """Those that touched a file, ticket or commit that the query names, and then those that hold its best passages."""
+    near = view.db.scalars(
+        view.select(t.Episode).where(among(t.Episode.part_id, {row.part_id for row in passages}))
+    ).all()
+    holding = [
+        each
+        for row in passages
+        for each in near
+        if each.part_id == row.part_id and each.first <= row.ordinal <= each.last
+    ]
+    touching = episodes_touching(view, query)
+    unrepeated: dict[object, t.Episode] = {}
+    for episode in [*(each for each in holding if each in touching), *touching, *holding]:
+        unrepeated.setdefault(episode.opening or episode.id, episode)
+    return list(unrepeated.values())
+
+
+def episodes_touching(view: View, query: str) -> Sequence[t.Episode]:
+    """Newest first."""
+    named = [f"{kind}:{name}" for kind, name in mentions(query) if kind in (Kind.FILE, Kind.TICKET, Kind.COMMIT)]
+    touching = episodes_of(view).where(t.Episode.entities.overlap(named))
+    newest = touching.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)
+    return view.db.scalars(newest.limit(MOST_TOUCHING)).all() if named else []
+
+
+def episodes_holding(view: View, passages: Iterable[t.Passage]) -> list[t.Episode]:
+    return episodes_about(view, "", list(passages))

@@ -2,16 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
+from pathlib import PurePath
 from uuid import UUID, uuid5
 
 from sqlalchemy import delete
 from sqlalchemy.orm import Session
 
-from brain.episodes.drafts import EpisodeDraft
+from brain.episodes.activity import Activity
+from brain.episodes.drafts import Boundary, EpisodeDraft
+from brain.episodes.entities import Kind, mentions
 from brain.store import tables as t
 from connectors.base import Conversation, Passage, Role, Turn
 from connectors.locators import Span
+
+SPEAKING = (Role.HUMAN, Role.ASSISTANT)
+LISTS = ("phases", "files", "commands", "commits", "tickets")
 
 
 def clear(db: Session, part: t.Part) -> None:
@@ -26,15 +33,8 @@ def save(
     passages: Sequence[Passage],
     ids: Sequence[UUID],
 ) -> None:
-    session = _session(part, conversation or Conversation("unknown"), _turns(passages))
-    db.add(session)
-    db.flush()
-    db.add_all(_episode(session, draft, passages[draft.first : draft.last + 1], ids[draft.first]) for draft in drafts)
-
-
-def _session(part: t.Part, conversation: Conversation, turns: Sequence[Turn]) -> t.Session:
-    voices = (turn.speaker or turn.role for turn in turns if turn.role in (Role.HUMAN, Role.ASSISTANT))
-    return t.Session(
+    conversation, turns = conversation or Conversation("unknown"), _turns(passages)
+    session = t.Session(
         id=uuid5(part.artifact_id, "session"),
         part_id=part.id,
         scope_id=part.scope_id,
@@ -42,35 +42,81 @@ def _session(part: t.Part, conversation: Conversation, turns: Sequence[Turn]) ->
         own_id=conversation.session_id,
         parent_id=conversation.parent_id,
         is_subagent=conversation.is_subagent,
-        opening=turns[0].event,
         project=_usual(turn.project for turn in turns),
         branch=_usual(turn.branch for turn in turns),
-        participants=list(dict.fromkeys(map(str, voices))),
+        participants=_voices(turns),
+        **_time_span(turns),
+    )
+    db.add(session)
+    db.flush()
+    db.add_all(_episode(session, draft, passages, ids, offset=0) for draft in drafts)
+
+
+def continue_from(
+    db: Session, last: t.Episode, drafts: Sequence[EpisodeDraft], passages: Sequence[Passage], ids: Sequence[UUID]
+) -> None:
+    """Replace `last` and all after it with drafts whose passages begin where it began."""
+    session, turns, offset = db.get_one(t.Session, last.session_id), _turns(passages), last.first
+    session.participants = list(dict.fromkeys([*session.participants, *_voices(turns)]))
+    session.ended_at = _time_span(turns)["ended_at"] or session.ended_at
+    drafts = [replace(draft, boundary=Boundary(last.boundary)) if draft is drafts[0] else draft for draft in drafts]
+    db.execute(delete(t.Episode).where(t.Episode.session_id == session.id, t.Episode.first >= offset))
+    db.add_all(_episode(session, draft, passages, ids, offset=offset) for draft in drafts)
+
+
+def _episode(
+    session: t.Session, draft: EpisodeDraft, passages: Sequence[Passage], ids: Sequence[UUID], *, offset: int
+) -> t.Episode:
+    passages, ids = passages[draft.first : draft.last + 1], ids[draft.first : draft.last + 1]
+    first, last, turns = Span.parse(passages[0].locator), Span.parse(passages[-1].locator), _turns(passages)
+    return t.Episode(
+        id=uuid5(ids[0], "episode"),
+        part_id=session.part_id,
+        scope_id=session.scope_id,
+        session_id=session.id,
+        opening_id=ids[0],
+        # With no timestamp, two conversations may begin alike by chance.
+        opening=passages[0].digest if turns[0].time else None,
+        proof_id=_passing_test(passages, ids),
+        first=offset + draft.first,
+        last=offset + draft.last,
+        locator={first.unit: [first.first, last.last]},
+        entities=sorted(_entities(session, draft, passages)),
+        **{name: getattr(draft, name) for name in ("boundary", "title", "goal", "outcome", "status")},
+        **{name: list(map(str, getattr(draft, name))) for name in LISTS},
         **_time_span(turns),
     )
 
 
-def _episode(session: t.Session, draft: EpisodeDraft, passages: Sequence[Passage], opening_id: UUID) -> t.Episode:
-    first, last = Span.parse(passages[0].locator), Span.parse(passages[-1].locator)
-    return t.Episode(
-        id=uuid5(opening_id, "episode"),
-        part_id=session.part_id,
-        scope_id=session.scope_id,
-        session_id=session.id,
-        opening_id=opening_id,
-        first=draft.first,
-        last=draft.last,
-        locator={first.unit: [first.first, last.last]},
-        **{name: getattr(draft, name) for name in ("boundary", "title", "goal", "outcome", "status")},
-        **{
-            name: list(map(str, getattr(draft, name))) for name in ("phases", "files", "commands", "commits", "tickets")
-        },
-        **_time_span(_turns(passages)),
-    )
+def _entities(session: t.Session, draft: EpisodeDraft, passages: Sequence[Passage]) -> set[str]:
+    spoken = [passage for passage in passages if passage.turn and passage.turn.role in SPEAKING]
+    found: set[tuple[str, str]] = {
+        *(each for passage in spoken for each in mentions(passage.text)),
+        *((Kind.FILE, PurePath(file).name) for file in draft.files),
+        *((Kind.COMMIT, commit) for commit in draft.commits),
+        *((Kind.TICKET, ticket) for ticket in draft.tickets),
+        *(("person", turn.speaker) for turn in _turns(spoken) if turn.speaker and turn.role == Role.HUMAN),
+        *([(Kind.PROJECT, PurePath(session.project).name.lower())] if session.project else []),
+    }
+    return {f"{kind}:{name}" for kind, name in found if name}
+
+
+def _passing_test(passages: Sequence[Passage], ids: Sequence[UUID]) -> UUID | None:
+    """The output of the episode's last test run, if it passed."""
+    activity = Activity(passages)
+    if not activity.tests_pass:
+        return None
+    *_, run = (step.call.call_id for step in activity.steps if step.is_test and step.output is not None)
+    tools = (passage.turn.tool if passage.turn else None for passage in passages)
+    return next(id for id, tool in zip(ids, tools, strict=True) if tool and tool.is_result and tool.call_id == run)
 
 
 def _turns(passages: Iterable[Passage]) -> list[Turn]:
     return [passage.turn for passage in passages if passage.turn]
+
+
+def _voices(turns: Iterable[Turn]) -> list[str]:
+    return list(dict.fromkeys(str(turn.speaker or turn.role) for turn in turns if turn.role in SPEAKING))
 
 
 def _time_span(turns: Iterable[Turn]) -> dict[str, datetime | None]:

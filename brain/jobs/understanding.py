@@ -14,8 +14,8 @@ from brain.errors import Forbidden, Invalid, NotFound
 from brain.evidence.listing import artifacts_of, find_artifact
 from brain.evidence.origins import availability_now, signature_of
 from brain.evidence.views import Artifact
-from brain.jobs.interpretation import Reader
 from brain.jobs.queue import enqueue
+from brain.jobs.reading import Reader
 from brain.messages import Reply, Request, SpaceFilter, Time
 from brain.store import tables as t
 from brain.store.postgres import among

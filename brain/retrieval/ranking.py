@@ -58,6 +58,11 @@ def rank(
     return Ranking(sorted(hits, key=lambda hit: -hit.score)[:limit], candidates)
 
 
+def shortlist(view: View, quoter: Quoter, query: str, count: int, *, as_of: datetime | None = None) -> list[Quote]:
+    """The best passages by the first stage alone, which is quick."""
+    return [quote for quote, _ in islice(_distinct(view, quoter, first_stage(Field(view, as_of), query)), count)]
+
+
 def relevances(query: str, texts: Sequence[str]) -> list[float]:
     model = inference.reranker()
     return list(_threads.map(lambda text: model.score(query, text), texts))

@@ -265,7 +265,6 @@ def upgrade() -> None:
         sa.Column("own_id", TEXT),
         sa.Column("parent_id", TEXT),
         sa.Column("is_subagent", sa.Boolean(), nullable=False),
-        sa.Column("opening", TEXT, nullable=False),
         sa.Column("project", TEXT),
         sa.Column("branch", TEXT),
         sa.Column("participants", ARRAY(sa.Text), nullable=False),
@@ -323,6 +322,8 @@ def upgrade() -> None:
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("session_id", sa.Uuid(), nullable=False),
         sa.Column("opening_id", sa.Uuid(), nullable=False),
+        sa.Column("opening", sa.LargeBinary()),
+        sa.Column("proof_id", sa.Uuid()),
         sa.Column("first", sa.Integer(), nullable=False),
         sa.Column("last", sa.Integer(), nullable=False),
         sa.Column("locator", JSONB, nullable=False),
@@ -336,6 +337,7 @@ def upgrade() -> None:
         sa.Column("commands", ARRAY(sa.Text), nullable=False),
         sa.Column("commits", ARRAY(sa.Text), nullable=False),
         sa.Column("tickets", ARRAY(sa.Text), nullable=False),
+        sa.Column("entities", ARRAY(sa.Text), nullable=False),
         sa.Column("started_at", TIME),
         sa.Column("ended_at", TIME),
         sa.Column("part_id", sa.Integer(), nullable=False),
@@ -348,12 +350,36 @@ def upgrade() -> None:
             onupdate="CASCADE",
             ondelete="CASCADE",
         ),
+        sa.ForeignKeyConstraint(["proof_id"], ["passages.id"], name="episodes_proof_id_fk", ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["session_id"], ["sessions.id"], name="episodes_session_id_fk", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="episodes_pk"),
     )
+    op.create_index("episodes_entities_index", "episodes", ["entities"], postgresql_using="gin")
     op.create_index("episodes_opening_id_index", "episodes", ["opening_id"])
+    op.create_index("episodes_opening_index", "episodes", ["opening"])
     op.create_index("episodes_part_id_first_index", "episodes", ["part_id", "first"])
+    op.create_index("episodes_proof_id_index", "episodes", ["proof_id"])
     op.create_index("episodes_session_id_index", "episodes", ["session_id"])
+    op.create_table(
+        "links",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("target", TEXT, nullable=False),
+        sa.Column("reason", TEXT),
+        sa.Column("evidence_id", sa.Uuid()),
+        sa.Column("author", TEXT, nullable=False),
+        sa.Column("agent", TEXT),
+        sa.Column("created_at", TIME, server_default=sa.text("now()"), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["evidence_id"], ["passages.id"], name="links_evidence_id_fk", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["scope_id"], ["scopes.id"], name="links_scope_id_fk"),
+        sa.PrimaryKeyConstraint("id", name="links_pk"),
+    )
+    op.create_index("links_evidence_id_index", "links", ["evidence_id"])
+    op.create_index("links_scope_id_index", "links", ["scope_id"])
+    op.create_index("links_source_index", "links", ["source"])
+    op.create_index("links_target_index", "links", ["target"])
     op.create_table(
         "vectors",
         sa.Column("passage_id", sa.Uuid(), nullable=False),

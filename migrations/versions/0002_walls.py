@@ -16,6 +16,7 @@ SCOPED_TABLES = [
     "episodes",
     "memories",
     "assertions",
+    "links",
 ]
 
 # A subquery, so that the setting is parsed once for a statement and not once for a row. Unset, it matches nothing.

@@ -1,5 +1,5 @@
 """Every tool."""
 
-from brain.mcp.tools import asking, memory
+from brain.mcp.tools import asking, history, memory
 
-TOOLS = [*asking.TOOLS, *memory.TOOLS]
+TOOLS = [*asking.TOOLS, *history.TOOLS, *memory.TOOLS]

@@ -1,6 +1,5 @@
 """Tools that find and read evidence."""
 
-from brain.episodes.listing import list_episodes
 from brain.evidence.inspection import inspect as inspect_source
 from brain.mcp.tool import Tool
 from brain.packs.context import context
@@ -24,10 +23,5 @@ TOOLS = [
         inspect_source,
         "Read a source at a locator. Pass a citation's artifact_id and locator, "
         "or widen the locator to see what is around it.",
-    ),
-    Tool(
-        "brain_episodes",
-        list_episodes,
-        "Find past stretches of work in agent logs and meetings: what was tried, how it ended, and what it touched.",
     ),
 ]

@@ -4,6 +4,7 @@ from brain.store.tables.access import Group, Identity, Membership, PolicyVersion
 from brain.store.tables.base import Base, Scoped
 from brain.store.tables.episodes import Episode, Session
 from brain.store.tables.evidence import Artifact, Availability, Folder, Part, Passage, Posting, Revision, Status, Vector
+from brain.store.tables.graph import Link
 from brain.store.tables.memory import Assertion, Authority, Lifecycle, Memory
 from brain.store.tables.operations import Job, JobState, LedgerEntry, Pack, Stage
 
@@ -21,6 +22,7 @@ __all__ = [
     "JobState",
     "LedgerEntry",
     "Lifecycle",
+    "Link",
     "Membership",
     "Memory",
     "Pack",

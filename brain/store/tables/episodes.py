@@ -11,7 +11,7 @@ from brain.store.tables.evidence import Part
 
 
 class Session(InPart, Base):
-    """`own_id` and `parent_id` are the tool's. `opening` is the first message's event, which a fork repeats."""
+    """`own_id` and `parent_id` are the tool's own names for sessions."""
 
     __tablename__ = "sessions"
     __table_args__ = (follows_part(), UniqueConstraint("part_id"))
@@ -21,7 +21,6 @@ class Session(InPart, Base):
     own_id: Mapped[str | None]
     parent_id: Mapped[str | None]
     is_subagent: Mapped[bool]
-    opening: Mapped[str]
     project: Mapped[str | None]
     branch: Mapped[str | None]
     participants: Mapped[list[str]]
@@ -32,14 +31,19 @@ class Session(InPart, Base):
 
 
 class Episode(InPart, Base):
-    """It spans the ordinals `first` to `last` of its part, and is served only while `opening_id` can be quoted."""
+    """It spans the ordinals `first` to `last` of its part, and is served only while `opening_id` can be quoted.
+
+    `opening` is that passage's digest, which a forked log repeats. `proof_id` is its last test run, if that passed.
+    """
 
     __tablename__ = "episodes"
-    __table_args__ = (follows_part(), Index(None, "part_id", "first"))
+    __table_args__ = (follows_part(), Index(None, "part_id", "first"), Index(None, "entities", postgresql_using="gin"))
 
     id: Mapped[Id]
     session_id: Mapped[UUID] = mapped_column(ForeignKey("sessions.id", ondelete="CASCADE"), index=True)
     opening_id: Mapped[UUID] = mapped_column(ForeignKey("passages.id", ondelete="CASCADE"), index=True)
+    opening: Mapped[bytes | None] = mapped_column(index=True)
+    proof_id: Mapped[UUID | None] = mapped_column(ForeignKey("passages.id", ondelete="SET NULL"), index=True)
     first: Mapped[int]
     last: Mapped[int]
     locator: Mapped[Json]
@@ -53,6 +57,7 @@ class Episode(InPart, Base):
     commands: Mapped[list[str]]
     commits: Mapped[list[str]]
     tickets: Mapped[list[str]]
+    entities: Mapped[list[str]]
     started_at: Mapped[datetime | None]
     ended_at: Mapped[datetime | None]
 

@@ -1,0 +1,126 @@
+"""Look around a node, find the path between two, and ask what led to one."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from pydantic import Field
+
+from brain.access.caller import Caller
+from brain.access.transactions import View, reading
+from brain.episodes.views import Episode, Session, describe_episodes, describe_session
+from brain.errors import NotFound
+from brain.evidence.quotes import Quoter
+from brain.graph.nodes import Nodes
+from brain.graph.structure import made_in
+from brain.graph.views import Link, LinkKind, Node
+from brain.graph.walking import Walker
+from brain.ledger.served import record_served
+from brain.memory.views import Memory
+from brain.messages import Label, Reply, Request, SpaceFilter, Time
+from brain.store import tables as t
+
+NODE = "An id, an entity such as `push.go` or `ticket:OPS-12`, or an event in a few words."
+ORIGINS = (LinkKind.DERIVED_FROM, LinkKind.CONTINUES)
+
+
+class Around(Request):
+    node: Label = Field(description=NODE)
+    depth: int = Field(1, ge=1, le=2)
+    space: SpaceFilter = None
+
+
+class Graph(Reply):
+    center: Node
+    nodes: list[Node]
+    links: list[Link]
+
+
+class Between(Request):
+    source: Label = Field(description=NODE)
+    target: Label
+    depth: int = Field(4, ge=1, le=6)
+    space: SpaceFilter = None
+
+
+class Trace(Reply):
+    source: Node
+    target: Node
+    path: list[Link] | None = Field(description="Null if nothing that you may read joins the two.")
+
+
+class Why(Request):
+    node: Label = Field(description=NODE)
+    depth: int = Field(3, ge=1, le=6)
+    space: SpaceFilter = None
+    as_of: Time | None = None
+
+
+class Reasons(Reply):
+    node: Node
+    paths: list[list[Link]] = Field(description="Chains of causes, each leading back from the node.")
+    origins: list[Link] = Field(description="What it was derived from, or continues.")
+
+
+class EpisodeDetail(Episode):
+    session: Session
+    memories: list[Memory]
+    links: list[Link]
+
+
+class EpisodeId(Request):
+    id: UUID
+
+
+def graph(caller: Caller, request: Around) -> Graph:
+    """The links around a node."""
+    with reading(caller, request.space) as view:
+        nodes = Nodes(view, Quoter(view))
+        center = nodes.find(request.node)
+        links = _served(view, "graph", Walker(nodes).around(center, request.depth))
+        ends = {node.id: node for link in links for node in (link.source, link.target)}
+        return Graph(center=center, nodes=list(({center.id: center} | ends).values()), links=links)
+
+
+def trace(caller: Caller, request: Between) -> Trace:
+    """The path between two things."""
+    with reading(caller, request.space) as view:
+        nodes = Nodes(view, Quoter(view))
+        source, target = nodes.find(request.source), nodes.find(request.target)
+        path = Walker(nodes).between(source, target, request.depth)
+        _served(view, "trace", path or [])
+        return Trace(source=source, target=target, path=path)
+
+
+def why(caller: Caller, request: Why) -> Reasons:
+    """What led to something."""
+    with reading(caller, request.space) as view:
+        nodes = Nodes(view, Quoter(view), request.as_of)
+        node, walker = nodes.find(request.node), Walker(nodes)
+        paths = walker.causes(node, request.depth)
+        origins = [link for link in walker.links(node) if link.source.id == node.id and link.kind in ORIGINS]
+        _served(view, "why", (link for path in paths for link in path))
+        return Reasons(node=node, paths=paths, origins=origins)
+
+
+def get_episode(caller: Caller, id: UUID) -> EpisodeDetail:
+    with reading(caller) as view:
+        nodes = Nodes(view, Quoter(view))
+        rows = view.db.scalars(view.select(t.Episode).where(t.Episode.id == id)).all()
+        if not (episodes := describe_episodes(view, nodes.quoter, rows)):
+            raise NotFound(f"there is no episode {id}")
+        memories = [nodes.memories[node.id] for node in reversed(nodes.memory(made_in(rows[0])))]
+        links = Walker(nodes).links(nodes.find(str(id)))
+        cited = [*(each for memory in memories for each in memory.evidence), *(k.citation for k in links if k.citation)]
+        record_served(view, "episode", cited)
+        session = describe_session(view.db.get_one(t.Session, rows[0].session_id))
+        return EpisodeDetail(**dict(episodes[0]), session=session, memories=memories, links=links)
+
+
+def open_episode(caller: Caller, request: EpisodeId) -> EpisodeDetail:
+    return get_episode(caller, request.id)
+
+
+def _served(view: View, event: str, links: Iterable[Link]) -> list[Link]:
+    served = list(links)
+    record_served(view, event, (link.citation for link in served if link.citation))
+    return served

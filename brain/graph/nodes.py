@@ -1,0 +1,98 @@
+"""From rows to nodes, and from what a user typed to a node."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import ColumnElement
+
+from brain.access.transactions import View
+from brain.episodes.entities import Kind, mentions
+from brain.episodes.views import describe_episodes
+from brain.errors import NotFound
+from brain.evidence.citations import cite
+from brain.evidence.listing import artifacts_of
+from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.evidence.views import Citation
+from brain.graph.views import Node
+from brain.memory.views import Memory, describe_memories
+from brain.store import tables as t
+from connectors.locators import describe
+
+MOST_NEIGHBOURS = 50
+SHOWN = (t.Lifecycle.ACTIVE, t.Lifecycle.CANDIDATE, t.Lifecycle.SUPERSEDED)
+
+_NAMED = re.compile(rf"(?:{'|'.join(Kind)}|person|event):.+", re.DOTALL)
+
+
+class Nodes:
+    """Each method gives the nodes that meet some conditions, that the caller may read, and whose evidence stands."""
+
+    def __init__(self, view: View, quoter: Quoter, as_of: datetime | None = None) -> None:
+        self.view, self.quoter, self.as_of = view, quoter, as_of
+        self.memories: dict[str, Memory] = {}
+        self.citations: dict[str, Citation] = {}
+
+    def find(self, reference: str) -> Node:
+        """An id, an entity such as `push.go` or `ticket:OPS-12`, or any other words, which are taken as an event."""
+        if node := self.get(reference):
+            return node
+        raise NotFound(f"there is nothing with the id {reference}")
+
+    def get(self, reference: str) -> Node | None:
+        if _NAMED.fullmatch(reference):
+            return Node.named(reference)
+        try:
+            id = UUID(reference)
+        except ValueError:
+            entities = [f"{kind}:{name}" for kind, name in mentions(reference) if name == reference]
+            return Node.named(entities[0]) if entities else Node.event(reference)
+        kinds = (
+            (self.memory, t.Memory),
+            (self.episode, t.Episode),
+            (self.session, t.Session),
+            (self.artifact, t.Artifact),
+            (self.passage, t.Passage),
+        )
+        return next((node for lookup, table in kinds for node in lookup(table.id == id)), None)
+
+    def session(self, *conditions: ColumnElement[bool]) -> list[Node]:
+        query = self.view.select(t.Session).join(t.Session.part).join(t.Part.artifact).where(*conditions)
+        rows = self.view.db.scalars(query.order_by(t.Artifact.uri).limit(MOST_NEIGHBOURS))
+        return [
+            Node(id=str(row.id), kind="session", label=row.part.artifact.title, time=row.started_at) for row in rows
+        ]
+
+    def episode(self, *conditions: ColumnElement[bool]) -> list[Node]:
+        query = self.view.select(t.Episode).join(t.Episode.part).join(t.Part.artifact).where(*conditions)
+        newest = query.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)
+        episodes = describe_episodes(self.view, self.quoter, self.view.db.scalars(newest.limit(MOST_NEIGHBOURS)).all())
+        return [Node(id=str(each.id), kind="episode", label=each.title, time=each.started_at) for each in episodes]
+
+    def artifact(self, *conditions: ColumnElement[bool]) -> list[Node]:
+        rows = self.view.db.scalars(
+            artifacts_of(self.view).where(*conditions).order_by(t.Artifact.uri).limit(MOST_NEIGHBOURS)
+        )
+        return [Node(id=str(row.id), kind="artifact", label=row.name, time=row.time) for row in rows]
+
+    def memory(self, *conditions: ColumnElement[bool]) -> list[Node]:
+        """The conditions may also be on a memory's assertions."""
+        query = self.view.select(t.Memory).join(t.Memory.assertions).where(t.Memory.lifecycle.in_(SHOWN), *conditions)
+        newest = query.order_by(t.Assertion.time.desc(), t.Assertion.statement).limit(MOST_NEIGHBOURS)
+        memories = describe_memories(self.view, self.quoter, self.view.db.scalars(newest).unique().all(), self.as_of)
+        self.memories |= {str(each.id): each for each in memories}
+        self.citations |= {str(each.id): each.evidence[0] for each in memories}
+        return [Node(id=str(each.id), kind="memory", label=each.statement, time=each.time) for each in memories]
+
+    def passage(self, *conditions: ColumnElement[bool]) -> list[Node]:
+        return self.of_quotes(self.quoter.quote(self.view.db.scalars(passages_of(self.view).where(*conditions))))
+
+    def of_quotes(self, quotes: Sequence[Quote]) -> list[Node]:
+        nodes = []
+        for quote in sorted(quotes, key=lambda quote: (quote.artifact.uri, quote.row.part.name, quote.row.ordinal)):
+            id, citation = str(quote.row.id), cite([quote])
+            self.citations[id] = citation
+            label = f"{quote.artifact.name}, {describe(citation.locator)}"
+            nodes.append(Node(id=id, kind="passage", label=label, time=citation.time))
+        return nodes

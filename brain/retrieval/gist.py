@@ -1,0 +1,38 @@
+"""What the models are shown of a passage."""
+
+import re
+from pathlib import PurePath
+
+from brain.retrieval.terms import terms_of
+from brain.store import tables as t
+from connectors.base import Passage
+
+CELL_BREAK = " | "
+FIGURES_SHOWN = 2
+
+_FIGURE = re.compile(r": [^\w]*[\d.,\s-]*\w?\W*$")
+
+
+def is_row(passage: Passage) -> bool:
+    return "range" in passage.locator or "rows" in passage.locator
+
+
+def gist(passage: Passage, artifact: t.Artifact, query: str | None = None) -> str:
+    """A turn goes with its speaker. Anything else goes with its file's name, its title and its heading.
+
+    A row's figures tell a model little and would crowd out its label, so only those that a query asks for are kept.
+    """
+    if passage.turn:
+        return f"{passage.turn.speaker}: {passage.text}" if passage.turn.speaker else passage.text
+    stem = PurePath(artifact.name).stem
+    title = "" if artifact.title == stem or passage.heading.startswith(artifact.title) else artifact.title
+    text = _telling_cells(passage.text, query) if is_row(passage) else passage.text
+    return "\n".join(filter(None, (re.sub("[_-]", " ", stem), title, passage.heading, text)))
+
+
+def _telling_cells(row: str, query: str | None) -> str:
+    label, *cells = row.split(CELL_BREAK)
+    figures, asked = [cell for cell in cells if _FIGURE.search(cell)], terms_of(query or "").keys()
+    ranked = sorted(figures, key=lambda cell: -len(asked & terms_of(cell).keys()))
+    dropped = set(ranked[FIGURES_SHOWN if query else 0 :])
+    return CELL_BREAK.join([label, *(cell for cell in cells if cell not in dropped)])
