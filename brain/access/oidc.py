@@ -40,7 +40,8 @@ def discovery() -> dict[str, str]:
 
 @cache
 def _keys() -> jwt.PyJWKClient:
-    return jwt.PyJWKClient(discovery()["jwks_uri"], timeout=10)
+    # An unknown key id fetches the keys again, to follow a rotation. The cooldown keeps junk from doing so too often.
+    return jwt.PyJWKClient(discovery()["jwks_uri"], timeout=10, cooldown_duration=2)
 
 
 def verify(token: str, audience: str | None) -> Claims:
