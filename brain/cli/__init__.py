@@ -5,7 +5,21 @@ import sys
 
 import typer
 
-from brain.cli import access, asking, audit, demo, episodes, graph, memory, policy, running, sources, understanding
+from brain.cli import (
+    access,
+    agents,
+    asking,
+    audit,
+    console,
+    demo,
+    episodes,
+    graph,
+    memory,
+    policy,
+    running,
+    sources,
+    understanding,
+)
 from brain.errors import BrainError, Invalid
 
 app = typer.Typer(
@@ -14,7 +28,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for group in (demo, sources, understanding, asking, episodes, graph, memory, access, policy, audit, running):
+for group in (
+    demo,
+    sources,
+    understanding,
+    asking,
+    episodes,
+    graph,
+    memory,
+    access,
+    policy,
+    audit,
+    agents,
+    console,
+    running,
+):
     app.add_typer(group.app)
 
 

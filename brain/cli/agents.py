@@ -1,0 +1,5 @@
+"""Put packs inside everyday agents."""
+
+from typer import Typer
+
+app = Typer()

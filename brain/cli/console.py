@@ -1,0 +1,5 @@
+"""Open the console."""
+
+from typer import Typer
+
+app = Typer()

@@ -1,0 +1,1 @@
+"""The web door, for admins and reviewers."""
