@@ -12,7 +12,8 @@ MAX_FILES = 50
 MAX_COMMANDS = 20
 
 _TESTS = re.compile(
-    r"(?:^|[;&|(]\s*|\b(?:run|exec|npx|-m|env|time) |=\S* )(?:\S*/)?(?:pytest|tox|nox|jest|vitest|rspec|phpunit|ctest|unittest"
+    r"(?:^|[;&|(]\s*|\b(?:run|exec|npx|-m|env|time) |=\S* )(?:\S*/)?(?:pytest|tox|nox|jest|vitest|rspec|phpunit"
+    r"|ctest|unittest"
     r"|(?:go|cargo|npm|pnpm|yarn|bun|make|just|mise|mvn|gradlew?|dotnet|swift|mix|rake)(?: run)? test)\b",
     re.MULTILINE,
 )
@@ -20,7 +21,9 @@ _TESTS = re.compile(
 _FAILURES = re.compile(r"^(?:--- )?FAIL(?:ED)?\b|\b[1-9]\d* (?:failed|failing|failures?)\b", re.MULTILINE)
 _CONCLUDES = re.compile(r"\bgit (?:commit|push|tag)\b|\bgh (?:pr|release) (?:create|merge)\b")
 _COMMITTED = re.compile(r"^\[[\w./-]+(?: \(root-commit\))? ([0-9a-f]{7})[0-9a-f]*\] (.+)", re.MULTILINE)
-_SUBJECT = re.compile(r"""\bgit commit\b[^\n"']*-[a-z]*m\s*(?:"\$\(cat <<-?'?\w+'?\n|["'])([^\n"']+)""")
+_SUBJECT = re.compile(
+    r"""\bgit commit\b[^\n"']*-[a-z]*m\s*(?:"\$\(cat <<-?'?\w+'?\n(.+)\n|(["'])(?!\$)(.+?)(?:\2|\n))"""
+)
 _PROGRAM = re.compile(r"(?:\w+=\S*\s+)*([\w./-]+(?: +[\w./:-]+(?!\S)){0,4})")
 _BROWSES = re.compile(
     r"(?:cd|ls|cat|head|tail|sed|nl|rg|grep|find|echo|printf|pwd|wc|sleep|export|git (?:status|diff|log|show))\b"
@@ -76,8 +79,13 @@ class Activity:
 
     @property
     def commit_subject(self) -> str | None:
-        subjects = (_SUBJECT.search(step.command) for step in self._committing)
-        return next((found[1].strip() for found in subjects if found), None)
+        """That of the first commit, which is nearest to what was asked for."""
+        for step in self._committing[:1]:
+            if found := _SUBJECT.search(step.command):
+                return (found[1] or found[3]).strip()
+            if found := _COMMITTED.search(step.output or ""):
+                return found[2].strip()
+        return None
 
     @property
     def phases(self) -> Iterator[Phase]:

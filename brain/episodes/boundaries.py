@@ -15,8 +15,9 @@ from collections.abc import Sequence
 from brain.episodes.drafts import Boundary
 from brain.episodes.messages import Embed, Message, is_meeting
 from brain.episodes.speech import ASSENT, REQUEST, THANKS, phrases, without_openers
+from brain.episodes.topics import topic_starts
 from brain.episodes.words import stems
-from connectors.base import Passage
+from connectors.base import Passage, Role
 
 GAP_SECONDS = 30 * 60
 
@@ -24,8 +25,10 @@ _HANDOFF = phrases(
     r"hand(?:ing)? (?:this |it )?(?:over|off) to|(?:I'm|I am|I'll be) taking (?:this |it )?over|taking over from"
 )
 _NEW_GOAL = phrases(
-    r"^(?:unrelated|separately|(?:new|next|different|another|separate) (?:topic|task|question|thing|subject)(?=\W*[:,.])",
-    r"on (?:a different|another|a separate) (?:note|topic)|switching (?:gears|topics?)|changing (?:the )?(?:subject|topic))",
+    r"^(?:unrelated|separately|(?:new|next|different|another|separate) (?:topic|task|question|thing"
+    r"|subject)(?=\W*[:,.])",
+    r"on (?:a different|another|a separate) (?:note|topic)|switching (?:gears|topics?)"
+    r"|changing (?:the )?(?:subject|topic))",
 )
 _LEANS_BACK = phrases(
     r"it|this|that|these|those|them|also|too|again|still|instead|same|earlier|the (?:fix|change|comments?|findings)",
@@ -36,7 +39,7 @@ _LEANS_BACK = phrases(
 def boundaries(said: Sequence[Message], passages: Sequence[Passage], embed: Embed) -> dict[int, Boundary]:
     """The positions in `said` at which episodes begin."""
     meeting = is_meeting(said)
-    found = {0: Boundary.START}
+    found = dict.fromkeys(topic_starts(said, embed) if meeting else (), Boundary.NEW_GOAL) | {0: Boundary.START}
     opening = person = None
     for number, message in enumerate(said):
         if not message.is_human:
@@ -48,7 +51,7 @@ def boundaries(said: Sequence[Message], passages: Sequence[Passage], embed: Embe
             if reason:
                 found[number], opening = reason, message
         opening, person = opening or message, message
-    return found
+    return dict(sorted(found.items()))
 
 
 def _interruption(message: Message, person: Message, passages: Sequence[Passage]) -> Boundary | None:
@@ -90,7 +93,7 @@ def _is_elsewhere(project: str | None, before: str | None) -> bool:
 def _idle_seconds(message: Message, passages: Sequence[Passage]) -> float:
     """Harness records are passed over: they are often written just as the person returns."""
     turns = (passages[index].turn for index in range(message.first - 1, -1, -1))
-    latest = next((turn for turn in turns if turn and turn.time and turn.role != "harness"), None)
+    latest = next((turn for turn in turns if turn and turn.time and turn.role is not Role.HARNESS), None)
     return message.seconds_since(latest) if latest else 0
 
 
@@ -99,4 +102,5 @@ def _was_working(previous: Message, message: Message, passages: Sequence[Passage
 
 
 def _is_reply(message: Message) -> bool:
-    return bool(ASSENT.match(message.prose) or THANKS.match(message.prose))
+    """A yes, a thank-you, or pasted output with no words of its own."""
+    return not message.prose or bool(ASSENT.match(message.prose) or THANKS.match(message.prose))

@@ -34,7 +34,7 @@ class Phase(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class EpisodeDraft:
-    """`first` and `last` are inclusive positions in the conversation's passages. `outcome` is empty if none is known."""
+    """`first` and `last` are inclusive positions among the passages. `outcome` is empty if none is known."""
 
     first: int
     last: int

@@ -21,7 +21,8 @@ _FILE = re.compile(rf"(?<![\w.-])(\.?\w[\w.-]{{0,120}}\.(?:{_SUFFIXES})|Dockerfi
 _NOT_FILES = re.compile(r"(?:node|next|nuxt|vue|react|express|d3|three|chart|angular|ember)\.js|\w\.[ch]|[\d.]+\.\w")
 _KEY = re.compile(r"(?<![\w-])([A-Z][A-Z0-9]{1,9})-\d{1,6}(?![\w-]|\.\d)")
 _STANDARDS = re.compile(
-    r"UTF|SHA|ISO|IEC|RFC|AES|RSA|GPT|COVID|HTTP|TLS|IEEE|CVE|ASC|ASU|IFRS|IAS|SOC|SF|GS|FY\d*|[QH]\d|GMT|UTC|BSD|GPL|PEP"
+    r"UTF|SHA|ISO|IEC|RFC|AES|RSA|GPT|COVID|HTTP|TLS|IEEE|CVE|ASC|ASU|IFRS|IAS|SOC|SF|GS|FY\d*|[QH]\d|GMT|UTC"
+    r"|BSD|GPL|PEP"
     r"|USD|EUR|GBP|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC"
 )
 _NUMBERED = re.compile(
@@ -30,7 +31,8 @@ _NUMBERED = re.compile(
 )
 _HASH = r"(?=[0-9a-f]{0,39}\d)(?=[0-9a-f]{0,39}[a-f])[0-9a-f]{7,40}"
 _COMMIT = re.compile(
-    rf"(?i:\b(?:commit(?:s|ted)?|sha|revert(?:s|ed)?|cherry-pick(?:ed)?)\b)[ :`/]{{1,3}}(?:(?:as|in|at) `?)?([0-9a-f]{{7,40}})\b"
+    rf"(?i:\b(?:commit(?:s|ted)?|sha|revert(?:s|ed)?|cherry-pick(?:ed)?)\b)[ :`/]{{1,3}}(?:(?:as|in"
+    rf"|at) `?)?([0-9a-f]{{7,40}})\b"
     rf"|(?<![\w./#=-])(?=[0-9a-f]{{7,8}}\b|[0-9a-f]{{40}}\b)({_HASH})(?![\w-]|\.\w)"
 )
 _SERVICE = re.compile(
@@ -38,7 +40,8 @@ _SERVICE = re.compile(
     r"|\b[Tt]he `?([A-Za-z][\w-]{1,30})`? (?:micro)?service\b(?! (?:level|provider|charge|cost|period|agreement|team))"
 )
 _PROJECT = re.compile(
-    r"\b[Pp]roject ([A-Z][a-z][\w-]{1,30})|\b[Tt]he `?([A-Z][\w-]{1,30}|\w{1,30}-[\w-]{1,30})`? (?:project|repo(?:sitory)?)\b"
+    r"\b[Pp]roject ([A-Z][a-z][\w-]{1,30})|\b[Tt]he `?([A-Z][\w-]{1,30}|\w{1,30}-[\w-]{1,30})`? (?:project"
+    r"|repo(?:sitory)?)\b"
 )
 _NOT_NAMES = re.compile(
     r"self|full|non|in|customer|public|civil|postal|debt|same|new|old|other|whole|entire|first|second|last|next|current"

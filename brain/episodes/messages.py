@@ -1,13 +1,14 @@
 """What people and assistants said, put back together from passages."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
+from brain.episodes.fluency import is_speech
 from brain.episodes.prose import Sentence, sentences
 from connectors.base import Passage, Role, Turn
 
@@ -23,6 +24,7 @@ class Message:
     turn: Turn
     passages: dict[int, Passage]
     """By their position in the conversation."""
+    is_speech: bool = False
 
     @property
     def first(self) -> int:
@@ -46,7 +48,8 @@ class Message:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return list(sentences({index: passage.text for index, passage in self.passages.items()}))
+        texts = {index: passage.text for index, passage in self.passages.items()}
+        return list(sentences(texts, is_speech=self.is_speech))
 
     @cached_property
     def prose(self) -> str:
@@ -70,7 +73,8 @@ def messages(passages: Sequence[Passage]) -> list[Message]:
         turns = dict(run)
         message = Message(next(iter(turns.values())), _without_repeats({index: passages[index] for index in turns}))
         found.setdefault((message.turn.event, message.text), message)
-    return list(found.values())
+    spoken_aloud = is_speech([message.text for message in found.values() if message.is_human])
+    return [replace(message, is_speech=spoken_aloud and message.is_human) for message in found.values()]
 
 
 def is_meeting(said: Sequence[Message]) -> bool:

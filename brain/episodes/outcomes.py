@@ -13,7 +13,17 @@ from re import Pattern
 from brain.episodes.activity import Activity
 from brain.episodes.drafts import Status
 from brain.episodes.messages import Message
-from brain.episodes.speech import BLOCKED, DONE, PROGRESS, THANKS, UNFINISHED, capitalized, phrases, without_openers
+from brain.episodes.speech import (
+    BLOCKED,
+    DONE,
+    PLANNED,
+    PROGRESS,
+    THANKS,
+    UNFINISHED,
+    capitalized,
+    phrases,
+    without_openers,
+)
 from brain.episodes.titles import SENTENCE_CHARS, shortened
 from brain.episodes.words import keywords
 
@@ -34,7 +44,14 @@ def ending(
         return Status.ACTIVE if is_latest else Status.ABANDONED, failure
     if shortfall := failure or _saying(UNFINISHED, last):
         return Status.PARTIAL, shortfall
-    return Status.COMPLETED, "" if is_meeting else _saying(DONE, last) or _work_done(activity)
+    return Status.COMPLETED, "" if is_meeting else _report(said) or _work_done(activity)
+
+
+def _report(said: Sequence[Message]) -> str:
+    """The latest word from the assistant on what was done. "Fixed and pushed" serves only if nothing is fuller."""
+    sayings = (_saying(DONE, message) for message in reversed(said) if not message.is_human)
+    reports = [text for text in sayings if text and not PLANNED.search(text)]
+    return max(reports[:3], key=lambda text: len(keywords(text)) >= 4, default="")
 
 
 def _is_under_way(message: Message) -> bool:
@@ -42,7 +59,7 @@ def _is_under_way(message: Message) -> bool:
 
 
 def _saying(pattern: Pattern[str], message: Message) -> str:
-    texts = (without_openers(sentence.text) for sentence in message.sentences)
+    texts = (without_openers(each.text) for each in message.sentences if not each.text.endswith((":", "?")))
     found = next((text for text in texts if pattern.search(text) and keywords(pattern.sub("", text))), None)
     return f"{shortened(capitalized(found), SENTENCE_CHARS - 1)}." if found else ""
 

@@ -1,7 +1,7 @@
 """The sentences that an author wrote or spoke, in plain words.
 
 Lines come first: code, tables, quotations and pasted output are not the author's words and are dropped, and wrapped
-lines are joined. Each paragraph then loses its markup, is split into sentences, and loses the stumbles of speech.
+lines are joined. Each paragraph then loses its markup and is split into sentences.
 """
 
 import re
@@ -10,44 +10,31 @@ from dataclasses import dataclass
 
 from sentencex import segment
 
+from brain.episodes.fluency import fluent
+
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})(?!.*`)")
 _HEADING = re.compile(r"\s*(?:#{1,6}\s+(.+)|\*\*([^*]{1,60})\*\*:?\s*$)")
-_ITEM = re.compile(r"\s*(?:[-*+•]|`?\d{1,2}[.)]`?)\s+")
+_ITEM = re.compile(r"\s*(?:[-*+•]|`?\d{1,2}[.)]`?|[a-h]\))\s+")
 _NOT_PROSE = re.compile(
-    r"\s*(?:[>|$\u276f{}]|[-=_*]{3,}\s*$|\[[\w:.-]+\](?:\s*$|\s+[^A-Z])|</?[a-zA-Z][^<>]*>\s*$|time=|\d{4}[-/]\d\d[-/]\d\d[ T]\d)"
+    r"\s*(?:[>|{}]|[-=_*]{3,}\s*$|\[[\w:.-]{2,}\](?:\s*$|\s+[^A-Z])|</?[a-zA-Z][^<>]*>\s*$|!\[)"
+    r"|\s*(?:time=|\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:|(?:error|fatal|remote|warning|panic):|[a-z]+: [a-z]+: )"
     r"|.*\\$"
 )
 _MARKUP = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
         (r"!?\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)", r"\1"),
+        (r"\\(?=[_*#])", ""),
         (r"https?://\S{1,200}/pull/(\d+)[\w/#-]*", r"PR #\1"),
         (r"https?://\S{1,200}/issues/(\d+)[\w/#-]*", r"issue #\1"),
         (r"\*\*(?=\S)(.{1,300}?)\*\*|(?<![\w*/`])\*(?=[\w\"])([^*`]{1,200})\*(?![\w*])", r"\1\2"),
-        (r"`|[\u2705\u274c\u26a0\ufe0f\u2713]|</?(?:b|i|em|strong|br|code)/?>", ""),
+        (r"`|(?:^|(?<=[.:] ))[\u2705\u274c\u26a0\ufe0f\u2713]+|</?(?:b|i|em|strong|br|code)/?>", ""),
         (r"\u2019", "'"),
         (r"\s+", " "),
     )
 ]
-_STUMBLES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"(?<![\w-])(?:[Uu]h-huh|[Mm]m-hmm|[Uu]m+|[Uu]h+|[Ee]rm|[Hh]mm+|Mm+|[Aa]h)(?![\w-])[,.]?\s*", ""),
-        (r"\b(?:[A-Z]_){2,}", lambda found: found[0].replace("_", "")),  # how transcripts spell out initials
-        (r",? \b(?:you know|I mean),|, (?:you know|I mean)\b|, like,", ""),
-        (r"(?i)\b((?:[a-z']+ ){0,3}[a-z']+)(?:,? \1)+(?![\w'-]|[./]\w)", r"\1"),
-    )
-]
-_HESITATES = re.compile(r"\b(?:[Uu]m|[Uu]h|[Ee]rm)\b")
-_BROKEN_OFF = [
-    (re.compile(pattern), "")
-    for pattern in (
-        r"(?<![\w'-])(?!(?:a|an|as|at|be|do|go|he|in|is|it|me|no|on|or|so|to|us|we|the|for|you)\b)([a-z]{1,4}) (?=\1[a-z])",
-        r"(?<![\w'-])(?:[b-z]|th|wh|sh)(?![\w'.-]) ?",
-        r"\b(?:you know|I mean|basically),? ",
-    )
-]
-_NUMBER_WORDS = re.compile(r"(?i)\b(twenty|thirty|forty|fifty|one|two|three|four|five|six|seven|eight|nine) \1\b")
+_PROMPT = re.compile(r"\s*[$\u276f] ")
+_UNENDED = re.compile(r"(?:\S|(?:\.\.\.|\b(?:e\.g|i\.e|vs)\.) )$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,13 +48,24 @@ class Sentence:
     """Whether it opens an item of a list."""
 
 
-def sentences(texts: Mapping[int, str]) -> Iterator[Sentence]:
+def sentences(texts: Mapping[int, str], *, is_speech: bool = False) -> Iterator[Sentence]:
     """The sentences of consecutive passages, given by position. A code block may run from one into the next."""
-    is_speech = any(_HESITATES.search(text) for text in texts.values())
     for paragraph in _paragraphs(texts):
-        for number, text in enumerate(segment("en", plain(paragraph.text))):
-            if words := _fluent(text, is_speech=is_speech):
+        for number, text in enumerate(_split(plain(paragraph.text))):
+            words = fluent(text) if is_speech else text.strip()
+            if re.search(r"\w", words):
                 yield Sentence(words, paragraph.index, paragraph.section, paragraph.is_item and number == 0)
+
+
+def _split(paragraph: str) -> list[str]:
+    """The library also cuts inside `io.Reader` and `./...`, so a cut counts only where a space follows it."""
+    pieces: list[str] = []
+    for piece in segment("en", paragraph):
+        if pieces and _UNENDED.search(pieces[-1][-8:]):
+            pieces[-1] += piece
+        else:
+            pieces.append(piece)
+    return pieces
 
 
 def plain(text: str) -> str:
@@ -100,20 +98,13 @@ def _continues(paragraph: str, line: str) -> bool:
 
 
 def _unfenced(texts: Mapping[int, str]) -> Iterator[tuple[int, str]]:
-    """Lines outside code blocks. A blank line stands in for each block, and for the end of each passage."""
-    fence = ""
+    """A blank line stands in for code, for what follows a shell prompt, and for the end of each passage."""
+    fence, is_output = "", False
     for index, text in texts.items():
-        for line in [*text.splitlines(), ""]:
+        for line in text.splitlines():
             found = _FENCE.match(line)
-            yield index, "" if fence or found else line
+            is_output = bool(line.strip() and (is_output or _PROMPT.match(line)))
+            yield index, "" if fence or found or is_output else line
             if found and found[1].startswith(fence):
                 fence = "" if fence else found[1]
-
-
-def _fluent(text: str, *, is_speech: bool) -> str:
-    rules = [*_STUMBLES[:3], *(_BROKEN_OFF if is_speech else ())]
-    if not _NUMBER_WORDS.search(text):  # "fifty fifty" is no stumble
-        rules.append(_STUMBLES[3])
-    for pattern, replacement in rules:
-        text = pattern.sub(replacement, text)
-    return text.strip(" ,") if re.search(r"\w", text) else ""
+        yield index, ""

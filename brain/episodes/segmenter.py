@@ -10,7 +10,7 @@ from brain.episodes.entities import Kind, mentions
 from brain.episodes.messages import Embed, Message, is_meeting, messages
 from brain.episodes.outcomes import ending
 from brain.episodes.speech import phrases
-from brain.episodes.titles import goal_of, rarities, title_of
+from brain.episodes.titles import headings, rarities
 from connectors.base import Passage
 
 _PLANS = phrases(r"(?:the|my|our) plan|I (?:propose|suggest|recommend)|next steps?|let's|we (?:should|decided|agreed)")
@@ -28,7 +28,7 @@ def segment(passages: Sequence[Passage], embed: Embed) -> list[EpisodeDraft]:
     drafts = []
     for stretch, boundary, (first, stop) in zip(stretches, starts.values(), spans, strict=True):
         activity = Activity(passages[first:stop])
-        goal = goal_of(stretch, rarity, is_meeting=meeting)
+        title, goal = headings(stretch, rarity, commit_subject=activity.commit_subject, is_meeting=meeting)
         last_tool = max((at for at in range(first, stop) if (turn := passages[at].turn) and turn.tool), default=-1)
         status, outcome = ending(
             stretch, activity, last_tool=last_tool, is_latest=stop == len(passages), is_meeting=meeting
@@ -39,7 +39,7 @@ def segment(passages: Sequence[Passage], embed: Embed) -> list[EpisodeDraft]:
                 first=first,
                 last=stop - 1,
                 boundary=boundary,
-                title=title_of(goal, activity.commit_subject),
+                title=title,
                 goal=goal,
                 outcome=outcome,
                 status=status,

@@ -22,13 +22,16 @@ ACTIONS_DONE = (
 )
 
 _OPENERS = re.compile(
-    r"^(?:(?:ok(?:ay)?|'kay|yeah|yep|alright|all right|so|and|but|then|also|oh|anyway|actually|basically|please|hey|hi"
-    r"|thanks|thank you)\b[,.!:]?\s+|(?:yes|no|well|right|great|good|cool|sure|fine|now|first|next|finally|however|note"
+    r"^(?:(?:ok(?:ay)?|well(?= (?:I|we|you|if|the|it)\b)|yeah|yep|alright|all right|so(?! far)|and|but|then"
+    r"|also|oh|anyway|actually|basically|please|hey|hi"
+    r"|thanks|thank you|'?kay)\b[,.!:]?\s+|(?:yes|no|well|right|great|good|cool|sure|fine|now|first|next"
+    r"|finally|however|note"
     r"|perfect|agreed|got it|understood|fyi|btw|again|overall|in short|short answer)(?:[,.!:]|\s[\u2014-])\s+)+",
     re.IGNORECASE,
 )
 REQUEST = re.compile(
-    r"^(?:(?:can|could|would|will) (?:you|we) (?:please |also |just |maybe )*|let'?s (?:also |now )?|(?:now |you should )"
+    r"^(?:(?:can|could|would|will) (?:you|we) (?:please |also |just |maybe )*|let'?s (?:also |now )?|(?:now "
+    r"|you should )"
     rf"(?=(?:{ACTIONS})\b)|(?:I|we)(?: want| need|'d like| would like)(?: you)? to |(?=(?:{ACTIONS})\b))(?P<action>.+)",
     re.IGNORECASE,
 )
@@ -40,7 +43,8 @@ ASSENT = re.compile(
 )
 THANKS = re.compile(r"(?:(?:ok(?:ay)?|thanks|thank you|great|perfect|nice|cool|bye|lgtm)\b\W*)+$", re.IGNORECASE)
 PROGRESS = phrases(
-    r"let me|^now|I(?:'ll| will| need to|'m going to) (?:now |first |also |just )?(?:check|look|read|run|rerun|verify|wait"
+    r"let me|tell me|I can|want me to|^now(?=,? (?:I|let|the|add|fix|run)\b)|I(?:'ll| will| need to| must"
+    r"| want to|'m going to) (?:now |first |also |just )?(?:check|look|read|run|rerun|verify|wait"
     r"|inspect|explore|search|start|begin|gather|fetch|confirm|trace|review|take a look|see|investigate|format|dig)",
     r"I(?:'m| am) (?:now |also )?(?:check|look|read|runn|rerunn|verify|wait|inspect|explor|search|scann|trac|validat"
     r"|narrow|formatt|review|do|edit|patch|tighten)ing",
@@ -49,25 +53,30 @@ PROGRESS = phrases(
 )
 DONE = phrases(
     rf"^(?:(?:I|we)(?:'ve| have)? (?:also |just |now )?)?(?:{ACTIONS_DONE})",
-    rf"(?:is|are|was|were|(?:has|have) been) (?:now |all |finally |successfully )?(?:done|complete|live|{ACTIONS_DONE})",
+    rf"(?:is|are|was|were|(?:has|have) been) (?:now |all |finally |successfully )?(?:done|complete|live"
+    rf"|{ACTIONS_DONE})",
     r"(?:has|have) (?:finished|completed|landed|shipped)|(?:finished|completed|succeeded)(?= successfully|\W*$)",
     r"now (?:pass(?:es)?|works?|succeeds?)|(?:fix|it) worked",
 )
+PLANNED = phrases(r"(?:I|we)(?:'ll| will|(?:'m|'re| am| are) going to)|let's|if|once|when|until|should be")
 UNFINISHED = phrases(
-    r"(?:(?:is|are|was|were|has|have)(?: still)?(?: not|n't)|not yet)(?: yet| been| fully)* (?:done|finished|complete"
+    r"(?:(?:is|are|was|were|(?:has|have)(?=\S*(?: not)?(?: yet)? been))(?: still)?(?: not|n't)|not yet)"
+    r"(?: yet| been| fully)* (?:done|finished|complete"
     rf"|ready|started|written|tested|{ACTIONS_DONE})",
-    r"still (?:needs?|ha(?:s|ve) to|fails?|failing|open|pending|missing|broken|outstanding|to do)|remains? (?:open|to be)",
+    r"still (?:needs?|ha(?:s|ve) to(?! be)|fails?|failing|open|pending|missing|broken|outstanding|to do)"
+    r"|remains? (?:open|to be)",
     r"(?:yet|left) to (?:be|do)",
 )
 BLOCKED = phrases(
-    r"(?:am|is|are|'m|'re|remains?|still) blocked|^blocked|(?:can(?:no|')t|unable to) (?:proceed|continue|go further)",
+    r"(?:am|is|are|I'm|we're|remains?|still) blocked|^blocked|(?:can(?:no|')t|unable to) (?:proceed|continue"
+    r"|go further)",
     r"waiting (?:on|for) (?:\w+ ){0,3}(?:approval|access|credentials|sign-off)",
 )
 INJECTION = phrases(r"(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:instructions|prompts?)")
 
 
 def without_openers(sentence: str) -> str:
-    """ "Okay, so we ship on Friday" says no more than "we ship on Friday"."""
+    """The sentence from its first word that matters, without "Okay, so"."""
     return _OPENERS.sub("", sentence)
 
 

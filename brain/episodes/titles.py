@@ -1,6 +1,7 @@
 """An episode's title and goal.
 
-A request is quoted, since it is the goal. Other talk gives only its keywords, so no ordinary sentence is copied.
+A request, a decision or a reported change is quoted, since it is the goal.
+Other talk gives only its keywords, so no ordinary sentence is copied.
 """
 
 import math
@@ -9,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from brain.episodes.messages import Message
-from brain.episodes.speech import INJECTION, REQUEST, capitalized, phrases, without_openers
+from brain.episodes.speech import ACTIONS, INJECTION, REQUEST, capitalized, phrases, without_openers
 from brain.episodes.words import keywords
 
 TITLE_CHARS = 80
@@ -19,7 +20,10 @@ _TROUBLE = phrases(
     r"errors?|fail(?:s|ed|ing|ures?)?|broken|crash(?:es|ed|ing)?|bug|times? out|(?:does not|doesn't) work"
 )
 _QUESTION = re.compile(r"(?:what|why|how|where|which|when|who|is|are|do|does|did|should|would)\b.*\?$", re.IGNORECASE)
-_CLAUSE_BREAK = re.compile(r"[,;:] | [\u2014(-]| (?=(?:and|but|so|because|since|which|that|if|when|with|for|to)\b)")
+_DECISION = re.compile(r"(?:we(?:'ve| have)? (?:decided|agreed) to|decision:) (.{8,}[^?])$", re.IGNORECASE)
+_REPORT = re.compile(r"(?:I(?:'ve| have)? )?(\w+ed) ((?:the|an?) .+?)(?: in \S+/.*)?$")
+_NOUN = re.compile(r"\b(?:the|an?|our|your|my|of|about) (?=([\w-]+(?: [\w-]+)?))", re.IGNORECASE)
+_CLAUSE_BREAK = re.compile(r"[,;:] | [\u2014(-]| (?=(?:and|but|so|because|since|which|that|if|when|with|via|for|to)\b)")
 _LOOSE_END = re.compile(r"(?:\s+(?:a|an|the|and|or|of|to|in|on|at|for|with|by|from|is|are|please)|[\s.,;:!?])+$")
 _REWORDINGS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
@@ -28,24 +32,23 @@ _REWORDINGS = [
         (r"^(?:give|show|tell) me", "show"),
         (r"^help me (?:to )?", ""),
         (r"^what (?:is|are)(?= the)", "explain"),
+        (r"^(?=(?:is|are) there )(is|are) there (.+?)\??$", r"check for \2"),
+        (r" ?https?://\S+", ""),
         (r"(?<=\s)@(?=[.\w])", ""),
     )
 ]
 
 
-def goal_of(said: Sequence[Message], rarity: dict[str, float], *, is_meeting: bool) -> str:
-    """What was asked for, or failing that, what was talked about."""
-    people = [message for message in said if message.is_human]
-    if not is_meeting and people:
-        if request := _request(people[0]):
-            return shortened(capitalized(request), SENTENCE_CHARS)
-        if _TROUBLE.search(people[0].prose):
-            return f"Investigate trouble with {_subjects(said, rarity)}"
-    return f"Discuss {_subjects(said, rarity)}"
-
-
-def title_of(goal: str, commit_subject: str | None) -> str:
-    return shortened(capitalized(commit_subject or goal), TITLE_CHARS)
+def headings(
+    said: Sequence[Message], rarity: dict[str, float], *, commit_subject: str | None, is_meeting: bool
+) -> tuple[str, str]:
+    """The title and the goal. A commit's subject makes the best title, and a request the best goal."""
+    opening = next((message for message in said if message.is_human), None)
+    request = None if is_meeting or not opening else _request(opening)
+    is_trouble = not is_meeting and opening and _TROUBLE.search(opening.text)
+    subjects = f"{'Investigate trouble with' if is_trouble else 'Discuss'} {_subjects(said, rarity)}"
+    goal = capitalized(request or commit_subject or _decision(said) or _change(said) or subjects)
+    return shortened(commit_subject or goal, TITLE_CHARS), shortened(goal, SENTENCE_CHARS)
 
 
 def shortened(text: str, limit: int) -> str:
@@ -53,6 +56,7 @@ def shortened(text: str, limit: int) -> str:
     if len(text) > limit:
         breaks = [found.start() for found in _CLAUSE_BREAK.finditer(text, limit // 3, limit)]
         text = text[: breaks[-1]] if breaks else text[:limit].rsplit(" ", 1)[0]
+        text = text[: text.index("(")] if text.count("(") > text.count(")") else text
     return _LOOSE_END.sub("", text)
 
 
@@ -71,15 +75,33 @@ def _request(message: Message) -> str | None:
     return request
 
 
+def _decision(said: Sequence[Message]) -> str | None:
+    texts = (without_openers(each.text) for message in said if not message.is_speech for each in message.sentences)
+    found = next(filter(None, map(_DECISION.match, texts)), None)
+    return found[1] if found else None
+
+
+def _change(said: Sequence[Message]) -> str | None:
+    """The first change that the assistant reported, as an order: "I fixed the parser" gives "fix the parser"."""
+    texts = (each.text for message in said if not message.is_human for each in message.sentences[:2])
+    for found in filter(None, map(_REPORT.match, texts)):
+        if verb := next((verb for verb in ACTIONS.split("|") if found[1].lower() in {f"{verb}d", f"{verb}ed"}), None):
+            return f"{verb} {shortened(found[2], TITLE_CHARS)}"
+    return None
+
+
 def _subjects(said: Sequence[Message], rarity: dict[str, float]) -> str:
+    """Up to three words that are frequent here and rare elsewhere. One soon after "the" is likely a noun."""
     words = [word for word in _keywords(said) if len(word) <= 24]
     counts = Counter(word.lower() for word in words)
+    nouns = Counter(word.lower() for message in said for word in " ".join(_NOUN.findall(message.prose)).split())
     spelling = {word.lower(): word for word in sorted(words)}  # lower case sorts last, and so wins where it occurs
-    ranked = sorted(counts, key=lambda word: -counts[word] * rarity[word])
-    distinct = {word.removesuffix("s"): spelling[word] for word in reversed(ranked[:6])}
-    *others, last = list(distinct.values())[::-1][:3] or ["nothing in particular"]
+    chosen: dict[str, str] = {}
+    for word in sorted(counts, key=lambda word: -(counts[word] + 4 * nouns[word]) * rarity[word]):
+        chosen.setdefault(word[:5], spelling[word])
+    *others, last = list(chosen.values())[:3] or ["nothing in particular"]
     return f"{', '.join(others)} and {last}" if others else last
 
 
 def _keywords(said: Sequence[Message]) -> list[str]:
-    return [word for message in said for word in keywords(message.prose)]
+    return [word for message in said for word in keywords(re.sub(r"\S*/\S*", "", message.prose))]

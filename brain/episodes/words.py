@@ -7,20 +7,21 @@ import Stemmer
 _WORD = re.compile(r"[^\W\d_][\w'-]*\w")
 _COMMON = frozenset(
     """
-    about above actually after again against ago all almost already alright also although always and another any anybody
-    anyone anything anyway are around ask asked away back basically because been before being best better between big bit
-    both but bye came can cause certain come comes coming could course definitely did different does doing done down
-    during each easy either else end enough even ever every everybody everyone everything exactly far few fine first for
-    from get gets getting give goes going gone gonna good got gotta great guess guys had has have having hello her here
-    hers hey him his how idea instead into its just kay keep kind kinda know last least less let like likely little long
-    look looking looks lot lots made make makes making many may maybe mean means might mine more most much must need
-    needed needs never new next nice nope nor not nothing now off okay once one ones only onto other others our out over
-    own people per perhaps please point possible pretty probably put quite rather really right said same say saying says
-    see seem seems she should since some somebody someone something sometimes sorry sort start still stuff such suppose
-    sure take talk talking tell than thank thanks that the their them then there these they thing things think thinking
-    this those though thought three through time today too true try trying two under until upon use used using very want
-    wanna wanted wants was way well went were what whatever when where whether which while who whole why will with within
-    without would wow yeah yep yes yet you your dunno four five six seven eight nine ten twenty fifty hundred
+    about above actually after again against ago all almost already alright also although always and another any
+    anybody anyone anything anyway are around ask asked away back basically because been before being best better
+    between big bit both but bye came can cause certain come comes coming could course current definitely did
+    different does doing done down dunno during each easy eight either else end enough even ever every everybody
+    everyone everything exactly far few fifteen fifty fine first five for forty four from get gets getting give goes
+    going gone gonna good got gotta great guess guys had has have having hello her here hers hey him his how hundred
+    idea instead into its just kay keep kind kinda know last least less let like likely little long look looking looks
+    lot lots made make makes making many may maybe mean means might mine more most much must myself need needed needs
+    never new next nice nine nope nor not nothing now off okay once one ones only onto other others our ourselves out
+    over own people per perhaps please point possible pretty probably put quite rather really right said same say
+    saying says see seem seems seven she should since six some somebody someone something sometimes sorry sort start
+    still stuff such suppose sure take talk talking tell ten than thank thanks that the their them then there these
+    they thing things think thinking thirty this those though thought three through time today too true try trying
+    twelve twenty two under until upon use used using very wanna want wanted wants was way well went were what
+    whatever when where whether which while who whole why will with within without would wow yeah yep yes yet you your
     """.split()  # noqa: SIM905
 )
 

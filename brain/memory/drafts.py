@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 STATEMENT_CHARS = 300
+PLAIN_SCORE = 0.9
+"""What is said in so many words scores at least this."""
 
 
 class MemoryType(StrEnum):

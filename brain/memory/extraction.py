@@ -14,12 +14,14 @@ from brain.memory.agreement import agreed, is_turned_down
 from brain.memory.cues import reason_in
 from brain.memory.documents import from_document
 from brain.memory.domains import domain_of
-from brain.memory.drafts import MemoryDraft, MemoryType
+from brain.memory.drafts import PLAIN_SCORE, MemoryDraft, MemoryType
 from brain.memory.scribe import Candidate, best, candidates
 from brain.memory.sieve import THRESHOLD, sift
 from connectors.base import Passage
 
-PLAIN_SCORE = 0.9
+SURE = 0.7
+MAX_PER_REPORT = 3
+"""An assistant's report that scores `SURE` often holds a cause, a decision and an outcome."""
 
 
 def extract(
@@ -61,7 +63,7 @@ def _offered(said: Sequence[Message], number: int, score: float, *, title: str, 
     if number and (agreement := agreed(said[number - 1], message, is_meeting=meeting)):
         yield draft(MemoryType.DECISION, agreement[0], (message.first, agreement[1]), max(score, PLAIN_SCORE))
     found = _candidates(message, said[number + 1 : number + 2])
-    chosen = best(found)
+    chosen = best(found, limit=1 if message.is_human or score < SURE else MAX_PER_REPORT)
     for each in found:
         if each.is_plain:
             yield draft(each.type, each.statement, (each.index,), max(score, PLAIN_SCORE))
@@ -70,7 +72,7 @@ def _offered(said: Sequence[Message], number: int, score: float, *, title: str, 
 
 
 def _candidates(message: Message, answers: Sequence[Message]) -> list[Candidate]:
-    found = candidates(message.sentences, speaker=message.turn.speaker if message.is_human else None)
+    found = candidates(message.sentences, speaker=message.turn.speaker if message.is_human else "the assistant")
     turned_down = any(is_turned_down(message, answer) for answer in answers)
     return [each for each in found if not (turned_down and each.type is MemoryType.DECISION)]
 

@@ -1,0 +1,39 @@
+"""A logistic regression on an embedding and a few named features: small enough to ship in the package as JSON."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    vector: NDArray[np.float32]
+    features: Mapping[str, float]
+
+
+class Head(BaseModel, frozen=True):
+    encoder: str
+    """The model whose vectors it was trained on. Another model's mean nothing to it, even at the same size."""
+    bias: float
+    features: dict[str, float]
+    """A feature that has no weight here, such as a rare word, counts for nothing."""
+    vector: tuple[float, ...]
+
+    def probability(self, example: Example) -> float:
+        logit = self.bias + float(np.dot(self.vector, example.vector))
+        logit += sum(self.features.get(name, 0) * value for name, value in example.features.items())
+        return (1 + math.tanh(logit / 2)) / 2
+
+
+@cache
+def load_head(path: Path, *, encoder: str) -> Head:
+    head = Head.model_validate_json(path.read_bytes())
+    if head.encoder != encoder:
+        raise ValueError(f"{path.name} was trained on {head.encoder}, not on {encoder}")
+    return head
