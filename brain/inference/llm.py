@@ -1,0 +1,104 @@
+"""Ask an OpenAI-compatible chat endpoint, such as Ollama's, for a reply that fits a schema."""
+
+import time
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import httpx2
+from pydantic import BaseModel, Field, ValidationError
+
+from brain.errors import Unavailable
+
+MAX_REPLY_BYTES = 2**20
+MAX_WAIT_SECONDS = 20
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+class NoReply(Unavailable):
+    """The message is a short cause, and holds nothing that was sent or received."""
+
+    def __init__(self, cause: str, *, may_pass: bool = True, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.may_pass = may_pass
+        self.wait = wait
+
+
+class BadReply(NoReply):
+    """The endpoint works, but what it said does not fit the schema."""
+
+
+class _Message(BaseModel):
+    content: str
+
+
+class _Choice(BaseModel):
+    message: _Message
+
+
+class _Completion(BaseModel):
+    choices: list[_Choice] = Field(min_length=1)
+
+
+@dataclass(frozen=True)
+class Chat:
+    url: str
+    """The base of the API, such as `http://localhost:11434/v1`."""
+    model: str
+    api_key: str | None = field(default=None, repr=False)
+    timeout: float = 60
+    attempts: int = 3
+    backoff: float = 1
+
+    def ask(self, instructions: str, data: str, schema: type[Reply]) -> Reply:
+        for attempt in range(self.attempts - 1):
+            try:
+                return self._ask_once(instructions, data, schema)
+            except NoReply as failure:
+                if not failure.may_pass:
+                    raise
+                time.sleep(min(max(failure.wait, self.backoff * 2**attempt), MAX_WAIT_SECONDS))
+        return self._ask_once(instructions, data, schema)
+
+    def _ask_once(self, instructions: str, data: str, schema: type[Reply]) -> Reply:
+        shape = {"name": schema.__name__, "strict": True, "schema": schema.model_json_schema()}
+        request = {
+            "model": self.model,
+            "messages": [{"role": "system", "content": instructions}, {"role": "user", "content": data}],
+            "response_format": {"type": "json_schema", "json_schema": shape},
+        }
+        try:
+            completion = _Completion.model_validate_json(self._post(request))
+            content = completion.choices[0].message.content.strip()
+            return schema.model_validate_json(content.removeprefix("```json").strip("`"))
+        except ValidationError:
+            raise BadReply("the reply did not fit the schema") from None
+        except httpx2.TimeoutException:
+            raise NoReply("the endpoint timed out") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL):
+            raise NoReply("the endpoint could not be reached") from None
+
+    def _post(self, request: object) -> bytes:
+        """Redirects are not followed, so text goes only to the address that was configured."""
+        url, deadline = f"{self.url.rstrip('/')}/chat/completions", time.monotonic() + self.timeout
+        headers = {"Authorization": f"Bearer {self.api_key}"} if self.api_key else {}
+        with httpx2.stream("POST", url, json=request, headers=headers, timeout=self.timeout) as response:
+            _check(response)
+            body = b""
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > MAX_REPLY_BYTES:
+                    raise BadReply("the reply was too long")
+                if time.monotonic() > deadline:
+                    raise NoReply("the endpoint timed out")
+            return body
+
+
+def _check(response: httpx2.Response) -> None:
+    if not response.is_success:
+        wait = response.headers.get("Retry-After", "")
+        raise NoReply(
+            f"the endpoint answered HTTP {response.status_code}",
+            may_pass=response.status_code in {408, 429} or response.is_server_error,
+            wait=float(wait) if wait.isdecimal() else 0,
+        )
