@@ -1,0 +1,5 @@
+"""Look after a brain."""
+
+from typer import Typer
+
+app = Typer()

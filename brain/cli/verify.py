@@ -1,0 +1,5 @@
+"""Check a claim."""
+
+from typer import Typer
+
+app = Typer()
