@@ -15,10 +15,12 @@ from brain.cli import (
     episodes,
     graph,
     memory,
+    operating,
     policy,
     running,
     sources,
     understanding,
+    verify,
 )
 from brain.errors import BrainError, Invalid
 
@@ -28,21 +30,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-for group in (
-    demo,
-    sources,
-    understanding,
-    asking,
-    episodes,
-    graph,
-    memory,
-    access,
-    policy,
-    audit,
-    agents,
-    console,
-    running,
-):
+EVERYDAY = (demo, sources, understanding, asking, verify, episodes, graph, memory, agents, console)
+for group in (*EVERYDAY, access, policy, audit, operating, running):
     app.add_typer(group.app)
 
 

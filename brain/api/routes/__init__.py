@@ -1,5 +1,5 @@
 """Every use case under `/v1`."""
 
-from brain.api.routes import access, asking, episodes, memory, sources
+from brain.api.routes import access, asking, episodes, memory, operations, sources, verify
 
-ROUTES = [*asking.ROUTES, *sources.ROUTES, *episodes.ROUTES, *memory.ROUTES, *access.ROUTES]
+ROUTES = [route for each in (asking, verify, sources, episodes, memory, access, operations) for route in each.ROUTES]

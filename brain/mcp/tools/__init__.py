@@ -1,5 +1,5 @@
 """Every tool."""
 
-from brain.mcp.tools import asking, history, memory
+from brain.mcp.tools import asking, history, memory, verify
 
-TOOLS = [*asking.TOOLS, *history.TOOLS, *memory.TOOLS]
+TOOLS = [*asking.TOOLS, *verify.TOOLS, *history.TOOLS, *memory.TOOLS]

@@ -1,0 +1,5 @@
+"""Health, jobs, export and import."""
+
+from brain.api.route import Route
+
+ROUTES: list[Route] = []

@@ -1,0 +1,5 @@
+"""Verifying claims, and moving through time."""
+
+from brain.api.route import Route
+
+ROUTES: list[Route] = []
