@@ -10,6 +10,7 @@ import pkgutil
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
 
 from connectors.base import Connector
 
@@ -29,6 +30,17 @@ class Format:
         return connector
 
 
+OCR_EXTRA = "OCR needs the extra `company-brain[ocr]`"
+CODE_SUFFIXES = (
+    *(".py", ".pyi", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".go", ".rs", ".java", ".kt", ".scala", ".swift"),
+    *(".c", ".h", ".cc", ".cpp", ".hpp", ".cs", ".rb", ".php", ".lua", ".pl", ".r", ".dart", ".ex", ".exs"),
+    *(".sh", ".bash", ".zsh", ".ps1"),
+)
+_DATA_SUFFIXES = (
+    *(".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".xml", ".sql", ".tf", ".proto", ".graphql"),
+    *(".css", ".scss", ".vue", ".svelte"),
+)
+_PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 _TABLES = ("worksheet", "structured_data")
 
 WORKBOOK = Format("connectors.workbook:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES)
@@ -40,9 +52,17 @@ LOG = Format("connectors.jsonl:LogConnector", (), ("conversation",))
 RECORDS = Format("connectors.jsonl:RecordsConnector", (), ("structured_data",))
 MARKDOWN = Format("connectors.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",))
 TEXT = Format("connectors.text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",))
+WORD = Format("connectors.word:WordConnector", (".docx",), ("document",))
+SLIDES = Format("connectors.slides:SlidesConnector", (".pptx", ".pptm"), ("document",))
+WEB_PAGE = Format("connectors.web_page:WebPageConnector", (".html", ".htm", ".xhtml"), ("document",))
+SOURCE_CODE = Format("connectors.source_code:SourceCodeConnector", (*CODE_SUFFIXES, *_DATA_SUFFIXES), ("document",))
+JSON = Format("connectors.json_file:JsonConnector", (".json",), ("document",))
+JSON_CHAT = Format("connectors.json_file:JsonChatConnector", (), ("conversation",))
+WEBVTT = Format("connectors.chats.webvtt:WebVttConnector", (".vtt",), ("conversation",))
+PICTURE = Format("connectors.picture:PictureConnector", _PICTURE_SUFFIXES, ("document",))
 
-BUILT_IN = (WORKBOOK, LEGACY_WORKBOOK, DELIMITED, PDF, JSONL, LOG, RECORDS, MARKDOWN, TEXT)
-_PLAIN_TEXT = (DELIMITED, JSONL, MARKDOWN, TEXT)
+_PLAIN_TEXT = (DELIMITED, JSONL, MARKDOWN, TEXT, WEB_PAGE, SOURCE_CODE, JSON, WEBVTT)
+BUILT_IN = (WORKBOOK, LEGACY_WORKBOOK, PDF, WORD, SLIDES, PICTURE, *_PLAIN_TEXT, LOG, RECORDS, JSON_CHAT)
 _READS_TEXT_AS = {"worksheet": DELIMITED, "structured_data": RECORDS, "conversation": LOG, "document": TEXT}
 
 
@@ -51,6 +71,8 @@ def format_for(name: str, kind: str | None) -> Format | None:
     usual = next((each for each in formats() if lowered.endswith(each.suffixes)), None)
     if usual is JSONL and kind in JSONL.kinds:
         return _READS_TEXT_AS[kind]  # the user has said which it is, so nothing is left to detect
+    if usual is JSON and kind == "conversation":
+        return JSON_CHAT
     if kind is None or (usual and (kind in usual.kinds or usual not in _PLAIN_TEXT)):
         return usual
     return _READS_TEXT_AS.get(kind) or next((each for each in formats() if kind in each.kinds), None)
@@ -59,7 +81,11 @@ def format_for(name: str, kind: str | None) -> Format | None:
 @cache
 def formats() -> tuple[Format, ...]:
     plugins = map(_load, sorted(entry_points(group=ENTRY_POINT), key=lambda entry: entry.name))
-    return (*BUILT_IN, *filter(None, plugins))
+    return (*(each for each in BUILT_IN if each is not PICTURE or has_ocr()), *filter(None, plugins))
+
+
+def has_ocr() -> bool:
+    return find_spec("rapidocr") is not None
 
 
 def _load(entry: EntryPoint) -> Format | None:

@@ -2,15 +2,19 @@
 
 A locator counts units (lines, pages, rows) from 1, inclusive. A sheet's `range` also bounds columns. `chars` narrows
 a locator to the text from one offset in its first unit up to another in its last, counted from 0 as a slice is.
+A `region` is a box, [left, top, right, bottom], in a picture or on one page.
 """
 
 import re
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 Locator = dict[str, Any]
+Region = tuple[int, int, int, int]
 
+_NUMBERS_NAMED = 10
 _END = sys.maxsize
 _LAST_UNIT = 2**31 - 1
 _RANGE = re.compile(r"([A-Z]{1,3})([0-9]{1,7})(?::([A-Z]{1,3})([0-9]{1,7}))?")
@@ -30,9 +34,12 @@ class Span:
     end: tuple[int, int]
     sheet: str | None = None
     columns: tuple[tuple[int, str], tuple[int, str]] | None = None
+    region: Region | None = None
 
     @classmethod
     def parse(cls, locator: Locator) -> Self:
+        if "region" in locator:
+            return cls._parse_region(locator)
         rest = {key: value for key, value in locator.items() if key != "chars"}
         begin, stop = _pair(locator["chars"], least=0) if "chars" in locator else (0, _END)
         match rest:
@@ -47,6 +54,16 @@ class Span:
                     return cls(unit, (first, begin), (last, stop))
         raise BadLocator(_FORMS)
 
+    @classmethod
+    def _parse_region(cls, locator: Locator) -> Self:
+        rest = {key: value for key, value in locator.items() if key != "region"}
+        span = cls.parse(rest) if rest else cls("region", (1, 0), (1, _END))
+        match locator["region"]:
+            case [int(left), int(top), int(right), int(bottom)] if 0 <= left < right and 0 <= top < bottom:
+                if rest.keys() <= {"pages"} and span.first == span.last:
+                    return replace(span, region=(left, top, right, bottom))
+        raise BadLocator('a region is {"region":[left,top,right,bottom]} in whole numbers, with at most one page')
+
     @property
     def first(self) -> int:
         return self.start[0]
@@ -58,6 +75,8 @@ class Span:
     @property
     def locator(self) -> Locator:
         locator: Locator = {self.unit: [self.first, self.last]}
+        if self.region:
+            locator["region"] = list(self.region)  # in a picture, which has no other unit, this is all
         if self.columns:
             (_, left), (_, right) = self.columns
             locator = {"sheet": self.sheet, "range": f"{left}{self.first}:{right}{self.last}"}
@@ -74,6 +93,8 @@ class Span:
             and (self.columns[1] < other.columns[0] or other.columns[1] < self.columns[0])
         ):
             return False
+        if self.region and other.region and not _intersect(self.region, other.region):
+            return False
         return self.start < other.end and other.start < self.end
 
     def join(self, other: Self) -> Self:
@@ -81,7 +102,14 @@ class Span:
         columns = None
         if self.columns and other.columns:
             columns = (min(self.columns[0], other.columns[0]), max(self.columns[1], other.columns[1]))
-        return type(self)(self.unit, min(self.start, other.start), max(self.end, other.end), self.sheet, columns)
+        region = enclosing([self.region, other.region]) if self.region and other.region else None
+        start, end = min(self.start, other.start), max(self.end, other.end)
+        return type(self)(self.unit, start, end, self.sheet, columns, region if start[0] == end[0] else None)
+
+
+def enclosing(regions: Iterable[Region]) -> Region:
+    lefts, tops, rights, bottoms = zip(*regions, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def describe(locator: Locator) -> str:
@@ -89,9 +117,22 @@ def describe(locator: Locator) -> str:
     span = Span.parse(locator)
     if span.columns:
         return f"{span.sheet}!{span.locator['range']}"
+    if span.region:
+        page = f"page {span.first}, " if span.unit == "pages" else ""
+        return f"{page}region {','.join(map(str, span.region))}"
     if span.first == span.last:
         return f"{span.unit.removesuffix('s')} {span.first}"
     return f"{span.unit} {span.first}-{span.last}"
+
+
+def listed(noun: str, numbers: Sequence[int]) -> str:
+    """`page 3`, `slides 2, 5`."""
+    more = f" and {len(numbers) - _NUMBERS_NAMED} more" if len(numbers) > _NUMBERS_NAMED else ""
+    return f"{noun}{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:_NUMBERS_NAMED]))}{more}"
+
+
+def _intersect(a: Region, b: Region) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
 def _pair(value: object, *, least: int) -> tuple[int, int]:

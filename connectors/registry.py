@@ -7,11 +7,12 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
+from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, TypeVar, cast
 
 from connectors.base import CannotResume, Connector, Item, Note, Passage, Place, Source, Unreadable
-from connectors.catalogue import format_for, formats
+from connectors.catalogue import OCR_EXTRA, PICTURE, format_for, formats
 from connectors.cleaning import clean, one_line
 from connectors.locators import BadLocator, Span
 
@@ -78,6 +79,8 @@ def _why_unsupported(name: str, kind: str | None) -> str:
     if kind:
         return f"{kind} is not an artifact type; use one of {', '.join(kinds())}"
     suffix = PurePath(name).suffix.lower()
+    if suffix in PICTURE.suffixes:
+        return f"{suffix} files are not supported: {OCR_EXTRA}"
     files = f"{suffix} files" if suffix else "files without a suffix"
     return f"{files} are not supported; if it is plain text, say how to read it with --artifact-type"
 
@@ -91,10 +94,15 @@ def _fit_to_keep(items: Iterator[Item]) -> Iterator[Item]:
         yield item
 
 
+_clean_repeated = lru_cache(maxsize=32)(clean)  # passage after passage has the same heading, part and keys
+
+
 def _cleaned(value: T) -> T:
     result: Any = value
+    if not value:
+        return value
     if type(value) is str:
-        result = clean(result)
+        result = _clean_repeated(result)
     elif isinstance(value, dict):
         result = {_cleaned(key): _cleaned(each) for key, each in value.items()}
     elif isinstance(value, list | tuple):

@@ -29,7 +29,7 @@ class _Rule:
     pattern: re.Pattern[str]
     confirms: Callable[[re.Match[str]], bool] = lambda found: True
 
-    def at_each(self, opening: bytes, text: str, folded: bytes) -> Iterator[_Span]:
+    def at_each(self, opening: str, text: str, folded: str) -> Iterator[_Span]:
         position = 0
         while (position := folded.find(opening, position)) >= 0:
             if (found := self.pattern.match(text, position)) and self.confirms(found):
@@ -119,7 +119,7 @@ _RULES = (
     (_LABELS, _any_case(_LABEL + _ASSIGNS + _VALUE, is_assigned_secret)),
     (_LABELS, _any_case(_LABEL + _TELLS + _VALUE, is_told_secret)),
 )
-_BY_OPENING = [(opening.encode(), rule) for openings, rule in _RULES for opening in openings.split()]
+_BY_OPENING = [(opening, rule) for openings, rule in _RULES for opening in openings.split()]
 
 
 def mask(text: str) -> str:
@@ -145,8 +145,8 @@ def _mask_once(text: str) -> str:
 
 
 def _find(text: str) -> Iterator[_Span]:
-    # One byte for each character, so that positions agree; `str.lower` can change the length.
-    folded = text.encode("ascii", "replace").lower()
+    # ASCII only, so that positions agree; `str.lower` can change the length.
+    folded = text.encode("ascii", "replace").decode().lower()
     for opening, rule in _BY_OPENING:
         if opening in folded:
             yield from rule.at_each(opening, text, folded)

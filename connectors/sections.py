@@ -50,8 +50,10 @@ def stated_date(lines: Sequence[str]) -> datetime | None:
     return next(filter(None, (parse_time(found[1]) for found in stated)), None)
 
 
-def passages(lines: Sequence[str], headings: Sequence[Heading], *, start: int = 0) -> Iterator[Passage]:
-    cutter = _Cutter(lines)
+def passages(
+    lines: Sequence[str], headings: Sequence[Heading], *, start: int = 0, unit: str = "lines"
+) -> Iterator[Passage]:
+    cutter = _Cutter(lines, unit)
     yield from cutter.passages(start, headings[0].start if headings else len(lines), "")
     path: list[Heading] = []
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
@@ -68,8 +70,8 @@ def heading(start: int, stop: int, level: int, text: str) -> Heading:
 
 
 class _Cutter:
-    def __init__(self, lines: Sequence[str]) -> None:
-        self._lines = lines
+    def __init__(self, lines: Sequence[str], unit: str) -> None:
+        self._lines, self._unit = lines, unit
         self._offsets = [0, *accumulate(len(line) + 1 for line in lines)]
         self._breaks = [_break_before(line, above) for line, above in zip(lines, ["", *lines], strict=False)]
 
@@ -77,9 +79,9 @@ class _Cutter:
         for first, end in self._runs(start, stop):
             text = "\n".join(self._lines[first:end])
             if len(text) > PASSAGE_CHARS:
-                yield from (Passage(locator, piece, heading) for locator, piece in pieces(text, "lines", end))
+                yield from (Passage(locator, piece, heading) for locator, piece in pieces(text, self._unit, end))
             elif _WORD.search(text):
-                yield Passage({"lines": [first + 1, end]}, text, heading)
+                yield Passage({self._unit: [first + 1, end]}, text, heading)
 
     def _runs(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
         pending = [(start, stop)]

@@ -34,6 +34,11 @@ def passages(
             yield from _pieces(clean(_text(entry)), locate(entry.row), heading, part)
 
 
+def row_texts(rows: Iterable[Row]) -> Iterator[str]:
+    """For a table in a document, which cleans and cuts its own text."""
+    return map(_text, entries(masked_pairs(rows), frozenset()))
+
+
 def _pieces(text: str, locator: Locator, heading: str, part: str) -> Iterator[Passage]:
     spans = split(text)
     for start, end in spans:

@@ -62,7 +62,7 @@ def plugins(tmp_path, monkeypatch):
         ("résumé.Md", None, "document"),
         ("budget.xlsx", None, "worksheet"),
         ("session.jsonl", None, "conversation"),
-        ("photo.png", None, None),
+        ("song.mp3", None, None),
         ("README", None, None),
         ("prices.txt", "worksheet", "worksheet"),
         ("events.jsonl", "structured_data", "structured_data"),
@@ -87,7 +87,7 @@ def test_asking_about_a_name_loads_no_parser():
     script = "import sys, connectors.registry as r; r.kind_of('a.pdf'); r.kind_of('a.xlsx'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "connectors.catalogue" in loaded
-    assert {"pypdf", "pypdfium2", "openpyxl", "markdown_it"}.isdisjoint(loaded)
+    assert {"pypdf", "pypdfium2", "openpyxl", "markdown_it", "docx", "pptx", "rapidocr", "PIL"}.isdisjoint(loaded)
 
 
 def test_an_override_picks_the_reader():
@@ -101,7 +101,7 @@ def test_an_override_picks_the_reader():
     ("name", "content", "cause"),
     [
         ("a.pdf", b"", "the file is empty"),
-        ("a.png", b"x", r"\.png files are not supported"),
+        ("a.mp3", b"x", r"\.mp3 files are not supported"),
         ("a.md", b" \n\n", "no text to index"),
         ("a.txt", bytes(range(256)) * 4, "not text"),
         ("a.txt", b"\x01\x00\x00\x00" * 50, "not text"),

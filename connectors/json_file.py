@@ -1,0 +1,95 @@
+"""JSON: a Slack or ChatGPT export if its first record has their keys, and text by lines otherwise."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO, ClassVar
+
+import ijson
+
+from connectors.base import About, Connector, Conversation, Item, Passage, Place, Source, Unreadable
+from connectors.chats import chatgpt, slack
+from connectors.chats.turns import Said
+from connectors.decoding import MAX_TEXT_BYTES, read_text
+from connectors.json_lines import Record
+from connectors.jsonl import LogConnector
+from connectors.locators import Span
+from connectors.logs.values import mapping
+from connectors.source_code import SourceCodeConnector
+
+_HEAD_BYTES = 2**16
+_NOT_ASCII = bytes([0, *range(128, 256)])
+
+
+@dataclass(frozen=True, slots=True)
+class _Export:
+    tool: str
+    keys: frozenset[str]
+    messages: Callable[[Iterable[Record]], Iterator[Said]]
+
+
+_EXPORTS = (
+    _Export("slack", frozenset({"type", "ts", "text"}), slack.messages),
+    _Export("chatgpt", frozenset({"title", "create_time", "mapping"}), chatgpt.messages),
+)
+
+
+class JsonConnector(Connector):
+    suffixes: ClassVar[tuple[str, ...]] = (".json",)
+    kinds: ClassVar[tuple[str, ...]] = ("document",)
+    otherwise: ClassVar[Connector] = SourceCodeConnector()
+
+    def read(self, source: Source) -> Iterator[Item]:
+        if not (export := _recognised(source.stream)):
+            yield from self.otherwise.read(source)
+            return
+        started = None
+        for number, said in enumerate(export.messages(_records(source.stream)), start=1):
+            started = started or said.time
+            yield from said.passages("messages", number)
+        yield About(time=started, kind="conversation", conversation=Conversation(export.tool))
+
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
+        if not (export := _recognised(source.stream)):
+            yield from self.otherwise.reread(source, places)
+            return
+        spans = [Span.parse(place.locator) for place in places]
+        messages = islice(export.messages(_records(source.stream)), max((span.last for span in spans), default=0))
+        for number, said in enumerate(messages, start=1):
+            if any(span.first <= number <= span.last for span in spans):
+                yield from said.passages("messages", number)
+
+
+class JsonChatConnector(JsonConnector):
+    """For a `.json` file that the user says is a conversation: an export, or a log with one record on each line."""
+
+    suffixes = ()
+    kinds = ("conversation",)
+    otherwise = LogConnector()
+
+
+def _recognised(stream: BinaryIO) -> _Export | None:
+    """Keys are ASCII, so they are found in the first bytes whatever the encoding."""
+    keys = set()
+    with suppress(ijson.JSONError):
+        for path, event, value in ijson.parse(stream.read(_HEAD_BYTES).translate(None, _NOT_ASCII)):
+            if (path, event) == ("item", "end_map"):
+                break
+            if (path, event) == ("item", "map_key"):
+                keys.add(value)
+    return next((export for export in _EXPORTS if export.keys <= keys), None)
+
+
+def _records(stream: BinaryIO) -> Iterator[Record]:
+    """An export too large to decode as a whole is streamed."""
+    is_large = stream.seek(0, os.SEEK_END) > MAX_TEXT_BYTES
+    stream.seek(0)
+    try:
+        yield from map(
+            mapping, ijson.items(stream, "item", use_float=True) if is_large else json.loads(read_text(stream))
+        )
+    except (ValueError, RecursionError, ijson.JSONError) as error:
+        raise Unreadable("the export is cut short, or is not valid JSON") from error

@@ -1,0 +1,141 @@
+"""HTML, parsed as a browser parses it. No script runs, and nothing that the page links to is fetched."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import tinycss2
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from connectors import paragraphs
+from connectors.base import Connector, Item, Note, Source, Unreadable
+from connectors.cleaning import one_line
+from connectors.decoding import read_text
+from connectors.paragraphs import Paragraph
+from connectors.tables.embedded import MAX_SPAN, EmbeddedTable
+
+MAX_DEPTH = 200
+
+_NOT_CONTENT = "script, style, template, noscript, iframe, object, svg, canvas, audio, video, select, nav, title"
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
+_BLOCKS = {
+    *_LEVELS,
+    *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div", "dl", "dt"),
+    *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "ol", "p"),
+    *("section", "summary", "table", "td", "th", "tr", "ul"),
+}
+_HIDES = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))", re.IGNORECASE)
+_SPACE = re.compile(r"\s+")
+
+
+class WebPageConnector(Connector):
+    suffixes = (".html", ".htm", ".xhtml")
+    kinds = ("document",)
+
+    def read(self, source: Source) -> Iterator[Item]:
+        page = LexborHTMLParser(read_text(source.stream))
+        title = page.css_first("head > title")
+        hidden = set() if source.include_hidden else {node.mem_id for node in _hidden(page)}
+        flow = _Flow(hidden, {node.mem_id for node in page.css(_NOT_CONTENT)})
+        found = flow.paragraphs(page.root, depth=0) if page.root else []
+        yield from paragraphs.read(found, title=one_line(title.text()) if title else None)
+        if flow.hid_text:
+            yield Note("left out: hidden text")
+
+
+def _hidden(page: LexborHTMLParser) -> Iterator[LexborNode]:
+    """The cascade is not worked out: what any unconditional rule hides is hidden."""
+    yield from page.css("[hidden], dialog:not([open])")
+    yield from (node for node in page.css("[style]") if _HIDES.search(node.attributes["style"] or ""))
+    for sheet in page.css("style:not([media=print])"):
+        for rule in tinycss2.parse_stylesheet(sheet.text()):
+            if rule.type == "qualified-rule" and _HIDES.search(tinycss2.serialize(rule.content)):
+                with suppress(SelectolaxError):  # a browser, too, drops a rule that it cannot parse
+                    yield from page.css(tinycss2.serialize(rule.prelude))
+
+
+class _Flow:
+    def __init__(self, hidden: set[int], unread: set[int]) -> None:
+        self.hid_text = False
+        self._hidden, self._unread = hidden, unread
+
+    def paragraphs(self, node: LexborNode, depth: int) -> list[Paragraph]:
+        found: list[Paragraph] = []
+        words: list[str] = []
+        for part in (*self._parts(node, depth), Paragraph("")):
+            if isinstance(part, str):
+                words.append(part)
+            else:
+                found += [Paragraph(_tidy("".join(words))), part]
+                words = []
+        return [each for each in found if each.text]
+
+    def _parts(self, parent: LexborNode, depth: int) -> Iterator[str | Paragraph]:
+        """Running text, and the paragraphs that interrupt it."""
+        if depth > MAX_DEPTH:
+            raise Unreadable(f"its elements are nested more than {MAX_DEPTH} deep")
+        for node in self._shown(parent):
+            if node.is_text_node:
+                yield _SPACE.sub(" ", node.text())
+            elif node.tag == "br":
+                yield "\n"
+            elif node.tag == "pre":
+                yield Paragraph("".join(self._verbatim(node)).strip("\n"))
+            elif node.tag in _BLOCKS:
+                yield from (Paragraph(""), *self._block(node, depth + 1))
+            else:
+                yield from self._parts(node, depth + 1)
+
+    def _block(self, node: LexborNode, depth: int) -> list[Paragraph]:
+        if node.tag == "table" and _holds_data(node):
+            return self._table(node, depth)
+        found = self.paragraphs(node, depth)
+        if node.tag in _LEVELS:
+            return [Paragraph(" ".join(each.text for each in found).rstrip("¶ "), _LEVELS[node.tag])]
+        if node.tag == "li" and found and found[0].level is None:
+            found[0] = Paragraph(f"- {found[0].text}")
+        return found
+
+    def _table(self, node: LexborNode, depth: int) -> list[Paragraph]:
+        groups, table = list(self._shown(node)), EmbeddedTable()
+        captions = [each for group in groups if group.tag == "caption" for each in self.paragraphs(group, depth)]
+        rows = (row for group in groups for row in self._shown(group) if row.tag == "tr")
+        taken_until: dict[int, int] = {}
+        for number, row in enumerate(rows, start=1):
+            column = 1
+            for cell in (each for each in self._shown(row) if each.tag in ("td", "th")):
+                while taken_until.get(column, 0) >= number:
+                    column += 1
+                height, width = _span(cell, "rowspan"), _span(cell, "colspan")
+                text = " ".join(each.text for each in self.paragraphs(cell, depth))
+                table.add(number, column, text, height=height, width=width, bold=cell.tag == "th")
+                taken_until |= dict.fromkeys(range(column, column + width), number + height - 1)
+        return [*captions, *map(Paragraph, table.texts())]
+
+    def _verbatim(self, parent: LexborNode) -> Iterator[str]:
+        for node in self._shown(parent):
+            yield from [node.text()] if node.is_text_node else ["\n"] if node.tag == "br" else self._verbatim(node)
+
+    def _shown(self, parent: LexborNode) -> Iterator[LexborNode]:
+        for node in parent.iter(include_text=True):
+            if node.is_comment_node or node.mem_id in self._unread:
+                continue
+            if node.mem_id in self._hidden:
+                self.hid_text = self.hid_text or bool(node.text().strip())
+            else:
+                yield node
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(" ".join(line.split()) for line in text.strip().split("\n"))
+
+
+def _holds_data(table: LexborNode) -> bool:
+    """Old pages and emails are laid out with tables."""
+    is_nested = len(table.css("table, h1, h2, h3")) > 1
+    return not is_nested and table.attributes.get("role") != "presentation"
+
+
+def _span(cell: LexborNode, name: str) -> int:
+    digits = re.match(r"\s*([1-9][0-9]{0,3})", cell.attributes.get(name) or "")
+    return min(int(digits[1]), MAX_SPAN) if digits else 1
