@@ -6,10 +6,11 @@ from celery import Celery, signals
 
 from brain.jobs.queue import broker_url
 from brain.logs import configure_logging
+from brain.settings import settings
 from brain.store.tables import Stage
 
 UPKEEP = "upkeep"
-SCHEDULE = {"brain.sweep": 5, "brain.seal_ledger": 5}
+SCHEDULE = {"brain.sweep": 5, "brain.seal_ledger": 5, "brain.sync_watched": settings().watch_seconds}
 
 app = Celery("brain", broker=broker_url(), include=["workers.tasks"])
 app.conf.update(

@@ -2,13 +2,14 @@
 
 from uuid import UUID
 
-from brain.jobs import queue
+from brain.jobs import queue, syncing
 from brain.jobs.running import run_job
 from brain.ledger import chain
 from workers.app import app
 
 app.task(name="brain.sweep")(queue.sweep)
 app.task(name="brain.seal_ledger")(chain.seal)
+app.task(name="brain.sync_watched")(syncing.sync_watched)
 
 
 @app.task(name=queue.TASK)  # type: ignore[untyped-decorator]

@@ -2,7 +2,7 @@
 
 from typer import Typer
 
-from brain.cli import asking, output, understanding
+from brain.cli import asking, output, registering, understanding
 from brain.cli.options import AsJson
 from brain.client.discovery import connect
 from brain.home import Home
@@ -13,13 +13,16 @@ app = Typer()
 @app.command()
 def demo(as_json: AsJson = False) -> None:
     """Build a small invented company in a space of its own, understand it, and print a pack."""
+    from brain.client.uploads import Consignment, Uploader
     from brain.demo.company import QUESTION, write_company
 
     client, folder = connect(), Home.current().path / "demo"
     space = f"/users/{client.get('/me')['user']}/demo"
     write_company(folder)
-    output.tell(f"Wrote an invented company to {folder}, and ran:\n\n  brain register {folder} --space {space}")
-    client.post("/artifacts", uris=[folder.as_uri()], space=space)
+    if upload := registering.on_server(client, str(folder), space=space) is None:
+        list(Uploader(client).send([Consignment(str(folder), {"space": space})]))
+    output.tell(f"Wrote an invented company to {folder}, and ran:\n")
+    output.tell(f"  brain register {folder} --space {space}{' --snapshot' * upload}")
     output.tell("  brain understand")
     understanding.follow(client, client.post("/understand", space=space)["since"], space=space)
     output.tell(f'  brain context "{QUESTION}" --space {space}\n')

@@ -1,27 +1,22 @@
 """Register, list and move sources."""
 
-from collections import Counter
-from pathlib import Path
 from typing import Annotated
 from uuid import UUID
 
 from typer import Argument, Exit, Option, Typer
 
-from brain.cli import output
+from brain.cli import following, output, registering
 from brain.cli.options import AsJson, Classification, Limit, Space
 from brain.client.discovery import connect
 from brain.client.transport import Json
 
 app = Typer()
-
-
-def address(text: str) -> str:
-    return text if "://" in text else Path(text).expanduser().absolute().as_uri()
+app.add_typer(following.app)
 
 
 @app.command()
 def register(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files or folders.")],
+    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, folders or s3:// addresses.")],
     space: Annotated[str | None, Option(help="Where they go. By default, your private space.")] = None,
     classification: Classification = None,
     artifact_type: Annotated[
@@ -31,34 +26,32 @@ def register(
     include_hidden: Annotated[
         bool, Option("--include-hidden", help="Take in hidden sheets, rows and columns.")
     ] = False,
+    snapshot: Annotated[
+        bool, Option("--snapshot", help="Keep a copy, uploading it if the server cannot see it.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Register files and folders where they are. Nothing is copied."""
-    reply = connect().post(
-        "/artifacts",
-        uris=[address(path) for path in paths],
-        space=space,
-        classification=classification,
-        artifact_type=artifact_type,
-        exclude=exclude,
-        include_hidden=include_hidden,
-    )
-    output.show(reply, as_json, _summarize)
-    if any(artifact["outcome"] == "refused" for artifact in reply["artifacts"]):
-        raise Exit(1)
-
-
-def _summarize(reply: Json) -> None:
-    artifacts = reply["artifacts"]
-    for reason, count in Counter(each["reason"] for each in artifacts if each["reason"]).items():
-        names = [output.path(each["uri"]) for each in artifacts if each["reason"] == reason]
-        output.tell("\n".join(f"{name}: {reason}" for name in names) if count <= 20 else f"{count} files: {reason}")
-    outcomes = Counter(each["outcome"] for each in artifacts)
-    spaces = ", ".join(sorted({each["space"] for each in artifacts if each["outcome"] == "added"}))
-    others = "".join(f", {outcomes[name]} {name}" for name in ("updated", "unchanged", "refused") if outcomes[name])
-    output.say(f"Registered {output.counted(outcomes['added'], 'new file')}{spaces and ' in '}{spaces}{others}.")
-    if any(each["status"] == "pending" for each in artifacts):
+    """Register files and folders where they are. Nothing is copied without `--snapshot`."""
+    client = connect()
+    placement = {
+        "space": space,
+        "classification": classification,
+        "artifact_type": artifact_type,
+        "include_hidden": include_hidden,
+    }
+    if snapshot:
+        artifacts = registering.copy_in(client, paths, placement, exclude or [])
+    else:
+        uris = [registering.address(path) for path in paths]
+        artifacts = client.post("/artifacts", uris=uris, exclude=exclude, **placement)["artifacts"]
+        registering.suggest_snapshots(artifacts)
+    output.show({"artifacts": artifacts}, as_json, lambda _: registering.summarize(artifacts))
+    if not as_json and any(
+        each["status"] == "pending" or each["outcome"] in ("moved", "updated") for each in artifacts
+    ):
         output.tell("Next: brain understand")
+    if any(artifact["outcome"] == "refused" for artifact in artifacts):
+        raise Exit(1)
 
 
 @app.command()
@@ -80,7 +73,9 @@ def sources(
         "kind": "kind",
         "space": "space",
         "status": lambda row: row["status"] if row["availability"] == "available" else row["availability"],
-        "note": lambda row: "; ".join(filter(None, [row["reason"], *row["notes"]])),
+        "note": lambda row: "; ".join(
+            filter(None, [row["snapshot"] and row["kind"] != "managed" and "snapshot", row["reason"], *row["notes"]])
+        ),
     }
     output.show_list("artifacts", rows, as_json, columns, empty="No sources. Add some with `brain register PATH`.")
 

@@ -44,8 +44,12 @@ def understand(
     else:
         output.show(started, as_json, lambda reply: output.say(f"Queued {output.counted(reply['queued'], 'file')}."))
         return
-    if any(artifact["status"] == "failed" for artifact in report["artifacts"]):
+    if any(map(failed, report["artifacts"])):
         raise Exit(1)
+
+
+def failed(artifact: Json) -> bool:
+    return bool(artifact["status"] == "failed" or artifact["availability"] == "unreachable")
 
 
 def follow(client: Client, since: str, **selection: object) -> Json:
@@ -62,10 +66,10 @@ def summarize(report: Json) -> None:
     for artifact in artifacts:
         for line in filter(None, [artifact["reason"], *artifact["notes"]]):
             output.tell(f"{output.path(artifact['uri'])}: {line}")
-    failed = sum(artifact["status"] == "failed" for artifact in artifacts)
+    failures = sum(map(failed, artifacts))
     if report["total"]:
-        files = output.counted(report["total"] - failed, "file")
-        output.say(f"Understood {files}: {_built(report['built'])}." + (f" {failed} failed." if failed else ""))
+        files = output.counted(report["total"] - failures, "file")
+        output.say(f"Understood {files}: {_built(report['built'])}." + (f" {failures} failed." if failures else ""))
     else:
         output.say("Nothing is new or changed.")
 
@@ -104,7 +108,12 @@ def _preview(client: Client, ids: list[str]) -> Json:
             report({"total": len(ids), "searchable": done, "finished": done})
             artifact = client.get(f"/artifacts/{id}") | {"built": None}
             try:
-                artifact |= {"built": client.get(f"/artifacts/{id}/preview"), "status": "pending", "reason": None}
+                artifact |= {
+                    "built": client.get(f"/artifacts/{id}/preview"),
+                    "status": "pending",
+                    "availability": "available",
+                    "reason": None,
+                }
                 built.update(artifact["built"])
             except Invalid as error:
                 artifact |= {"status": "failed", "reason": str(error)}

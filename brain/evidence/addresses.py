@@ -1,10 +1,10 @@
 """Addresses are percent-encoded URIs, so that any file name can be stored and compared by prefix."""
 
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from brain.errors import Invalid
-from brain.evidence.stores import local
+from brain.evidence.stores import buckets, local
 from brain.evidence.stores.base import Store
 from connectors.cleaning import one_line
 
@@ -12,7 +12,9 @@ from connectors.cleaning import one_line
 def store_for(uri: str) -> Store:
     if uri.startswith(local.SCHEME):
         return local.LocalStore()
-    raise Invalid("a source is an absolute path or a file:// URI")
+    if uri.startswith(buckets.SCHEME):
+        return buckets.BucketStore()
+    raise Invalid("a source is an absolute path, a file:// URI or an s3:// URI")
 
 
 def resolve(address: str) -> str:
@@ -28,6 +30,14 @@ def resolve(address: str) -> str:
 
 def folder_uri(address: str) -> str:
     return resolve(address).removesuffix("/") + "/"
+
+
+def former(address: str) -> str:
+    """The URI, with no last slash, of something that has moved away and may have left a link in its place."""
+    parent, _, name = address.removesuffix("/").rpartition("/")
+    if address.startswith("/"):
+        return folder_uri(f"{parent}/") + quote(name, errors="replace")
+    return folder_uri(f"{parent}/") + name if address.startswith(local.SCHEME) else resolve(address).removesuffix("/")
 
 
 def folder_of(uri: str) -> str:

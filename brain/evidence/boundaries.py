@@ -5,14 +5,19 @@ register only below a source root, only as a writer of its space, and only into 
 deepest root decides. The brain's own files are never sources.
 """
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from brain.access.rights import Scope
 from brain.access.transactions import Command
 from brain.errors import Forbidden
-from brain.evidence.addresses import folder_of, folder_uri
+from brain.evidence.addresses import folder_of, folder_uri, store_for
 from brain.evidence.stores import local
+from brain.evidence.stores.base import Unlisted
 from brain.home import Home
 from brain.settings import settings
+from brain.store import tables as t
+from connectors.base import Unreadable
 from policies import names
 from policies.facts import Action, Root
 from policies.policy import Policy
@@ -51,7 +56,38 @@ def deepest_root(policy: Policy, uri: str) -> Root | None:
     )
 
 
-def own_files() -> tuple[str, str]:
-    """The folder that holds the brain's token and database, and the one inside it that is for sources after all."""
+def within_folder(change: Command, asked: Scope, folder: Scope) -> Scope:
+    """Below a source root, a file is no less secret than the registered folder that holds it."""
+    if not change.rights.allows(change.caller, Action.WRITE, folder.space):
+        raise Forbidden("the path is in a folder that is registered to a space that you may not write")
+    space = asked.space if names.within(asked.space, folder.space) else folder.space
+    return Scope(space, max(asked.classification, folder.classification, key=lambda each: each.level))
+
+
+def share_of(folder: t.Folder, uris: Iterable[str], folders: Iterable[t.Folder], policy: Policy) -> list[str]:
+    """Those of the addresses that are the folder's own, and not a deeper folder's or source root's."""
+    claims = [*(each.uri for each in folders), *(policy.roots if folder.bound else ())]
+    deeper = tuple(claim for claim in claims if claim.startswith(folder.uri) and claim != folder.uri)
+    return [uri for uri in uris if uri.startswith(folder.uri) and not uri.startswith(deeper)]
+
+
+def files_at(uri: str, exclude: Sequence[str]) -> list[str | Unlisted]:
+    """The file itself, or those below the folder. Raises `Unreadable`."""
+    refuse_own(uri)
+    store, is_own = store_for(uri), _own_files()
+    if not uri.endswith("/"):
+        store.stat(uri)
+        return [uri]
+    store.probe(uri)
+    return [each for each in store.walk(uri, exclude) if not is_own(each if isinstance(each, str) else each.uri)]
+
+
+def refuse_own(uri: str) -> None:
+    if _own_files()(uri):
+        raise Unreadable("it is inside BRAIN_HOME, which holds the brain's own files")
+
+
+def _own_files() -> Callable[[str], bool]:
+    """BRAIN_HOME holds the brain's token and database, and one folder that is for sources after all."""
     home = folder_uri(str(Home.current().path))
-    return home, f"{home}demo/"
+    return lambda uri: uri.startswith(home) and not uri.startswith(f"{home}demo/")

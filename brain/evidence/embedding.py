@@ -1,11 +1,14 @@
 """The second stage of understanding: a vector for every passage but tool output."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from uuid import UUID
 
-from sqlalchemy import exists, or_, select
+from sqlalchemy import Select, exists, or_, select
 from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
 
 from brain import inference
 from brain.evidence import parser, sandbox
@@ -13,9 +16,11 @@ from brain.evidence.origins import locked, managed_passage, origin_of
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
 from connectors.base import Passage, Place, Role
+from connectors.locators import Locator
 
 SLICE = 300
-MOST_SLICES = 20
+MOST_SLICES = 200
+SLICES_FROM_THE_TOP = 3
 
 
 class Outdated(Exception):
@@ -39,27 +44,55 @@ def embed_some(id: UUID) -> bool:
     with transaction() as db:
         if (artifact := db.get(t.Artifact, id)) is None:
             return False
-        # Some formats must be parsed from the top for each slice, so a very large file gets larger ones.
-        size = max(SLICE, sum(part.size for part in artifact.parts) // MOST_SLICES)
-        done = exists().where(t.Vector.passage_id == t.Passage.id, t.Vector.model == model.name)
-        query = select(t.Passage.id, t.Passage.digest, t.Passage.locator, t.Passage.offset).where(
-            among(t.Passage.part_id, (part.id for part in artifact.parts if part.size)),
-            or_(t.Passage.role.is_(None), t.Passage.role != Role.TOOL),
-            ~done,
-        )
-        rows = db.execute(query.order_by(t.Passage.part_id, t.Passage.ordinal).limit(size)).all()
+        size = _slice_size(db, artifact)
+        rows = db.execute(_unembedded(artifact, model.name).limit(size)).all()
         managed = [managed_passage(db, artifact)] if artifact.is_managed else []
-    if not rows:
+    places, wanted = [Place(row.locator, row.offset) for row in rows], defaultdict(list)
+    vectors: dict[UUID, inference.Vector] = {}
+    for row in rows:
+        wanted[row.digest].append(row.id)
+    if not wanted:
         return False
-    places = [Place(row.locator, row.offset) for row in rows]
-    passages = {
-        passage.digest: passage for passage in managed or sandbox.run(parser.reread, origin_of(artifact), places)
-    }
-    if any(row.digest not in passages for row in rows):
+    for passage in managed or _passages(artifact, places):
+        if ids := wanted.pop(passage.digest, None):
+            vectors |= dict.fromkeys(ids, model.embed_passage(text_to_embed(passage, artifact)))
+        if len(vectors) >= SLICE:
+            _save(id, model.name, vectors)
+            vectors.clear()
+        if not wanted and _streams(places):
+            break
+    _save(id, model.name, vectors)
+    if wanted:
         raise Outdated
-    vectors = {digest: model.embed_passage(text_to_embed(each, artifact)) for digest, each in passages.items()}
-    _save(id, model.name, {row.id: vectors[row.digest] for row in rows})
     return len(rows) == size
+
+
+def _slice_size(db: Session, artifact: t.Artifact) -> int:
+    """A format that cannot seek is parsed from the top for each slice, so it gets few of them."""
+    first = select(t.Passage.offset).where(t.Passage.part_id == artifact.parts[0].id, t.Passage.ordinal == 0)
+    slices = SLICES_FROM_THE_TOP if db.scalar(first) is None else MOST_SLICES
+    return max(SLICE, sum(part.size for part in artifact.parts) // slices + 1)
+
+
+def _unembedded(artifact: t.Artifact, model: str) -> Select[UUID, bytes, Locator, int | None]:
+    query = select(t.Passage.id, t.Passage.digest, t.Passage.locator, t.Passage.offset).where(
+        among(t.Passage.part_id, (part.id for part in artifact.parts if part.size)),
+        or_(t.Passage.role.is_(None), t.Passage.role != Role.TOOL),
+        ~exists().where(t.Vector.passage_id == t.Passage.id, t.Vector.model == model),
+    )
+    return query.order_by(t.Passage.part_id, t.Passage.ordinal)
+
+
+def _streams(places: Sequence[Place]) -> bool:
+    """Picking many rows out of a table costs more than streaming all of it."""
+    return len(places) > SLICE and places[0].offset is None
+
+
+def _passages(artifact: t.Artifact, places: Sequence[Place]) -> Iterator[Passage]:
+    """At least those at `places`."""
+    if not _streams(places):
+        return sandbox.run(parser.reread, origin_of(artifact), places)
+    return (item for item in sandbox.run(parser.read, origin_of(artifact)) if isinstance(item, Passage))
 
 
 def _save(artifact_id: UUID, model: str, vectors: "dict[UUID, inference.Vector]") -> None:

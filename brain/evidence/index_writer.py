@@ -6,7 +6,7 @@ row, and with it its vectors and memories, and only its place is rewritten.
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 from uuid import UUID
 
@@ -18,7 +18,7 @@ from brain.retrieval import postings
 from brain.retrieval.terms import terms_of, text_to_index
 from brain.store import tables as t
 from brain.store.postgres import among, copy_rows
-from connectors.base import Passage, Role, Turn
+from connectors.base import Passage, Role
 from connectors.locators import Span
 
 DISPLACED = -1
@@ -27,22 +27,28 @@ PLACE_COLUMNS = ("ordinal", "locator", "first", "last", "offset", "answers", "le
 
 @dataclass
 class _Asked:
-    """Finds the question that a turn answers: for an assistant, the last request; for a person, one just asked."""
+    """Finds the question that a turn answers: for an assistant, the last request; for a person, one just asked.
+
+    Its fields are the artifact's bookmark, from which an appended stretch goes on.
+    """
 
     request: int | None = None
     question: int | None = None
-    last: Turn | None = None
+    voice: str | None = None
+    event: str | None = None
     answering: int | None = None
 
     def follow(self, passage: Passage, ordinal: int) -> int | None:
         turn = passage.turn
         if turn is None or turn.role not in (Role.HUMAN, Role.ASSISTANT):
             return None
-        if self.last is None or turn.event != self.last.event:
-            same_voice = self.last is not None and (turn.role, turn.speaker) == (self.last.role, self.last.speaker)
-            self.answering = self.request if turn.role == Role.ASSISTANT else None if same_voice else self.question
+        if turn.event != self.event:
+            voice = f"{turn.role} {turn.speaker}"
+            self.answering = (
+                self.request if turn.role == Role.ASSISTANT else None if voice == self.voice else self.question
+            )
             self.request = ordinal if turn.role == Role.HUMAN else self.request
-            self.question, self.last = None, turn
+            self.question, self.voice, self.event = None, voice, turn.event
         if "?" in passage.text:
             self.question = ordinal
         return self.answering
@@ -58,9 +64,13 @@ class _Pending:
 
 
 class IndexWriter:
-    def __init__(self, db: Session, artifact: t.Artifact) -> None:
+    def __init__(self, db: Session, artifact: t.Artifact, *, after: Counter[bytes] | None = None) -> None:
+        """With `after`, which counts the earlier copies of the passages to come, those that are there stay."""
         self._db, self._artifact = db, artifact
         self._pending = {part.name: _Pending(part) for part in artifact.parts}
+        if after is not None:
+            self._pending[""].seen, self._pending[""].asked = after, _Asked(**artifact.bookmark or {})
+            return
         ids = [part.id for part in artifact.parts]
         db.execute(delete(t.Posting).where(among(t.Posting.part_id, ids)))
         db.execute(update(t.Passage).where(among(t.Passage.part_id, ids)).values(ordinal=DISPLACED))
@@ -85,14 +95,16 @@ class IndexWriter:
         if part.size % postings.BLOCK == 0:
             self._flush(pending)
 
-    def finish(self, title: str) -> None:
-        title_terms = terms_of(title)
+    def finish(self, title: str | None) -> None:
+        """After appending there is no `title`, since the one that is indexed stays."""
+        ids = [part.id for part in self._artifact.parts]
         for pending in self._pending.values():
             self._flush(pending)
-            if pending.part.size:
-                self._write_postings(pending.part, postings.TITLE_BLOCK, postings.pack(0, [title_terms]))
-        ids = [part.id for part in self._artifact.parts]
+        if title is not None:
+            for part in (part for part in self._artifact.parts if part.size):
+                self._write_postings(part, postings.TITLE_BLOCK, postings.pack(0, [terms_of(title)]))
         self._db.execute(delete(t.Passage).where(among(t.Passage.part_id, ids), t.Passage.ordinal == DISPLACED))
+        self._artifact.bookmark = asdict(self._pending[""].asked)
 
     def _row(self, pending: _Pending, passage: Passage, length: int) -> dict[str, Any]:
         part, span, digest, turn = pending.part, Span.parse(passage.locator), passage.digest, passage.turn
@@ -123,9 +135,17 @@ class IndexWriter:
         moved = {name: statement.excluded[name] for name in PLACE_COLUMNS}
         self._db.execute(statement.on_conflict_do_update(index_elements=["id"], set_=moved), pending.rows)
         block, slot = divmod(pending.rows[0]["ordinal"], postings.BLOCK)
-        self._write_postings(pending.part, block, postings.pack(slot, pending.terms))
+        write = self._extend_postings if slot else self._write_postings
+        write(pending.part, block, postings.pack(slot, pending.terms))
         pending.rows, pending.terms = [], []
 
     def _write_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
         rows = ((term, part.scope_id, part.id, block, packed) for term, packed in entries.items())
         copy_rows(self._db, t.Posting, ("term", "scope_id", "part_id", "block", "entries"), rows)
+
+    def _extend_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
+        place = {"scope_id": part.scope_id, "part_id": part.id, "block": block}
+        statement = insert(t.Posting.__table__)  # type: ignore[arg-type]
+        joined = {"entries": t.Posting.entries.op("||")(statement.excluded.entries)}
+        if rows := [place | {"term": term, "entries": packed} for term, packed in entries.items()]:
+            self._db.execute(statement.on_conflict_do_update(index_elements=["term", *place], set_=joined), rows)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePath
 from urllib.parse import unquote
@@ -13,17 +14,19 @@ from sqlalchemy.orm import Session
 
 from brain.access.caller import Caller
 from brain.access.rights import Scope, current_rights
-from brain.access.storage import save_policy, scope_id
 from brain.access.transactions import Command
-from brain.evidence import parser, sandbox, sheets
+from brain.evidence import appending, parser, sandbox, sheets
 from brain.evidence.addresses import store_for
 from brain.evidence.index_writer import IndexWriter
 from brain.evidence.moving import move_parts
-from brain.evidence.origins import availability_after, locked, origin_of, signature_of
+from brain.evidence.narrowing import provided
+from brain.evidence.origins import availability_after, digest_of, locked, origin_of, signature_of
+from brain.evidence.reach import folder_above, reach
+from brain.evidence.stores.base import Denied, Missing, Unreachable
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from connectors.base import About, Note, Passage, Unreadable
-from policies.facts import Space
+from brain.store.tables.evidence import Snapshot
+from connectors.base import About, CannotResume, Note, Passage, Unreadable
 
 WORKER = Caller("(worker)")
 NO_READER = "no connector reads this kind of file, so only its name is searchable; see `--artifact-type`"
@@ -40,33 +43,61 @@ def index(id: UUID) -> bool:
             with db.begin_nested():
                 _follow(change, artifact, signature)
         except Unreadable as error:
-            artifact.status, artifact.availability, artifact.reason = (
-                t.Status.FAILED,
-                availability_after(error),
-                str(error),
-            )
-            artifact.revision = None
+            _note_trouble(artifact, _true_cause(db, artifact, error), signature)
+            return False
         artifact.signature = signature
-        return artifact.status != t.Status.FAILED
+        return artifact.status != t.Status.READY
+
+
+def _true_cause(db: Session, artifact: t.Artifact, error: Unreadable) -> Unreadable:
+    """A file only seems to be gone while its folder cannot be reached."""
+    try:
+        if isinstance(error, Missing | Denied) and (folder := folder_above(db, artifact.uri)):
+            reach(db, folder)
+    except Unreachable as outage:
+        return outage
+    return error
+
+
+def _note_trouble(artifact: t.Artifact, error: Unreadable, signature: str | None) -> None:
+    """The rows stay in any case, so a file that comes back, or turns up elsewhere, has its vectors and memories."""
+    if not isinstance(error, Unreachable):
+        artifact.status, artifact.revision, artifact.signature = t.Status.FAILED, None, signature
+    elif artifact.availability == t.Availability.MISSING:
+        return
+    artifact.availability, artifact.reason = availability_after(error), str(error)
 
 
 def _follow(change: Command, artifact: t.Artifact, signature: str) -> None:
     origin = origin_of(artifact)
-    [(digest, size)] = sandbox.run(parser.measure, origin)
+    before = change.db.get(t.Revision, (artifact.id, artifact.revision)) if artifact.revision else None
+    [(digest, size, head)] = sandbox.run(parser.measure, origin, before.size if before else 0)
     if digest != artifact.revision:
-        with _guarding_sheets(change, artifact):
-            _rebuild(change.db, artifact)
+        origin = replace(origin, size=size)
+        grew = before and head == before.digest and size - before.size <= appending.LARGEST_APPEND
+        _take_in(change, artifact, origin, grew=bool(grew))
         change.db.merge(t.Revision(artifact_id=artifact.id, digest=digest, size=size, seen_at=datetime.now(UTC)))
         change.record("revision", artifacts=[artifact.id], digest=digest)
         artifact.status = t.Status.INDEXED if origin.is_supported else t.Status.UNSUPPORTED
-        # If the file changed while it was read, the index may be of either content.
-        artifact.revision = digest if signature_of(artifact, change.rights.policy) == signature else None
+        # A file that did more than grow while it was read may have left an index of either content.
+        steady = signature_of(artifact, change.rights.policy) == signature
+        artifact.revision = digest if steady or digest_of(origin) == digest else None
     artifact.availability, artifact.reason = t.Availability.AVAILABLE, None if origin.is_supported else NO_READER
 
 
-def _rebuild(db: Session, artifact: t.Artifact) -> None:
+def _take_in(change: Command, artifact: t.Artifact, origin: parser.Origin, *, grew: bool) -> None:
+    if grew:
+        with suppress(CannotResume):
+            appending.append(change.db, artifact, origin)
+            return
+    artifact.appended_from = None
+    with _guarding_sheets(change, artifact):
+        _rebuild(change.db, artifact, origin)
+
+
+def _rebuild(db: Session, artifact: t.Artifact, origin: parser.Origin) -> None:
     writer, about, notes = IndexWriter(db, artifact), About(), []
-    for item in sandbox.run(parser.read, origin_of(artifact)):
+    for item in sandbox.run(parser.read, origin):
         match item:
             case Passage():
                 writer.add(item)
@@ -78,9 +109,14 @@ def _rebuild(db: Session, artifact: t.Artifact) -> None:
                 about = item
     artifact.title = about.title or PurePath(artifact.name).stem
     artifact.kind = artifact.read_as or about.kind or artifact.kind
-    artifact.time = about.time or store_for(artifact.uri).modified(artifact.uri)
+    artifact.time = about.time or _modified(db, artifact)
     artifact.notes = notes
     writer.finish(f"{about.title or ''} {unquote(artifact.path).removesuffix(PurePath(artifact.name).suffix)}")
+
+
+def _modified(db: Session, artifact: t.Artifact) -> datetime:
+    copy = db.get(Snapshot, artifact.id) if artifact.snapshot else None
+    return (copy or store_for(artifact.uri).stat(artifact.uri)).modified
 
 
 @contextmanager
@@ -111,9 +147,6 @@ def _rows_by_sheet(db: Session, artifact: t.Artifact) -> defaultdict[str, frozen
 
 
 def _rescope(change: Command, artifact: t.Artifact, scopes: dict[str, Scope]) -> None:
-    if sheets.UNSORTED in scopes.values() and sheets.UNSORTED.space not in change.rights.policy.spaces:
-        change.lock_policy()
-        save_policy(change, change.rights.policy.amend(add=[Space(sheets.UNSORTED.space, sealed=True)]))
     for part in list(artifact.parts):
-        if part.name in scopes and scope_id(change, scopes[part.name]) != part.scope_id:
+        if part.name in scopes and provided(change, scopes[part.name]) != part.scope_id:
             move_parts(change, artifact, [part], scopes[part.name])

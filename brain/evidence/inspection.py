@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
-from brain.errors import Conflict, NotFound, TooLarge
+from brain.errors import Conflict, NotFound, TooLarge, Unavailable
 from brain.evidence.citations import cite
 from brain.evidence.listing import find_artifact
 from brain.evidence.origins import availability_now
@@ -43,7 +43,9 @@ def inspect(caller: Caller, request: Inspection) -> Citation:
     with reading(caller) as view:
         artifact = find_artifact(view, request.artifact_id)
         rows = passages_at(view, artifact, request.locator)
-        quotes = Quoter(view).quote(rows)
+        quotes = (quoter := Quoter(view)).quote(rows)
+        if quoter.delayed:
+            raise Unavailable(f"{artifact.name} is slow to read, and is still being read; ask again in a minute")
         if len(quotes) < len(rows):
             _, reason = availability_now(artifact, view.rights.policy)
             raise Conflict(

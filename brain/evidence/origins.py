@@ -1,13 +1,17 @@
 """From an artifact's row to its file."""
 
+from contextlib import suppress
 from uuid import UUID
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from brain.evidence import parser, sandbox
 from brain.evidence.addresses import store_for
 from brain.evidence.parser import Origin
-from brain.evidence.stores.base import Denied, Missing
+from brain.evidence.stores.base import Denied, Missing, Unreachable
+from brain.evidence.stores.copies import Copy
+from brain.settings import settings
 from brain.store import tables as t
 from brain.store.tables.evidence import Chunk
 from connectors.base import Passage, Unreadable
@@ -15,16 +19,35 @@ from policies.policy import Policy
 
 
 def origin_of(artifact: t.Artifact) -> Origin:
-    return Origin(artifact.uri, artifact.read_as, artifact.include_hidden)
+    copy = Copy(artifact.id, str(settings().database_url)) if artifact.snapshot else None
+    return Origin(artifact.uri, artifact.read_as, artifact.include_hidden, copy)
+
+
+def digest_of(origin: Origin) -> bytes:
+    [(digest, _, _)] = sandbox.run(parser.measure, origin)
+    return digest
 
 
 def signature_of(artifact: t.Artifact, policy: Policy) -> str:
     """The source's signature now. Every read of a source begins here. Raises `Unreadable`."""
-    if artifact.bound and not any(map(artifact.uri.startswith, policy.roots)):
-        raise Denied("it is no longer under a source root")
+    require_root(artifact, policy)
     if artifact.snapshot:
         return artifact.snapshot.hex()
-    return store_for(artifact.uri).signature(artifact.uri)
+    if not artifact.has_original:
+        raise Missing("its upload was not finished")
+    return store_for(artifact.uri).stat(artifact.uri).signature
+
+
+def require_root(artifact: t.Artifact, policy: Policy) -> None:
+    if artifact.bound and not any(map(artifact.uri.startswith, policy.roots)):
+        raise Denied("it is no longer under a source root")
+
+
+def outgrew_copy(artifact: t.Artifact) -> bool:
+    """Whether the file is there, and is not as its snapshot has it."""
+    with suppress(Unreadable):
+        return artifact.has_original and store_for(artifact.uri).stat(artifact.uri).signature != artifact.copied_at
+    return False
 
 
 def managed_passage(db: Session, artifact: t.Artifact) -> Passage:
@@ -34,7 +57,11 @@ def managed_passage(db: Session, artifact: t.Artifact) -> Passage:
 
 
 def availability_after(error: Unreadable) -> t.Availability:
-    causes = {Missing: t.Availability.MISSING, Denied: t.Availability.FORBIDDEN}
+    causes = {
+        Missing: t.Availability.MISSING,
+        Denied: t.Availability.FORBIDDEN,
+        Unreachable: t.Availability.UNREACHABLE,
+    }
     return causes.get(type(error), t.Availability.INVALID)
 
 
@@ -43,7 +70,13 @@ def availability_now(artifact: t.Artifact, policy: Policy) -> tuple[t.Availabili
     try:
         signature = signature_of(artifact, policy)
     except Unreadable as error:
+        if artifact.availability == t.Availability.UNREACHABLE:
+            return artifact.availability, artifact.reason
         return availability_after(error), str(error)
+    if artifact.availability == t.Availability.MOVED:
+        return artifact.availability, artifact.reason
+    if signature == artifact.signature and artifact.availability == t.Availability.UNREACHABLE:
+        return t.Availability.AVAILABLE, None
     if signature == artifact.signature or artifact.status == t.Status.PENDING:
         return artifact.availability, artifact.reason
     return t.Availability.CHANGED, "it has changed since it was last read"

@@ -7,14 +7,16 @@ import hashlib
 import resource
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.connection import Connection
 
 from brain.evidence.addresses import name_of, store_for
+from brain.evidence.stores.copies import Copy
+from brain.evidence.stores.ranges import BLOCK, first_bytes
 from connectors import registry
-from connectors.base import Item, Passage, Place, Source, Unreadable
+from connectors.base import CannotResume, Item, Passage, Place, Source, Unreadable
 from connectors.locators import Span
 
 BATCH = 200
@@ -23,11 +25,13 @@ WHOLE_FILE = {"files": [1, 1]}
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """A file, and how to read it."""
+    """A file, and how to read it. `copy` is read in its place, and `size` hides what has been appended since."""
 
     uri: str
     read_as: str | None = None
     include_hidden: bool = False
+    copy: Copy | None = None
+    size: int | None = None
 
     @property
     def is_supported(self) -> bool:
@@ -35,19 +39,33 @@ class Origin:
 
     @contextmanager
     def open(self) -> Iterator[Source]:
-        with store_for(self.uri).open(self.uri) as stream:
+        with ExitStack() as stack:
+            stream = stack.enter_context(self.copy.open() if self.copy else store_for(self.uri).open(self.uri))
+            if self.size is not None:
+                stream = stack.enter_context(first_bytes(stream, self.size))
             yield Source(name_of(self.uri), stream, self.include_hidden)
 
 
-def measure(origin: Origin) -> Iterator[tuple[bytes, int]]:
-    """The file's digest and size."""
+def measure(origin: Origin, head: int = 0) -> Iterator[tuple[bytes, int, bytes]]:
+    """The file's digest, its size, and the digest of its first `head` bytes."""
+    digest = hashlib.sha256()
     with origin.open() as source:
-        yield hashlib.file_digest(source.stream, "sha256").digest(), source.stream.tell()  # type: ignore[call-overload]
+        while block := source.stream.read(min(BLOCK, head - source.stream.tell())):
+            digest.update(block)
+        opening = digest.digest()
+        while block := source.stream.read(BLOCK):
+            digest.update(block)
+        yield digest.digest(), source.stream.tell(), opening
 
 
 def read(origin: Origin) -> Iterator[Item]:
     with origin.open() as source:
         yield from registry.read(source, origin.read_as) if origin.is_supported else [_by_name(source)]
+
+
+def read_from(origin: Origin, place: Place) -> Iterator[Item]:
+    with origin.open() as source:
+        yield from registry.read_from(source, place, origin.read_as)
 
 
 def reread(origin: Origin, places: Sequence[Place]) -> Iterator[Passage]:
@@ -68,7 +86,7 @@ def _answer(connection: Connection, task: Callable[..., Iterator[object]], argum
         while batch := list(islice(results, BATCH)):
             connection.send(batch)
         connection.send(None)
-    except Unreadable as error:
+    except (Unreadable, CannotResume) as error:
         connection.send(error)
 
 

@@ -1,14 +1,18 @@
 """Read passages from their sources, and check each against the digest taken when it was indexed.
 
 A checked passage is cached in Redis under its source's signature, so any change to the file is a miss.
+
+A request waits only so long for a source. A read that takes longer, such as of the last rows of a huge workbook, goes
+on in the background and fills the cache for the next request. A source has at most one such read at a time.
 """
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass
+from threading import Thread
 from uuid import UUID
 
 from pydantic import TypeAdapter
@@ -23,8 +27,13 @@ from brain.settings import settings
 from brain.store import tables as t
 from brain.store.volatile import redis
 from connectors.base import Passage, Place, Unreadable
+from connectors.locators import Locator
+
+PATIENCE_SECONDS = 15.0
 
 _PASSAGE = TypeAdapter(Passage)
+_Read = Future[dict[t.Passage, Passage]]
+_overdue: dict[UUID, _Read] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,12 +58,16 @@ def passages_in(query: Select[t.Passage]) -> Select[t.Passage]:
 
 
 class Quoter:
-    """Quotes for one request. `drifted` gathers the sources that were found not to be as they were indexed."""
+    """Quotes for one request. `drifted` gathers the sources that were found not to be as they were indexed.
+
+    `delayed` gathers those of them that are only still being read.
+    """
 
     def __init__(self, view: View) -> None:
         self._db, self._policy = view.db, view.rights.policy
         self._checked: dict[UUID, Quote | None] = {}
         self.drifted: dict[UUID, t.Artifact] = {}
+        self.delayed: set[UUID] = set()
 
     def quote(self, rows: Iterable[t.Passage]) -> list[Quote]:
         """In order, those of the rows that their sources still bear out."""
@@ -68,11 +81,26 @@ class Quoter:
         signatures = {artifact: self._signature(artifact) for artifact in {row.part.artifact for row in new}}
         keys = {row: _key(row, signature) for row in new if (signature := signatures[row.part.artifact])}
         found = _recall(keys)
-        fresh = _reread([row for row in keys if row not in found])
-        _remember({keys[row]: passage for row, passage in fresh.items()})
+        fresh = self._reread({row: key for row, key in keys.items() if row not in found})
         self._checked |= {row.id: Quote(row, passage) for row, passage in (found | fresh).items()}
         self.drifted |= {row.part.artifact_id: row.part.artifact for row in new if not self._checked[row.id]}
         return [quote for row in rows if (quote := self._checked[row.id])]
+
+    def _reread(self, keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:
+        by_source = defaultdict[UUID, dict[t.Passage, str]](dict)
+        for row, key in keys.items():
+            by_source[row.part.artifact_id][row] = key
+        self.delayed |= by_source.keys() & _overdue.keys()
+        reads = {id: _start_reading(wanted) for id, wanted in by_source.items() if id not in self.delayed}
+        wait(reads.values(), PATIENCE_SECONDS)
+        found: dict[t.Passage, Passage] = {}
+        for id, read in reads.items():
+            if read.done():
+                found |= read.result()
+            else:
+                self.delayed.add(id)
+                _mark_overdue(id, read)
+        return found
 
     def _signature(self, artifact: t.Artifact) -> str | None:
         try:
@@ -107,21 +135,30 @@ def _remember(passages: dict[str, Passage]) -> None:
         pipeline.execute()
 
 
-def _reread(rows: Sequence[t.Passage]) -> dict[t.Passage, Passage]:
-    by_source = defaultdict(list)
-    for row in rows:
-        by_source[row.part.artifact].append(row)
-    with ThreadPoolExecutor(sandbox.PROCESSES) as pool:
-        return {
-            row: passage for found in pool.map(_reread_source, by_source.values()) for row, passage in found.items()
-        }
+def _start_reading(keys: dict[t.Passage, str]) -> _Read:
+    """The thread may outlive the request's session, so it takes what it needs from the rows first."""
+    read, origin = _Read(), origin_of(next(iter(keys)).part.artifact)
+    places = [Place(row.locator, row.offset) for row in keys]
+    rows = {_spot(row.digest, row.locator): row for row in keys}
+
+    def work() -> None:
+        found: dict[t.Passage, Passage] = {}
+        try:
+            with suppress(Unreadable):
+                now = {_spot(each.digest, each.locator): each for each in sandbox.run(parser.reread, origin, places)}
+                found = {row: now[spot] for spot, row in rows.items() if spot in now}
+                _remember({keys[row]: passage for row, passage in found.items()})
+        finally:
+            read.set_result(found)
+
+    Thread(target=work, daemon=True).start()
+    return read
 
 
-def _reread_source(rows: Sequence[t.Passage]) -> dict[t.Passage, Passage]:
-    places = [Place(row.locator, row.offset) for row in rows]
-    try:
-        passages = list(sandbox.run(parser.reread, origin_of(rows[0].part.artifact), places))
-    except Unreadable:
-        return {}
-    now = {(each.digest, json.dumps(each.locator, sort_keys=True)): each for each in passages}
-    return {row: passage for row in rows if (passage := now.get((row.digest, json.dumps(row.locator, sort_keys=True))))}
+def _mark_overdue(id: UUID, read: _Read) -> None:
+    _overdue[id] = read
+    read.add_done_callback(lambda _: _overdue.pop(id, None))
+
+
+def _spot(digest: bytes, locator: Locator) -> tuple[bytes, str]:
+    return digest, json.dumps(locator, sort_keys=True)

@@ -32,7 +32,7 @@ def scopes_after_edit(
     default = before[""].scope
     if not any(sheet.rows for sheet in before.values()) and set(before) <= {"", *after}:
         return {name: before[name].scope if name in before else default for name in after}
-    return {name: _strictest(_origins(name, before, after), default, rights) for name in after}
+    return {name: strictest(_origins(name, before, after), default, rights) for name in after}
 
 
 def _origins(name: str, before: Mapping[str, Sheet], after: Mapping[str, frozenset[int]]) -> set[Scope]:
@@ -50,7 +50,7 @@ def _origins(name: str, before: Mapping[str, Sheet], after: Mapping[str, frozens
     return {sheet.scope for sheet in before.values()}
 
 
-def _strictest(scopes: Collection[Scope], default: Scope, rights: Rights) -> Scope:
+def strictest(scopes: Collection[Scope], default: Scope, rights: Rights) -> Scope:
     level = max((scope.classification for scope in scopes), key=lambda each: each.level)
     options = [Scope(scope.space, level) for scope in scopes]
     narrow = [option for option in options if not any(rights.widens(scope, option) for scope in scopes)]

@@ -46,6 +46,7 @@ class Artifact(Reply):
     status: t.Status
     availability: t.Availability
     reason: str | None
+    snapshot: bool = Field(description="Whether it is read from a copy in the brain.")
     notes: list[str]
     passages: int
     sheets: list[Sheet]
@@ -70,6 +71,7 @@ class Artifact(Reply):
             status=row.status,
             availability=row.availability,
             reason=row.reason,
+            snapshot=row.snapshot is not None,
             notes=row.notes + [note for part in parts for note in part.notes],
             passages=sum(part.size for part in parts),
             sheets=[sheet for sheet in sheets if sheet.name],

@@ -12,7 +12,7 @@ from brain.access.rights import current_rights
 from brain.errors import BrainError, Unavailable
 from brain.evidence.embedding import Outdated, embed_some
 from brain.evidence.indexing import index
-from brain.evidence.origins import availability_now
+from brain.evidence.origins import availability_now, locked, signature_of
 from brain.jobs import queue
 from brain.jobs.interpretation import interpret
 from brain.store import tables as t
@@ -108,11 +108,11 @@ def _advance(job: t.Job, following: t.Stage | None) -> None:
 
 def _fail(job: t.Job, cause: str) -> None:
     with transaction() as db:
-        db.execute(
-            update(t.Artifact)
-            .where(t.Artifact.id == job.id)
-            .values(status=t.Status.FAILED, reason=cause, revision=None)
-        )
+        if artifact := locked(db, job.id):
+            artifact.status, artifact.reason, artifact.revision = t.Status.FAILED, cause, None
+            with suppress(Unreadable):  # so that a watched folder tries it again only once it has changed
+                artifact.availability = t.Availability.INVALID
+                artifact.signature = signature_of(artifact, current_rights(db).policy)
     _release(job, state=t.JobState.FAILED, error=cause)
 
 

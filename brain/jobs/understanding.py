@@ -70,7 +70,7 @@ def understand(caller: Caller, request: Understanding) -> Started:
         if missing := set(request.ids) - {artifact.id for artifact in artifacts}:
             raise NotFound(f"there is no artifact {min(missing)} that you may write")
         failed = set(change.db.scalars(select(t.Job.id).where(t.Job.state == t.JobState.FAILED)))
-        due = [each.id for each in artifacts if request.ids or each.id in failed or _is_due(change, each)]
+        due = [each.id for each in artifacts if request.ids or each.id in failed or is_due(change, each)]
         if due and not request.dry_run:
             for artifact in artifacts if request.ids else []:
                 artifact.revision = None
@@ -138,7 +138,9 @@ def _tended(change: Command, request: Selection) -> Select[t.Artifact]:
     return query.where(among(t.Artifact.id, request.ids)) if request.ids else query
 
 
-def _is_due(change: Command, artifact: t.Artifact) -> bool:
+def is_due(change: Command, artifact: t.Artifact) -> bool:
+    if artifact.availability in (t.Availability.MOVED, t.Availability.UNREACHABLE):
+        return True
     availability, _ = availability_now(artifact, change.rights.policy)
     return artifact.status == t.Status.PENDING or availability != artifact.availability
 

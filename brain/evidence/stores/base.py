@@ -17,6 +17,27 @@ class Denied(Unreadable):
     """The file is there, and may not be read."""
 
 
+class Unreachable(Unreadable):
+    """The place that holds the file does not answer, so nothing is known of the file."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stat:
+    """`signature` changes whenever the file does."""
+
+    signature: str
+    size: int
+    modified: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Probe:
+    """A folder that answers. Another in its place has another `identity`."""
+
+    identity: str
+    may_be_unmounted: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Unlisted:
     """A folder whose files could not be listed."""
@@ -32,9 +53,8 @@ class Store(Protocol):
     def walk(self, uri: str, exclude: Sequence[str]) -> Iterator[str | Unlisted]:
         """The address of every file below a folder."""
 
-    def signature(self, uri: str) -> str:
-        """A value that changes whenever the file does, and that costs little to get."""
+    def probe(self, uri: str) -> Probe: ...
 
-    def modified(self, uri: str) -> datetime: ...
+    def stat(self, uri: str) -> Stat: ...
 
     def open(self, uri: str) -> AbstractContextManager[BinaryIO]: ...

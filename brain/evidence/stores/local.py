@@ -1,5 +1,6 @@
 """Files on this machine's own or mounted disks."""
 
+import errno
 import os
 import stat
 from collections.abc import Iterator, Sequence
@@ -9,11 +10,12 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote_to_bytes
 
-from brain.evidence.stores.base import Denied, Missing, Unlisted
+from brain.evidence.stores.base import Denied, Missing, Probe, Stat, Unlisted, Unreachable
 from connectors import folders
 from connectors.base import Unreadable
 
 SCHEME = "file://"
+MOUNT_ERRORS = (errno.ESTALE, errno.ENOTCONN, errno.EIO, errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ETIMEDOUT)
 
 
 def path_of(uri: str) -> Path:
@@ -29,14 +31,19 @@ class LocalStore:
         for found in folders.walk(path_of(uri), exclude=exclude):
             yield found.as_uri() if isinstance(found, Path) else Unlisted(found.path.as_uri(), found.reason)
 
-    def signature(self, uri: str) -> str:
+    def probe(self, uri: str) -> Probe:
+        path = path_of(uri)
+        with _naming_the_cause():
+            _refuse_links(path)
+            status = path.stat()
+            with os.scandir(path) as entries:
+                return Probe(f"{status.st_dev}:{status.st_ino}", may_be_unmounted=next(entries, None) is None)
+
+    def stat(self, uri: str) -> Stat:
         with _naming_the_cause():
             status = _status(path_of(uri))
-        return f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-
-    def modified(self, uri: str) -> datetime:
-        with _naming_the_cause():
-            return datetime.fromtimestamp(int(_status(path_of(uri)).st_mtime), UTC)
+        signature = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        return Stat(signature, status.st_size, datetime.fromtimestamp(int(status.st_mtime), UTC))
 
     @contextmanager
     def open(self, uri: str) -> Iterator[BinaryIO]:
@@ -52,10 +59,14 @@ class LocalStore:
             yield stream
 
 
-def _status(path: Path) -> os.stat_result:
+def _refuse_links(path: Path) -> None:
     """Addresses are resolved when they are registered, so any link on the way has been put there since."""
     if os.path.realpath(path) != str(path):
         raise Denied("its path now leads through a symbolic link, which is not followed")
+
+
+def _status(path: Path) -> os.stat_result:
+    _refuse_links(path)
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise Denied("it is not a regular file")
@@ -71,4 +82,5 @@ def _naming_the_cause() -> Iterator[None]:
     except PermissionError:
         raise Denied("the server's user has no permission to read it") from None
     except OSError as error:
-        raise Unreadable(f"the system could not read it: {error.strerror}") from None
+        cause = Unreachable if error.errno in MOUNT_ERRORS else Unreadable
+        raise cause(f"the system could not read it: {error.strerror}") from None

@@ -1,0 +1,141 @@
+"""Send snapshots of this machine's files to a brain that cannot see them. Only the bytes that it lacks travel."""
+
+import hashlib
+import json
+import re
+import socket
+import time
+from base64 import b64encode
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO
+
+from brain.client.transport import Client, Json
+from brain.errors import Conflict, RateLimited, TooLarge
+from brain.evidence.stores.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
+from brain.home import Home
+from connectors import folders
+
+RATE_PAUSE_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Consignment:
+    """A file or folder to send. `placement` holds the fields of the request, such as `space`."""
+
+    path: str
+    placement: Json = field(default_factory=dict)
+    exclude: Sequence[str] = ()
+
+
+class Uploader:
+    """It remembers what it has sent, so sending again reads only the files that have changed since."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._sent: dict[Path, tuple[int, ...]] = {}
+
+    def send(self, consignments: Iterable[Consignment]) -> Iterator[Json]:
+        """One result for each file, as registering gives. The deepest folder decides where a file goes."""
+        done: list[Path] = []
+        for each in sorted(consignments, key=lambda each: each.path, reverse=True):
+            top = Path(each.path).resolve()
+            for found in folders.walk(top, exclude=each.exclude) if top.is_dir() else [top]:
+                path = found if isinstance(found, Path) else found.path
+                if any(map(path.is_relative_to, done)) or (path != top and _is_the_brains_own(path)):
+                    continue
+                if isinstance(found, folders.Skipped):
+                    yield _refused(path, found.reason)
+                elif result := self._try(path, each.placement | {"folder": _encoded(top) if path != top else None}):
+                    yield result
+            done.append(top)
+
+    def _try(self, path: Path, placement: Json) -> Json | None:
+        try:
+            status = path.stat()
+            signature = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            if self._sent.get(path) == signature:
+                return None
+            if reason := _unfit(path, status.st_size):
+                return _refused(path, reason)
+            modified = datetime.fromtimestamp(int(status.st_mtime), UTC)
+            with path.open("rb") as file, first_bytes(file, status.st_size) as stream:
+                result = self._upload(
+                    stream, placement | {"host": host(), "path": _encoded(path), "modified": modified}
+                )
+        except OSError as error:
+            return _refused(path, f"it cannot be read: {error.strerror}")
+        except (Conflict, TooLarge) as error:
+            return _refused(path, str(error))
+        self._sent[path] = signature
+        return result
+
+    def _upload(self, stream: BinaryIO, offer: Json) -> Json:
+        chunks = [hashlib.sha256(data).hexdigest() for data in iter(lambda: stream.read(BLOCK), b"")]
+        wanted = self._post("/uploads", **offer, chunks=chunks)
+        result: Json = wanted["artifact"]
+        for digest in wanted["missing"]:
+            stream.seek(chunks.index(digest) * BLOCK)
+            self._post(f"/uploads/{result['id']}/chunks", **_piece(stream.read(BLOCK), wanted["tail"]))
+        if not wanted["missing"]:
+            return result
+        if self._post("/uploads", **offer, chunks=chunks)["missing"]:
+            raise Conflict("it was edited while it was being sent; send it again")
+        return result | {"outcome": "added" if result["outcome"] == "added" else "updated"}
+
+    def _post(self, path: str, /, **body: object) -> Json:
+        while True:
+            try:
+                return self._client.post(path, **body)
+            except RateLimited:
+                time.sleep(RATE_PAUSE_SECONDS)
+
+
+def host() -> str:
+    """Without its domain, which changes as a laptop moves between networks."""
+    return re.sub("[^a-z0-9]+", "-", socket.gethostname().partition(".")[0].lower()).strip("-")[:100] or "host"
+
+
+def watched(client: Client) -> dict[str, Consignment]:
+    """The folders that this machine keeps sending to this brain, by path."""
+    return {each["path"]: Consignment(**each) for each in _all_watched().get(client.url, [])}
+
+
+def save_watched(client: Client, consignments: Iterable[Consignment]) -> None:
+    saved = _all_watched() | {client.url: [asdict(each) for each in consignments]}
+    Home.current().write_private(_watched_file(), json.dumps(saved, indent=2))
+
+
+def _watched_file() -> Path:
+    return Home.current().path / "watched.json"
+
+
+def _all_watched() -> Json:
+    return dict(json.loads(_watched_file().read_text())) if _watched_file().exists() else {}
+
+
+def _piece(data: bytes, tail: Json | None) -> Json:
+    if tail and hashlib.sha256(data[: tail["size"]]).hexdigest() == tail["digest"]:
+        return {"follows": tail["digest"], "data": b64encode(data[tail["size"] :]).decode()}
+    return {"data": b64encode(data).decode()}
+
+
+def _unfit(path: Path, size: int) -> str | None:
+    if _is_the_brains_own(path):
+        return "it is inside BRAIN_HOME, which holds the brain's own files"
+    return "it is not a regular file" if not path.is_file() else TOO_LARGE if size > LARGEST_COPY else None
+
+
+def _is_the_brains_own(path: Path) -> bool:
+    home = Home.current().path
+    return path.is_relative_to(home) and not path.is_relative_to(home / "demo")
+
+
+def _encoded(path: Path) -> str:
+    return path.as_uri().removeprefix("file://")
+
+
+def _refused(path: Path, reason: str) -> Json:
+    return {"id": None, "uri": path.as_uri(), "status": "failed", "outcome": "refused", "space": None, "reason": reason}
