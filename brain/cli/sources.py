@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option, Typer
 
 from brain.cli import following, output, registering
 from brain.cli.options import AsJson, Classification, Limit, Space
+from brain.cli.registering import address as address
 from brain.client.discovery import connect
 from brain.client.transport import Json
 
@@ -42,7 +43,7 @@ def register(
     if snapshot:
         artifacts = registering.copy_in(client, paths, placement, exclude or [])
     else:
-        uris = [registering.address(path) for path in paths]
+        uris = [address(path) for path in paths]
         artifacts = client.post("/artifacts", uris=uris, exclude=exclude, **placement)["artifacts"]
         registering.suggest_snapshots(artifacts)
     output.show({"artifacts": artifacts}, as_json, lambda _: registering.summarize(artifacts))

@@ -48,7 +48,9 @@ def relink(caller: Caller, request: Relinking) -> Relinked:
         folders, artifacts, others = _registered(change, old)
         if not (folders or artifacts):
             raise NotFound(f"nothing that you may write is registered at {old}")
-        _require_free(change, [new + each.uri.removeprefix(old) for each in (*folders, *artifacts)])
+        _require_free(
+            change, [new + uri.removeprefix(old) for uri in [f.uri for f in folders] + [a.uri for a in artifacts]]
+        )
         move = _Move(change, old, new, others)
         for folder in folders:
             move.folder(folder)

@@ -37,7 +37,7 @@ class BucketStore:
         resolved = f"{SCHEME}{bucket}/{quote(key)}"
         if not resolved.endswith("/"):
             with suppress(Unreadable), _asking(resolved) as fs:
-                return resolved + "/" * (fs.info(_path(resolved))["type"] == "directory")
+                return f"{resolved}/" if fs.info(_path(resolved))["type"] == "directory" else resolved
         return resolved
 
     def probe(self, uri: str) -> Probe:

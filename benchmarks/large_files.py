@@ -1,0 +1,166 @@
+"""What large files cost: `python benchmarks/large_files.py append|log|workbook [SIZE]`.
+
+Each run generates its file, and starts a brain of its own with one worker process. Memory is the peak resident size of
+that process and its parsers together.
+"""
+
+import argparse
+import json
+import os
+import random
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import count, islice
+from pathlib import Path
+from threading import Event, Thread
+
+import psutil
+import psycopg
+from openpyxl import Workbook
+
+from brain.client import Client
+from brain.errors import Unavailable
+from brain.home import Home
+from brain.runtime import databases, stack, worker
+
+VOCABULARY = ["".join(random.Random(n).choices("aeioubcdfgklmnprst", k=3 + n % 7)) for n in range(20_000)]
+FREQUENCIES = [1 / rank for rank in range(1, len(VOCABULARY) + 1)]
+TOOL_RESULTS_PER_REQUEST = 38
+VECTORS_AWAITED = 3000
+
+
+@dataclass
+class Bench:
+    home: Home
+    client: Client
+    folder: Path
+
+    def start(self, path: Path) -> str:
+        self.client.post("/artifacts", uris=[str(path)])
+        return str(self.client.post("/understand")["since"])
+
+    def wait(self, since: str, until: str = "finished") -> None:
+        while not (state := self.client.post("/understand/progress", since=since))[until]:
+            time.sleep(0.1)
+        if failed := [each["reason"] for each in state["artifacts"] if each["status"] == "failed"]:
+            raise SystemExit(failed[0])
+
+    def rows(self, table: str) -> int:
+        with psycopg.connect(databases.start(self.home).database_url) as db:
+            return int(db.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])
+
+    @contextmanager
+    def peak_memory(self) -> Iterator[None]:
+        peak, finished = 0, Event()
+
+        def sample() -> None:
+            nonlocal peak
+            while not finished.wait(0.2):
+                with suppress(psutil.Error):
+                    for child in psutil.Process(worker.daemon(self.home).pid).children():
+                        peak = max(peak, sum(each.memory_info().rss for each in (child, *child.children())))
+
+        Thread(target=sample, daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+            print(f"peak memory: {peak / 1e6:.0f} MB")
+
+
+def timed(label: str, work: Callable[[], object]) -> float:
+    started = time.monotonic()
+    work()
+    print(f"{label}: {(seconds := time.monotonic() - started):.2f} s", flush=True)
+    return seconds
+
+
+def log_lines() -> Iterator[str]:
+    """An agent at work: a request, many tool results of about 7 kB, and a reply."""
+    chance, start = random.Random(1), datetime(2026, 1, 5, tzinfo=UTC)
+    words = chance.choices(VOCABULARY, FREQUENCIES, k=500_000)
+    roles = ["user", *["tool"] * TOOL_RESULTS_PER_REQUEST, "assistant"]
+    for number in count():
+        role, first = roles[number % len(roles)], chance.randrange(len(words) - 1200)
+        text = " ".join(words[first : first + (1200 if role == "tool" else 25)])
+        said = start + timedelta(seconds=20 * number)
+        yield json.dumps({"timestamp": said.isoformat(), "role": role, "content": f"{text}."}) + "\n"
+
+
+def write_log(path: Path, lines: Iterator[str], megabytes: int) -> Path:
+    with path.open("w") as file:
+        written = 0
+        while written < megabytes * 1e6:
+            written += file.write(next(lines))
+    return path
+
+
+def append(bench: Bench, size: int = 100) -> None:
+    bench.wait(bench.start(write_log(bench.folder / "warm-up.jsonl", islice(log_lines(), 200), 1)))
+    path = write_log(bench.folder / "agent.jsonl", lines := log_lines(), size)
+    with bench.peak_memory():
+        first = timed(f"understanding {size} MB", lambda: bench.wait(bench.start(path)))
+    for _ in range(4):
+        with path.open("a") as file:
+            file.writelines(islice(lines, 10))
+        later = timed("understanding 10 more lines", lambda: bench.wait(bench.client.post("/understand")["since"]))
+        print(f"  {later / first:.2%} of the first reading")
+
+
+def log(bench: Bench, size: int = 500) -> None:
+    path = write_log(bench.folder / "agent.jsonl", log_lines(), size)
+    with bench.peak_memory():
+        timed(f"understanding {size} MB", lambda: bench.wait(bench.start(path)))
+    print(f"passages: {bench.rows('passages')}")
+
+
+def workbook(bench: Bench, size: int = 500_000) -> None:
+    """It stops after the first vectors, since the rest take the same memory and a long time."""
+    book, chance = Workbook(write_only=True), random.Random(1)
+    sheet = book.create_sheet("Orders")
+    sheet.append(["Order", "Customer", "Item", "Units", "Price"])
+    for number in range(size):
+        sheet.append([f"A-{number}", *chance.choices(VOCABULARY, k=2), chance.randint(1, 40), chance.randint(5, 900)])
+    book.save(path := bench.folder / "orders.xlsx")
+    with bench.peak_memory():
+        since = bench.start(path)
+        timed(f"indexing {size} rows", lambda: bench.wait(since, "searchable"))
+        while bench.rows("vectors") < min(size, VECTORS_AWAITED):
+            time.sleep(1)
+    worker.daemon(bench.home).stop()
+    [artifact] = bench.client.get("/artifacts")["artifacts"]
+    last_row = {"sheet": "Orders", "range": f"A{size + 1}:E{size + 1}"}
+
+    def quote() -> None:
+        while True:
+            with suppress(Unavailable):
+                bench.client.post("/inspect", artifact_id=artifact["id"], locator=last_row)
+                return
+            time.sleep(1)
+
+    timed("quoting the last row", quote)
+    timed("quoting it again", quote)
+
+
+def main() -> None:
+    cases = {case.__name__: case for case in (append, log, workbook)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("case", choices=cases)
+    parser.add_argument("size", type=int, nargs="?", help="Megabytes of log, or rows of workbook.")
+    arguments = parser.parse_args()
+    os.environ |= {"BRAIN_WORKERS": "1", "BRAIN_DATABASE_URL": "", "BRAIN_REDIS_URL": "", "BRAIN_SOURCES": ""}
+    with tempfile.TemporaryDirectory() as own, tempfile.TemporaryDirectory() as folder:
+        home = Home(Path(own).resolve())
+        try:
+            client = Client(str(stack.up(home).url), home.token_file.read_text().strip())
+            cases[arguments.case](Bench(home, client, Path(folder).resolve()), *filter(None, [arguments.size]))
+        finally:
+            stack.down(home)
+
+
+if __name__ == "__main__":
+    main()
