@@ -52,7 +52,7 @@ def renew(caller: Caller, id: UUID) -> bool:
 
 def stored_sizes(db: Session, id: UUID) -> dict[bytes, int]:
     sizes = select(Chunk.digest, func.octet_length(Chunk.data)).where(Chunk.artifact_id == id)
-    return dict(db.execute(sizes).tuples().all())
+    return dict(db.execute(sizes).all())
 
 
 def store_chunk(db: Session, id: UUID, data: bytes) -> None:

@@ -56,7 +56,7 @@ def _interpret(id: UUID) -> None:
     with transaction() as db:
         artifact = db.get(t.Artifact, id)
     if artifact and not artifact.is_managed:
-        interpret(id)
+        interpret(id, appended_from=artifact.appended_from)
 
 
 def _start_over(id: UUID) -> t.Stage:

@@ -13,7 +13,7 @@ from brain.evidence import indexing, parser, sandbox
 from brain.evidence import quotes as quoting
 from brain.evidence.embedding import embed_some
 from brain.evidence.inspection import Inspection, inspect
-from brain.jobs.interpretation import interpret
+from brain.jobs.queue import refresh
 from tests.evidence.states import HERON, RULE, content, memories, sources, sql, sync
 from tests.harness import eventually, quotes
 
@@ -51,9 +51,8 @@ def test_a_log_is_read_from_where_it_stopped_with_the_result_of_a_whole_reading(
     append(path, said("assistant", HERON, 3), *(said("tool", f"check {n} passed", 4) for n in range(9)))
     assert indexing.index(id)
     assert parser.read not in calls
-    assert not embed_some(id)
+    refresh([id])
     brain.understand()
-    interpret(id)
     grown = content()
     assert (memories(brain)[0]["id"], quotes(brain.search("quiet lake", limit=1))) == (before["id"], [HERON])
     brain.understand(ids=[id])
@@ -181,11 +180,12 @@ def test_the_same_job_twice_at_once_gives_the_rows_of_one_run(brain):
     def work(id):
         indexing.index(id)
         embed_some(id)
-        interpret(id)
+        refresh([id])
 
     [artifact] = brain.register(brain.log("a.jsonl", ("Ana", "How long do refunds take?"), ("Ben", RULE)))
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(work, [UUID(artifact["id"])] * 2))
+    brain.understand()
     twice = content()
     sql("DELETE FROM artifacts; DELETE FROM memories")
     brain.load(brain.folder)
