@@ -1,6 +1,6 @@
 """One version of the policy, compiled into the scopes that each caller may use."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from uuid import UUID
 
@@ -22,12 +22,20 @@ FACT_TABLES: dict[type[facts.Fact], type[t.Base]] = {
     facts.Rule: t.Rule,
     facts.Root: t.Root,
 }
+NOBODY = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Scope:
+    """With a `holder`, only that person reads it, and reviewers while they review."""
+
     space: str
     classification: Classification
+    holder: str | None = None
+
+    @property
+    def shared(self) -> "Scope":
+        return replace(self, holder=None)
 
 
 class Rights:
@@ -51,14 +59,28 @@ class Rights:
         return caller.covers(action, space) and self.judge.decide(caller.user, action, space).allowed
 
     def readers(self, scope: Scope) -> frozenset[str]:
-        return self.policy.readers(self.policy.nearest(scope.space), scope.classification)
+        readers = self.policy.readers(self.policy.nearest(scope.space), scope.classification)
+        return readers if scope.holder is None else readers & {scope.holder}
 
     def widens(self, before: Scope, after: Scope) -> bool:
         lowered = after.classification.level < before.classification.level
-        return lowered or not self.readers(after) <= self.readers(before)
+        released = before.holder not in (None, after.holder)
+        return lowered or released or not self.readers(after) <= self.readers(before)
+
+    def reviewable(self, caller: Caller, top: str = names.ROOT) -> frozenset[int]:
+        """The scopes that the caller may both read and review, with all that is held for review in them."""
+        return frozenset(
+            id
+            for id in self._covered(caller, Action.READ, top) & self._covered(caller, Action.REVIEW, top)
+            if self.scopes[id].holder != NOBODY
+        )
 
     def _permitted(self, caller: Caller, action: Action, top: str = names.ROOT) -> frozenset[int]:
         """The ids of the scopes, in `top` and below, in which the caller may take the action."""
+        covered = self._covered(caller, action, top)
+        return frozenset(id for id in covered if self.scopes[id].holder in (None, caller.user))
+
+    def _covered(self, caller: Caller, action: Action, top: str) -> frozenset[int]:
         spaces = {space for space in self.spaces(caller, action) if names.within(space, top)}
         level = (Classification.RESTRICTED if action == Action.ADMIN else self.clearance(caller)).level
         levels = list(Classification)[: level + 1]
@@ -88,5 +110,5 @@ def _load(db: Session, version: int) -> Rights:
         for kind, table in FACT_TABLES.items()
         for row in db.execute(select(*(table.__table__.c[field.name] for field in fields(kind))))
     )
-    scopes = db.execute(select(t.Scope.id, t.Scope.space, t.Scope.classification))
-    return Rights(version, Policy(stored), {id: Scope(space, level) for id, space, level in scopes})
+    scopes = db.execute(select(t.Scope.id, t.Scope.space, t.Scope.classification, t.Scope.holder))
+    return Rights(version, Policy(stored), {id: Scope(space, level, holder) for id, space, level, holder in scopes})

@@ -67,12 +67,19 @@ class Command(View):
         self.rights = current_rights(self.db)
         self.scopes = self.rights.permitted(self.caller, Action.READ)
 
+    def see_proposals(self) -> None:
+        """Also find what waits for the caller's review, until the rights are next reloaded."""
+        self.scopes |= self.rights.reviewable(self.caller)
+
 
 @contextmanager
-def reading(caller: Caller, space: str | None = None) -> Iterator[View]:
+def reading(caller: Caller, space: str | None = None, *, reviewing: bool = False) -> Iterator[View]:
+    """`reviewing` adds the proposals that wait for the caller's review."""
     with transaction(snapshot=True) as db:
         rights = _rights_of(db, caller)
         scopes = rights.permitted(caller, Action.READ, space or names.ROOT)
+        if reviewing:
+            scopes |= rights.reviewable(caller, space or names.ROOT)
         # The second wall: from here on, PostgreSQL itself hides the rows of other scopes.
         wall = {
             "brain.scopes": "{" + ",".join(map(str, scopes)) + "}",

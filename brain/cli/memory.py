@@ -1,25 +1,108 @@
-"""Memories."""
+"""Recall and propose memories."""
 
+import json
 from typing import Annotated
+from uuid import UUID
 
-from typer import Option, Typer
+from typer import Argument, BadParameter, Option, Typer
 
-from brain.cli import output
-from brain.cli.options import AsJson, Limit, Space
+from brain.cli import memory_review, output, profiles  # noqa: F401
+from brain.cli.memory_output import COLUMNS, Key, show_memory, show_proposed
+from brain.cli.options import AsJson, AsOf, Classification, DryRun, Limit, Space
 from brain.client.discovery import connect
 
 app = Typer(name="memory", help="Typed sentences that rest on evidence.", no_args_is_help=True)
 
+Type = Annotated[str | None, Option("--type", help="Such as decision, constraint or task.")]
+
 
 @app.command("list")
 def list_memories(
-    type: Annotated[str | None, Option(help="Such as decision, constraint or task.")] = None,
+    query: Annotated[str | None, Option(help="Only what bears on this, best first.")] = None,
+    type: Type = None,
+    tag: str | None = None,
+    domain: str | None = None,
+    agent: Annotated[str | None, Option(help="Only what this agent proposed.")] = None,
+    mode: Annotated[str | None, Option(help="normal, strict, historical or candidate.")] = None,
+    lifecycle: Annotated[str | None, Option(help="Such as stale, rejected or superseded.")] = None,
+    order: Annotated[str | None, Option(help="relevance, newest or oldest.")] = None,
+    as_of: AsOf = None,
     space: Space = None,
     limit: Limit = 100,
     as_json: AsJson = False,
 ) -> None:
     """List memories, newest first, candidates included."""
-    rows = list(connect().items("/memories", "memories", limit=limit, space=space, type=type))
-    columns: dict[str, output.Column | str] = {name: name for name in ("id", "type", "lifecycle", "statement")}
-    columns["source"] = lambda row: output.place(row["evidence"][0])
-    output.show_list("memories", rows, as_json, columns, empty="No memories. `brain understand` proposes them.")
+    wanted = {"query": query, "type": type, "tag": tag, "domain": domain, "agent": agent, "space": space}
+    when = {"mode": mode, "lifecycle": lifecycle, "order": order, "as_of": as_of}
+    rows = list(connect().items("/memories", "memories", limit=limit, **wanted, **when))
+    output.show_list("memories", rows, as_json, COLUMNS, empty="No memories. `brain understand` proposes them.")
+
+
+@app.command()
+def propose(
+    text: Annotated[str, Argument(help="One sentence that stands on its own.")],
+    space: Annotated[str | None, Option(help="By default that of its evidence, or else your private space.")] = None,
+    classification: Classification = None,
+    type: Type = None,
+    evidence: Annotated[
+        list[str] | None, Option(metavar="JSON", help='`{"artifact_id": ..., "locator": ..., "quote": ...}`')
+    ] = None,
+    revises: Annotated[UUID | None, Option(help="The memory that this takes the place of.")] = None,
+    derives_from: Annotated[list[UUID] | None, Option(help="A memory that it rests on.")] = None,
+    tag: list[str] | None = None,
+    confidence: float | None = None,
+    authority: Annotated[str | None, Option(help="tool or web, if that is where it came from.")] = None,
+    agent: Annotated[str | None, Option(help="Propose as this agent of yours, for review.")] = None,
+    session: Annotated[str | None, Option(help="The conversation that it came from.")] = None,
+    valid_from: Annotated[str | None, Option(metavar="TIME", help="Since when it has held.")] = None,
+    idempotency_key: Key = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Propose a memory. One that restates another adds a citation, and one that contradicts it opens a conflict."""
+    try:
+        cited = [json.loads(each) for each in evidence or []]
+    except ValueError as error:
+        raise BadParameter(f"it is not JSON: {error}", param_hint="--evidence") from None
+    reply = connect().post(
+        "/memories",
+        statement=text,
+        space=space,
+        classification=classification,
+        type=type,
+        evidence=cited,
+        revises=revises,
+        derives_from=derives_from,
+        tags=tag,
+        confidence=confidence,
+        authority=authority,
+        agent=agent,
+        session=session,
+        valid_from=valid_from,
+        idempotency_key=idempotency_key,
+        dry_run=dry_run,
+    )
+    output.show(reply, as_json, show_proposed)
+    if dry_run:
+        output.tell("A dry run: nothing was kept.")
+
+
+@app.command()
+def show(
+    id: UUID,
+    latest: Annotated[bool, Option("--latest", help="The revision that holds now.")] = False,
+    first: Annotated[bool, Option("--first", help="The first revision.")] = False,
+    every: Annotated[bool, Option("--all", help="Every revision, oldest first.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show a memory, or its revisions."""
+    if latest + first + every > 1:
+        raise BadParameter("give only one of --latest, --first and --all")
+    if every:
+        output.show_list("memories", connect().get(f"/memories/{id}/revisions")["memories"], as_json, COLUMNS, empty="")
+    else:
+        revision = "latest" if latest else "first" if first else None
+        output.show(connect().get(f"/memories/{id}", revision=revision), as_json, show_memory)
+
+
+app.add_typer(memory_review.app)

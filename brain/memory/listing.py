@@ -1,20 +1,67 @@
 """The memories that a caller may read."""
 
-from sqlalchemy import func, select
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+from uuid import UUID
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, func, select
 
 from brain.access.caller import Caller
-from brain.access.transactions import reading
+from brain.access.transactions import View, reading
+from brain.errors import Invalid
 from brain.evidence.quotes import Quoter
 from brain.ledger.served import record_served
 from brain.memory.drafts import MemoryType
-from brain.memory.views import Memory, describe_memories
-from brain.messages import Listing, Page
+from brain.memory.lineage import memories_by_id
+from brain.memory.sameness.vectors import similarity_to
+from brain.memory.views import Memory, citations_in, describe_memories
+from brain.messages import Label, Listing, Page, Text, Time
+from brain.retrieval.ranking import RELEVANT, relevances
 from brain.store import tables as t
 from brain.store.paging import page
+from brain.store.postgres import among
+from brain.store.tables.memory import LIVE
+
+MOST_RANKED = 50
+
+
+class Mode(StrEnum):
+    NORMAL = "normal"
+    STRICT = "strict"
+    HISTORICAL = "historical"
+    CANDIDATE = "candidate"
+
+
+LIFECYCLES = {
+    Mode.NORMAL: LIVE,
+    Mode.STRICT: (t.Lifecycle.ACTIVE,),
+    Mode.HISTORICAL: (*LIVE, t.Lifecycle.SUPERSEDED, t.Lifecycle.RETRACTED, t.Lifecycle.STALE),
+    Mode.CANDIDATE: (t.Lifecycle.CANDIDATE,),
+}
 
 
 class MemoryFilter(Listing):
+    query: Text | None = Field(None, description="Only what bears on this.")
     type: MemoryType | None = None
+    tag: Label | None = None
+    domain: Label | None = None
+    agent: Label | None = Field(None, description="Only what this agent proposed.")
+    mode: Mode = Field(
+        Mode.NORMAL,
+        description="normal: active and unreviewed. strict: active, of document authority or better. "
+        "historical: also superseded, retracted and stale. candidate: only unreviewed.",
+    )
+    lifecycle: t.Lifecycle | None = Field(None, description="Only this lifecycle, whatever the mode.")
+    as_of: Time | None = Field(None, description="What held then, even if it was later superseded.")
+    order: Literal["relevance", "newest", "oldest"] | None = Field(
+        None, description="By default, relevance with a query and newest without."
+    )
+
+    def admits(self, memory: Memory) -> bool:
+        return memory.lifecycle == self.lifecycle if self.lifecycle else is_shown(memory, self.mode, self.as_of)
 
 
 class Memories(Page):
@@ -22,21 +69,75 @@ class Memories(Page):
 
 
 def list_memories(caller: Caller, request: MemoryFilter) -> Memories:
-    """Newest first."""
+    """Memories with their citations. With a query there is one page, of the best."""
+    if request.order == "relevance" and not request.query:
+        raise Invalid("to order by relevance, give a query")
     with reading(caller, request.space) as view:
-        said = (
-            select(
-                t.Assertion.memory_id,
-                func.min(t.Assertion.time).label("time"),
-                func.min(t.Assertion.statement).label("statement"),
-            )
-            .where(view.permits(t.Assertion), t.Assertion.passage_id.is_not(None))
-            .where(*([t.Assertion.type == request.type] if request.type else []))
-            .group_by(t.Assertion.memory_id)
-            .subquery()
-        )
-        query = view.select(t.Memory).join(said)
-        rows, cursor = page(view.db, query, request, said.c.time, said.c.statement, t.Memory.id, descending=True)
-        memories = describe_memories(view, Quoter(view), rows)
-        record_served(view, "memories", (citation for memory in memories for citation in memory.evidence))
-        return Memories(memories=memories, cursor=cursor)
+        found = _matching(view, request, request.query) if request.query else _in_time_order(view, request)
+        record_served(view, "memories", citations_in(found.memories))
+        return found
+
+
+def is_shown(memory: Memory, mode: Mode, as_of: datetime | None = None) -> bool:
+    if mode == Mode.STRICT and memory.authority.rank > t.Authority.DOCUMENT.rank:
+        return False
+    if as_of and memory.lifecycle == t.Lifecycle.SUPERSEDED and memory.evidence and mode in (Mode.NORMAL, Mode.STRICT):
+        held_then = memory.until is None or as_of < memory.until
+        return held_then and (mode == Mode.NORMAL or memory.admitted)
+    return memory.lifecycle in LIFECYCLES[mode]
+
+
+def closest(view: View, text: str, count: int, *conditions: ColumnElement[bool]) -> list[UUID]:
+    """The memories whose wording is nearest in meaning."""
+    query = select(t.Assertion.memory_id).join(t.Memory).where(view.permits(t.Assertion), *conditions)
+    order = func.max(similarity_to(text)).desc(), func.min(t.Assertion.statement), func.min(t.Assertion.time)
+    return list(view.db.scalars(query.group_by(t.Assertion.memory_id).order_by(*order).limit(count)))
+
+
+def relevant(text: str, memories: Sequence[Memory]) -> list[Memory]:
+    """Best first."""
+    scored = zip(memories, relevances(text, [memory.statement for memory in memories]), strict=True)
+    return [memory for memory, score in sorted(scored, key=lambda pair: -pair[1]) if score >= RELEVANT]
+
+
+def _matching(view: View, request: MemoryFilter, query: str) -> Memories:
+    rows = memories_by_id(view, closest(view, query, MOST_RANKED, *_conditions(request)))
+    found = relevant(query, _admitted(view, request, rows))
+    if request.order in ("newest", "oldest"):
+        found.sort(key=lambda memory: memory.time, reverse=request.order == "newest")
+    return Memories(memories=found[: request.limit])
+
+
+def _in_time_order(view: View, request: MemoryFilter) -> Memories:
+    time, statement = func.min(t.Assertion.time).label("time"), func.min(t.Assertion.statement).label("statement")
+    matching = select(t.Assertion.memory_id, time, statement).join(t.Memory).where(view.permits(t.Assertion))
+    said = matching.where(*_conditions(request)).group_by(t.Assertion.memory_id).subquery()
+    query, order = view.select(t.Memory).join(said), (said.c.time, said.c.statement, t.Memory.id)
+    found, cursor = list[Memory](), request.cursor
+    # Only reading the sources tells which are stale, so a page may have to be topped up.
+    while len(found) < request.limit:
+        rest = Listing(limit=request.limit - len(found), cursor=cursor)
+        rows, cursor = page(view.db, query, rest, *order, descending=request.order != "oldest")
+        found += _admitted(view, request, rows)
+        if cursor is None:
+            break
+    return Memories(memories=found, cursor=cursor)
+
+
+def _admitted(view: View, request: MemoryFilter, rows: Sequence[t.Memory]) -> list[Memory]:
+    return list(filter(request.admits, describe_memories(view, Quoter(view), rows, request.as_of, stale=True)))
+
+
+def _conditions(request: MemoryFilter) -> Iterator[ColumnElement[bool]]:
+    wanted = {request.lifecycle} if request.lifecycle else set(LIFECYCLES[request.mode])
+    stored = wanted | set(LIVE) if t.Lifecycle.STALE in wanted else wanted
+    yield among(t.Memory.lifecycle, stored | {t.Lifecycle.SUPERSEDED} if request.as_of else stored)
+    if wanted <= set(LIVE):
+        yield t.Assertion.passage_id.is_not(None)
+    if request.as_of:
+        yield t.Assertion.time <= request.as_of
+    if request.tag:
+        yield t.Assertion.tags.contains([request.tag])
+    for name in ("type", "domain", "agent"):
+        if value := getattr(request, name):
+            yield getattr(t.Assertion, name) == value

@@ -1,18 +1,28 @@
-"""Save what sources assert, and group the assertions of each scope into memories."""
+"""Save what sources assert, and keep the memories right as sources change, move and are forgotten."""
 
 import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from uuid import UUID, uuid4, uuid5
+from uuid import UUID, uuid5
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import ColumnElement, delete, or_, select, update
+from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session, aliased
 
+from brain.access.rights import NOBODY
+from brain.memory.admission import admit
 from brain.memory.drafts import MemoryDraft
+from brain.memory.grouping import entangled, settle, start_memories
+from brain.memory.history import note
+from brain.memory.profiles.measuring import start_afresh
+from brain.memory.sameness.neighbours import lock_spaces, tie_up
+from brain.memory.sameness.vectors import vector_of
+from brain.memory.withdrawal import withdrawal_in
 from brain.store import tables as t
 from brain.store.postgres import among
+from brain.store.tables.memory import EventKind, MemoryEvent, Tie
 from connectors.base import Passage
 
 
@@ -24,23 +34,26 @@ def key_of(statement: str) -> bytes:
 def assertions_of(
     part: t.Part, drafts: Sequence[MemoryDraft], passages: Sequence[Passage], ids: Sequence[UUID], artifact: t.Artifact
 ) -> list[t.Assertion]:
-    assertions = []
+    assertions, remark = [], withdrawal_in(passages)
     for draft in drafts:
-        stating, *context = draft.cites
-        turn, key = passages[stating].turn, key_of(draft.statement)
+        turn, key, stating = passages[draft.cites[0]].turn, key_of(draft.statement), ids[draft.cites[0]]
+        authority = t.Authority.TRANSCRIPT if turn else t.Authority.DOCUMENT
         assertion = t.Assertion(
-            id=uuid5(ids[stating], key.hex()),
+            id=uuid5(stating, key.hex()),
             part_id=part.id,
+            follows_id=part.id,
             scope_id=part.scope_id,
-            passage_id=ids[stating],
-            context_id=ids[context[0]] if context else None,
+            passage_id=stating,
+            cites=[ids[position] for position in draft.cites],
             key=key,
             type=draft.type,
             statement=draft.statement,
             because=draft.because,
+            remark=remark,
             domain=draft.domain,
             confidence=draft.score,
-            authority=t.Authority.TRANSCRIPT if turn else t.Authority.DOCUMENT,
+            authority=authority,
+            standing=admit(draft.statement, draft.type, authority).lifecycle,
             speaker=turn and turn.speaker,
             time=(turn and turn.time) or artifact.time or datetime.now(UTC),
             closed_by=None,
@@ -53,72 +66,107 @@ def assertions_of(
 
 def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Assertion]) -> None:
     """Make `found` the parts' assertions. One whose passage was edited away stays, to keep its memory as stale."""
-    _lock_scopes(db, {part.scope_id for part in parts})
     own = among(t.Assertion.part_id, (part.id for part in parts))
-    old = {assertion.id: assertion for assertion in db.scalars(select(t.Assertion).where(own))}
-    new = {assertion.id: assertion for assertion in found}
-    _group(db, [assertion for id, assertion in new.items() if id not in old])
-    for id, assertion in old.items():
-        if id in new:
-            assertion.passage_id, assertion.closed_by = new[id].passage_id, new[id].closed_by
-        elif assertion.passage_id:
-            db.delete(assertion)
-    live = aliased(t.Assertion)
-    restated = select(live).where(live.memory_id == t.Assertion.memory_id, live.passage_id.is_not(None)).exists()
-    db.execute(delete(t.Assertion).where(own, t.Assertion.passage_id.is_(None), restated))
-    _drop_empty(db, {assertion.memory_id for assertion in old.values()})
+    extracted = select(t.Assertion).where(own, t.Assertion.author.is_(None))
+    old_ids = set(db.scalars(extracted.with_only_columns(t.Assertion.id)))
+    new = {assertion.id: assertion for assertion in found if assertion.author is None}
+    added = [assertion for id, assertion in new.items() if id not in old_ids]
+    for assertion in added:
+        assertion.embedding = vector_of(assertion.statement).tolist()
+    start_memories(db, added)
+    tie_up(db, added, also_lock={part.scope_id for part in parts})
+    touched = {each.id for each in entangled(db, old_ids | new.keys())}
+    heirs = _carry_over(db, db.scalars(extracted.where(among(t.Assertion.id, old_ids))).all(), new, added)
+    for each in added:
+        if each not in heirs:
+            reason = admit(each.statement, each.type, each.authority).reason
+            note(db, EventKind.ADDED, [each], each.standing, reason=reason, valid_at=each.time)
+    returned = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
+    db.execute(update(t.Assertion).where(own, t.Assertion.passage_id.is_(None)).values(passage_id=returned))
+    settle(db, touched)
+    _drop_empty(db, {part.scope_id for part in parts})
 
 
 def regroup(db: Session, part_ids: Collection[int]) -> None:
     """After parts have moved, have each take its share of every memory along."""
-    query = select(t.Assertion).join(t.Memory).where(among(t.Assertion.part_id, part_ids))
-    strays = db.scalars(
-        query.where(t.Assertion.scope_id != t.Memory.scope_id).execution_options(populate_existing=True)
-    ).all()
-    _lock_scopes(db, {scope for stray in strays for scope in (stray.scope_id, stray.memory.scope_id)})
-    shares = defaultdict(list)
-    for stray in strays:
-        shares[stray.memory].append(stray)
-    for memory, share in shares.items():
-        scope_id = share[0].scope_id
-        same = (
-            select(t.Memory)
-            .join(t.Assertion)
-            .where(
-                t.Memory.scope_id == scope_id,
-                t.Memory.lifecycle == memory.lifecycle,
-                among(t.Assertion.key, (a.key for a in share)),
-            )
+    query = select(t.Assertion).where(_resting_on(part_ids)).execution_options(populate_existing=True)
+    if not (moved := db.scalars(query).all()):
+        return
+    left = set(db.scalars(select(t.Memory.scope_id).where(among(t.Memory.id, (each.memory_id for each in moved)))))
+    for assertion in moved:
+        place(db, assertion)
+    tie_up(db, moved, also_lock=left)
+    settle(db, [each.id for each in moved])
+    start_afresh(db, left)
+
+
+@contextmanager
+def releasing(db: Session, part_ids: Collection[int]) -> Iterator[None]:
+    """Delete parts inside this, and the memories that stay are as if those parts had never been."""
+    leaving = dict(db.execute(select(t.Assertion.id, t.Assertion.scope_id).where(_resting_on(part_ids))).all())
+    scopes = set(leaving.values())
+    lock_spaces(db, scopes)
+    touched = [each.id for each in entangled(db, leaving)]
+    yield
+    db.flush()
+    settle(db, touched)
+    _drop_empty(db, scopes)
+    start_afresh(db, scopes)
+
+
+def place(db: Session, assertion: t.Assertion) -> None:
+    """Put a proposal where its evidence is. While that is spread over several scopes, nobody may read the wording."""
+    if assertion.cited_parts:
+        homes = list(db.scalars(select(t.Part.scope_id).where(among(t.Part.id, assertion.cited_parts)).distinct()))
+        holder = assertion.holder if len(homes) == 1 else NOBODY
+        scope_id = min(homes) if holder is None else _held_scope(db, min(homes), holder)
+        assertion.scope_id, assertion.follows_id = scope_id, assertion.part_id if holder is None else None
+        db.flush()
+
+
+def _held_scope(db: Session, scope_id: int, holder: str) -> int:
+    shared = db.get_one(t.Scope, scope_id)
+    held = {"space": shared.space, "classification": shared.classification, "holder": holder}
+    find = select(t.Scope.id).filter_by(**held)
+    if db.scalar(find) is None:
+        db.execute(insert(t.Scope).values(held).on_conflict_do_nothing())
+    return db.scalars(find).one()
+
+
+def _resting_on(part_ids: Collection[int]) -> ColumnElement[bool]:
+    return or_(among(t.Assertion.part_id, part_ids), t.Assertion.cited_parts.overlap(list(part_ids)))
+
+
+def _carry_over(
+    db: Session, old: Sequence[t.Assertion], new: dict[UUID, t.Assertion], added: Sequence[t.Assertion]
+) -> list[t.Assertion]:
+    """Gives the new assertions that only take the place of an old one, in a passage that was edited around them."""
+    vacant, heirs = {(each.part_id, each.key): each for each in added}, []
+    for assertion in old:
+        if again := new.get(assertion.id):
+            for name in ("passage_id", "cites", "closed_by", "remark"):
+                setattr(assertion, name, getattr(again, name))
+        elif heir := vacant.pop((assertion.part_id, assertion.key), None):
+            _bequeath(db, assertion, heir)
+            heirs.append(heir)
+        elif assertion.passage_id and not assertion.reviewed_at:
+            db.delete(assertion)
+    return heirs
+
+
+def _bequeath(db: Session, old: t.Assertion, heir: t.Assertion) -> None:
+    for name in ("memory_id", "time", "learned_at", "standing", "reviewed_at", "reviewed_in"):
+        setattr(heir, name, getattr(old, name))
+    twin = aliased(Tie)
+    for near, far in (("assertion_id", "other_id"), ("other_id", "assertion_id")):
+        known = select(twin.id).where(
+            getattr(twin, near) == heir.id, getattr(twin, far) == getattr(Tie, far), twin.kind == Tie.kind
         )
-        if (home := db.scalars(same).first()) is None:
-            whole = len(share) == len(memory.assertions)
-            home = memory if whole else t.Memory(lifecycle=memory.lifecycle, created_at=memory.created_at)
-            home.scope_id = scope_id
-            db.add(home)
-        for assertion in share:
-            assertion.memory = home
-    _drop_empty(db, [memory.id for memory in shares])
+        db.execute(update(Tie).where(getattr(Tie, near) == old.id, ~known.exists()).values({near: heir.id}))
+    for column in (MemoryEvent.assertion_id, MemoryEvent.cause_id):
+        db.execute(update(MemoryEvent).where(column == old.id).values({column: heir.id}))
+    db.delete(old)
 
 
-def _group(db: Session, assertions: Sequence[t.Assertion]) -> None:
-    known = select(t.Assertion.scope_id, t.Assertion.key, t.Assertion.memory_id).where(
-        among(t.Assertion.scope_id, {each.scope_id for each in assertions}),
-        among(t.Assertion.key, (each.key for each in assertions)),
-    )
-    homes = {(scope_id, key): memory_id for scope_id, key, memory_id in db.execute(known)}
-    for assertion in assertions:
-        if (place := (assertion.scope_id, assertion.key)) not in homes:
-            homes[place] = uuid4()
-            db.add(t.Memory(id=homes[place], scope_id=assertion.scope_id, lifecycle=t.Lifecycle.CANDIDATE))
-        assertion.memory_id = homes[place]
-    db.add_all(assertions)
-
-
-def _drop_empty(db: Session, ids: Collection[UUID]) -> None:
-    db.execute(delete(t.Memory).where(among(t.Memory.id, ids), ~t.Memory.assertions.any()))
-
-
-def _lock_scopes(db: Session, ids: Collection[int]) -> None:
-    """Two workers that meet the same statement must not each start a memory for it."""
-    for id in sorted(ids):
-        db.execute(select(func.pg_advisory_xact_lock(func.hashtext("memories"), id)))
+def _drop_empty(db: Session, scope_ids: Collection[int]) -> None:
+    db.execute(delete(t.Memory).where(among(t.Memory.scope_id, scope_ids), ~t.Memory.assertions.any()))

@@ -2,21 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 from uuid import UUID
 
 from pydantic import Field
 
 from brain.access.transactions import View
 from brain.evidence.citations import cite
+from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.evidence.views import Citation
+from brain.memory.lineage import shaken
+from brain.memory.profiles.measuring import hearsay_scopes
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
 from policies.facts import Classification
 
 MOST_CITATIONS = 20
+SHAKEN = "it rests on a memory that no longer holds"
+
+
+class Grade(StrEnum):
+    SINGLE_SOURCE = "single_source"
+    CORROBORATED = "corroborated"
+    OFFICIAL = "official"
 
 
 class Memory(Reply):
@@ -24,54 +36,132 @@ class Memory(Reply):
     type: str
     statement: str
     lifecycle: t.Lifecycle
+    admitted: bool = Field(description="It is active, or was until it was superseded or went stale.")
     authority: t.Authority
+    grade: Grade
     space: str
     classification: Classification
+    held_for: str | None = Field(description="Until it is approved, only this person and reviewers see it.")
     domain: str
+    tags: list[str]
     speaker: str | None
-    time: datetime
+    agent: str | None
+    time: datetime = Field(description="Since when it has held.")
+    last_said: datetime
+    until: datetime | None = Field(description="When something else took its place.")
     closed: bool = Field(description="A later outcome has ended this task.")
+    attributed: bool = Field(description="It is from a correspondence space: someone's claim, and not a fact.")
+    caution: str | None = Field(description="Why it is stale, or may no longer hold.")
     evidence: list[Citation]
 
 
+class Conflict(Reply):
+    """Memories that cannot both hold, newer first. One between two spaces is found on reading, and has no `id`."""
+
+    id: UUID | None = None
+    memories: list[Memory]
+
+
+@dataclass(frozen=True, slots=True)
+class Backing:
+    """An assertion with its checked quotes, which are none if any is gone."""
+
+    assertion: t.Assertion
+    quotes: list[Quote]
+
+
 def describe_memories(
-    view: View, quoter: Quoter, rows: Sequence[t.Memory], as_of: datetime | None = None
+    view: View, quoter: Quoter, rows: Sequence[t.Memory], as_of: datetime | None = None, *, stale: bool = False
 ) -> list[Memory]:
-    """Those of the memories that some source still bears out."""
-    query = view.select(t.Assertion).where(among(t.Assertion.memory_id, (row.id for row in rows)))
+    """Those of the memories that some source still bears out, and with `stale` the others too."""
+    backings = backings_of(view, quoter, [row.id for row in rows], as_of)
+    doubted, hearsay = set(view.db.scalars(shaken(view, backings))), hearsay_scopes(view)
+    return [
+        _describe(view, row, found, doubted=row.id in doubted, attributed=row.scope_id in hearsay)
+        for row in rows
+        if (found := backings.get(row.id)) and (stale or found[0].quotes)
+    ]
+
+
+def backings_of(
+    view: View, quoter: Quoter, ids: Sequence[UUID], as_of: datetime | None = None
+) -> dict[UUID, list[Backing]]:
+    """For each memory, the assertions that stand, weightiest first. If none does, those that have fallen."""
+    query = view.select(t.Assertion).where(among(t.Assertion.memory_id, ids))
     assertions = view.db.scalars(query.where(t.Assertion.time <= as_of) if as_of else query).all()
-    cited = {id for assertion in assertions for id in (assertion.passage_id, assertion.context_id) if id}
-    passages = view.db.scalars(passages_of(view).where(among(t.Passage.id, cited)))
-    quotes: dict[UUID | None, Quote] = {quote.row.id: quote for quote in quoter.quote(passages)}
-    standing = defaultdict(list)
-    for assertion in assertions:
-        if assertion.passage_id in quotes and (assertion.context_id is None or assertion.context_id in quotes):
-            standing[assertion.memory_id].append(assertion)
-    return [_describe(view, row, standing[row.id], quotes) for row in rows if row.id in standing]
+    cited = passages_of(view).where(among(t.Passage.id, {id for each in assertions for id in each.cites}))
+    quotes = {quote.row.id: quote for quote in quoter.quote(view.db.scalars(cited))}
+    found = defaultdict(list)
+    for each in assertions:
+        stands = quotes.keys() >= set(each.cites)
+        found[each.memory_id].append(Backing(each, [quotes[id] for id in each.cites] if stands else []))
+    return {id: sorted([b for b in all_ if b.quotes] or all_, key=_precedence) for id, all_ in found.items()}
 
 
-def _describe(view: View, row: t.Memory, assertions: list[t.Assertion], quotes: dict[UUID | None, Quote]) -> Memory:
-    def precedence(assertion: t.Assertion) -> tuple[int, datetime, str, int]:
-        quote = quotes[assertion.passage_id]
-        return assertion.authority.rank, assertion.time, quote.artifact.uri, quote.row.ordinal
+def newer_first(*memories: Memory) -> list[Memory]:
+    return sorted(memories, key=lambda memory: (memory.last_said, memory.statement), reverse=True)
 
-    assertions = sorted(assertions, key=precedence)
-    first, scope = assertions[0], view.rights.scopes[row.scope_id]
+
+def citations_in(memories: Sequence[Memory]) -> list[Citation]:
+    return [citation for memory in memories for citation in memory.evidence]
+
+
+def _precedence(backing: Backing) -> tuple[bool, int, datetime, list[tuple[str, int]], str]:
+    said, places = backing.assertion, [(quote.artifact.uri, quote.row.ordinal) for quote in backing.quotes]
+    return said.remark is not None, said.authority.rank, said.time, places, said.statement
+
+
+def _describe(view: View, row: t.Memory, backings: list[Backing], *, doubted: bool, attributed: bool) -> Memory:
+    said = [backing.assertion for backing in backings]
+    first, scope, is_stale = said[0], view.rights.scopes[row.scope_id], not backings[0].quotes
     # A resumed or forked log repeats earlier messages, and a repeat is not more evidence.
-    distinct: dict[bytes, Quote] = {}
-    for id in (id for assertion in assertions for id in (assertion.passage_id, assertion.context_id) if id):
-        distinct.setdefault(quotes[id].row.digest, quotes[id])
+    distinct: dict[tuple[bytes, str | None], Quote] = {}
+    for quote in (quote for backing in backings for quote in backing.quotes):
+        distinct.setdefault((quote.row.digest, quote.artifact.title if quote.artifact.is_managed else None), quote)
+    is_live = row.lifecycle in (t.Lifecycle.ACTIVE, t.Lifecycle.CANDIDATE)
     return Memory(
         id=row.id,
         type=first.type,
         statement=first.statement,
-        lifecycle=row.lifecycle,
+        lifecycle=t.Lifecycle.STALE if is_stale and is_live else row.lifecycle,
+        admitted=row.lifecycle == t.Lifecycle.ACTIVE
+        or (row.lifecycle == t.Lifecycle.SUPERSEDED and any(each.standing == t.Lifecycle.ACTIVE for each in said)),
         authority=first.authority,
+        grade=_grade(row, backings),
         space=scope.space,
         classification=scope.classification,
+        held_for=scope.holder,
         domain=first.domain,
+        tags=sorted({tag for each in said for tag in each.tags}),
         speaker=first.speaker,
-        time=first.time,
-        closed=any(assertion.closed_by for assertion in assertions),
+        agent=first.agent,
+        time=min(each.time for each in said),
+        last_said=max(each.time for each in said),
+        until=row.until,
+        closed=any(each.closed_by for each in said),
+        attributed=attributed,
+        caution=_why_stale(view, first) if is_stale else SHAKEN if doubted else first.remark,
         evidence=[cite([quote]) for quote in list(distinct.values())[:MOST_CITATIONS]],
     )
+
+
+def _grade(row: t.Memory, backings: list[Backing]) -> Grade:
+    """A person and their agents are one source. So is a file, whatever cites it, and so are copies of a passage."""
+    if row.lifecycle == t.Lifecycle.ACTIVE and any(b.assertion.authority == t.Authority.DOCUMENT for b in backings):
+        return Grade.OFFICIAL
+    sources: dict[object, object] = {}
+    for backing in (backing for backing in backings if backing.quotes):
+        quote, author = backing.quotes[0], backing.assertion.author
+        if quote.artifact.is_managed:
+            sources[author] = author
+        else:
+            sources.setdefault(quote.row.digest, quote.artifact.id)
+    return Grade.CORROBORATED if len(set(sources.values())) > 1 else Grade.SINGLE_SOURCE
+
+
+def _why_stale(view: View, assertion: t.Assertion) -> str:
+    artifact = view.db.get_one(t.Part, assertion.part_id).artifact
+    availability, reason = availability_now(artifact, view.rights.policy)
+    if availability == t.Availability.AVAILABLE:
+        return f"the passage of {artifact.name} that it rested on was edited or removed"
+    return f"{artifact.name} is {availability}" + (f": {reason}" if reason else "")

@@ -1,5 +1,6 @@
 """Build a pack, and fetch one again."""
 
+from dataclasses import replace
 from uuid import UUID, uuid4
 
 from sqlalchemy import select
@@ -16,7 +17,7 @@ from brain.memory.views import describe_memories
 from brain.messages import Reply
 from brain.packs.fitting import Finding, Material, count_tokens, fit
 from brain.packs.gathering import gather
-from brain.packs.remembering import is_shown
+from brain.packs.remembering import arrange
 from brain.packs.rendering import render
 from brain.packs.views import ContextRequest, Pack, Tokens
 from brain.packs.warnings import warnings_for
@@ -41,7 +42,7 @@ def context(caller: Caller, request: ContextRequest) -> Pack:
         pack = _serve(view, uuid4(), request, chosen, offered)
         kept = Kept(
             passages=[(quote.row.id, finding.score) for finding in chosen.findings for quote in finding.quotes],
-            memories=[memory.id for memory in pack.memories],
+            memories=[memory.id for memory in pack.remembered()],
             episodes=[episode.id for episode in pack.episodes],
         )
         stored = {"request": request.model_dump(mode="json"), "contents": kept.model_dump(mode="json")}
@@ -79,9 +80,8 @@ def _recheck(view: View, kept: Kept, request: ContextRequest) -> Material:
     quotes = quoter.quote(sorted(passages, key=lambda row: order.index(row.id)))
     remembered = describe_memories(view, quoter, sorted(memories, key=lambda row: order.index(row.id)), request.as_of)
     gone = ["Some of what this pack first held is no longer available."] * (len(quotes) < len(scores))
-    return Material(
-        findings=[Finding(quote, scores[quote.row.id]) for quote in quotes],
-        memories=[memory for memory in remembered if is_shown(memory, request.strict)],
+    return replace(
+        arrange(view, quoter, request, remembered, [Finding(quote, scores[quote.row.id]) for quote in quotes]),
         episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id))),
         warnings=gone + warnings_for(view, quoter),
     )

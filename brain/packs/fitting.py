@@ -14,9 +14,10 @@ from brain.episodes.views import Episode
 from brain.evidence.citations import cite, runs
 from brain.evidence.quotes import Quote
 from brain.evidence.views import Citation
-from brain.memory.views import Memory
+from brain.memory.cautions import Caution, marked
+from brain.memory.views import Conflict, Memory
 from brain.packs.rendering import render
-from brain.packs.views import Conflict, Contents, Omitted
+from brain.packs.views import Contents, Omitted
 
 MEMORY_SHARE = 0.35
 BYTES_PER_TOKEN = 4
@@ -44,6 +45,7 @@ class Material:
     conflicts: Sequence[Conflict] = ()
     episodes: Sequence[Episode] = ()
     warnings: Sequence[str] = ()
+    cautions: Sequence[Caution] = ()
 
     @property
     def is_empty(self) -> bool:
@@ -53,7 +55,7 @@ class Material:
         quoted = {quote.row.id for finding in self.findings for quote in finding.quotes}
         sides = sum(len(conflict.memories) for conflict in offered.conflicts if conflict not in self.conflicts)
         return Contents(
-            evidence=_evidence(self.findings),
+            evidence=marked(_evidence(self.findings), offered.cautions),
             memories=list(self.memories),
             conflicts=list(self.conflicts),
             episodes=list(self.episodes),

@@ -1,13 +1,14 @@
 """Find all that is relevant to a task, before the budget has its say."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from brain.access.transactions import View
 from brain.episodes.listing import episodes_holding
 from brain.episodes.views import describe_episodes
 from brain.evidence.quotes import Quoter, passages_of
 from brain.packs.fitting import Finding, Material
-from brain.packs.remembering import memories_for
+from brain.packs.remembering import remember
 from brain.packs.views import ContextRequest
 from brain.packs.warnings import warnings_for
 from brain.retrieval.field import at_keys, key_of
@@ -24,9 +25,8 @@ def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
     episodes = episodes_holding(view, (hit.quote.row for hit in hits if hit.is_relevant))[:MOST_EPISODES]
-    return Material(
-        findings=_findings(view, quoter, hits),
-        memories=memories_for(view, quoter, request, ranking.candidates),
+    return replace(
+        remember(view, quoter, request, ranking.candidates, _findings(view, quoter, hits)),
         episodes=describe_episodes(view, quoter, episodes),
         warnings=warnings_for(view, quoter),
     )

@@ -13,6 +13,7 @@ from brain.evidence.views import Citation
 from brain.memory.views import Memory
 from brain.packs.views import Contents, Omitted
 from brain.store import tables as t
+from brain.store.tables.evidence import MANAGED
 from connectors.cleaning import printable
 from connectors.locators import Locator, Span, describe
 
@@ -50,6 +51,7 @@ def render(contents: Contents, *, abstained: bool = False) -> str:
         [f"{_inline(e.title)} ({e.status}) {marks.of(e.uri, e.locator, exact=True)}" for e in contents.episodes],
     )
     names = _short_names([uri for uri, _ in marks.places])
+    names |= {each.uri: _inline(each.title) for each in contents.citations() if each.uri.startswith(MANAGED)}
     if contents.evidence:
         blocks += ["## Evidence", *(_quoted(n, each, names[each.uri]) for n, each in enumerate(contents.evidence, 1))]
     also = [f"[{n}] {names[uri]}, {_inline(describe(locator))}" for n, (uri, locator) in enumerate(marks.places, 1)]
@@ -72,18 +74,25 @@ def _section_of(memory: Memory) -> str:
 
 def _memory(memory: Memory, marks: _Marks) -> str:
     cited = dict.fromkeys(marks.of(each.uri, each.locator) for each in memory.evidence[:MARKS_PER_MEMORY])
+    voice = _inline(memory.speaker or "")
     facts = [
-        _inline(memory.speaker or ""),
+        "" if memory.attributed else voice,
         _day(memory.time),
+        f"again {_day(memory.last_said)}" if memory.last_said.date() > memory.time.date() else "",
         "since done" if memory.closed else "",
         "unreviewed" if memory.lifecycle == t.Lifecycle.CANDIDATE else "",
+        f"superseded {_day(memory.until)}" if memory.until else "",
+        f"from {memory.authority} output" if memory.authority in (t.Authority.TOOL, t.Authority.WEB) else "",
+        _inline(memory.caution or ""),
     ]
-    return f'"{_inline(memory.statement)}" ({", ".join(filter(None, facts))}) {"".join(cited)}'
+    said_by = f"{voice or 'Someone'} claimed: " if memory.attributed else ""
+    return f'{said_by}"{_inline(memory.statement)}" ({", ".join(filter(None, facts))}) {"".join(cited)}'
 
 
 def _quoted(number: int, citation: Citation, name: str) -> str:
     place = describe(citation.locator) + (f" (labelled {citation.label})" if citation.label else "")
     facts = [name, _inline(place), _inline(citation.speaker or citation.role or ""), _day(citation.time)]
+    facts.append(f"caution: {citation.caution}" if citation.caution else "")
     text = citation.quote if citation.quote.startswith(citation.heading) else f"{citation.heading}\n{citation.quote}"
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"[{number}] {', '.join(filter(None, facts))}\n{fence}\n{text}\n{fence}"

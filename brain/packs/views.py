@@ -6,7 +6,7 @@ from pydantic import Field
 
 from brain.episodes.views import Episode
 from brain.evidence.views import Citation
-from brain.memory.views import Memory
+from brain.memory.views import Conflict, Memory
 from brain.messages import Reply, Request, SpaceFilter, Text, Time
 
 
@@ -31,12 +31,6 @@ class Omitted(Reply):
     episodes: int = 0
 
 
-class Conflict(Reply):
-    """Memories that cannot both hold, newer first."""
-
-    memories: list[Memory]
-
-
 class Contents(Reply):
     evidence: list[Citation] = []
     memories: list[Memory] = []
@@ -45,9 +39,11 @@ class Contents(Reply):
     warnings: list[str] = []
     omitted: Omitted = Omitted()
 
+    def remembered(self) -> list[Memory]:
+        return [*self.memories, *(memory for conflict in self.conflicts for memory in conflict.memories)]
+
     def citations(self) -> list[Citation]:
-        remembered = [*self.memories, *(memory for conflict in self.conflicts for memory in conflict.memories)]
-        return [*self.evidence, *(citation for memory in remembered for citation in memory.evidence)]
+        return [*self.evidence, *(citation for memory in self.remembered() for citation in memory.evidence)]
 
 
 class Pack(Contents):

@@ -65,12 +65,15 @@ class Root(Base):
 
 
 class Scope(Base):
+    """One with a `holder` keeps that person's proposals from the space's other readers until they are reviewed."""
+
     __tablename__ = "scopes"
-    __table_args__ = (UniqueConstraint("space", "classification"),)
+    __table_args__ = (UniqueConstraint("space", "classification", "holder", postgresql_nulls_not_distinct=True),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     space: Mapped[str] = mapped_column(ForeignKey("spaces.path"))
     classification: Mapped[Classification]
+    holder: Mapped[str | None]
 
 
 class Token(Base):

@@ -1,0 +1,67 @@
+"""Mark the evidence behind a memory that was turned down, so that it does not come back in as a quote unremarked."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from sqlalchemy import select
+
+from brain.access.transactions import View
+from brain.evidence.views import Citation
+from brain.store import tables as t
+from brain.store.postgres import among
+from connectors.locators import Span
+
+UNREVIEWED = "an unreviewed proposal"
+TURNED_DOWN = {
+    t.Lifecycle.QUARANTINED: "a statement in this is quarantined",
+    t.Lifecycle.REJECTED: "a statement in this was rejected",
+    t.Lifecycle.RETRACTED: "a statement in this was retracted",
+    t.Lifecycle.SUPERSEDED: "a statement in this has since been superseded",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Caution:
+    """Without a span, it is about the whole source."""
+
+    artifact_id: UUID
+    span: Span | None
+    text: str
+
+    def covers(self, citation: Citation) -> bool:
+        is_source = citation.artifact_id == self.artifact_id
+        return is_source and (self.span is None or self.span.overlaps(Span.parse(citation.locator)))
+
+
+def mark_cautions(view: View, citations: Sequence[Citation]) -> list[Citation]:
+    """The citations, with `caution` set on those that need one."""
+    return marked(citations, cautions_about(view, {citation.artifact_id for citation in citations}))
+
+
+def marked(citations: Iterable[Citation], cautions: Sequence[Caution]) -> list[Citation]:
+    def caution_for(citation: Citation) -> str | None:
+        return "; ".join(sorted({each.text for each in cautions if each.covers(citation)})) or citation.caution
+
+    return [citation.model_copy(update={"caution": caution_for(citation)}) for citation in citations]
+
+
+def cautions_about(view: View, artifact_ids: Iterable[UUID]) -> list[Caution]:
+    """A proposal that was turned down casts no doubt on a source that it merely cited."""
+    said, waiting = t.Assertion, (t.Memory.lifecycle == t.Lifecycle.CANDIDATE) & t.Assertion.author.is_not(None)
+    query = (
+        select(t.Part.artifact_id, t.Passage.locator, t.Memory.lifecycle, said.remark)
+        .select_from(said)
+        .join(t.Memory)
+        .join(t.Passage, t.Passage.id == said.passage_id)
+        .join(t.Part, t.Part.id == said.part_id)
+        .where(view.permits(said), among(t.Part.artifact_id, artifact_ids), said.cited_parts == [])
+        .where(t.Memory.lifecycle.in_(TURNED_DOWN) | said.remark.is_not(None) | waiting)
+    )
+    cautions = []
+    for artifact_id, locator, lifecycle, remark in view.db.execute(query):
+        if remark:
+            cautions.append(Caution(artifact_id, None, remark))
+        if not remark or lifecycle in TURNED_DOWN.keys() - {t.Lifecycle.SUPERSEDED}:
+            cautions.append(Caution(artifact_id, Span.parse(locator), TURNED_DOWN.get(lifecycle, UNREVIEWED)))
+    return cautions

@@ -1,0 +1,63 @@
+"""What has happened to memories. Events are only ever added, and go only when their source is forgotten."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from uuid import UUID, uuid4
+
+from pydantic import Field
+from sqlalchemy import Select, insert, select
+from sqlalchemy.orm import Session, aliased
+
+from brain.access.caller import Caller
+from brain.access.transactions import View
+from brain.messages import Reply
+from brain.store import tables as t
+from brain.store.postgres import among
+from brain.store.tables.memory import EventKind, MemoryEvent
+
+
+class Event(Reply):
+    memory_id: UUID
+    kind: EventKind
+    lifecycle: t.Lifecycle = Field(description="What it left the memory, or this citation of it, as.")
+    user: str | None
+    agent: str | None
+    reason: str | None
+    valid_at: datetime = Field(description="Since when it has held.")
+    learned_at: datetime = Field(description="When the brain learned of it.")
+
+
+def note(
+    db: Session,
+    kind: EventKind,
+    assertions: Iterable[t.Assertion],
+    lifecycle: t.Lifecycle,
+    *,
+    by: Caller | None = None,
+    reason: str | None = None,
+    valid_at: datetime | None = None,
+    cause_id: UUID | None = None,
+) -> None:
+    """Record one act."""
+    db.flush()
+    act = {"act": uuid4(), "kind": kind, "lifecycle": lifecycle, "reason": reason, "cause_id": cause_id}
+    when = {"valid_at": valid_at or datetime.now(UTC), "user": by and by.user, "agent": by and by.agent}
+    db.execute(insert(MemoryEvent), [act | when | {"assertion_id": a.id, "scope_id": a.scope_id} for a in assertions])
+
+
+def events_of(view: View) -> Select[MemoryEvent, UUID]:
+    """The events that the caller may see, each with its memory's id, oldest first. Rows of one `act` are one event."""
+    cause = aliased(t.Assertion)
+    readable_cause = select(cause.id).where(cause.id == MemoryEvent.cause_id, view.permits(cause)).exists()
+    return (
+        select(MemoryEvent, t.Assertion.memory_id)
+        .join(t.Assertion, t.Assertion.id == MemoryEvent.assertion_id)
+        .where(view.permits(MemoryEvent), MemoryEvent.cause_id.is_(None) | readable_cause)
+        .order_by(MemoryEvent.learned_at, t.Assertion.statement)
+    )
+
+
+def history_of(view: View, memory_ids: Iterable[UUID]) -> list[Event]:
+    rows = view.db.execute(events_of(view).where(among(t.Assertion.memory_id, memory_ids)))
+    acts = {(row.act, memory_id): row for row, memory_id in rows}
+    return [Event.model_validate(vars(row) | {"memory_id": memory_id}) for (_, memory_id), row in acts.items()]

@@ -1,0 +1,1 @@
+"""How settled the memories of each space are."""

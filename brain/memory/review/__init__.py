@@ -1,0 +1,1 @@
+"""Proposing memories, and what reviewers do with them."""

@@ -1,0 +1,73 @@
+"""What waits for a reviewer, most useful first."""
+
+from pydantic import Field
+from sqlalchemy import Integer, case, func, select, union
+
+from brain.access.caller import Caller
+from brain.access.transactions import reading
+from brain.evidence.quotes import Quoter
+from brain.ledger.served import record_served
+from brain.memory.drafts import MemoryType
+from brain.memory.lineage import shaken
+from brain.memory.review.conflicts import UNDECIDED, disputes
+from brain.memory.views import SHAKEN, Memory, citations_in, describe_memories
+from brain.messages import Listing, Page
+from brain.store import tables as t
+from brain.store.paging import page
+from brain.store.postgres import among
+
+POINTS = {"conflict": 100, "shaken": 80, "proposal": 60, "quarantined": 20, "source": 10, "confidence": 9}
+TYPE_POINTS = {MemoryType.DECISION: 15, MemoryType.CONSTRAINT: 15, MemoryType.CORRECTION: 15, MemoryType.PROCEDURE: 10}
+MOST_SOURCES = 4
+
+
+class Waiting(Memory):
+    why: list[str] = Field(description="What puts it this high.")
+
+
+class Inbox(Page):
+    memories: list[Waiting]
+
+
+def inbox(caller: Caller, request: Listing) -> Inbox:
+    """Unreviewed memories, and active ones whose basis has fallen, in the spaces that you may review."""
+    with reading(caller, request.space, reviewing=True) as view:
+        pairs, a = disputes(view), t.Assertion
+        disputed, doubted = union(select(pairs.c.one), select(pairs.c.other)), shaken(view)
+        points = (
+            POINTS["conflict"] * a.memory_id.in_(disputed).cast(Integer)
+            + POINTS["shaken"] * a.memory_id.in_(doubted).cast(Integer)
+            + POINTS["proposal"] * func.bool_or(a.author.is_not(None)).cast(Integer)
+            + POINTS["quarantined"] * func.bool_or(t.Memory.lifecycle == t.Lifecycle.QUARANTINED).cast(Integer)
+            + POINTS["source"] * func.least(func.count(a.part_id.distinct()), MOST_SOURCES)
+            + POINTS["confidence"] * func.max(a.confidence)
+            + func.max(case(TYPE_POINTS, value=a.type, else_=0))
+        )
+        keys = points.cast(Integer).label("points"), func.max(a.time).label("time"), func.min(a.statement).label("text")
+        scored = (
+            select(a.memory_id, *keys)
+            .join(t.Memory)
+            .where(view.permits(a), among(a.scope_id, view.rights.reviewable(caller)), a.passage_id.is_not(None))
+            .where(
+                t.Memory.lifecycle.in_(UNDECIDED), (t.Memory.lifecycle != t.Lifecycle.ACTIVE) | a.memory_id.in_(doubted)
+            )
+            .group_by(a.memory_id)
+            .subquery()
+        )
+        order = scored.c.points, scored.c.time, scored.c.text, t.Memory.id
+        rows, cursor = page(view.db, view.select(t.Memory).join(scored), request, *order, descending=True)
+        memories, in_conflict = describe_memories(view, Quoter(view), rows), set(view.db.scalars(disputed))
+        record_served(view, "memories", citations_in(memories))
+        waiting = [Waiting(**dict(each), why=_why(each, each.id in in_conflict)) for each in memories]
+        return Inbox(memories=waiting, cursor=cursor)
+
+
+def _why(memory: Memory, in_conflict: bool) -> list[str]:
+    reasons = {
+        "in a conflict": in_conflict,
+        "its basis no longer holds": memory.caution == SHAKEN,
+        "quarantined": memory.lifecycle == t.Lifecycle.QUARANTINED,
+        f"proposed by {memory.speaker}": memory.held_for is not None,
+        f"cited {len(memory.evidence)} times": len(memory.evidence) > 1,
+    }
+    return [reason for reason, holds in reasons.items() if holds]

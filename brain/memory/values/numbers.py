@@ -1,0 +1,34 @@
+"""Numbers as people write them: 1,200,000, 1.2M, twenty-five, half a million."""
+
+import re
+
+_SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+seventeen eighteen nineteen""".split()  # noqa: SIM905
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_WORDS = {word: value for value, word in enumerate(_SMALL)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+_SUFFIXES = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9, "bn": 1e9}
+
+_WORD, _SCALE = "|".join(sorted(_WORDS, key=len, reverse=True)), "|".join(_SCALES)
+_DIGITS = r"(?:(?<![\w-])-)?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?"
+
+NUMBER = (
+    rf"(?:(?<![\w.]){_DIGITS}(?:(?:k|(?-i:M|MM|B)|bn)\b|(?: (?:{_SCALE})\b)+)?"
+    rf"|\b(?:(?:half )?a (?:{_SCALE})|{_WORD})\b(?:(?:[ -]|(?<=hundred) and )(?:{_WORD}|{_SCALE})\b)*(?: and a half)?)"
+)
+
+
+def number(text: str) -> float:
+    """The value of something that `NUMBER` matched."""
+    text = text.lower()
+    total, group = 0.5 * text.endswith("and a half"), 0.0
+    for token in re.findall(r"(?:^-)?[\d,.]+|[a-z]+", text.removesuffix("and a half")):
+        if scale := _SCALES.get(token) or _SUFFIXES.get(token):
+            group = (group or 1) * scale
+            if scale >= 1000:
+                total, group = total + group, 0
+        elif token == "half":
+            group = 0.5
+        elif token not in ("a", "and"):
+            group += _WORDS[token] if token in _WORDS else float(token.replace(",", ""))
+    return total + group
