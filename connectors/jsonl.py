@@ -44,7 +44,8 @@ class JsonlConnector(Connector):
         else:
             for line in lines.starting(number, offset):
                 yield from _record_passages(line)
-            yield from [*lines.notes(), About(kind="structured_data")]
+            yield from lines.notes()
+            yield About(kind="structured_data")
 
     def dialect_of(self, lines: Iterable[Line]) -> Dialect | None:
         return detect(lines)

@@ -17,7 +17,7 @@ from connectors.chunking import PASSAGE_CHARS
 from connectors.cleaning import clean
 from connectors.locators import Region, enclosing
 
-MAX_PAGES = 100
+MAX_PAGES = 30  # a dense page takes over ten seconds, and the whole file has ten minutes
 WORKING_PIXELS = 3_000_000
 
 _LONGEST_SIDE = 16_000

@@ -20,6 +20,8 @@ from connectors.pdf_outline import Outline
 
 MAX_PAGES = 50_000
 
+_SCAN_PIXELS_PER_POINT = 300 / 72
+
 
 class PdfConnector(Connector):
     suffixes = (".pdf",)
@@ -100,7 +102,8 @@ def _scanned(document: pdfium.PdfDocument, number: int) -> Iterator[tuple[list[i
     with closing(document[number - 1]) as page:
         if has_ocr() and pdfium.raw.FPDFPage_CountObjects(page):
             width, height = page.get_size()
-            with closing(page.render(scale=math.sqrt(ocr.WORKING_PIXELS / (width * height)))) as bitmap:
+            scale = min(math.sqrt(ocr.WORKING_PIXELS / (width * height)), _SCAN_PIXELS_PER_POINT)
+            with closing(page.render(scale=scale)) as bitmap:
                 yield from ocr.read(bitmap.to_pil().convert("RGB"), (width, height))
 
 

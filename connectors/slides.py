@@ -28,7 +28,8 @@ class SlidesConnector(Connector):
             deck = _Deck(include_hidden=source.include_hidden)
             for number, slide in enumerate(pptx.Presentation(package).slides, start=1):
                 yield from deck.passages(slide, number)
-            yield from [*deck.notes(), About(deck.title, saved_at(package))]
+            yield from deck.notes()
+            yield About(deck.title, saved_at(package))
         except DAMAGE as error:
             raise Unreadable("it is damaged, or is not a PowerPoint presentation") from error
 

@@ -20,16 +20,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
 from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, from_ISO8601
-from openpyxl.worksheet._reader import (
-    CELL_TAG,
-    COL_TAG,
-    DATA_TAG,
-    FORMULA_TAG,
-    INLINE_STRING,
-    ROW_TAG,
-    VALUE_TAG,
-    _cast_number,
-)
+from openpyxl.worksheet._reader import CELL_TAG, COL_TAG, DATA_TAG, FORMULA_TAG, INLINE_STRING, ROW_TAG, VALUE_TAG
 from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from connectors.base import Source, Unreadable
@@ -41,7 +32,11 @@ from connectors.tables.sheets import Book, Grid, Sheet, SheetsConnector
 _LAST_COLUMN = 16_384
 _TRUE = ("1", "true")
 _STRING_TAG, _RUN_TAG, _TEXT_TAG = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("si", "r", "t"))
-_PARSERS: dict[str, Callable[[str], object]] = {"n": _cast_number, "b": _TRUE.__contains__, "d": from_ISO8601}
+_PARSERS: dict[str, Callable[[str], object]] = {
+    "n": lambda text: int(text) if text.lstrip("-").isdecimal() else float(text),
+    "b": _TRUE.__contains__,
+    "d": from_ISO8601,
+}
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d+):([A-Z]{1,3}\d+)["']""")
 _PLACEHOLDER_TITLE = re.compile(r"(untitled( spreadsheet)?|(work)?book|sheet|title)? ?\d*", re.IGNORECASE)
 

@@ -39,7 +39,8 @@ class Transcript:
         notes = [*lines.notes(), *self._notes()]
         if not self._seen:
             raise Unreadable("; ".join(["the log holds no readable message", *(note.text for note in notes)]))
-        yield from [*notes, self._about()]
+        yield from notes
+        yield self._about()
 
     def read_from(self, lines: JsonLines, head: Iterable[Line], number: int, offset: int) -> Iterator[Item]:
         """The head tells of the session. The lines just before `offset` tell of open tool calls and of repeats."""
@@ -50,7 +51,8 @@ class Transcript:
             self._previous_event = str(gap_end)  # the chain is broken, and must not repeat an earlier link
         self._recall(recent)
         yield from self._fresh(lines.starting(number, offset))
-        yield from [*lines.notes(), *self._notes(), self._about()]
+        yield from [*lines.notes(), *self._notes()]
+        yield self._about()
 
     def _recall(self, lines: Iterable[Line]) -> None:
         deque(self._fresh(lines), maxlen=0)
