@@ -1,5 +1,10 @@
 """Health, jobs, export and import."""
 
 from brain.api.route import Route
+from brain.operations import health, jobs
 
-ROUTES: list[Route] = []
+ROUTES = [
+    Route("GET", "/health", health.check_health),
+    Route("GET", "/jobs", jobs.list_jobs),
+    Route("POST", "/jobs/retry", jobs.retry_jobs, writes=True),
+]
