@@ -1,26 +1,39 @@
 """The MCP server behind `/mcp`."""
 
 import logging
-from typing import Any
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
 
 from anyio import to_thread
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from brain.access.caller import Caller
-from brain.errors import BrainError, Forbidden, Invalid, NotFound
+from brain.errors import BrainError, Forbidden, NotFound
+from brain.mcp import prompts, resources
+from brain.mcp.arguments import validated
 from brain.mcp.protocol import Context, failure, new_server
 from brain.mcp.tool import Tool
 from brain.mcp.tools import TOOLS
-from brain.messages import describe_problems
 from policies.facts import Action
 
 log = logging.getLogger(__name__)
 
+P = TypeVar("P")
+R = TypeVar("R")
+
 
 def build_server() -> Server[Any]:
-    return new_server(on_list_tools=_list_tools, on_call_tool=_call_tool)
+    return new_server(
+        on_list_tools=_list_tools,
+        on_call_tool=_call_tool,
+        on_list_prompts=_always(types.ListPromptsResult(prompts=[prompts.CONTEXT])),
+        on_get_prompt=_answering(prompts.get_prompt),
+        on_list_resources=_always(types.ListResourcesResult(resources=[])),
+        on_list_resource_templates=_always(types.ListResourceTemplatesResult(resource_templates=[resources.CITATION])),
+        on_read_resource=_answering(resources.read_citation),
+    )
 
 
 def caller_in(context: Context) -> Caller:
@@ -29,34 +42,50 @@ def caller_in(context: Context) -> Caller:
     return caller
 
 
+def _always(result: R) -> Callable[[Context, object], Awaitable[R]]:
+    async def handle(_context: Context, _params: object) -> R:
+        return result
+
+    return handle
+
+
+def _answering(work: Callable[[Caller, P], R]) -> Callable[[Context, P], Awaitable[R]]:
+    """Run it for the caller, off the event loop, with its errors in MCP's form."""
+
+    async def handle(context: Context, params: P) -> R:
+        try:
+            return await to_thread.run_sync(work, caller_in(context), params)
+        except BrainError as error:
+            code = types.INVALID_PARAMS if error.status < 500 else types.INTERNAL_ERROR
+            raise MCPError(code, str(error).encode(errors="replace").decode()) from None
+        except Exception:
+            log.exception("an MCP request failed")
+            raise MCPError(types.INTERNAL_ERROR, "an internal error; the server's log has its trace") from None
+
+    return handle
+
+
 async def _list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
     return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS if tool.action in caller_in(context).actions])
 
 
 async def _call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
     try:
-        reply = await to_thread.run_sync(_run, caller_in(context), call.name, call.arguments or {})
-    except BrainError as error:
-        return failure(str(error))
-    except Exception:
-        log.exception("a tool call failed")
-        return failure("an internal error; the server's log has its trace")
+        reply = await _answering(_run)(context, call)
+    except MCPError as error:
+        return failure(error.message)
     text = getattr(reply, "text", None) or reply.model_dump_json(exclude_none=True)
     return types.CallToolResult(
         content=[types.TextContent(text=text)], structured_content=reply.model_dump(mode="json")
     )
 
 
-def _run(caller: Caller, name: str, arguments: dict[str, Any]) -> BaseModel:
-    if (tool := next((tool for tool in TOOLS if tool.name == name), None)) is None:
-        raise NotFound(f"there is no tool {name!r}")
+def _run(caller: Caller, call: types.CallToolRequestParams) -> BaseModel:
+    if (tool := next((tool for tool in TOOLS if tool.name == call.name), None)) is None:
+        raise NotFound(f"there is no tool {call.name!r}")
     if tool.action not in caller.actions:  # a client can call a tool that it was not shown
         raise Forbidden(f"this token may not {tool.action}")
-    try:
-        request = tool.request.model_validate(arguments)
-    except ValidationError as error:
-        raise Invalid(describe_problems(error.errors())) from None
-    return tool.use_case(caller, request)
+    return tool.use_case(caller, validated(tool.request, call.arguments or {}))
 
 
 def _describe(tool: Tool) -> types.Tool:

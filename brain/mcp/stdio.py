@@ -44,6 +44,11 @@ def relay(connect: Callable[[], Client]) -> None:
     server = new_server(
         on_list_tools=forward("tools/list", types.ListToolsResult),
         on_call_tool=forward("tools/call", types.CallToolResult),
+        on_list_prompts=forward("prompts/list", types.ListPromptsResult),
+        on_get_prompt=forward("prompts/get", types.GetPromptResult),
+        on_list_resources=forward("resources/list", types.ListResourcesResult),
+        on_list_resource_templates=forward("resources/templates/list", types.ListResourceTemplatesResult),
+        on_read_resource=forward("resources/read", types.ReadResourceResult),
     )
     anyio.run(_serve, server)
 

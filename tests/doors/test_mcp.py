@@ -1,6 +1,8 @@
 import json
 import os
 import subprocess
+from urllib.parse import quote
+from uuid import uuid4
 
 import anyio
 import httpx2
@@ -21,10 +23,21 @@ def post(url, token=None, **headers):
     return httpx2.post(url, json=LIST, headers=headers, follow_redirects=False, trust_env=False)
 
 
+def relay(*flags):
+    return mcp.Client(
+        mcp.StdioServerParameters(command=BRAIN[0], args=[*BRAIN[1:], "mcp", *flags], env=dict(os.environ))
+    )
+
+
+async def refusal_of(request):
+    with pytest.raises(mcp.MCPError) as refusal:
+        await request
+    return refusal.value.code, refusal.value.message
+
+
 def over_stdio(*flags, **arguments):
     async def call():
-        server = mcp.StdioServerParameters(command=BRAIN[0], args=[*BRAIN[1:], "mcp", *flags], env=dict(os.environ))
-        async with mcp.Client(server) as session:
+        async with relay(*flags) as session:
             return (await session.list_tools()).tools, await session.call_tool("brain_context", arguments)
 
     return anyio.run(call)
@@ -75,6 +88,35 @@ def test_search_then_inspect(brain):
     [found] = brain.call_tool("brain_search", query="refunds").structured_content["results"]
     opened = brain.call_tool("brain_inspect", artifact_id=found["artifact_id"], locator=found["locator"])
     assert opened.structured_content["quote"] == RULE
+
+
+@pytest.mark.parametrize("door", ["http", "stdio"])
+def test_the_prompt_and_resources_give_only_what_the_caller_may_read(brain, door):
+    shown, unknown = brain.load(brain.write("refunds.md", RULE)), str(uuid4())
+    hidden = brain.load(brain.write("secret.md", "Refunds for the board take 2 days."), classification="confidential")
+    ana = brain.user("ana", read="/acme")
+
+    async def use():
+        async with brain.mcp(ana) if door == "http" else relay() as session:
+            [prompt] = (await session.list_prompts()).prompts
+            [message] = (await session.get_prompt(prompt.name, {"task": TASK, "space": "", "tokens": "500"})).messages
+            assert message.content.text == f"{brain.pack(TASK, ana, tokens=500)['text']}\n\n{TASK}"
+            assert "task: Field required" in (await refusal_of(session.get_prompt(prompt.name, {})))[1]
+
+            assert (await session.list_resources()).resources == []
+            [template] = (await session.list_resource_templates()).resource_templates
+
+            def read(id, locator='{"lines":[1,1]}'):
+                return session.read_resource(template.uri_template.format(artifact_id=id, locator=quote(locator)))
+
+            assert json.loads((await read(shown)).contents[0].text)["quote"] == RULE
+            assert brain.owner.get("/audit", artifact=shown)["entries"][0]["event"] == "inspect"
+            code, words = await refusal_of(read(hidden))
+            assert (code, words.replace(hidden, unknown)) == await refusal_of(read(unknown))
+            assert "not JSON" in (await refusal_of(read(shown, "lines 1")))[1]
+            assert "has the form" in (await refusal_of(session.read_resource("brain://elsewhere")))[1]
+
+    anyio.run(use)
 
 
 def test_a_caller_cannot_state_who_they_are(brain):
