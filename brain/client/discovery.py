@@ -4,13 +4,13 @@ import json
 import os
 from urllib.parse import urlsplit
 
-from brain.client.transport import Client
+from brain.client.asking import Brain
 from brain.errors import Unauthenticated, Unavailable
 from brain.home import Home
 from brain.runtime.address import local_url
 
 
-def connect(*, start: bool = True) -> Client:
+def connect(*, start: bool = True) -> Brain:
     """With `start`, this home's brain is started if it is the one meant and is not running."""
     home = Home.current()
     if remote := configured(home):
@@ -21,19 +21,23 @@ def connect(*, start: bool = True) -> Client:
         url = stack.up(home).url
     if url is None:
         raise Unavailable("the brain is not running; start it with `brain up`")
-    return Client(url, os.environ.get("BRAIN_TOKEN") or _owner_token(home))
+    return Brain(url, os.environ.get("BRAIN_TOKEN") or _owner_token(home))
 
 
-def configured(home: Home) -> Client | None:
+def configured(home: Home) -> Brain | None:
     """The server that the user has named, if any. A saved token goes only to the server that it was saved for."""
-    saved = json.loads(home.login_file.read_text()) if home.login_file.exists() else {}
+    saved = saved_login(home)
     if not (url := os.environ.get("BRAIN_URL", "").rstrip("/") or saved.get("url")):
         return None
-    if token := os.environ.get("BRAIN_TOKEN") or (saved.get("url") == url and saved["token"]):
-        return Client(url, token)
+    if token := os.environ.get("BRAIN_TOKEN") or (saved["token"] if saved.get("url") == url else None):
+        return Brain(url, token)
     if urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1"):
-        return Client(url, _owner_token(home))
+        return Brain(url, _owner_token(home))
     raise Unauthenticated(f"set BRAIN_TOKEN, or run `brain login {url}`")
+
+
+def saved_login(home: Home) -> dict[str, str]:
+    return json.loads(home.login_file.read_text()) if home.login_file.exists() else {}
 
 
 def _owner_token(home: Home) -> str:

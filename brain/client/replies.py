@@ -1,0 +1,74 @@
+"""The fields of replies that programs can rely on. Ids and ISO 8601 times are strings, and a server may send more."""
+
+from typing import Any, Literal, TypedDict
+
+Locator = dict[str, Any]
+
+
+class Citation(TypedDict):
+    artifact_id: str
+    uri: str
+    title: str
+    locator: Locator
+    heading: str
+    quote: str
+    score: float | None
+    time: str | None
+    speaker: str | None
+
+
+class Memory(TypedDict):
+    id: str
+    type: str
+    statement: str
+    lifecycle: str
+    authority: str
+    space: str
+    time: str
+    evidence: list[Citation]
+
+
+class Episode(TypedDict):
+    id: str
+    title: str
+    uri: str
+    locator: Locator
+    outcome: str
+    status: str
+
+
+class Conflict(TypedDict):
+    memories: list[Memory]
+
+
+class Tokens(TypedDict):
+    budget: int
+    used: int
+
+
+class Omitted(TypedDict):
+    evidence: int
+    memories: int
+    episodes: int
+
+
+class Pack(TypedDict):
+    id: str
+    task: str
+    text: str
+    abstained: bool
+    tokens: Tokens
+    evidence: list[Citation]
+    memories: list[Memory]
+    episodes: list[Episode]
+    conflicts: list[Conflict]
+    warnings: list[str]
+    omitted: Omitted
+
+
+class Verification(TypedDict):
+    verdict: Literal["supported", "contradicted", "disputed", "unknown"]
+
+
+class Proposed(Memory):
+    relation: str
