@@ -1,5 +1,125 @@
 """Put packs inside everyday agents."""
 
-from typer import Typer
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
 
+from typer import Argument, Exit, Option, Typer, confirm
+
+from brain.agents.hosts import Host, HostName, host
+from brain.agents.launch import BRAIN, environment
+from brain.cli import output, service
+from brain.cli.options import AsJson, DryRun, Space
+from brain.client.discovery import configured
+from brain.errors import Invalid
+from brain.home import Home
+
+if TYPE_CHECKING:
+    from brain.agents.files import Change
+
+hooks = Typer(name="hook", help="What an agent runs to get context unasked.", no_args_is_help=True)
 app = Typer()
+app.add_typer(hooks)
+app.add_typer(service.app)
+
+Program = Annotated[HostName, Argument(help="The program to configure.")]
+
+
+@app.command()
+def install(
+    client: Program,
+    hook: Annotated[bool | None, Option(help="Attach a pack to each prompt. For Claude Code only.")] = None,
+    space: Annotated[str | None, Option(help="The only space that the hook draws on.")] = None,
+    watch: Annotated[bool | None, Option(help="Watch the client's logs into your private space.")] = None,
+    snapshot: Annotated[bool, Option("--snapshot", help="Keep copies of the logs, as a team server must.")] = False,
+    allow_write: Annotated[bool, Option("--allow-write", help="As for `brain mcp`.")] = False,
+    allow_mutate: Annotated[bool, Option("--allow-mutate", help="As for `brain mcp`.")] = False,
+    allow_private: Annotated[bool, Option("--allow-private", help="As for `brain mcp`.")] = False,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Add the brain to an agent's MCP servers: this machine's, or the team's after `brain login`."""
+    from brain.agents import installing
+
+    target, env = host(client), environment(Home.current())
+    _check(target, hook=hook, space=space, watch=watch, snapshot=snapshot)
+    allowed = {"--allow-write": allow_write, "--allow-mutate": allow_mutate, "--allow-private": allow_private}
+    changes = installing.add_server(target, [flag for flag, given in allowed.items() if given], env)
+    may_ask = sys.stdin.isatty() and not (dry_run or as_json)
+    if hook is None and target.hooks and may_ask:
+        hook = confirm("Attach a small pack to each prompt, when something is relevant?", default=True, err=True)
+    if hook:
+        changes += installing.add_hook(target, ["--space", space] if space else [], env)
+    elif hook is not None:
+        changes += installing.remove_hook(target)
+    _carry_out(changes, target, dry_run=dry_run, as_json=as_json)
+    if target.hooks and hook is None:
+        output.tell("Add --hook to have a small pack attached to each prompt.")
+    if target.logs and watch is not False:
+        _offer_to_watch(target, agreed=bool(watch) and not dry_run, snapshot=snapshot, may_ask=may_ask)
+
+
+@app.command()
+def uninstall(client: Program, dry_run: DryRun = False, as_json: AsJson = False) -> None:
+    """Take the brain and its hook out of an agent's configuration."""
+    from brain.agents import installing
+
+    target = host(client)
+    changes = installing.remove_server(target) + installing.remove_hook(target)
+    _carry_out(changes, target, dry_run=dry_run, as_json=as_json)
+    if changes and target.logs:
+        output.tell(f"If its logs are watched, stop that with: brain watch {shlex.quote(str(target.logs))} --stop")
+
+
+@hooks.command("claude-code")
+def claude_code(
+    space: Space = None,
+    tokens: Annotated[int, Option(help="The budget for the pack's text.")] = 800,
+    seconds: Annotated[float, Option(help="The longest that a prompt may wait.")] = 3,
+) -> None:
+    """Read a hook's JSON on stdin, and print a pack if one is relevant. A failure is only noted on stderr."""
+    from brain.agents.hook import Hook, read_stdin
+
+    try:
+        if answer := Hook(space, tokens, seconds).answer(read_stdin):
+            print(answer)
+    except Exception as error:
+        with suppress(OSError):
+            output.tell(f"brain: no pack: {type(error).__name__}: {error}")
+
+
+def _check(target: Host, *, hook: bool | None, space: str | None, watch: bool | None, snapshot: bool) -> None:
+    if hook and not target.hooks:
+        raise Invalid(f"there is no hook for {target.title}")
+    if watch and not target.logs:
+        raise Invalid(f"the brain does not read {target.title}'s logs")
+    if space and not hook:
+        raise Invalid("--space narrows only the hook, so it needs --hook")
+    if snapshot and not watch:
+        raise Invalid("--snapshot needs --watch")
+
+
+def _carry_out(changes: Sequence["Change"], target: Host, *, dry_run: bool, as_json: bool) -> None:
+    for change in [] if dry_run else changes:
+        change.apply()
+    lines = [change.diff() if dry_run else f"Wrote {change.path}" for change in changes] or ["Nothing to change."]
+    report = {"dry_run": dry_run, "changes": [{"file": str(each.path), "diff": each.diff()} for each in changes]}
+    output.show(report, as_json, lambda _: output.say("\n".join(lines)))
+    if changes and not dry_run:
+        output.tell(f"Restart {target.title} for it to take effect.")
+
+
+def _offer_to_watch(target: Host, *, agreed: bool, snapshot: bool, may_ask: bool) -> None:
+    assert target.logs
+    team = configured(Home.current())
+    upload = snapshot or (team is not None and not agreed)
+    command = ["watch", str(target.logs), *["--snapshot"] * upload]
+    how = f" This uploads copies to {team.url}, for as long as it runs." if team else ""
+    question = f"Watch {target.logs} into your private space?{how}"
+    if target.logs.is_dir() and (agreed or (may_ask and confirm(question, err=True))):
+        raise Exit(subprocess.run([*BRAIN, *command], stdout=sys.stderr).returncode)
+    when = "" if target.logs.is_dir() else ", once it has written some"
+    output.tell(f"To remember {target.title}'s sessions{when}: brain {shlex.join(command)}")

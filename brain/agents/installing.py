@@ -1,0 +1,92 @@
+"""Work out the changes that add the brain to a host, or take it out. Nothing is written here."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from brain.agents.configuration import Configuration
+from brain.agents.files import Change
+from brain.agents.hook import EVENTS
+from brain.agents.hosts import Host
+from brain.agents.launch import BRAIN, CARRIED
+
+SERVER = "company-brain"
+HOOK_TIMEOUT = 10  # Claude Code's own limit, behind the hook's deadline
+
+_OUR_HOOK = re.compile(r"""\bbrain['"]? hook claude-code\b""")
+
+
+def add_server(host: Host, flags: Sequence[str], env: Mapping[str, str]) -> list[Change]:
+    """What the user has added to an earlier entry stays, such as a timeout or a variable of their own."""
+    config, keys = Configuration(host.servers.file), [host.servers.key, SERVER]
+    entry = {
+        **host.servers.required,
+        "command": BRAIN[0],
+        "args": [*BRAIN[1:], "mcp", "--name", host.name.value, *flags],
+    }
+    if not config.has(keys):
+        config.put(keys, entry | ({"env": dict(env)} if env else {}))
+        return config.changes()
+    if config.has([*keys, "url"]) or config.has([*keys, "env", "BRAIN_TOKEN"]):
+        raise config.refusal(f"gives {SERVER} a URL or token of its own (`brain uninstall {host.name}` removes it)")
+    for name, value in entry.items():
+        config.put([*keys, name], value)
+    for name in CARRIED:
+        if name in env:
+            config.put([*keys, "env", name], env[name])
+        else:
+            config.remove([*keys, "env", name])
+    return config.changes()
+
+
+def remove_server(host: Host) -> list[Change]:
+    changes = []
+    for servers in host.lists:
+        config = Configuration(servers.file)
+        config.remove([servers.key, SERVER])
+        changes += config.changes()
+    return changes
+
+
+def add_hook(host: Host, flags: Sequence[str], env: Mapping[str, str]) -> list[Change]:
+    assert host.hooks
+    config = Configuration(host.hooks)
+    assignments = "".join(f"{name}={shlex.quote(value)} " for name, value in env.items())
+    # Exit status 2 would block the prompt, and that is what a mistyped option gives.
+    command = f"{assignments}{shlex.join([*BRAIN, 'hook', host.name, *flags])} || true"
+    for event in EVENTS:
+        if found := _our_hooks(config, event):
+            group, index = found[0]
+            config.put(["hooks", event, group, "hooks", index, "command"], command)
+        else:
+            handler = {"type": "command", "command": command, "timeout": HOOK_TIMEOUT}
+            config.put(["hooks", event, len(config.get(["hooks", event], list))], {"hooks": [handler]})
+    return config.changes()
+
+
+def remove_hook(host: Host) -> list[Change]:
+    if host.hooks is None:
+        return []
+    config = Configuration(host.hooks)
+    for event in EVENTS:
+        for group, index in reversed(_our_hooks(config, event)):
+            if len(config.get(["hooks", event, group, "hooks"], list)) > 1:
+                config.remove(["hooks", event, group, "hooks", index])
+            elif len(config.get(["hooks", event], list)) > 1:
+                config.remove(["hooks", event, group])
+            else:
+                config.remove(["hooks", event] if len(config.get(["hooks"], dict)) > 1 else ["hooks"])
+    return config.changes()
+
+
+def _our_hooks(config: Configuration, event: str) -> list[tuple[int, int]]:
+    def is_ours(handler: Any) -> bool:
+        return isinstance(handler, dict) and bool(_OUR_HOOK.search(str(handler.get("command"))))
+
+    return [
+        (group, index)
+        for group in range(len(config.get(["hooks", event], list)))
+        for index, handler in enumerate(config.get(["hooks", event, group, "hooks"], list))
+        if is_ours(handler)
+    ]
