@@ -25,6 +25,8 @@ app = Typer()
 app.add_typer(hooks)
 app.add_typer(service.app)
 
+STDERR = 2
+
 Program = Annotated[HostName, Argument(help="The program to configure.")]
 
 
@@ -120,6 +122,6 @@ def _offer_to_watch(target: Host, *, agreed: bool, snapshot: bool, may_ask: bool
     how = f" This uploads copies to {team.url}, for as long as it runs." if team else ""
     question = f"Watch {target.logs} into your private space?{how}"
     if target.logs.is_dir() and (agreed or (may_ask and confirm(question, err=True))):
-        raise Exit(subprocess.run([*BRAIN, *command], stdout=sys.stderr).returncode)
+        raise Exit(subprocess.run([*BRAIN, *command], stdout=STDERR).returncode)
     when = "" if target.logs.is_dir() else ", once it has written some"
     output.tell(f"To remember {target.title}'s sessions{when}: brain {shlex.join(command)}")

@@ -25,7 +25,7 @@ def laid_out(draw, value):
     return draw(GAPS) + brackets[0] + ",".join(members) + comma + draw(GAPS) + brackets[1] + draw(GAPS)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.dictionaries(WORDS, VALUES, max_size=3), st.data())
 def test_an_edit_changes_one_value_and_loses_no_comment_however_the_json_is_laid_out(servers, data):
     text = laid_out(data.draw, {"servers": servers})

@@ -163,6 +163,16 @@ def test_a_team_is_reached_by_the_saved_login_and_no_token_is_written(run, user,
     assert load(user / ".codex/config.toml")["mcp_servers"]["company-brain"]["env"] == {"BRAIN_URL": login["url"]}
 
 
+def test_the_logs_are_watched_into_the_private_space_only_when_asked(brain, run, user):
+    save(user / ".codex/sessions/a.jsonl", '{"role": "user", "content": "Fix the refund job."}\n')
+    run("install", "codex")
+    run("install", "codex", "--watch", "--dry-run")
+    assert brain.owner.get("/folders")["folders"] == []
+    assert json.loads(run("install", "codex", "--watch", "--json").stdout)["changes"] == []
+    [folder] = brain.owner.get("/folders")["folders"]
+    assert (folder["space"], folder["watched"]) == ("/users/owner", True)
+
+
 def test_on_a_terminal_it_asks_about_the_hook_and_the_logs(user):
     (user / ".claude/projects").mkdir(parents=True)
     keyboard, terminal = pty.openpty()
