@@ -1,0 +1,1 @@
+"""Time: what happened in order, where things stand now, and what has changed since a cursor."""

@@ -1,0 +1,132 @@
+"""Find the evidence on a claim, weigh it, and report."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from brain.access.caller import Caller
+from brain.access.transactions import View, reading
+from brain.evidence.origins import availability_now
+from brain.evidence.quotes import Quoter
+from brain.graph.nodes import Nodes
+from brain.graph.views import Link, Node
+from brain.graph.walking import Walker, distinct
+from brain.jobs.queue import refresh
+from brain.ledger.chain import fingerprint
+from brain.ledger.served import record_served
+from brain.memory.lineage import FAR, NEAR, tied
+from brain.packs.warnings import warnings_for
+from brain.retrieval.ranking import rank, relevances
+from brain.store.tables.memory import SUPERSEDING
+from brain.verify.answering import answers, is_question
+from brain.verify.coverage import uncovered
+from brain.verify.judging import judge
+from brain.verify.testimony import Standing, Testimony, testimonies
+from brain.verify.verdicts import Sides, stability_of, verdict_of
+from brain.verify.views import Evidence, Missing, Report, Stance, Unread, Verification
+
+MOST_PASSAGES = 12
+MOST_SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Hearing:
+    """All that was read, and of it, what takes a side."""
+
+    heard: list[Testimony]
+    sides: Sides
+
+    def having(self, standing: Standing) -> Sides:
+        return {each: stance for each, stance in self.sides.items() if each.standing == standing}
+
+
+def verify(caller: Caller, request: Verification) -> Report:
+    """Check a claim against the sources, or find the evidence that answers a question."""
+    with reading(caller, request.space) as view:
+        quoter = Quoter(view)
+        report = _report(view, quoter, request)
+        shown = [*report.supporting, *report.contradicting, *report.superseded, *report.discounted, *report.later]
+        cited = [each.citation for each in shown] + [k.citation for path in report.paths for k in path if k.citation]
+        record_served(view, "verify", cited, claim=fingerprint(request.claim), verdict=report.verdict)
+    refresh(quoter.drifted)
+    return report
+
+
+def _report(view: View, quoter: Quoter, request: Verification) -> Report:
+    hearing = _hear(view, quoter, request.claim, request.when)
+    live = hearing.having(Standing.LIVE)
+    paths = _causes(view, quoter, request) if Stance.SUPPORTS in live.values() else []
+    return Report(
+        claim=request.claim,
+        is_question=is_question(request.claim),
+        when=request.when,
+        verdict=verdict_of(live.values()),
+        supporting=_shown(view, live, Stance.SUPPORTS),
+        contradicting=_shown(view, live, Stance.CONTRADICTS),
+        superseded=_shown(view, hearing.having(Standing.SUPERSEDED)),
+        discounted=_shown(view, hearing.having(Standing.DISCOUNTED)),
+        later=_shown(view, _since(view, quoter, request.claim, request.when)) if request.when else [],
+        paths=paths,
+        inferred=distinct([link for path in paths for link in path if not link.observed]),
+        missing=Missing(parts=_gaps(request.claim, hearing), sources=_unread(view, quoter)),
+        stability=stability_of(live),
+        warnings=warnings_for(view, Quoter(view)),
+    )
+
+
+def _hear(view: View, quoter: Quoter, claim: str, when: datetime | None) -> Hearing:
+    hits = rank(view, quoter, claim, as_of=when).hits
+    heard = testimonies(view, quoter, claim, [hit.quote for hit in hits[:MOST_PASSAGES]], when)
+    statements = [each.statement for each in heard]
+    if is_question(claim):
+        scored = sorted(zip(relevances(claim, [s.text for s in statements[:30]]), statements, strict=False), key=lambda p: -p[0])
+        stances = {s: Stance.SUPPORTS for score, s in scored[:3] if score > -3 and answers(claim, hits)}
+    else:
+        stances = judge(claim, statements)
+    sides = {each: stance for said, stance in stances.items() for each in heard if each.statement == said}
+    return Hearing(heard, sides)
+
+
+def _since(view: View, quoter: Quoter, claim: str, when: datetime) -> Sides:
+    now = _hear(view, quoter, claim, None).having(Standing.LIVE)
+    return {each: stance for each, stance in now.items() if each.citation.time and each.citation.time > when}
+
+
+def _causes(view: View, quoter: Quoter, request: Verification) -> list[list[Link]]:
+    walker = Walker(Nodes(view, quoter, request.when))
+    return walker.causes(Node.event(request.claim), request.depth) if request.depth else []
+
+
+def _gaps(claim: str, hearing: Hearing) -> list[str]:
+    live = [each.statement for each in hearing.heard if each.standing == Standing.LIVE]
+    return uncovered(claim, [each.statement for each in hearing.having(Standing.LIVE)], live)
+
+
+def _shown(view: View, sides: Sides, only: Stance | None = None) -> list[Evidence]:
+    """One statement for each passage and stance."""
+    first: dict[object, Testimony] = {}
+    for each in (each for each, stance in sides.items() if only in (None, stance)):
+        first.setdefault((each.wording, sides[each]), each)
+    return [_evidence(view, each, sides[each]) for each in list(first.values())[:MOST_SHOWN]]
+
+
+def _evidence(view: View, said: Testimony, stance: Stance) -> Evidence:
+    memory = said.memory
+    successors = tied(view, *SUPERSEDING).with_only_columns(NEAR.statement).distinct().order_by(NEAR.statement)
+    return Evidence(
+        stance=stance,
+        statement=said.statement.text,
+        citation=said.citation,
+        authority=said.authority,
+        memory_id=memory.id if memory else None,
+        until=memory.until if memory else None,
+        replaced_by=list(view.db.scalars(successors.where(FAR.memory_id == memory.id))) if memory and memory.until else [],
+        caution=said.caution,
+    )
+
+
+def _unread(view: View, quoter: Quoter) -> list[Unread]:
+    return [
+        Unread(artifact_id=each.id, uri=each.uri, reason=reason or "it could not be read just now")
+        for each in sorted(quoter.drifted.values(), key=lambda artifact: artifact.uri)
+        for _, reason in [availability_now(each, view.rights.policy)]
+    ]
