@@ -35,7 +35,7 @@ class Since(Request):
 class Changes(Reply):
     """Each memory is listed once, by what it has become."""
 
-    added: list[Memory]
+    added: list[Memory] = Field(description="New, or newly approved.")
     superseded: list[Memory]
     retracted: list[Memory] = Field(description="Also those rejected or quarantined after they had been served.")
     cursor: str

@@ -78,7 +78,9 @@ def describe_moments(view: View, quoter: Quoter, rows: list[tuple[datetime, str,
 
 def _of_memories(view: View, subject: Subject) -> Iterator[Select[datetime, str, str, UUID, datetime]]:
     said, retracted = t.Assertion, t.Lifecycle.RETRACTED
-    withdrawal = (MemoryEvent.assertion_id == said.id) & (MemoryEvent.lifecycle == retracted) & view.permits(MemoryEvent)
+    withdrawal = (
+        (MemoryEvent.assertion_id == said.id) & (MemoryEvent.lifecycle == retracted) & view.permits(MemoryEvent)
+    )
     retraction = func.max(MemoryEvent.valid_at).filter(t.Memory.lifecycle == retracted)
     matching = select(said.memory_id).where(view.permits(said), *subject.assertions)
     spans = (

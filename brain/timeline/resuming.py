@@ -58,7 +58,9 @@ def resume(caller: Caller, request: Return) -> Resumption:
     omitted = offered.size - chosen.size
     text = render(chosen, omitted)
     tokens = Tokens(budget=request.tokens, used=count_tokens(text))
-    return Resumption(**dict(chosen), empty=not offered.size, text=text, tokens=tokens, omitted=omitted, cursor=str(cursor))
+    return Resumption(
+        **dict(chosen), empty=not offered.size, text=text, tokens=tokens, omitted=omitted, cursor=str(cursor)
+    )
 
 
 def _gather(view: View, quoter: Quoter) -> Briefing:

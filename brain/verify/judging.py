@@ -6,6 +6,8 @@ from brain import inference
 from brain.memory.values import clashes, read, unmatched
 from brain.retrieval.ranking import relevances
 from brain.retrieval.terms import terms_of
+from brain.verify.cells import judge_cells
+from brain.verify.figures import figures_in
 from brain.verify.statements import Statement
 from brain.verify.views import Stance
 
@@ -15,10 +17,12 @@ MOST_JUDGED = 8
 
 def judge(claim: str, statements: Sequence[Statement]) -> dict[Statement, Stance]:
     """The statements that take a side, closest first."""
+    counted = judge_cells(claim, statements)
+    statements = [each for each in statements if not (each.cell and figures_in(each.cell.value))]
     near = sorted(dict.fromkeys(statements), key=lambda each: -_shared(claim, each))[:MOST_SCORED]
     scored = zip(near, relevances(claim, [f"{each.topic}: {each.text}" for each in near]), strict=True)
     closest = sorted(scored, key=lambda pair: -pair[1])[:MOST_JUDGED]
-    return {each: stance for each, score in closest if score > 0 and (stance := _stance(claim, each))}
+    return counted | {each: stance for each, score in closest if score > 0 and (stance := _stance(claim, each))}
 
 
 def _shared(claim: str, statement: Statement) -> float:

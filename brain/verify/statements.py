@@ -24,13 +24,20 @@ _UNASSERTED = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
+class Cell:
+    label: str
+    header: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
 class Statement:
-    """`topic` is its title and headings, and `before` the sentence that it may lean on. A cell has a `value`."""
+    """`topic` is its title and headings, and `before` the sentence or row that it may lean on."""
 
     text: str
     topic: str = ""
     before: str = ""
-    value: str | None = None
+    cell: Cell | None = None
 
 
 def statements_in(passage: Passage, title: str) -> list[Statement]:
@@ -78,4 +85,4 @@ def _cells(row: list[tuple[str, str]], topic: str) -> Iterator[Statement]:
     words = ", ".join(value for _, value in rest if not _FIGURE.fullmatch(value))
     for header, value in rest:
         if value:
-            yield Statement(f"The {header or 'value'} of {label} is {value}.", topic, words, value)
+            yield Statement(f"The {header or 'value'} of {label} is {value}.", topic, words, Cell(label, header, value))

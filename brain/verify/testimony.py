@@ -52,7 +52,9 @@ class Testimony:
     memory: t.Memory | Memory | None
 
 
-def testimonies(view: View, quoter: Quoter, claim: str, quotes: Sequence[Quote], when: datetime | None) -> list[Testimony]:
+def testimonies(
+    view: View, quoter: Quoter, claim: str, quotes: Sequence[Quote], when: datetime | None
+) -> list[Testimony]:
     said = [each for each in quotes if each.row.role not in (Role.TOOL, Role.HARNESS)]
     return [*_of_sources(view, said, when), *_of_proposals(view, quoter, claim, when)]
 
@@ -69,7 +71,9 @@ def _of_sources(view: View, quotes: Sequence[Quote], when: datetime | None) -> I
         for statement in statements_in(quote.passage, quote.artifact.title):
             memory = _memory_of(statement, made[quote.row.id])
             standing, caution = _standing(memory, remark, when, is_hearsay=quote.row.scope_id in hearsay)
-            yield Testimony(statement, citation, authority, quote.artifact.id, quote.row.digest, standing, caution, memory)
+            yield Testimony(
+                statement, citation, authority, quote.artifact.id, quote.row.digest, standing, caution, memory
+            )
 
 
 def _of_proposals(view: View, quoter: Quoter, claim: str, when: datetime | None) -> Iterator[Testimony]:

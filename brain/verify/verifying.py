@@ -8,6 +8,7 @@ from brain.access.transactions import View, reading
 from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quoter
 from brain.graph.nodes import Nodes
+from brain.graph.statements import stated_in
 from brain.graph.views import Link, Node
 from brain.graph.walking import Walker, distinct
 from brain.jobs.queue import refresh
@@ -78,7 +79,9 @@ def _hear(view: View, quoter: Quoter, claim: str, when: datetime | None) -> Hear
     heard = testimonies(view, quoter, claim, [hit.quote for hit in hits[:MOST_PASSAGES]], when)
     statements = [each.statement for each in heard]
     if is_question(claim):
-        scored = sorted(zip(relevances(claim, [s.text for s in statements[:30]]), statements, strict=False), key=lambda p: -p[0])
+        scored = sorted(
+            zip(relevances(claim, [s.text for s in statements[:30]]), statements, strict=False), key=lambda p: -p[0]
+        )
         stances = {s: Stance.SUPPORTS for score, s in scored[:3] if score > -3 and answers(claim, hits)}
     else:
         stances = judge(claim, statements)
@@ -92,8 +95,9 @@ def _since(view: View, quoter: Quoter, claim: str, when: datetime) -> Sides:
 
 
 def _causes(view: View, quoter: Quoter, request: Verification) -> list[list[Link]]:
+    effect = next((each.effect for each in stated_in(request.claim)), request.claim)
     walker = Walker(Nodes(view, quoter, request.when))
-    return walker.causes(Node.event(request.claim), request.depth) if request.depth else []
+    return walker.causes(Node.event(effect), request.depth) if request.depth else []
 
 
 def _gaps(claim: str, hearing: Hearing) -> list[str]:
@@ -119,7 +123,9 @@ def _evidence(view: View, said: Testimony, stance: Stance) -> Evidence:
         authority=said.authority,
         memory_id=memory.id if memory else None,
         until=memory.until if memory else None,
-        replaced_by=list(view.db.scalars(successors.where(FAR.memory_id == memory.id))) if memory and memory.until else [],
+        replaced_by=list(view.db.scalars(successors.where(FAR.memory_id == memory.id)))
+        if memory and memory.until
+        else [],
         caution=said.caution,
     )
 
