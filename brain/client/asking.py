@@ -31,9 +31,9 @@ class Brain(Client):
         """Read a source at a locator."""
         return cast(Citation, self.post("/inspect", artifact_id=artifact_id, locator=locator))
 
-    def verify(self, claim: str, *, space: str | None = None) -> Verification:
+    def verify(self, claim: str, *, space: str | None = None, when: datetime | str | None = None) -> Verification:
         """Whether the evidence bears a claim out."""
-        return cast(Verification, self.post("/verify", claim=claim, space=space))
+        return cast(Verification, self.post("/verify", claim=claim, space=space, when=when))
 
     def propose(
         self, statement: str, *, evidence: Sequence[Citation] = (), type: str | None = None, space: str | None = None

@@ -66,9 +66,19 @@ class Pack(TypedDict):
     omitted: Omitted
 
 
+class Testimony(TypedDict):
+    statement: str
+    citation: Citation
+    authority: str
+
+
 class Verification(TypedDict):
     verdict: Literal["supported", "contradicted", "disputed", "unknown"]
+    supporting: list[Testimony]
+    contradicting: list[Testimony]
+    superseded: list[Testimony]
+    warnings: list[str]
 
 
 class Proposed(Memory):
-    relation: str
+    relation: str  # new, same or conflict
