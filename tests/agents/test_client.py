@@ -7,10 +7,10 @@ from typing import Literal, get_args, get_origin, get_type_hints, is_typeddict
 
 import pytest
 
-from brain.client import BrainError, Citation, Pack, Proposed, connect
+from brain.client import BrainError, Citation, Pack, Proposed, Verification, connect
 
 RULE = "We decided that refunds take 30 days."
-REPLIES = {"/context": Pack, "/inspect": Citation, "/memories": Proposed}
+REPLIES = {"/context": Pack, "/inspect": Citation, "/memories": Proposed, "/verify": Verification}
 JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", NoneType: "null", dict: "object"}
 
 
@@ -52,6 +52,7 @@ def test_the_manuals_example_and_the_other_calls(brain):
     client = connect(start=False)
     [found] = client.search("refunds", limit=1, space="/acme")
     assert client.inspect(found["artifact_id"], found["locator"])["quote"] == RULE
+    assert client.verify("Refunds take 30 days.")["supporting"][0]["citation"]["quote"] == RULE
     memory = client.propose("Refunds take 30 days.", evidence=[found])
     assert (memory["space"], memory["evidence"][0]["quote"]) == ("/acme", RULE)
     with pytest.raises(BrainError, match="tokens"):

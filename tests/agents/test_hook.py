@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from sqlalchemy import select
 
-from brain.agents.hook import is_a_request
+from brain.agents.hook import Hook, is_a_request
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from tests.harness import BRAIN
@@ -41,6 +41,18 @@ def test_the_installed_hook_attaches_what_a_read_only_agent_may_see(brain, run, 
 
     unrelated = hook(PROMPT | {"prompt": "rename the penguin sprite"}, "--seconds", "60")
     assert unrelated.stdout + unrelated.stderr == ""
+
+
+def test_a_session_starts_with_the_resume_pack_if_there_is_one(brain):
+    def start(space):
+        event = json.dumps({"hook_event_name": "SessionStart", "source": "startup"}).encode()
+        return Hook(space, tokens=800, seconds=60).answer(lambda: event)
+
+    brain.owner.post("/memories", statement=RULE, type="decision", space="/acme")
+    brain.owner.post("/memories", statement=RULE, type="decision", space="/board", classification="confidential")
+    answer = json.loads(start("/acme"))["hookSpecificOutput"]
+    assert (answer["hookEventName"], RULE in answer["additionalContext"]) == ("SessionStart", True)
+    assert start("/board") == ""
 
 
 @pytest.mark.parametrize("event", [PROMPT, "{not json"])
