@@ -30,6 +30,7 @@ from brain.runtime import databases, stack, worker
 VOCABULARY = ["".join(random.Random(n).choices("aeioubcdfgklmnprst", k=3 + n % 7)) for n in range(20_000)]
 FREQUENCIES = [1 / rank for rank in range(1, len(VOCABULARY) + 1)]
 TOOL_RESULTS_PER_REQUEST = 38
+REQUESTS_PER_SITTING = 5
 VECTORS_AWAITED = 3000
 
 
@@ -80,14 +81,14 @@ def timed(label: str, work: Callable[[], object]) -> float:
 
 
 def log_lines() -> Iterator[str]:
-    """An agent at work: a request, many tool results of about 7 kB, and a reply."""
+    """An agent at work: a request, many tool results of about 7 kB, and a reply. Sittings are an hour apart."""
     chance, start = random.Random(1), datetime(2026, 1, 5, tzinfo=UTC)
     words = chance.choices(VOCABULARY, FREQUENCIES, k=500_000)
     roles = ["user", *["tool"] * TOOL_RESULTS_PER_REQUEST, "assistant"]
     for number in count():
         role, first = roles[number % len(roles)], chance.randrange(len(words) - 1200)
         text = " ".join(words[first : first + (1200 if role == "tool" else 25)])
-        said = start + timedelta(seconds=20 * number)
+        said = start + timedelta(seconds=20 * number, hours=number // (len(roles) * REQUESTS_PER_SITTING))
         yield json.dumps({"timestamp": said.isoformat(), "role": role, "content": f"{text}."}) + "\n"
 
 
