@@ -5,7 +5,7 @@ from uuid import UUID
 
 from typer import Argument, Exit, Option, Typer
 
-from brain.cli import following, output, registering
+from brain.cli import following, output, registering, watching
 from brain.cli.options import AsJson, Classification, Limit, Space
 from brain.cli.registering import address as address
 from brain.client.discovery import connect
@@ -13,6 +13,7 @@ from brain.client.transport import Json
 
 app = Typer()
 app.add_typer(following.app)
+app.add_typer(watching.app)
 
 
 @app.command()

@@ -4,7 +4,7 @@ A known file has left if nothing is at its address. Only a newcomer of a known s
 
 1. A newcomer that is a forgotten file stays forgotten.
 2. If one file has left and one newcomer has its digest, it has moved: it keeps its id and all that was derived.
-3. If several match, or a file of the same name left before it was ever read, the newcomer is new.
+3. If several match, or a file of the same name has just left without ever being read, the newcomer is new.
 
 In the last two cases it takes the strictest of its folder's scope and those that it may have come from.
 """
@@ -120,6 +120,7 @@ def _departed(db: Session, sizes: set[int]) -> dict[int, dict[bytes, list[t.Arti
 
 def _left_unread(db: Session, uris: Iterable[str]) -> dict[str, list[t.Artifact]]:
     never_read = ~select(t.Revision).where(t.Revision.artifact_id == t.Artifact.id).exists()
+    never_read &= t.Artifact.availability != t.Availability.MISSING  # or it would hold its name for ever
     namesakes = defaultdict(list)
     for artifact in db.scalars(select(t.Artifact).where(among(t.Artifact.name, set(map(name_of, uris))), never_read)):
         if artifact.has_original and _has_left(artifact.uri):

@@ -65,20 +65,23 @@ def sync_watched() -> None:
     """One round at a time, so that slow folders never take up every worker."""
     with transaction() as db:
         if db.scalar(select(func.pg_try_advisory_xact_lock(func.hashtext("watch")))):
-            for folder in _folders(t.Folder.watched.is_(True)):
-                rescan(folder, queue=True)
+            scanned = [folder for folder in _folders(t.Folder.watched.is_(True)) if _is_scanned(folder)]
+            for folder in scanned:  # only now, so that a file that moved between two of them is not taken for missing
+                _queue_due(folder)
 
 
-def rescan(folder: t.Folder, *, queue: bool = False) -> tuple[list[Registered], list[Failure]]:
-    # What was registered through a source root stays held to it, even for the owner.
-    registrant = Caller(folder.registered_by, agent="sync" if folder.bound else None)
+def _is_scanned(folder: t.Folder) -> bool:
+    _, failures = rescan(folder)
+    return all(failure.uri != folder.uri for failure in failures)
+
+
+def rescan(folder: t.Folder) -> tuple[list[Registered], list[Failure]]:
+    registrant = _registrant(folder)
     try:
         with command(registrant) as change:
             found, files, failures = _scan(change, folder)
         if folder.snapshot:
             failures += _renew_copies(registrant, files)
-        if queue:
-            _queue_due(registrant, folder)
     except (Forbidden, Unauthenticated) as error:
         found, failures = (
             [],
@@ -88,6 +91,11 @@ def rescan(folder: t.Folder, *, queue: bool = False) -> tuple[list[Registered], 
         found, failures = [], [Failure(uri=folder.uri, reason=str(error))]
     _note(folder, failures[0].reason if failures else None)
     return found, failures
+
+
+def _registrant(folder: t.Folder) -> Caller:
+    """What was registered through a source root stays held to it, even for the owner."""
+    return Caller(folder.registered_by, agent="sync" if folder.bound else None)
 
 
 def _folders(condition: ColumnElement[bool]) -> Sequence[t.Folder]:
@@ -132,9 +140,9 @@ def _renew_copies(registrant: Caller, files: list[str]) -> list[Failure]:
     return failures
 
 
-def _queue_due(registrant: Caller, folder: t.Folder) -> None:
+def _queue_due(folder: t.Folder) -> None:
     """A job that failed is not tried again until its file changes."""
-    with command(registrant) as change:
+    with command(_registrant(folder)) as change:
         busy = select(t.Job).where(t.Job.id == t.Artifact.id, t.Job.state.in_(ACTIVE)).exists()
         idle = change.db.scalars(select(t.Artifact).where(func.starts_with(t.Artifact.uri, folder.uri), ~busy))
         enqueue(change.db, [each.id for each in idle if is_due(change, each)])

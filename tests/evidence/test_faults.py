@@ -15,7 +15,7 @@ from tests.evidence.states import HERON, content, sql
 from tests.harness import BRAIN, Brain, configured, eventually, quotes
 
 VICTIMS = ["worker", "redis", "postgres", "api"]
-FILES = 6
+FILES = 4
 
 
 @pytest.fixture

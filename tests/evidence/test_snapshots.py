@@ -1,6 +1,8 @@
 """Copies on request, and forgetting."""
 
 import json
+import os
+import subprocess
 from dataclasses import dataclass, field
 
 import pytest
@@ -11,7 +13,7 @@ from brain.errors import Forbidden, NotFound
 from brain.store.volatile import redis
 from tests.connectors import fake_secrets
 from tests.evidence.states import HERON, RULE, content, memories, sources, sql, sync
-from tests.harness import quotes
+from tests.harness import BRAIN, eventually, quotes
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,24 @@ def test_a_laptop_sends_only_what_was_appended(brain):
         ben.post(f"/uploads/{sent['id']}/chunks", data="")
     ana.delete(f"/artifacts/{sent['id']}")
     assert [each["outcome"] for each in Uploader(ana).send(folder)] == ["forgotten"]
+
+
+def test_a_laptop_keeps_sending_until_it_is_told_to_stop(brain):
+    ana = brain.user("ana")
+    laptop = {"BRAIN_URL": brain.url, "BRAIN_TOKEN": ana.token, "BRAIN_HOME": str(brain.folder / "home")}
+    folder = brain.write("notes/a.md", RULE).parent
+    command = [*BRAIN, "watch", folder, "--snapshot", "--seconds", "0.1"]
+    with subprocess.Popen(command, env=os.environ | laptop, stderr=subprocess.DEVNULL) as watcher:
+        try:
+            eventually(lambda: sources(brain, ana))
+            brain.write("notes/b.md", HERON)
+            eventually(lambda: len(ana.get("/artifacts", status="ready")["artifacts"]) == 2)
+            brain.cli("watch", folder, "--stop", **laptop)
+            assert watcher.wait(60) == 0
+        finally:
+            watcher.kill()
+    assert brain.cli_json("watch", folder)["watched"]
+    assert str(folder) in brain.cli("watch").stdout
 
 
 def test_the_demo_works_on_a_server_that_cannot_see_it(brain):
