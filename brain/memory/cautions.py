@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from sqlalchemy import select
+from sqlalchemy.orm import aliased
 
 from brain.access.transactions import View
 from brain.evidence.views import Citation
@@ -49,8 +50,11 @@ def marked(citations: Iterable[Citation], cautions: Sequence[Caution]) -> list[C
 def cautions_about(view: View, artifact_ids: Iterable[UUID]) -> list[Caution]:
     """A proposal that was turned down casts no doubt on a source that it merely cited."""
     said, waiting = t.Assertion, (t.Memory.lifecycle == t.Lifecycle.CANDIDATE) & t.Assertion.author.is_not(None)
+    other = aliased(t.Assertion)
+    unremarked = (other.remark.is_(None), other.author.is_(None), other.passage_id.is_not(None))
+    holds_more = select(other.id).where(other.part_id == said.part_id, *unremarked).exists()
     query = (
-        select(t.Part.artifact_id, t.Passage.locator, t.Memory.lifecycle, said.remark)
+        select(t.Part.artifact_id, t.Passage.locator, t.Memory.lifecycle, said.remark, holds_more)
         .select_from(said)
         .join(t.Memory)
         .join(t.Passage, t.Passage.id == said.passage_id)
@@ -59,9 +63,9 @@ def cautions_about(view: View, artifact_ids: Iterable[UUID]) -> list[Caution]:
         .where(t.Memory.lifecycle.in_(TURNED_DOWN) | said.remark.is_not(None) | waiting)
     )
     cautions = []
-    for artifact_id, locator, lifecycle, remark in view.db.execute(query):
+    for artifact_id, locator, lifecycle, remark, is_one_of_several in view.db.execute(query):
         if remark:
-            cautions.append(Caution(artifact_id, None, remark))
+            cautions.append(Caution(artifact_id, Span.parse(locator) if is_one_of_several else None, remark))
         if not remark or lifecycle in TURNED_DOWN.keys() - {t.Lifecycle.SUPERSEDED}:
             cautions.append(Caution(artifact_id, Span.parse(locator), TURNED_DOWN.get(lifecycle, UNREVIEWED)))
     return cautions

@@ -19,7 +19,7 @@ from brain.memory.history import note
 from brain.memory.profiles.measuring import start_afresh
 from brain.memory.sameness.neighbours import lock_spaces, tie_up
 from brain.memory.sameness.vectors import vector_of
-from brain.memory.withdrawal import withdrawal_in
+from brain.memory.withdrawal import withdrawals
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.store.tables.memory import EventKind, MemoryEvent, Tie
@@ -34,8 +34,8 @@ def key_of(statement: str) -> bytes:
 def assertions_of(
     part: t.Part, drafts: Sequence[MemoryDraft], passages: Sequence[Passage], ids: Sequence[UUID], artifact: t.Artifact
 ) -> list[t.Assertion]:
-    assertions, remark = [], withdrawal_in(passages)
-    for draft in drafts:
+    assertions = []
+    for draft, remark in zip(drafts, withdrawals(drafts, passages), strict=True):
         turn, key, stating = passages[draft.cites[0]].turn, key_of(draft.statement), ids[draft.cites[0]]
         authority = t.Authority.TRANSCRIPT if turn else t.Authority.DOCUMENT
         assertion = t.Assertion(

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from brain.memory.drafts import MemoryDraft
+from brain.memory.records import status_in
 from connectors.base import Passage
 
 SUPERSEDED = "superseded, says its source"
@@ -11,15 +13,26 @@ OPENING = 8
 
 _STATUS = re.compile(
     r"(?:^|[>/\u203a] )[#*_|\- ]*status[*_:|\s\"'-]+(?:[#*_ ]*status\W+)?(?P<partly>(?:partly|partially|in part) )?"
-    r"(?:super[sc]eded|replaced|deprecated|obsoleted?|withdrawn|retired|rejected)\b(?P<in_part> in part)?",
+    r"(?:super[sc]eded|replaced|deprecated|obsoleted?|retired)\b(?P<in_part> in part)?",
     re.IGNORECASE | re.MULTILINE,
 )
 
 
-def withdrawal_in(passages: Sequence[Passage]) -> str | None:
+def withdrawals(drafts: Sequence[MemoryDraft], passages: Sequence[Passage]) -> list[str | None]:
+    """A remark, or none, for each draft. In a log of several decision records, each status speaks only for its own."""
+    statuses = [status_in(draft.statement) for draft in drafts]
+    whole = None if sum(map(bool, statuses)) > 1 else _of_document(passages)
+    return [_remark(f"status: {status}") or whole for status in statuses]
+
+
+def _of_document(passages: Sequence[Passage]) -> str | None:
     """Only a status near the top speaks for the whole document. A table's status column does not."""
-    for passage in passages[:OPENING]:
-        is_prose = passage.turn is None and not passage.locator.keys() & {"range", "rows"}
-        if is_prose and (found := _STATUS.search(f"{passage.heading}\n{passage.text}")):
-            return PARTLY_SUPERSEDED if found["partly"] or found["in_part"] else SUPERSEDED
-    return None
+    prose = (each for each in passages[:OPENING] if each.turn is None and not each.locator.keys() & {"range", "rows"})
+    return _remark("\n".join(f"{each.heading}\n{each.text}" for each in prose))
+
+
+def _remark(text: str) -> str | None:
+    found = _STATUS.search(text)
+    if found is None:
+        return None
+    return PARTLY_SUPERSEDED if found["partly"] or found["in_part"] else SUPERSEDED

@@ -1,5 +1,11 @@
 """Short ways to propose, review and list."""
 
+from sqlalchemy import delete, select
+
+from brain.memory.storage import releasing
+from brain.store import tables as t
+from brain.store.postgres import transaction
+
 THIRTY, FOURTEEN = "The refund window is 30 days.", "The refund window is 14 days."
 REFUNDS = "how long is the refund window?"
 
@@ -16,6 +22,11 @@ def review(client, verdict, *memories, **options):
 
 def resolve(client, conflict, **options):
     return client.post(f"/conflicts/{conflict['id']}/resolve", **options)["memories"]
+
+
+def forget(id):
+    with transaction() as db, releasing(db, db.scalars(select(t.Part.id).where(t.Part.artifact_id == id)).all()):
+        db.execute(delete(t.Artifact).where(t.Artifact.id == id))
 
 
 def listed(client, **filters):

@@ -2,6 +2,7 @@
 
 from brain.api.route import Route
 from brain.memory import listing
+from brain.memory.live import buffer, turns
 from brain.memory.profiles import profiling
 from brain.memory.review import conflicts, explaining, inbox, proposing, resolving, reviewing
 
@@ -15,6 +16,11 @@ ROUTES = [
     Route("GET", "/memories/{id}/explain", explaining.explain_memory),
     Route("GET", "/conflicts", conflicts.list_conflicts),
     Route("POST", "/conflicts/{id}/resolve", resolving.resolve, writes=True),
+    Route("POST", "/turns", turns.process_turn, writes=True),
+    Route("POST", "/reflections", turns.reflect, writes=True),
+    Route("GET", "/buffers/{id}", buffer.get_buffer),
+    Route("POST", "/buffers/{id}", buffer.add_to_buffer, writes=True),
+    Route("DELETE", "/buffers/{id}", buffer.clear_buffer, writes=True),
     Route("GET", "/profiles", profiling.list_profiles),
     Route("POST", "/profiles", profiling.profile_spaces, writes=True),
     Route("POST", "/profiles/pin", profiling.pin_label, writes=True),

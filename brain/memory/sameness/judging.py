@@ -1,10 +1,19 @@
-"""Whether two statements say the same, conflict, or can both stand. The answer does not depend on their order."""
+"""Whether two statements say the same, conflict, or can both stand. The answer does not depend on their order.
+
+Two small heads weigh a `Comparison`, and `benchmarks/sameness` trains them. A wrong merge hides a fact, so merging also
+has conditions that no score can outweigh: equal values, no rival names, and entailment, both ways if there is any doubt.
+"""
 
 from enum import StrEnum
 from functools import lru_cache
+from pathlib import Path
 
-from brain import inference
-from brain.memory.values import clashes, read, unmatched
+import numpy as np
+
+from brain.episodes.messages import ENCODER
+from brain.inference.head import Example, load_head
+from brain.memory.sameness.claims import claim_in
+from brain.memory.sameness.comparison import Comparison, Side
 
 
 class Relation(StrEnum):
@@ -13,18 +22,43 @@ class Relation(StrEnum):
     CONFLICT = "conflict"
 
 
+HEADS = {each: Path(__file__).with_name(f"{each}.json") for each in (Relation.SAME, Relation.CONFLICT)}
+SURE = {Relation.SAME: 0.45, Relation.CONFLICT: 0.35}
+SURE_WHEN_WARY = {Relation.SAME: 0.6, Relation.CONFLICT: 0.8}
+WARY_OVERLAP = 0.5
+
+
 def relate(one: str, other: str, *, wary: bool = False) -> Relation:
-    return _relate(*sorted((one, other)))
+    """Be `wary` of sentences taken from a source: they are looser than proposals, and there are many more pairs."""
+    return _relate(*sorted((claim_in(one), claim_in(other))), wary)
+
+
+def compare(one: str, other: str) -> Comparison:
+    return Comparison(*map(Side, sorted((claim_in(one), claim_in(other)))))
+
+
+def may_merge(pair: Comparison) -> bool:
+    if pair.clashing or pair.names_differ or pair.has_opposites or pair.is_transposed:
+        return False
+    entails, contradicts, _ = zip(*pair.entailment, strict=True)
+    says_more = pair.spare_words[1] - pair.spare_words[0] > 1
+    is_suspect = pair.has_spare_value or pair.has_spare_name or pair.signs_differ or pair.swaps or says_more
+    return bool((min if is_suspect else max)(entails) > 0.5 and max(contradicts) < 0.5)
+
+
+def decide(pair: Comparison, chances: dict[Relation, float], sure: dict[Relation, float]) -> Relation:
+    if chances[Relation.SAME] >= sure[Relation.SAME] and may_merge(pair):
+        return Relation.SAME
+    return Relation.CONFLICT if chances[Relation.CONFLICT] >= sure[Relation.CONFLICT] else Relation.NEW
 
 
 @lru_cache(maxsize=20_000)
-def _relate(one: str, other: str) -> Relation:
-    a, b = read(one), read(other)
-    differ = clashes(a, b) or a.negated != b.negated
-    if differ:
-        return Relation.CONFLICT if len(set(a.words) ^ set(b.words)) <= 1 else Relation.NEW
-    if unmatched(a, b) or unmatched(b, a):
+def _relate(one: str, other: str, wary: bool) -> Relation:
+    if one == other:
+        return Relation.SAME
+    pair = Comparison(Side(one), Side(other))
+    if wary and pair.overlap < WARY_OVERLAP:
         return Relation.NEW
-    model = inference.entailer()
-    alike = model.judge(one, other).entailment > 0.8 and model.judge(other, one).entailment > 0.8
-    return Relation.SAME if alike else Relation.NEW
+    example = Example(np.zeros(0, np.float32), pair.features)
+    chances = {relation: load_head(path, encoder=ENCODER).probability(example) for relation, path in HEADS.items()}
+    return decide(pair, chances, SURE_WHEN_WARY if wary else SURE)

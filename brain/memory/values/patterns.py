@@ -84,6 +84,9 @@ _READERS: dict[str, Reader] = {
     r"\b(?-i:([QH]))([1-4])\b": lambda m: _one(Kind.PERIOD, int(m[2]), m[1]),
     rf"\b({_any(_ORDINALS[:4])})[ -](q)uarter\b": lambda m: _one(Kind.PERIOD, _ordinal(m[1]), "Q"),
     r"\b(?:FY ?|(?<=in )|(?<=for )|(?<=the )|(?<=of )|(?<=fiscal ))(20\d\d)\b": lambda m: _one(Kind.PERIOD, int(m[1])),
+    r"\b(tier|level|phase|stage|step|sev|severity|priority|type|grade|room|zone)[ -]?(\d+)\b": lambda m: _one(
+        Kind.LABEL, int(m[2]), m[1].lower()[:3]
+    ),
     r"\bv(\d+(?:\.\d+)*)\b|\b(\d+(?:\.\d+){2,})\b": lambda m: _one(Kind.VERSION, 0, m[1] or m[2]),
     rf"(?P<unit>[$€£¥]|\b(?:usd|eur|gbp|jpy|chf|cad)) ?{_AMOUNT}(?P<millions>m\b)?": _money,
     rf"{_AMOUNT}[ -]?(?P<unit>{_any(_CURRENCIES)})s?(?!\w)": _money,

@@ -16,6 +16,7 @@ class Kind(StrEnum):
     CLOCK = "clock"
     PERIOD = "period"
     VERSION = "version"
+    LABEL = "label"
 
 
 @dataclass(frozen=True, slots=True)
