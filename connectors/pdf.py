@@ -16,6 +16,7 @@ from connectors.catalogue import OCR_EXTRA, has_ocr
 from connectors.chunking import pieces
 from connectors.cleaning import clean, one_line
 from connectors.locators import Span, listed
+from connectors.pdf_headings import page_heading, under
 from connectors.pdf_outline import Outline
 
 MAX_PAGES = 50_000
@@ -115,8 +116,9 @@ def _passages(document: pdfium.PdfDocument, outline: Outline, number: int, text:
             Passage({"pages": [number, number], "region": region}, piece, headings.at(0), label=label)
             for region, piece in _scanned(document, number)
         ]
+    own = page_heading(text)
     return [
-        Passage(locator, piece, headings.at(sum(locator.get("chars", [0, len(text)])) // 2), label=label)
+        Passage(locator, piece, under(headings.at(sum(locator.get("chars", [0, len(text)])) // 2), own), label=label)
         for locator, piece in pieces(text, "pages", number)
     ]
 

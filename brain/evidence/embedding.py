@@ -1,9 +1,7 @@
 """The second stage of understanding: a vector for every passage but tool output."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import PurePath
 from uuid import UUID
 
 from sqlalchemy import Select, exists, or_, select
@@ -13,6 +11,7 @@ from sqlalchemy.orm import Session
 from brain import inference
 from brain.evidence import parser, sandbox
 from brain.evidence.origins import locked, managed_passage, origin_of
+from brain.retrieval.gist import gist
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
 from connectors.base import Passage, Place, Role
@@ -25,17 +24,6 @@ SLICES_FROM_THE_TOP = 3
 
 class Outdated(Exception):
     """The source no longer matches its index."""
-
-
-def text_to_embed(passage: Passage, artifact: t.Artifact) -> str:
-    """A turn goes with its speaker. Anything else goes with its title and its file's name, which says more."""
-    if passage.turn:
-        return f"{passage.turn.speaker}: {passage.text}" if passage.turn.speaker else passage.text
-    if artifact.is_managed:
-        return passage.text
-    stem = PurePath(artifact.name).stem
-    title = "" if artifact.title == stem or passage.heading.startswith(artifact.title) else artifact.title
-    return "\n".join(filter(None, (re.sub("[_-]", " ", stem), title, passage.heading, passage.text)))
 
 
 def embed_some(id: UUID) -> bool:
@@ -55,7 +43,7 @@ def embed_some(id: UUID) -> bool:
         return False
     for passage in managed or _passages(artifact, places):
         if ids := wanted.pop(passage.digest, None):
-            vectors |= dict.fromkeys(ids, model.embed_passage(text_to_embed(passage, artifact)))
+            vectors |= dict.fromkeys(ids, model.embed_passage(gist(passage, artifact)))
         if len(vectors) >= SLICE:
             _save(id, model.name, vectors)
             vectors.clear()

@@ -15,7 +15,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from brain.retrieval import postings
-from brain.retrieval.terms import terms_of, text_to_index
+from brain.retrieval.terms import terms_of
 from brain.store import tables as t
 from brain.store.postgres import among, copy_rows
 from connectors.base import Passage, Role
@@ -58,7 +58,7 @@ class _Asked:
 class _Pending:
     part: t.Part
     rows: list[dict[str, Any]] = field(default_factory=list)
-    terms: list[Counter[int]] = field(default_factory=list)
+    wordings: list[postings.Wording] = field(default_factory=list)
     seen: Counter[bytes] = field(default_factory=Counter)
     asked: _Asked = field(default_factory=_Asked)
 
@@ -87,11 +87,11 @@ class IndexWriter:
 
     def add(self, passage: Passage) -> None:
         part = self.part(passage.part)
-        pending, terms = self._pending[passage.part], terms_of(text_to_index(passage))
-        pending.rows.append(self._row(pending, passage, terms.total()))
-        pending.terms.append(terms)
+        pending, wording = self._pending[passage.part], postings.Wording.of(passage)
+        pending.rows.append(self._row(pending, passage, wording.terms.total()))
+        pending.wordings.append(wording)
         part.size += 1
-        part.length += terms.total()
+        part.length += wording.terms.total()
         if part.size % postings.BLOCK == 0:
             self._flush(pending)
 
@@ -102,7 +102,7 @@ class IndexWriter:
             self._flush(pending)
         if title is not None:
             for part in (part for part in self._artifact.parts if part.size):
-                self._write_postings(part, postings.TITLE_BLOCK, postings.pack(0, [terms_of(title)]))
+                self._write_postings(part, postings.TITLE_BLOCK, postings.pack(0, [postings.Wording(terms_of(title))]))
         self._db.execute(delete(t.Passage).where(among(t.Passage.part_id, ids), t.Passage.ordinal == DISPLACED))
         self._artifact.bookmark = asdict(self._pending[""].asked)
 
@@ -136,8 +136,8 @@ class IndexWriter:
         self._db.execute(statement.on_conflict_do_update(index_elements=["id"], set_=moved), pending.rows)
         block, slot = divmod(pending.rows[0]["ordinal"], postings.BLOCK)
         write = self._extend_postings if slot else self._write_postings
-        write(pending.part, block, postings.pack(slot, pending.terms))
-        pending.rows, pending.terms = [], []
+        write(pending.part, block, postings.pack(slot, pending.wordings))
+        pending.rows, pending.wordings = [], []
 
     def _write_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
         rows = ((term, part.scope_id, part.id, block, packed) for term, packed in entries.items())

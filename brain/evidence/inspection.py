@@ -14,6 +14,7 @@ from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quoter, passages_of
 from brain.evidence.views import Citation
 from brain.ledger.served import record_served
+from brain.memory.cautions import mark_cautions
 from brain.messages import Request
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -51,7 +52,7 @@ def inspect(caller: Caller, request: Inspection) -> Citation:
             raise Conflict(
                 f"{artifact.name} cannot be quoted there: {reason or 'it has changed'}; run `brain understand`"
             )
-        citation = cite(quotes)
+        [citation] = mark_cautions(view, [cite(quotes)])
         record_served(view, "inspect", [citation])
         return citation
 

@@ -10,10 +10,10 @@ from sqlalchemy.orm import Session
 from brain import inference
 from brain.access.transactions import Command
 from brain.errors import Invalid
-from brain.evidence.embedding import text_to_embed
 from brain.evidence.index_writer import IndexWriter
 from brain.evidence.origins import locked, managed_passage
 from brain.evidence.quotes import passages_in
+from brain.retrieval.gist import gist
 from brain.store import tables as t
 from brain.store.tables.evidence import MANAGED, Chunk, Snapshot
 from connectors.cleaning import clean, one_line
@@ -82,7 +82,7 @@ def _index(db: Session, artifact: t.Artifact) -> t.Passage:
     writer.add(passage)
     writer.finish("")
     row = db.scalars(passages_in(select(t.Passage)).where(t.Passage.part_id == artifact.parts[0].id)).one()
-    vector = model.embed_passage(text_to_embed(passage, artifact))
+    vector = model.embed_passage(gist(passage, artifact))
     db.add(t.Vector(passage_id=row.id, part_id=row.part_id, scope_id=row.scope_id, model=model.name, embedding=vector))
     db.flush()
     return row

@@ -10,12 +10,12 @@ from brain import inference
 from brain.episodes.drafts import EpisodeDraft
 from brain.episodes.segmenter import segment
 from brain.evidence import parser, sandbox
-from brain.evidence.embedding import text_to_embed
 from brain.evidence.origins import origin_of
 from brain.inference import Vector
 from brain.memory import sieve
 from brain.memory.drafts import MemoryDraft
 from brain.memory.extraction import extract
+from brain.retrieval.gist import gist
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import About, Conversation, Passage
@@ -62,6 +62,6 @@ class Reader:
 
     def _embed(self, passage: Passage) -> Vector:
         if (digest := passage.digest) not in self._vectors:
-            vector = inference.embedder(sieve.ENCODER).embed_passage(text_to_embed(passage, self._artifact))
+            vector = inference.embedder(sieve.ENCODER).embed_passage(gist(passage, self._artifact))
             self._vectors[digest] = vector.astype(np.float16).astype(np.float32)  # as it would have been stored
         return self._vectors[digest]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,14 @@ KEY: ColumnElement[int] = t.Passage.part_id.cast(BigInteger) * 2**32 + t.Passage
 
 def key_of(row: t.Passage) -> int:
     return row.part_id << 32 | row.ordinal
+
+
+def look_up(known: Keys, values: NDArray[Any], keys: Keys) -> Scores:
+    """The values at `keys`, and 0 at a key that is not among the ascending `known`."""
+    if not len(known):
+        return np.zeros(len(keys))
+    places = np.searchsorted(known, keys).clip(max=len(known) - 1)
+    return np.where(known[places] == keys, values[places], 0).astype(float)
 
 
 def at_keys(keys: Iterable[int]) -> ColumnElement[bool]:

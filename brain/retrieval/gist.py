@@ -17,6 +17,11 @@ def is_row(passage: Passage) -> bool:
     return "range" in passage.locator or "rows" in passage.locator
 
 
+def label_of(row: str) -> str:
+    """The value in a row's first cell. A title or a line of headers has none."""
+    return row.partition(CELL_BREAK)[0].rpartition(": ")[2] if ": " in row else ""
+
+
 def gist(passage: Passage, artifact: t.Artifact, query: str | None = None) -> str:
     """A turn goes with its speaker. Anything else goes with its file's name, its title and its heading.
 
@@ -24,6 +29,8 @@ def gist(passage: Passage, artifact: t.Artifact, query: str | None = None) -> st
     """
     if passage.turn:
         return f"{passage.turn.speaker}: {passage.text}" if passage.turn.speaker else passage.text
+    if artifact.is_managed:
+        return passage.text
     stem = PurePath(artifact.name).stem
     title = "" if artifact.title == stem or passage.heading.startswith(artifact.title) else artifact.title
     text = _telling_cells(passage.text, query) if is_row(passage) else passage.text

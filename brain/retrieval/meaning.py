@@ -4,8 +4,12 @@ import numpy as np
 from sqlalchemy import ColumnElement, and_, select
 
 from brain.inference import Vector, embedder
-from brain.retrieval.field import KEY, Field, Keys
+from brain.retrieval.field import KEY, Field, Keys, Scores
 from brain.store import tables as t
+
+
+def vector_of(field: Field, query: str) -> Vector:
+    return embedder().embed_query(query)
 
 
 def distance_to(query: Vector) -> ColumnElement[float]:
@@ -17,7 +21,7 @@ def in_current_model(field: Field) -> ColumnElement[bool]:
     return and_(t.Vector.model == embedder().name, field.holds(t.Vector))
 
 
-def nearest(field: Field, query: Vector, count: int) -> tuple[Keys, np.ndarray]:
+def nearest(field: Field, query: Vector, count: int) -> tuple[Keys, Scores]:
     """The closest passages and their similarities. All that tie for the last place come too, so no id decides."""
     distance = distance_to(query).label("distance")
     scan = select(t.Vector.passage_id, distance).where(in_current_model(field))

@@ -1,23 +1,24 @@
 """The second stage: read and check the best candidates, merge repeats, and blend in the cross-encoder."""
 
+import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice, repeat
 
 from brain import inference
 from brain.access.transactions import View
-from brain.evidence.embedding import text_to_embed
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.retrieval.candidates import Candidate, first_stage
 from brain.retrieval.field import Field, at_keys, key_of
+from brain.retrieval.gist import gist
 
-DEPTH = 30
-RERANKER_WEIGHT = 0.12
+DEPTH = 20
+RERANKER_WEIGHT = 0.3
 RELEVANT = -5.0
 
-_threads = ThreadPoolExecutor(thread_name_prefix="rerank")
+_threads = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="rerank")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -45,22 +46,25 @@ def rank(
     query: str,
     *,
     limit: int = DEPTH,
+    depth: int | None = None,
     as_of: datetime | None = None,
     kind: str | None = None,
 ) -> Ranking:
-    candidates = first_stage(Field(view, as_of, kind), query)
-    checked = list(islice(_distinct(view, quoter, candidates), max(limit, DEPTH)))
-    texts = [text_to_embed(quote.passage, quote.artifact) for quote, _ in checked]
+    """The cross-encoder judges the first `depth` candidates, by default all. The rest follow in their own order."""
+    candidates, depth = first_stage(Field(view, as_of, kind), query), depth or max(limit, DEPTH)
+    checked = list(islice(_distinct(view, quoter, candidates, max(limit, depth)), max(limit, depth)))
+    judged = relevances(query, [gist(quote.passage, quote.artifact, query) for quote, _ in checked[:depth]])
     hits = [
         Hit(quote, score + RERANKER_WEIGHT * relevance, relevance)
-        for (quote, score), relevance in zip(checked, relevances(query, texts), strict=True)
+        for (quote, score), relevance in zip(checked, chain(judged, repeat(min(judged, default=0))), strict=False)
     ]
     return Ranking(sorted(hits, key=lambda hit: -hit.score)[:limit], candidates)
 
 
 def shortlist(view: View, quoter: Quoter, query: str, count: int, *, as_of: datetime | None = None) -> list[Quote]:
     """The best passages by the first stage alone, which is quick."""
-    return [quote for quote, _ in islice(_distinct(view, quoter, first_stage(Field(view, as_of), query)), count)]
+    candidates = first_stage(Field(view, as_of), query)
+    return [quote for quote, _ in islice(_distinct(view, quoter, candidates, count), count)]
 
 
 def relevances(query: str, texts: Sequence[str]) -> list[float]:
@@ -68,11 +72,11 @@ def relevances(query: str, texts: Sequence[str]) -> list[float]:
     return list(_threads.map(lambda text: model.score(query, text), texts))
 
 
-def _distinct(view: View, quoter: Quoter, candidates: Sequence[Candidate]) -> Iterator[tuple[Quote, float]]:
+def _distinct(view: View, quoter: Quoter, candidates: Sequence[Candidate], batch: int) -> Iterator[tuple[Quote, float]]:
     """The candidates that their sources bear out, each wording once, read only as far as they are wanted."""
     seen = set()
-    for start in range(0, len(candidates), DEPTH):
-        scores = {candidate.key: candidate.score for candidate in candidates[start : start + DEPTH]}
+    for start in range(0, len(candidates), batch):
+        scores = {candidate.key: candidate.score for candidate in candidates[start : start + batch]}
         rows = {key_of(row): row for row in view.db.scalars(passages_of(view).where(at_keys(scores)))}
         for quote in quoter.quote(rows[key] for key in scores):
             if quote.row.digest not in seen:

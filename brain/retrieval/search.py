@@ -9,8 +9,11 @@ from brain.evidence.quotes import Quoter
 from brain.evidence.views import Citation
 from brain.ledger.chain import fingerprint
 from brain.ledger.served import record_served
+from brain.memory.cautions import mark_cautions
 from brain.messages import Reply, Request, SpaceFilter, Text, Time
 from brain.retrieval.ranking import rank
+
+DEPTH = 12
 
 
 class Search(Request):
@@ -27,7 +30,7 @@ class Results(Reply):
 def search(caller: Caller, request: Search) -> Results:
     """The passages that best match a query, each quoted from its source and checked."""
     with reading(caller, request.space) as view:
-        hits = rank(view, Quoter(view), request.query, limit=request.limit, as_of=request.as_of).hits
-        results = [cite([hit.quote], hit.score) for hit in hits]
+        hits = rank(view, Quoter(view), request.query, limit=request.limit, depth=DEPTH, as_of=request.as_of).hits
+        results = mark_cautions(view, [cite([hit.quote], hit.score) for hit in hits])
         record_served(view, "search", results, query=fingerprint(request.query))
         return Results(results=results)

@@ -10,7 +10,6 @@ import Stemmer
 
 from brain.errors import Invalid
 from brain.settings import settings
-from connectors.base import Passage
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:['\u2019][a-z]{1,2}\b)?")
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -23,11 +22,6 @@ _COMMON = frozenset(
     with would you your yours""".split()  # noqa: SIM905
 )
 LONGEST_WORD = 80
-
-
-def text_to_index(passage: Passage) -> str:
-    speaker = passage.turn.speaker if passage.turn else None
-    return f"{speaker or ''} {passage.heading} {passage.text}"
 
 
 def terms_of(text: str) -> Counter[int]:

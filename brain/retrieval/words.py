@@ -1,63 +1,105 @@
-"""BM25, with document counts and lengths taken from the field alone."""
+"""BM25, with document counts and lengths taken from the field alone.
+
+A word that is in a document's title holds for the whole document, so each of its passages gets the same full credit for
+it. The question's other words then choose the passage.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import groupby
 from math import log
 
 import numpy as np
-from sqlalchemy import select
+from numpy.typing import NDArray
+from sqlalchemy import BigInteger, LargeBinary, func, select
 
 from brain.retrieval import postings
-from brain.retrieval.field import Field, Keys, Scores
+from brain.retrieval.field import Field, Keys, Scores, look_up
+from brain.retrieval.question import Question
 from brain.store import tables as t
 from brain.store.postgres import among
 
 K1, B = 1.2, 0.6
+TITLE_CREDIT = 1.3
+
+_RUN = np.dtype([("start", ">i8"), ("bytes", ">i4")])
 
 
 @dataclass(frozen=True, slots=True)
-class WordScores:
-    """The score of every passage that holds a query term, by ascending key, and of every title that holds one."""
+class Term:
+    """One term's passages, by ascending key, and the parts that have it in their titles."""
 
+    rarity: float
     keys: Keys
     scores: Scores
+    fields: NDArray[np.uint8]
+    titled: Keys
+
+    def score_at(self, keys: Keys) -> Scores:
+        return np.where(
+            np.isin(keys >> 32, self.titled), TITLE_CREDIT * self.rarity, look_up(self.keys, self.scores, keys)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """`titles` scores each part whose title has any of the question's own words."""
+
+    terms: list[Term]
     titles: dict[int, float]
 
-    def at(self, keys: Keys) -> Scores:
-        if not len(self.keys):
-            return np.zeros(len(keys))
-        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return np.where(self.keys[places] == keys, self.scores[places], 0)
+    def totals(self) -> tuple[Keys, Scores]:
+        """The score of every passage that holds a term. A title stands for its part's first passage."""
+        held = [~np.isin(term.keys >> 32, term.titled) for term in self.terms]
+        firsts = np.array(list(self.titles), np.int64) << 32
+        keys, places = np.unique(np.concatenate([*(term.keys for term in self.terms), firsts]), return_inverse=True)
+        own = np.concatenate([*(term.scores * kept for term, kept in zip(self.terms, held, strict=True)), firsts * 0.0])
+        sums = np.bincount(places, own).astype(float)
+        for term in (term for term in self.terms if len(term.titled)):
+            sums += TITLE_CREDIT * term.rarity * np.isin(keys >> 32, term.titled)
+        return keys, sums
 
     def title_at(self, keys: Keys) -> Scores:
-        parts, places = np.unique(keys >> 32, return_inverse=True)
-        return np.array([self.titles.get(part, 0.0) for part in parts.tolist()], float)[places]
+        parts = sorted(self.titles)
+        return look_up(np.array(parts, np.int64), np.array([self.titles[part] for part in parts]), keys >> 32)
 
 
-def score_words(field: Field, terms: Iterable[int]) -> WordScores:
+def match(field: Field, question: Question) -> Matches:
     parts, passages, length = field.totals
-    query = select(t.Posting.term, t.Posting.part_id, t.Posting.block, t.Posting.entries)
-    rows = field.view.db.execute(
-        query.where(among(t.Posting.term, terms), field.holds(t.Posting)).order_by(t.Posting.term)
-    )
-    keys, scores, titles = [np.empty(0, np.int64)], [np.empty(0)], defaultdict[int, float](float)
-    for _, group in groupby(rows, key=lambda row: row.term):
-        blocks = list(group)
-        titled = [row.part_id for row in blocks if row.block == postings.TITLE_BLOCK]
-        for part in titled:
-            titles[part] += _rarity(len(titled), parts)
-        if blocks := [row for row in blocks if row.block != postings.TITLE_BLOCK]:
-            entries = np.frombuffer(b"".join(row.entries for row in blocks), postings.ENTRY)
-            starts = [row.part_id << 32 | row.block * postings.BLOCK for row in blocks]
-            sizes = [len(row.entries) // postings.ENTRY.itemsize for row in blocks]
-            keys.append(np.repeat(starts, sizes) + entries["slot"])
-            counts, damping = entries["count"].astype(float), K1 * (1 - B + B * entries["length"] / (length / passages))
-            scores.append(_rarity(len(entries), passages) * counts * (K1 + 1) / (counts + damping))
-    found, places = np.unique(np.concatenate(keys), return_inverse=True)
-    sums, in_time = np.bincount(places, np.concatenate(scores)), ~np.isin(found, field.too_late)
-    return WordScores(found[in_time], sums[in_time].astype(float), dict(titles))
+    titled, titles = _titled(field, question), defaultdict[int, float](float)
+    for term in sorted(titled.keys() & (question.own | question.compounds.keys())):
+        for part in titled[term]:
+            titles[part] += _rarity(len(titled[term]), parts)
+    terms = []
+    for term, keys, entries in _postings(field, question):
+        rarity = question.weights[term] * _rarity(len(keys), passages)
+        counts, damping = entries["count"].astype(float), K1 * (1 - B + B * entries["length"] / (length / passages))
+        joined = (titled.get(compound, []) for compound, pair in question.compounds.items() if term in pair)
+        in_titles = np.array([part for some in (titled.get(term, []), *joined) for part in some], np.int64)
+        terms.append(Term(rarity, keys, rarity * counts * (K1 + 1) / (counts + damping), entries["field"], in_titles))
+    return Matches(terms, dict(titles))
+
+
+def _titled(field: Field, question: Question) -> dict[int, list[int]]:
+    wanted = among(t.Posting.term, [*question.weights, *question.compounds])
+    query = select(t.Posting.term, func.array_agg(t.Posting.part_id)).group_by(t.Posting.term)
+    rows = field.view.db.execute(query.where(wanted, t.Posting.block == postings.TITLE_BLOCK, field.holds(t.Posting)))
+    return dict(rows.all())
+
+
+def _postings(field: Field, question: Question) -> list[tuple[int, Keys, NDArray[np.void]]]:
+    """PostgreSQL joins each term's blocks, since a row apiece would cost far more than their bytes."""
+    row = t.Posting
+    start = row.part_id.cast(BigInteger) * 2**32 + row.block * postings.BLOCK
+    run = func.int8send(start).op("||")(func.int4send(func.length(row.entries)))
+    joined = (func.string_agg(column, b"", type_=LargeBinary) for column in (run, row.entries))
+    query = select(row.term, *joined).where(among(row.term, question.weights), row.block >= 0, field.holds(row))
+    found = []
+    for term, packed_runs, packed in field.view.db.execute(query.group_by(row.term).order_by(row.term)):
+        runs, entries = np.frombuffer(packed_runs, _RUN), np.frombuffer(packed, postings.ENTRY)
+        keys = np.repeat(runs["start"].astype(np.int64), runs["bytes"] // postings.ENTRY.itemsize) + entries["slot"]
+        order = np.argsort(keys, kind="stable")
+        found.append((term, keys[order], entries[order]))
+    return found
 
 
 def _rarity(holding: int, total: int) -> float:

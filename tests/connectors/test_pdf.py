@@ -38,7 +38,7 @@ def test_headings_follow_the_outline_down_to_the_line():
     results = writer.add_outline_item(title="Results", page_number=1)
     writer.add_outline_item(title="Risks", page_number=2, parent=results)
     headings = [each.heading for each in pdf(writer).passages]
-    assert headings == ["", "Results", "Results", "Results > Risks", "Results > Risks"]
+    assert headings == ["Cover", "Results", "Results", "Results > Risks", "Results > Risks"]
 
 
 def test_reread_opens_only_the_wanted_pages():

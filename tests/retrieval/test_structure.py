@@ -1,0 +1,36 @@
+from datetime import timedelta
+
+from brain.demo.writers import write_pdf
+from tests.harness import MARCH
+
+
+def best(brain, query):
+    [result] = brain.search(query, limit=1)
+    return result
+
+
+def test_the_speaker_and_the_date_choose_between_like_turns(brain):
+    for month, (ana, ben) in enumerate([("pottery", "chess"), ("sailing", "baking"), ("fencing", "rowing")]):
+        turns = [("Ana", f"I took up {ana} as a hobby."), ("Ben", f"I took up {ben} as a hobby.")]
+        brain.log(f"{month}.jsonl", *turns, start=MARCH + timedelta(days=61 * month))
+    brain.load(brain.folder)
+    assert "baking" in best(brain, "Which hobby did Ben take up in May 2026?")["quote"]
+    assert "fencing" in best(brain, "Which hobby did Ana take up on 4 July 2026?")["quote"]
+
+
+def test_a_files_name_finds_the_document_and_a_heading_the_page(brain):
+    pages = {
+        "Outlook": ["Inventories may rise. See the balance sheet."],
+        "Statement of Financial Position": ["Inventories 40"],
+    }
+    for name in ("BLUEHERON_2024", "BLUEHERON_2025", "REDKITE_2025"):
+        write_pdf(brain.write(f"{name}.pdf"), "", MARCH, pages)
+    brain.load(brain.folder)
+    result = best(brain, "What inventories does the FY2025 balance sheet of Blue Heron show?")
+    assert (result["uri"].rpartition("/")[2], result["locator"]) == ("BLUEHERON_2025.pdf", {"pages": [2, 2]})
+
+
+def test_a_rows_label_outweighs_the_same_word_in_a_header(brain):
+    rows = [("Depot", "Rent", "Share of Oslo total"), ("Oslo harbour annex", 5, 1), ("Oslo", 9, 2), ("Riga", 4, 3)]
+    brain.load(brain.workbook("depots.xlsx", Rents=rows))
+    assert best(brain, "what is the rent in Oslo?")["locator"]["range"] == "A3:C3"
