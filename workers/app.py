@@ -17,7 +17,9 @@ app.conf.update(
     # Queues are drained in this order, so every file is searchable by its words before any is embedded.
     task_queues={str(name): {} for name in (UPKEEP, Stage.INDEX, Stage.ENRICH)},
     task_default_queue=UPKEEP,
-    broker_transport_options={"queue_order_strategy": "priority"},
+    # The sweep resends what is lost. An acknowledgement kept in Redis can fail as it restarts, and stall the worker.
+    broker_transport_options={"queue_order_strategy": "priority", "ack_emulation": False},
+    worker_enable_prefetch_count_reduction=False,
     broker_connection_max_retries=None,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
