@@ -57,7 +57,7 @@ def remove(text: str, keys: Keys) -> str:
     if head.rstrip().endswith(("{", "[")) and not (text[before + 1 : member.start] + text[member.end : after]).strip():
         tail = tail.lstrip() if bare[after] != "," else tail
     # A line break that ends a comment has to stay, unless another takes its place.
-    ends_comment = "//" in text[before + 1 : member.start] and not tail.startswith("\n")
+    ends_comment = "//" in head[len(bare[:before].rstrip()) :] and not tail.startswith("\n")
     return (head if ends_comment else head.rstrip()) + tail
 
 
