@@ -25,8 +25,8 @@ _CHANGE = phrases(
 )
 _EXCLUSIVE = phrases(r"only|sole\w*|exclusively|all|every\w*|any\w*|entire\w*|whole|fully|never|always")
 _ONE_OF_MANY = phrases(
-    r"supports?|includes?|accepts?|offers?|covers|serves|provides?|integrates?|partners? with|sells?|holds? an?|also|too"
-    r"|ha(?:s|ve) an?|is an?|can|available|compliant|certified|ships? (?:by|to)|speaks?|works with|comes with"
+    r"supports?|includes?|accepts?|offers?|covers|serves|provides?|integrates?|partners? with|sells?|holds? an?"
+    r"|also|too|ha(?:s|ve) an?|is an?|can|available|compliant|certified|ships? (?:by|to)|speaks?|works with|comes with"
 )
 _ONE_SUBJECT = phrases(r"owns|manages|maintains|leads|is (?:our|the)|is responsible|has the final")
 _ONE_OBJECT = phrases(

@@ -1,7 +1,7 @@
 """Whether two statements say the same, conflict, or can both stand. The answer does not depend on their order.
 
 Two small heads weigh a `Comparison`, and `benchmarks/sameness` trains them. A wrong merge hides a fact, so merging also
-has conditions that no score can outweigh: equal values, no rival names, and entailment, both ways if there is any doubt.
+has conditions that no score can outweigh: equal values, no rival names, and entailment, both ways if in doubt.
 """
 
 from enum import StrEnum

@@ -38,6 +38,9 @@ def lock_spaces(db: Session, scope_ids: Collection[int]) -> None:
 
 def tie_up(db: Session, assertions: Sequence[t.Assertion], *, also_lock: Collection[int] = ()) -> None:
     """Returns with the spaces locked."""
+    if not assertions:
+        lock_spaces(db, also_lock)
+        return
     scopes = {assertion.scope_id for assertion in assertions}
     present = select(t.Assertion.id).where(t.Assertion.scope_id.in_(kin_of(scopes)))
     before = set(db.scalars(present))

@@ -12,7 +12,8 @@ _WORD = re.compile(r"\w+(?:[-./+#&]\w+)*[+#]*")
 _POSSESSIVE = re.compile(r"'s\b|(?<=s)'")
 _NEGATION = re.compile(
     r"\b(?:no longer|not|no|never|none|nobody|nothing|neither|nor|cannot|\w+n't|prohibit\w*|forbid\w*|ban(?:s|ned)?"
-    r"|barred|exclude[sd]?|ineligible|unpaid|unavailable|unsupported|unencrypted|disallow\w*|disabled?|exempt|optional|off[ -]limits)\b",
+    r"|barred|exclude[sd]?|ineligible|unpaid|unavailable|unsupported|unencrypted"
+    r"|disallow\w*|disabled?|exempt|optional|off[ -]limits)\b",
     re.IGNORECASE,
 )
 _DOUBLED = re.compile(r"\b(?:until|unless|without|(?:more|later|longer|less|fewer) than|exceed)\b", re.IGNORECASE)
