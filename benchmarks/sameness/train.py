@@ -17,7 +17,7 @@ import numpy as np
 from brain.episodes.messages import ENCODER
 from brain.inference.head import Example, Head
 from brain.memory.sameness.comparison import Comparison
-from brain.memory.sameness.judging import HEADS, SURE, Relation, compare, decide
+from brain.memory.sameness.judging import HEADS, Relation, compare, decide
 from brain.memory.sameness.vectors import vector_of
 
 FOLDS = 10
@@ -74,7 +74,7 @@ def judge(training: Sequence[Pair], pairs: Sequence[Pair]) -> list[tuple[Pair, R
 
     def verdict(pair: Comparison) -> Relation:
         example = Example(np.zeros(0, np.float32), pair.features)
-        return decide(pair, {relation: head.probability(example) for relation, head in heads.items()}, SURE)
+        return decide(pair, {relation: head.probability(example) for relation, head in heads.items()})
 
     return [(pair, verdict(pair.comparison)) for pair in pairs]
 

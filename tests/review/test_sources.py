@@ -4,11 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from brain.access.caller import Caller
-from brain.access.transactions import reading
 from brain.errors import Invalid, NotFound
-from brain.evidence.views import Citation
-from brain.memory.cautions import mark_cautions
 from tests.review.memories import (
     FOURTEEN,
     REFUNDS,
@@ -88,8 +84,7 @@ def test_a_rejected_memory_stays_out_and_its_passage_is_marked(brain):
     assert (listed(brain.owner), inbox(brain.owner), pack["memories"]) == ([], [], [])
     assert "caution: a statement in this was rejected" in pack["text"]
     assert [event["kind"] for event in explain(brain.owner, rejected)["history"]] == ["added", "reviewed"]
-    with reading(Caller("owner")) as view:
-        assert "rejected" in mark_cautions(view, [Citation(**brain.search(REFUNDS)[0])])[0].caution
+    assert "rejected" in brain.search(REFUNDS)[0]["caution"]
 
 
 def test_a_memory_goes_stale_with_its_evidence_and_comes_back_with_its_review(brain):

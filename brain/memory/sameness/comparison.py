@@ -134,6 +134,12 @@ class Comparison:
         one, other = set(self.one.stems), set(self.other.stems)
         return len(one & other) / max(1, min(len(one), len(other)))
 
+    @property
+    def coverage(self) -> float:
+        """The share of the longer side's words and kinds of value that the other has too."""
+        one, other = ({*side.stems, *(each.kind for each in side.reading.values)} for side in (self.one, self.other))
+        return len(one & other) / max(1, len(one), len(other))
+
     @cached_property
     def entailment(self) -> "list[inference.Judgement]":
         """Each way. The model cannot count, so values are made equal first, and it judges only what they are of."""

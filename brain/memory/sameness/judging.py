@@ -24,8 +24,8 @@ class Relation(StrEnum):
 
 HEADS = {each: Path(__file__).with_name(f"{each}.json") for each in (Relation.SAME, Relation.CONFLICT)}
 SURE = {Relation.SAME: 0.45, Relation.CONFLICT: 0.35}
-SURE_WHEN_WARY = {Relation.SAME: 0.6, Relation.CONFLICT: 0.8}
-WARY_OVERLAP = 0.5
+WARY_COVERAGE = 0.5
+WARY_CHANCE = 0.7
 
 
 def relate(one: str, other: str, *, wary: bool = False) -> Relation:
@@ -46,10 +46,10 @@ def may_merge(pair: Comparison) -> bool:
     return bool((min if is_suspect else max)(entails) > 0.5 and max(contradicts) < 0.5)
 
 
-def decide(pair: Comparison, chances: dict[Relation, float], sure: dict[Relation, float]) -> Relation:
-    if chances[Relation.SAME] >= sure[Relation.SAME] and may_merge(pair):
+def decide(pair: Comparison, chances: dict[Relation, float]) -> Relation:
+    if chances[Relation.SAME] >= SURE[Relation.SAME] and may_merge(pair):
         return Relation.SAME
-    return Relation.CONFLICT if chances[Relation.CONFLICT] >= sure[Relation.CONFLICT] else Relation.NEW
+    return Relation.CONFLICT if chances[Relation.CONFLICT] >= SURE[Relation.CONFLICT] else Relation.NEW
 
 
 @lru_cache(maxsize=20_000)
@@ -57,8 +57,18 @@ def _relate(one: str, other: str, wary: bool) -> Relation:
     if one == other:
         return Relation.SAME
     pair = Comparison(Side(one), Side(other))
-    if wary and pair.overlap < WARY_OVERLAP:
+    if wary and pair.coverage < WARY_COVERAGE:
         return Relation.NEW
     example = Example(np.zeros(0, np.float32), pair.features)
     chances = {relation: load_head(path, encoder=ENCODER).probability(example) for relation, path in HEADS.items()}
-    return decide(pair, chances, SURE_WHEN_WARY if wary else SURE)
+    relation = decide(pair, chances)
+    return Relation.NEW if wary and not _is_plain(pair, relation, chances) else relation
+
+
+def _is_plain(pair: Comparison, relation: Relation, chances: dict[Relation, float]) -> bool:
+    """Talk that differs in wording alone is seldom a dispute, and talk that adds anything is not a repeat."""
+    if relation == Relation.SAME:
+        is_anchored = bool(pair.one.reading.values) and not pair.has_spare_value and pair.spare_words[1] <= 2
+        return is_anchored or min(each.entailment for each in pair.entailment) >= WARY_CHANCE
+    is_concrete = pair.clashing or pair.signs_differ or pair.names_differ or pair.features["rival"]
+    return bool(is_concrete) and chances[Relation.CONFLICT] >= WARY_CHANCE

@@ -20,7 +20,7 @@ from brain.store import tables as t
 from brain.store.postgres import among
 from brain.store.tables.memory import Tie, TieKind
 
-CLOSE = 0.80
+CLOSE = 0.75
 CLOSE_WHEN_EXTRACTED = 0.90
 MOST_JUDGED = 4
 # Two tasks or outcomes in like words are usually two pieces of work.
