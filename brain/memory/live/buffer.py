@@ -73,7 +73,10 @@ def append(caller: Caller, session: str, entry: Entry, idempotency_key: str | No
         if idempotency_key and not redis().set(_key(caller, session, idempotency_key), 1, nx=True, ex=seconds):
             return
         with redis().pipeline() as pipeline:
-            pipeline.rpush(key, entry.model_dump_json()).ltrim(key, -MOST_ENTRIES, -1).expire(key, seconds).execute()
+            pipeline.rpush(key, entry.model_dump_json())
+            pipeline.ltrim(key, -MOST_ENTRIES, -1)
+            pipeline.expire(key, seconds)
+            pipeline.execute()
 
 
 def remove(caller: Caller, session: str, entries: list[Entry]) -> None:
