@@ -56,9 +56,11 @@ class Settings(BaseSettings):
     buffer_seconds: PositiveInt = 86_400
 
     @model_validator(mode="after")
-    def _issuer_needs_audience(self) -> Self:
+    def _paired(self) -> Self:
         if self.oidc_issuer and not self.oidc_audience:
             raise Invalid("set BRAIN_OIDC_AUDIENCE too, or tokens meant for other applications would be accepted")
+        if self.llm_url and not self.llm_model:
+            raise Invalid("set BRAIN_LLM_MODEL too, to a model that BRAIN_LLM_URL serves")
         return self
 
 

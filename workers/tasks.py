@@ -5,11 +5,13 @@ from uuid import UUID
 from brain.jobs import queue, syncing
 from brain.jobs.running import run_job
 from brain.ledger import chain
+from brain.memory.profiles.profiling import refresh_profiles
 from workers.app import app
 
 app.task(name="brain.sweep")(queue.sweep)
 app.task(name="brain.seal_ledger")(chain.seal)
 app.task(name="brain.sync_watched")(syncing.sync_watched)
+app.task(name="brain.refresh_profiles")(refresh_profiles)
 
 
 @app.task(name=queue.TASK)  # type: ignore[untyped-decorator]

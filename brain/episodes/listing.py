@@ -92,7 +92,3 @@ def episodes_touching(view: View, query: str) -> Sequence[t.Episode]:
     touching = episodes_of(view).where(t.Episode.entities.overlap(named))
     newest = touching.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)
     return view.db.scalars(newest.limit(MOST_TOUCHING)).all() if named else []
-
-
-def episodes_holding(view: View, passages: Iterable[t.Passage]) -> list[t.Episode]:
-    return episodes_about(view, "", list(passages))

@@ -14,6 +14,7 @@ from brain.evidence import parser, sandbox
 from brain.evidence.embedding import Outdated
 from brain.evidence.origins import locked, origin_of
 from brain.inference import Vector
+from brain.jobs.polishing import polish
 from brain.jobs.reading import Reader
 from brain.memory import sieve
 from brain.memory import storage as memories
@@ -50,9 +51,11 @@ def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:
         if reading.part not in parts:
             raise Outdated
         part, ids = parts[reading.part], _ids(reading.passages, rows_of(reading.part))
-        assertions += memories.assertions_of(part, reading.memories, reading.passages, ids, artifact)
+        found = memories.assertions_of(part, reading.memories, reading.passages, ids, artifact)
+        drafts = polish(db, part, reading, found)
+        assertions += found
         if reading.passages[0].turn:
-            episodes.save(db, part, reader.conversation, reading.episodes, reading.passages, ids)
+            episodes.save(db, part, reader.conversation, drafts, reading.passages, ids)
     return assertions
 
 
@@ -69,8 +72,9 @@ def _interpret_from(db: Session, artifact: t.Artifact, last: t.Episode) -> list[
     reading = Reader(artifact, _turn_vectors(db, part, since=last.first)).read(passages)
     earlier = select(t.Assertion).join(t.Passage, t.Passage.id == t.Assertion.passage_id)
     kept = db.scalars(earlier.where(in_part, t.Passage.ordinal < last.first)).all()
-    episodes.continue_from(db, last, reading.episodes, passages, ids)
-    return [*kept, *memories.assertions_of(part, reading.memories, passages, ids, artifact)]
+    found = memories.assertions_of(part, reading.memories, passages, ids, artifact)
+    episodes.continue_from(db, last, polish(db, part, reading, found), passages, ids)
+    return [*kept, *found]
 
 
 def _turn_vectors(db: Session, part: t.Part, since: int = 0) -> dict[bytes, Vector]:

@@ -19,6 +19,7 @@ from brain.retrieval.gist import gist
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import About, Conversation, Passage
+from connectors.catalogue import SOURCE_CODE, format_for
 
 WINDOW = 5000
 
@@ -45,6 +46,8 @@ class Reader:
             yield from map(self.read, self._stretches(passages))
 
     def read(self, stretch: Sequence[Passage]) -> Reading:
+        if format_for(self._artifact.name, self._artifact.read_as) is SOURCE_CODE:
+            return Reading(stretch[0].part, stretch, [], [])  # a "must" in code is addressed to its caller
         memories = extract(stretch, self._embed, title=self._artifact.title, threshold=settings().sieve_threshold)
         return Reading(stretch[0].part, stretch, segment(stretch, self._embed) if stretch[0].turn else [], memories)
 

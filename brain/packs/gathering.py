@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain.access.transactions import View
-from brain.episodes.listing import episodes_holding
+from brain.episodes.listing import episodes_about, episodes_touching
 from brain.episodes.views import describe_episodes
 from brain.evidence.quotes import Quoter, passages_of
 from brain.packs.fitting import Finding, Material
@@ -16,20 +16,28 @@ from brain.retrieval.ranking import RELEVANT, Hit, rank
 
 MARGIN = 4.0
 MOST_EPISODES = 3
+TOKENS_PER_FINDING = 120
+LEAST_DEPTH, MOST_DEPTH = 12, 60
 
 
 def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
-    ranking = rank(view, quoter, request.task, as_of=request.as_of)
-    if not any(hit.is_relevant for hit in ranking.hits):
+    ranking = rank(view, quoter, request.task, limit=_depth(request.tokens), as_of=request.as_of)
+    if not any(hit.is_relevant for hit in ranking.hits) and not episodes_touching(view, request.task):
         return Material(warnings=warnings_for(view, quoter))
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
-    episodes = episodes_holding(view, (hit.quote.row for hit in hits if hit.is_relevant))[:MOST_EPISODES]
+    episodes = episodes_about(view, request.task, [hit.quote.row for hit in hits if hit.is_relevant])
+    episodes = [each for each in episodes if not (request.as_of and each.started_at and each.started_at > request.as_of)]
     return replace(
         remember(view, quoter, request, ranking.candidates, _findings(view, quoter, hits)),
-        episodes=describe_episodes(view, quoter, episodes),
+        episodes=describe_episodes(view, quoter, episodes[:MOST_EPISODES]),
         warnings=warnings_for(view, quoter),
     )
+
+
+def _depth(tokens: int) -> int:
+    """Judging a candidate is the costly step, so no more are judged than the budget could hold."""
+    return min(max(tokens // TOKENS_PER_FINDING, LEAST_DEPTH), MOST_DEPTH)
 
 
 def _findings(view: View, quoter: Quoter, hits: Sequence[Hit]) -> list[Finding]:

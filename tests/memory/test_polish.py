@@ -5,10 +5,16 @@ from threading import Event, Thread
 
 import pytest
 
+from sqlalchemy import delete
+
 from brain.episodes.segmenter import segment
+from brain.jobs.interpretation import interpret
 from brain.memory.extraction import extract
 from brain.memory.polish import Polisher
+from brain.store import tables as t
+from brain.store.postgres import transaction
 from tests.episodes.logs import assistant, embed, run, session, user
+from tests.harness import configured
 
 PASSAGES = session(user("We decided to keep refunds at 30 days because card disputes take a month."))
 GOOD = "Refunds are kept at 30 days because card disputes take a month."
@@ -109,3 +115,22 @@ def test_a_title_is_rewritten_from_speech_alone_sent_as_data_without_secrets(ser
     assert [episode.title for episode in result.drafts] == ["Fix the invoice totals"]
     sent = json.loads(server.requests[0][2]["messages"][1]["content"])
     assert sent["source"] == ["Please fix the invoice totals today.", f"{attack} [secret]"]
+
+
+def test_understanding_sends_nothing_above_the_ceiling_and_says_when_it_fell_back(brain, server):
+    said = ("Ana", PASSAGES[0].text)
+    sent = brain.load(brain.log("open.jsonl", said))
+    kept = brain.load(brain.log("closed.jsonl", said), classification="confidential")
+    with transaction() as db:
+        db.execute(delete(t.Memory))
+    server.replies = [GOOD, "The moon is made of cheese"]
+    with configured(llm_url=f"http://127.0.0.1:{server.server_port}/v1", llm_model="small"):
+        interpret(kept)
+        assert server.requests == []
+        interpret(sent)
+        interpret(sent)
+    memories = brain.owner.get("/memories")["memories"]
+    assert {each["classification"]: each["statement"] for each in memories} == {"internal": GOOD, "confidential": said[1]}
+    assert brain.owner.get(f"/artifacts/{sent}")["notes"] == [
+        "the language model's wording was not used for 1: the source does not entail the rewrite"
+    ]
