@@ -21,6 +21,11 @@ x-brain: &brain
     BRAIN_PUBLIC_URL:
     BRAIN_OIDC_ISSUER:
     BRAIN_OIDC_AUDIENCE:
+    AWS_ACCESS_KEY_ID:
+    AWS_SECRET_ACCESS_KEY:
+    AWS_SESSION_TOKEN:
+    AWS_DEFAULT_REGION:
+    AWS_ENDPOINT_URL:
   env_file:
     - { path: .env, required: false }
   volumes:

@@ -1,4 +1,4 @@
-"""What large files cost: `python benchmarks/large_files.py append|log|workbook [SIZE]`.
+"""What large files cost: `python -m benchmarks.large_files append|log|workbook [SIZE]`.
 
 Each run generates its file, and starts a brain of its own with one worker process. Memory is the peak resident size of
 that process and its parsers together.
@@ -6,78 +6,25 @@ that process and its parsers together.
 
 import argparse
 import json
-import os
 import random
-import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from itertools import count, islice
 from pathlib import Path
-from threading import Event, Thread
 
-import psutil
-import psycopg
 from openpyxl import Workbook
 
-from brain.client import Client
+from benchmarks.bench import Bench, running, timed
 from brain.errors import Unavailable
-from brain.home import Home
-from brain.runtime import databases, stack, worker
+from brain.runtime import worker
 
 VOCABULARY = ["".join(random.Random(n).choices("aeioubcdfgklmnprst", k=3 + n % 7)) for n in range(20_000)]
 FREQUENCIES = [1 / rank for rank in range(1, len(VOCABULARY) + 1)]
 TOOL_RESULTS_PER_REQUEST = 38
 REQUESTS_PER_SITTING = 5
 VECTORS_AWAITED = 3000
-
-
-@dataclass
-class Bench:
-    home: Home
-    client: Client
-    folder: Path
-
-    def start(self, path: Path) -> str:
-        self.client.post("/artifacts", uris=[str(path)])
-        return str(self.client.post("/understand")["since"])
-
-    def wait(self, since: str, until: str = "finished") -> None:
-        while not (state := self.client.post("/understand/progress", since=since))[until]:
-            time.sleep(0.1)
-        if failed := [each["reason"] for each in state["artifacts"] if each["status"] == "failed"]:
-            raise SystemExit(failed[0])
-
-    def rows(self, table: str) -> int:
-        with psycopg.connect(databases.start(self.home).database_url) as db:
-            return int(db.execute(f"SELECT count(*) FROM {table}").fetchall()[0][0])
-
-    @contextmanager
-    def peak_memory(self) -> Iterator[None]:
-        peak, finished = 0, Event()
-
-        def sample() -> None:
-            nonlocal peak
-            while not finished.wait(0.2):
-                with suppress(psutil.Error):
-                    for child in psutil.Process(worker.daemon(self.home).pid).children():
-                        peak = max(peak, sum(each.memory_info().rss for each in (child, *child.children())))
-
-        Thread(target=sample, daemon=True).start()
-        try:
-            yield
-        finally:
-            finished.set()
-            print(f"peak memory: {peak / 1e6:.0f} MB")
-
-
-def timed(label: str, work: Callable[[], object]) -> float:
-    started = time.monotonic()
-    work()
-    print(f"{label}: {(seconds := time.monotonic() - started):.2f} s", flush=True)
-    return seconds
 
 
 def log_lines() -> Iterator[str]:
@@ -153,14 +100,8 @@ def main() -> None:
     parser.add_argument("case", choices=cases)
     parser.add_argument("size", type=int, nargs="?", help="Megabytes of log, or rows of workbook.")
     arguments = parser.parse_args()
-    os.environ |= {"BRAIN_WORKERS": "1", "BRAIN_DATABASE_URL": "", "BRAIN_REDIS_URL": "", "BRAIN_SOURCES": ""}
-    with tempfile.TemporaryDirectory() as own, tempfile.TemporaryDirectory() as folder:
-        home = Home(Path(own).resolve())
-        try:
-            client = Client(str(stack.up(home).url), home.token_file.read_text().strip())
-            cases[arguments.case](Bench(home, client, Path(folder).resolve()), *filter(None, [arguments.size]))
-        finally:
-            stack.down(home)
+    with running(workers=1) as bench:
+        cases[arguments.case](bench, *filter(None, [arguments.size]))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import os
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
-from sqlalchemy import delete
+from sqlalchemy import delete, func, select
 
 from brain import inference
 from brain.access.owner import admit_owner
@@ -64,6 +64,7 @@ def _fresh_settings():
 
 def _empty():
     with transaction() as db:
+        db.execute(select(func.pg_advisory_xact_lock(func.hashtext("ledger"))))
         # First, since a worker that is still busy with the last test's files holds its lock on these rows.
         db.execute(delete(t.Artifact))
         for table in reversed(t.Base.metadata.sorted_tables):

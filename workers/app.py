@@ -10,7 +10,12 @@ from brain.settings import settings
 from brain.store.tables import Stage
 
 UPKEEP = "upkeep"
-SCHEDULE = {"brain.sweep": 5, "brain.seal_ledger": 5, "brain.sync_watched": settings().watch_seconds, "brain.refresh_profiles": 3600,}
+SCHEDULE = {
+    "brain.sweep": 5,
+    "brain.seal_ledger": 5,
+    "brain.sync_watched": settings().watch_seconds,
+    "brain.refresh_profiles": 3600,
+}
 
 app = Celery("brain", broker=broker_url(), include=["workers.tasks"])
 app.conf.update(

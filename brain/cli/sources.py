@@ -26,7 +26,7 @@ def register(
     ] = None,
     exclude: Annotated[list[str] | None, Option(help="A gitignore pattern to leave out. Repeat it for more.")] = None,
     include_hidden: Annotated[
-        bool, Option("--include-hidden", help="Take in hidden sheets, rows and columns.")
+        bool, Option("--include-hidden", help="Take in hidden sheets, rows, slides and text.")
     ] = False,
     snapshot: Annotated[
         bool, Option("--snapshot", help="Keep a copy, uploading it if the server cannot see it.")

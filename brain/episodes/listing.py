@@ -1,6 +1,6 @@
 """The sessions and episodes that a caller may read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from uuid import UUID
 
 from pydantic import Field

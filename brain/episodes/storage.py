@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import PurePath
 from uuid import UUID, uuid5
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 from sqlalchemy.orm import Session
 
 from brain.episodes.activity import Activity
@@ -28,40 +28,42 @@ def clear(db: Session, part: t.Part) -> None:
 def save(
     db: Session,
     part: t.Part,
-    conversation: Conversation | None,
     drafts: Sequence[EpisodeDraft],
     passages: Sequence[Passage],
     ids: Sequence[UUID],
+    *,
+    offset: int,
+    boundary: Boundary,
 ) -> None:
-    conversation, turns = conversation or Conversation("unknown"), _turns(passages)
-    session = t.Session(
-        id=uuid5(part.artifact_id, "session"),
-        part_id=part.id,
-        scope_id=part.scope_id,
-        tool=conversation.tool,
-        own_id=conversation.session_id,
-        parent_id=conversation.parent_id,
-        is_subagent=conversation.is_subagent,
-        project=_usual(turn.project for turn in turns),
-        branch=_usual(turn.branch for turn in turns),
-        participants=_voices(turns),
-        **_time_span(turns),
-    )
-    db.add(session)
-    db.flush()
-    db.add_all(_episode(session, draft, passages, ids, offset=0) for draft in drafts)
-
-
-def continue_from(
-    db: Session, last: t.Episode, drafts: Sequence[EpisodeDraft], passages: Sequence[Passage], ids: Sequence[UUID]
-) -> None:
-    """Replace `last` and all after it with drafts whose passages begin where it began."""
-    session, turns, offset = db.get_one(t.Session, last.session_id), _turns(passages), last.first
+    """Make the drafts the part's episodes from the ordinal `offset` on. `boundary` is why the first of them began."""
+    session, turns = _session(db, part), _turns(passages)
+    span = _time_span(turns)
+    session.project = session.project or _usual(turn.project for turn in turns)
+    session.branch = session.branch or _usual(turn.branch for turn in turns)
     session.participants = list(dict.fromkeys([*session.participants, *_voices(turns)]))
-    session.ended_at = _time_span(turns)["ended_at"] or session.ended_at
-    drafts = [replace(draft, boundary=Boundary(last.boundary)) if draft is drafts[0] else draft for draft in drafts]
+    session.started_at = session.started_at or span["started_at"]
+    session.ended_at = span["ended_at"] or session.ended_at
+    drafts = [replace(draft, boundary=boundary) if draft is drafts[0] else draft for draft in drafts]
     db.execute(delete(t.Episode).where(t.Episode.session_id == session.id, t.Episode.first >= offset))
     db.add_all(_episode(session, draft, passages, ids, offset=offset) for draft in drafts)
+
+
+def identify(db: Session, part: t.Part, conversation: Conversation) -> None:
+    known = {"tool": conversation.tool, "own_id": conversation.session_id, "parent_id": conversation.parent_id}
+    db.execute(
+        update(t.Session).where(t.Session.part_id == part.id).values(**known, is_subagent=conversation.is_subagent)
+    )
+
+
+def _session(db: Session, part: t.Part) -> t.Session:
+    id = uuid5(part.artifact_id, "session")
+    if (session := db.get(t.Session, id)) is None:
+        session = t.Session(
+            id=id, part_id=part.id, scope_id=part.scope_id, tool="unknown", is_subagent=False, participants=[]
+        )
+        db.add(session)
+        db.flush()
+    return session
 
 
 def _episode(

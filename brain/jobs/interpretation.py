@@ -10,12 +10,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from brain.episodes import storage as episodes
+from brain.episodes.drafts import Boundary
 from brain.evidence import parser, sandbox
 from brain.evidence.embedding import Outdated
 from brain.evidence.origins import locked, origin_of
 from brain.inference import Vector
 from brain.jobs.polishing import polish
-from brain.jobs.reading import Reader
+from brain.jobs.reading import Reader, Reading
 from brain.memory import sieve
 from brain.memory import storage as memories
 from brain.store import tables as t
@@ -44,19 +45,30 @@ def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:
     @cache
     def rows_of(name: str) -> Iterator[tuple[UUID, bytes]]:
         query = select(t.Passage.id, t.Passage.digest).where(t.Passage.part_id == parts[name].id)
-        return iter(db.execute(query.order_by(t.Passage.ordinal)).tuples().all())
+        return iter(db.execute(query.order_by(t.Passage.ordinal)).all())
 
     episodes.clear(db, parts[""])
+    turns = 0
     for reading in reader:
         if reading.part not in parts:
             raise Outdated
-        part, ids = parts[reading.part], _ids(reading.passages, rows_of(reading.part))
-        found = memories.assertions_of(part, reading.memories, reading.passages, ids, artifact)
-        drafts = polish(db, part, reading, found)
-        assertions += found
-        if reading.passages[0].turn:
-            episodes.save(db, part, reader.conversation, drafts, reading.passages, ids)
+        ids, boundary = _ids(reading.passages, rows_of(reading.part)), Boundary.NEW_REQUEST if turns else Boundary.START
+        assertions += _keep(db, parts[reading.part], reading, ids, offset=turns, boundary=boundary)
+        turns += len(ids)
+    if reader.conversation:
+        episodes.identify(db, parts[""], reader.conversation)
     return assertions
+
+
+def _keep(
+    db: Session, part: t.Part, reading: Reading, ids: Sequence[UUID], *, offset: int, boundary: Boundary
+) -> list[t.Assertion]:
+    """Saves the reading's episodes, and gives its assertions, which are saved together at the end."""
+    found = memories.assertions_of(part, reading.memories, reading.passages, ids, part.artifact)
+    drafts = polish(db, part, reading, found)
+    if reading.passages[0].turn:
+        episodes.save(db, part, drafts, reading.passages, ids, offset=offset, boundary=boundary)
+    return found
 
 
 def _interpret_from(db: Session, artifact: t.Artifact, last: t.Episode) -> list[t.Assertion]:
@@ -69,12 +81,15 @@ def _interpret_from(db: Session, artifact: t.Artifact, last: t.Episode) -> list[
     if len(passages) < len(rows):
         raise Outdated
     ids = _ids(passages, ((row.id, row.digest) for row in rows))
-    reading = Reader(artifact, _turn_vectors(db, part, since=last.first)).read(passages)
     earlier = select(t.Assertion).join(t.Passage, t.Passage.id == t.Assertion.passage_id)
-    kept = db.scalars(earlier.where(in_part, t.Passage.ordinal < last.first)).all()
-    found = memories.assertions_of(part, reading.memories, passages, ids, artifact)
-    episodes.continue_from(db, last, polish(db, part, reading, found), passages, ids)
-    return [*kept, *found]
+    assertions = list(db.scalars(earlier.where(in_part, t.Passage.ordinal < last.first)))
+    reader, done, boundary = Reader(artifact, _turn_vectors(db, part, since=last.first)), 0, Boundary(last.boundary)
+    offset = last.first
+    for reading in reader.over(iter(passages)):
+        own = ids[done : done + len(reading.passages)]
+        assertions += _keep(db, part, reading, own, offset=offset + done, boundary=boundary)
+        done, boundary = done + len(own), Boundary.NEW_REQUEST
+    return assertions
 
 
 def _turn_vectors(db: Session, part: t.Part, since: int = 0) -> dict[bytes, Vector]:

@@ -6,7 +6,6 @@ second memory, and one that is already stored is not sent again.
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session

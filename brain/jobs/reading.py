@@ -1,8 +1,9 @@
 """From a source's passages to drafts of its episodes and memories. Nothing here writes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from datetime import timedelta
+from itertools import count, groupby, islice
 
 import numpy as np
 
@@ -18,10 +19,10 @@ from brain.memory.extraction import extract
 from brain.retrieval.gist import gist
 from brain.settings import settings
 from brain.store import tables as t
-from connectors.base import About, Conversation, Passage
+from connectors.base import About, Conversation, Passage, Role
 from connectors.catalogue import SOURCE_CODE, format_for
 
-WINDOW = 5000
+WINDOW = 3000
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,28 +44,44 @@ class Reader:
 
     def __iter__(self) -> Iterator[Reading]:
         for _, passages in groupby(self._passages(), key=lambda passage: passage.part):
-            yield from map(self.read, self._stretches(passages))
+            yield from self.over(passages)
 
-    def read(self, stretch: Sequence[Passage]) -> Reading:
+    def over(self, passages: Iterator[Passage]) -> Iterator[Reading]:
+        return map(self._read, _stretches(passages))
+
+    def _read(self, stretch: Sequence[Passage]) -> Reading:
         if format_for(self._artifact.name, self._artifact.read_as) is SOURCE_CODE:
             return Reading(stretch[0].part, stretch, [], [])  # a "must" in code is addressed to its caller
         memories = extract(stretch, self._embed, title=self._artifact.title, threshold=settings().sieve_threshold)
         return Reading(stretch[0].part, stretch, segment(stretch, self._embed) if stretch[0].turn else [], memories)
 
     def _passages(self) -> Iterator[Passage]:
+        turns = count()
         for item in sandbox.run(parser.read, origin_of(self._artifact)):
-            if isinstance(item, Passage):
+            if isinstance(item, Passage) and not (item.turn and self._limit and next(turns) >= self._limit):
                 yield item
             elif isinstance(item, About):
                 self.conversation = item.conversation
-
-    def _stretches(self, passages: Iterator[Passage]) -> Iterable[list[Passage]]:
-        """A conversation is read whole, since an episode may span any two turns."""
-        while stretch := list(islice(passages, WINDOW)):
-            yield [*stretch, *passages][: self._limit] if stretch[0].turn else stretch
 
     def _embed(self, passage: Passage) -> Vector:
         if (digest := passage.digest) not in self._vectors:
             vector = inference.embedder(sieve.ENCODER).embed_passage(gist(passage, self._artifact))
             self._vectors[digest] = vector.astype(np.float16).astype(np.float32)  # as it would have been stored
         return self._vectors[digest]
+
+
+def _stretches(passages: Iterator[Passage]) -> Iterator[list[Passage]]:
+    """A source is never held whole. A long conversation is cut where an episode would most likely begin anyway."""
+    held: list[Passage] = []
+    while held := [*held, *islice(passages, WINDOW - len(held))]:
+        late = range(len(held), WINDOW // 2, -1)
+        cut = max(late, key=lambda at: _pause_before(held, at)) if len(held) == WINDOW else len(held)
+        yield held[:cut]
+        held = held[cut:]
+
+
+def _pause_before(passages: Sequence[Passage], at: int) -> tuple[bool, timedelta]:
+    before, turn = passages[at - 1].turn, passages[at].turn if at < len(passages) else None
+    if not (before and turn and turn.role == Role.HUMAN and turn.event != before.event):
+        return False, timedelta()
+    return True, turn.time - before.time if turn.time and before.time else timedelta()

@@ -27,7 +27,9 @@ def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
     episodes = episodes_about(view, request.task, [hit.quote.row for hit in hits if hit.is_relevant])
-    episodes = [each for each in episodes if not (request.as_of and each.started_at and each.started_at > request.as_of)]
+    episodes = [
+        each for each in episodes if not (request.as_of and each.started_at and each.started_at > request.as_of)
+    ]
     return replace(
         remember(view, quoter, request, ranking.candidates, _findings(view, quoter, hits)),
         episodes=describe_episodes(view, quoter, episodes[:MOST_EPISODES]),

@@ -19,11 +19,13 @@ UNFINISHED = {
 
 
 def warnings_for(view: View, quoter: Quoter) -> list[str]:
-    return [*_drift(view, quoter), *_unfinished(view), *_other_model(view)]
+    return [*_drift(view, quoter), *_delays(quoter), *_unfinished(view), *_other_model(view)]
 
 
 def _drift(view: View, quoter: Quoter) -> Iterator[str]:
-    artifacts = sorted(quoter.drifted.values(), key=lambda artifact: artifact.uri)
+    artifacts = sorted(
+        (each for id, each in quoter.drifted.items() if id not in quoter.delayed), key=lambda artifact: artifact.uri
+    )
     for artifact in artifacts[:NAMED]:
         _, reason = availability_now(artifact, view.rights.policy)
         yield f"{artifact.name}: {reason or 'it could not be read just now'}. Only what still matches is quoted."
@@ -31,9 +33,14 @@ def _drift(view: View, quoter: Quoter) -> Iterator[str]:
         yield f"{_sources(more)} also changed or unreadable."
 
 
+def _delays(quoter: Quoter) -> Iterator[str]:
+    for name in sorted(quoter.drifted[id].name for id in quoter.delayed)[:NAMED]:
+        yield f"{name} is too large to quote at once. It is being read; ask again in a minute."
+
+
 def _unfinished(view: View) -> Iterator[str]:
     counted = artifacts_of(view).with_only_columns(t.Artifact.status, func.count()).group_by(t.Artifact.status)
-    counts = dict(view.db.execute(counted.where(t.Artifact.status.in_(UNFINISHED))).tuples().all())
+    counts = dict(view.db.execute(counted.where(t.Artifact.status.in_(UNFINISHED))).all())
     return (f"{_sources(counts[status])} {state}." for status, state in UNFINISHED.items() if status in counts)
 
 

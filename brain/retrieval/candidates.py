@@ -9,7 +9,7 @@ from brain.inference import Vector
 from brain.retrieval import meaning
 from brain.retrieval.field import KEY, Field, Keys, Scores, at_keys
 from brain.retrieval.question import Question
-from brain.retrieval.signals import Facts, Scales, scores_of
+from brain.retrieval.signals import WEIGHTS, Facts, Scales, signals_of
 from brain.retrieval.words import match
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -26,9 +26,15 @@ class Candidate:
 
 def first_stage(field: Field, query: str) -> list[Candidate]:
     """Best first."""
-    _, passages, length = field.totals
-    if not passages:
+    keys, signals = gather_signals(field, query)
+    if not len(keys):
         return []
+    scores = np.asarray(np.sum([weight * signals[name] for name, weight in WEIGHTS.items()], axis=0))
+    return [Candidate(int(keys[at]), float(scores[at])) for at in np.lexsort((_content_order(field, keys), -scores))]
+
+
+def gather_signals(field: Field, query: str) -> tuple[Keys, dict[str, Scores]]:
+    _, passages, length = field.totals
     question, vector = Question.of(query), meaning.vector_of(field, query)
     matches = match(field, question)
     holding, words = matches.totals()
@@ -38,11 +44,10 @@ def first_stage(field: Field, query: str) -> list[Candidate]:
     by_words = _best(field, holding[in_time], (words / best + TITLE_SHARE * titles)[in_time])
     seeds = np.union1d(by_words, _best(field, near, similarities))
     if not (pool := _facts(field, np.concatenate([seeds, seeds[seeds % 2**32 > 0] - 1, seeds + 1]), vector)):
-        return []
+        return seeds, {}
     spread = (float(similarities.min()), float(similarities.max())) if len(near) else (0.0, 1.0)
     keys = np.array([facts.key for facts in pool], np.int64)
-    scores = scores_of(question, matches, pool, Scales(best, length / passages, spread))
-    return [Candidate(int(keys[at]), float(scores[at])) for at in np.lexsort((_content_order(field, keys), -scores))]
+    return keys, signals_of(question, matches, pool, keys, Scales(best, length / passages, spread))
 
 
 def _facts(field: Field, keys: Keys, vector: Vector) -> list[Facts]:

@@ -60,11 +60,11 @@ class Scales:
     similarities: tuple[float, float]
 
 
-def scores_of(question: Question, matches: Matches, pool: Sequence[Facts], scales: Scales) -> Scores:
-    """`pool` is by ascending key."""
-    keys = np.array([facts.key for facts in pool], np.int64)
-    signals = _of_words(matches, keys, scales) | _of_meaning(pool, keys, scales) | _of_facts(question, pool, scales)
-    return np.asarray(np.sum([weight * signals[name] for name, weight in WEIGHTS.items()], axis=0))
+def signals_of(
+    question: Question, matches: Matches, pool: Sequence[Facts], keys: Keys, scales: Scales
+) -> dict[str, Scores]:
+    """`keys` are the pool's, and ascend."""
+    return _of_words(matches, keys, scales) | _of_meaning(pool, keys, scales) | _of_facts(question, pool, scales)
 
 
 def _of_words(matches: Matches, keys: Keys, scales: Scales) -> dict[str, Scores]:

@@ -5,6 +5,7 @@ import pytest
 
 from brain.demo.writers import write_pdf
 from brain.errors import Forbidden, Invalid, NotFound
+from brain.jobs import reading
 from brain.jobs.interpretation import interpret
 from tests.harness import MARCH
 
@@ -140,7 +141,7 @@ def test_an_added_cause_needs_evidence_and_follows_it(incident):
         incident.owner.delete(f"/links/{added['id']}")
 
 
-def test_reading_on_from_the_last_episode_gives_what_a_whole_reading_does(brain):
+def test_reading_in_stretches_or_from_the_last_episode_gives_what_a_whole_reading_does(brain, monkeypatch):
     days = [MARCH + timedelta(days=day) for day in range(3)]
     said = ["We decided to run the queues on Kafka.", "We decided to drop the fax line.", "We decided to hire a baker."]
     lines = (
@@ -152,3 +153,10 @@ def test_reading_on_from_the_last_episode_gives_what_a_whole_reading_does(brain)
     assert len(before[0]["episodes"]) == len(before[1]["memories"]) == 3
     interpret(id, appended_from=2)
     assert [brain.owner.get(path) for path in ("/episodes", "/memories", "/sessions")] == before
+
+    monkeypatch.setattr(reading, "WINDOW", 2)
+    interpret(id)
+    assert [each["locator"] for each in brain.owner.get("/episodes")["episodes"]] == [
+        {"lines": [n, n]} for n in (1, 2, 3)
+    ]
+    assert [brain.owner.get(path) for path in ("/memories", "/sessions")] == before[1:]

@@ -4,7 +4,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
 import pytest
-
 from sqlalchemy import delete
 
 from brain.episodes.segmenter import segment
@@ -130,7 +129,10 @@ def test_understanding_sends_nothing_above_the_ceiling_and_says_when_it_fell_bac
         interpret(sent)
         interpret(sent)
     memories = brain.owner.get("/memories")["memories"]
-    assert {each["classification"]: each["statement"] for each in memories} == {"internal": GOOD, "confidential": said[1]}
+    assert {each["classification"]: each["statement"] for each in memories} == {
+        "internal": GOOD,
+        "confidential": said[1],
+    }
     assert brain.owner.get(f"/artifacts/{sent}")["notes"] == [
         "the language model's wording was not used for 1: the source does not entail the rewrite"
     ]

@@ -1,0 +1,99 @@
+"""A brain of a benchmark's own, which this process can also call directly."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import Event, Thread
+
+import psutil
+from sqlalchemy import text
+
+from brain.client import Client
+from brain.home import Home
+from brain.runtime import databases, stack, worker
+from brain.settings import settings
+from brain.store.postgres import engine
+
+
+@dataclass
+class Bench:
+    home: Home
+    client: Client
+    folder: Path
+
+    def start(self, path: Path, space: str | None = None) -> str:
+        self.client.post("/artifacts", uris=[str(path)], space=space)
+        return str(self.client.post("/understand")["since"])
+
+    def wait(self, since: str, until: str = "finished") -> None:
+        while (state := self.client.post("/understand/progress", since=since))[until] < state["total"]:
+            time.sleep(0.2)
+        if failed := [each["reason"] for each in state["artifacts"] if each["status"] == "failed"]:
+            raise SystemExit(failed[0])
+
+    def load(self, path: Path, space: str | None = None) -> None:
+        self.wait(self.start(path, space))
+
+    def execute(self, statement: str) -> list[tuple]:
+        with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+            result = db.execute(text(statement))
+            return [tuple(row) for row in result] if result.returns_rows else []
+
+    def rows(self, table: str) -> int:
+        return self.execute(f"SELECT count(*) FROM {table}")[0][0]
+
+    def bytes_a_passage(self) -> float:
+        tables = " + ".join(f"pg_total_relation_size('{name}')" for name in ("passages", "postings", "vectors"))
+        return self.execute(f"SELECT {tables}")[0][0] / self.rows("passages")
+
+    @contextmanager
+    def peak_memory(self) -> Iterator[None]:
+        """Of one worker process and its parsers."""
+        peak, finished = 0, Event()
+
+        def sample() -> None:
+            nonlocal peak
+            while not finished.wait(0.2):
+                with suppress(psutil.Error):
+                    for child in psutil.Process(worker.daemon(self.home).pid).children():
+                        peak = max(peak, sum(each.memory_info().rss for each in (child, *child.children())))
+
+        Thread(target=sample, daemon=True).start()
+        try:
+            yield
+        finally:
+            finished.set()
+            print(f"peak memory: {peak / 1e6:.0f} MB")
+
+
+@contextmanager
+def running(home_path: Path | None = None, **configured: object) -> Iterator[Bench]:
+    """With `home_path`, the brain is kept for another run."""
+    for name in ("DATABASE_URL", "REDIS_URL", "SOURCES", "URL", "TOKEN"):
+        os.environ.pop(f"BRAIN_{name}", None)
+    os.environ |= {f"BRAIN_{name.upper()}": str(value) for name, value in configured.items()}
+    with tempfile.TemporaryDirectory() as own, tempfile.TemporaryDirectory() as folder:
+        home = Home((home_path or Path(own)).resolve())
+        try:
+            client = Client(str(stack.up(home).url), home.token_file.read_text().strip())
+            servers = databases.start(home)
+            os.environ |= {"BRAIN_DATABASE_URL": servers.database_url, "BRAIN_REDIS_URL": servers.redis_url}
+            settings.cache_clear()
+            yield Bench(home, client, Path(folder).resolve())
+        finally:
+            stack.down(home)
+
+
+def seconds_of(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def timed(label: str, work: Callable[[], object]) -> float:
+    print(f"{label}: {(seconds := seconds_of(work)):.2f} s", flush=True)
+    return seconds

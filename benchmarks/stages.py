@@ -1,0 +1,70 @@
+"""What each stage of retrieval adds to recall: `python -m benchmarks.stages SET BUDGET [--any] [--home DIR]`.
+
+Stages are added one at a time, in the order of the table. `benchmarks/labelled.py` has the layout of a set.
+"""
+
+import argparse
+from collections import defaultdict
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from benchmarks.bench import running
+from benchmarks.labelled import Question, questions_of, start_loading
+from brain.access.caller import OWNER, Caller
+from brain.access.transactions import reading
+from brain.evidence.quotes import passages_of
+from brain.retrieval.candidates import gather_signals
+from brain.retrieval.field import Field, at_keys, key_of
+from brain.retrieval.search import Search, search
+from brain.retrieval.signals import WEIGHTS
+from connectors.locators import Locator
+
+RESULTS = 30
+STAGES = {
+    "words": ["words"],
+    "words nearby": ["words nearby"],
+    "meaning": ["meaning"],
+    "neighbouring turns": ["meaning of the turn before", "meaning of the turn after"],
+    "the document": ["meaning of the document", "title"],
+    "headings and labels": ["heading", "whole heading", "whole label"],
+    "speaker and time": ["speaker", "time"],
+    "length and role": ["length", "tool output"],
+}
+
+
+def rankings(question: Question) -> dict[str, list[tuple[str, Locator]]]:
+    caller, ranked = Caller(OWNER), {}
+    with reading(caller, question.space) as view:
+        keys, signals = gather_signals(Field(view), question.text)
+        scores, best = np.zeros(len(keys)), {}
+        for stage, names in STAGES.items():
+            scores += sum(WEIGHTS[name] * signals[name] for name in names)
+            best[stage] = keys[np.argsort(-scores)[:RESULTS]].tolist()
+        rows = view.db.scalars(passages_of(view).where(at_keys({key for each in best.values() for key in each})))
+        places = {key_of(row): (row.part.artifact.uri, row.locator) for row in rows}
+        ranked = {stage: [places[key] for key in each] for stage, each in best.items()}
+    results = search(caller, Search(query=question.text, space=question.space, limit=RESULTS)).results
+    return ranked | {"the cross-encoder": [(result.uri, result.locator) for result in results]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("set", type=Path)
+    parser.add_argument("budget", type=int, help="How many lines, pages or rows are read.")
+    parser.add_argument("--any", action="store_true", help="One gold place is enough.")
+    parser.add_argument("--home", type=Path, help="Keep the index here.")
+    arguments = parser.parse_args()
+    recalls = defaultdict(list)
+    with running(arguments.home) as bench:
+        bench.wait(start_loading(bench, arguments.set))
+        for question in questions_of(arguments.set):
+            for stage, places in rankings(question).items():
+                recalls[stage].append(question.recall(places, arguments.budget, one_is_enough=arguments.any))
+    for stage, values in recalls.items():
+        print(f"{stage:<22}{mean(values):.3f}")
+
+
+if __name__ == "__main__":
+    main()
