@@ -25,7 +25,7 @@ class Question:
     gold: list[list[Unit]]
 
     def recall(self, places: Iterable[tuple[str, Locator]], budget: int, *, one_is_enough: bool) -> float:
-        """Read ranked places until `budget` lines, pages or rows are spent, and give the share of gold that was read."""
+        """Read ranked places until `budget` lines, pages or rows are spent, and give the share of gold read."""
         ranked = (unit for uri, locator in places for unit in _units(unquote(uri).rpartition("/corpus/")[2], locator))
         read = set(list(dict.fromkeys(ranked))[:budget])
         shares = [mean(unit in read for unit in place) for place in self.gold]

@@ -26,9 +26,7 @@ def serving(bench: Bench, folder: Path) -> None:
     questions = questions_of(folder)[::5]
     first = timed("loading", lambda: bench.wait(start_loading(bench, folder)))
     vectors = bench.rows("vectors")
-    print(
-        f"  {vectors / first:.0f} passages a second, {vectors / first / _bare_rate(folder):.2f} of the bare model's rate"
-    )
+    print(f"  {vectors / first:.0f} passages a second, {vectors / first / _bare_rate(folder):.2f} of the bare model")
     again = timed("understanding, with nothing changed", lambda: bench.wait(bench.client.post("/understand")["since"]))
     print(f"  {again / first:.4f} of the first run")
     print(f"index: {bench.bytes_a_passage():.0f} bytes a passage")
