@@ -81,7 +81,8 @@ class Rights:
         return frozenset(id for id in covered if self.scopes[id].holder in (None, caller.user))
 
     def _covered(self, caller: Caller, action: Action, top: str) -> frozenset[int]:
-        spaces = {space for space in self.spaces(caller, action) if names.within(space, top)}
+        if not (spaces := {space for space in self.spaces(caller, action) if names.within(space, top)}):
+            return frozenset()
         level = (Classification.RESTRICTED if action == Action.ADMIN else self.clearance(caller)).level
         levels = list(Classification)[: level + 1]
         return frozenset(id for id, s in self.scopes.items() if s.space in spaces and s.classification in levels)

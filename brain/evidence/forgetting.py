@@ -13,6 +13,7 @@ from brain.errors import Forbidden, NotFound
 from brain.evidence.origins import locked
 from brain.evidence.quotes import cache_prefix
 from brain.evidence.terms import lock_addresses
+from brain.memory.storage import releasing
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -36,9 +37,10 @@ def forget(caller: Caller, id: UUID) -> Forgotten:
         resting = db.scalars(select(t.Assertion.memory_id).where(among(t.Assertion.part_id, parts))).all()
         if not artifact.is_managed:
             db.merge(_tombstone(db, artifact))
-        db.execute(delete(t.Artifact).where(t.Artifact.id == id))
-        bare = delete(t.Memory).where(among(t.Memory.id, resting), ~t.Memory.assertions.any())
-        scopes = db.scalars(bare.returning(t.Memory.scope_id)).all()
+        with releasing(db, parts):
+            db.execute(delete(t.Artifact).where(t.Artifact.id == id))
+            bare = delete(t.Memory).where(among(t.Memory.id, resting), ~t.Memory.assertions.any())
+            scopes = db.scalars(bare.returning(t.Memory.scope_id)).all()
         change.record("forget", artifacts=[id])
     _drop_cached_quotes(id)
     return Forgotten(id=id, memories=sum(scope in change.scopes for scope in scopes))

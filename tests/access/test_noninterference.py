@@ -55,14 +55,19 @@ class World:
         self._register(self.brain.write("hidden/broken.pdf", "torn"), self.hidden)
         self.brain.understand()
         self.brain.owner.post("/links", source="slow refunds", kind="mentions", target="budget.xlsx", space="/b")
-        self.brain.user("other", read="/")
+        other = self.brain.user("other", read="/", write="/a")
+        for statement in SENTENCES[:2]:
+            self.brain.owner.post("/memories", statement=statement, **self.random.choice(self.hidden))
+            other.as_agent("helper", write=True).post("/memories", statement=statement, space="/a")
         self.brain.edit("set_space", space="/b/new")
 
     def change_hidden(self):
         """Files also pass through the reader's own scopes, and must leave nothing there."""
         passing = self._add(self.visible)
         self.brain.understand()
-        for id in [*passing, *self.hidden_files]:
+        forgotten, *moved = passing
+        self.brain.owner.delete(f"/artifacts/{forgotten}")
+        for id in [*moved, *self.hidden_files]:
             self._hide(id)
         edited, deleted, *_ = self.hidden_files.values()
         self._write(edited.relative_to(self.brain.folder), self.random.sample(SENTENCES, 3))

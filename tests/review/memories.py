@@ -1,10 +1,9 @@
 """Short ways to propose, review and list."""
 
-from sqlalchemy import delete, select
+from uuid import UUID
 
-from brain.memory.storage import releasing
-from brain.store import tables as t
-from brain.store.postgres import transaction
+from brain.access.caller import Caller
+from brain.evidence import forgetting
 
 THIRTY, FOURTEEN = "The refund window is 30 days.", "The refund window is 14 days."
 REFUNDS = "how long is the refund window?"
@@ -25,8 +24,7 @@ def resolve(client, conflict, **options):
 
 
 def forget(id):
-    with transaction() as db, releasing(db, db.scalars(select(t.Part.id).where(t.Part.artifact_id == id)).all()):
-        db.execute(delete(t.Artifact).where(t.Artifact.id == id))
+    forgetting.forget(Caller("owner"), UUID(str(id)))
 
 
 def listed(client, **filters):
