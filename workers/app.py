@@ -12,6 +12,7 @@ from brain.store.tables import Stage
 UPKEEP = "upkeep"
 SCHEDULE = {
     "brain.sweep": 5,
+    "brain.advance_reindex": 5,
     "brain.seal_ledger": 5,
     "brain.sync_watched": settings().watch_seconds,
     "brain.refresh_profiles": 3600,

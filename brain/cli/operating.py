@@ -2,13 +2,14 @@
 
 from typer import Exit, Typer
 
-from brain.cli import jobs, output
+from brain.cli import bundles, evaluating, jobs, migrating, models, output
 from brain.cli.options import AsJson, Space
 from brain.client.discovery import connect
 from brain.client.transport import Json
 
 app = Typer()
-app.add_typer(jobs.app)
+for group in (evaluating, jobs, models, bundles, migrating):
+    app.add_typer(group.app)
 
 
 @app.command()

@@ -12,6 +12,7 @@ from brain import inference
 from brain.evidence import parser, sandbox
 from brain.evidence.origins import locked, managed_passage, origin_of
 from brain.retrieval.gist import gist
+from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
 from connectors.base import Passage, Place, Role
@@ -28,7 +29,12 @@ class Outdated(Exception):
 
 def embed_some(id: UUID) -> bool:
     """Embed a slice of the artifact, and say whether any is left. A large file then holds up no small one."""
-    model = inference.embedder()
+    with transaction() as db:
+        names = embedding_models.wanted_for_writing(db)
+    return any(_embed_slice(id, inference.embedder(name)) for name in names)
+
+
+def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
     with transaction() as db:
         if (artifact := db.get(t.Artifact, id)) is None:
             return False

@@ -14,6 +14,7 @@ from brain.evidence.index_writer import IndexWriter
 from brain.evidence.origins import locked, managed_passage
 from brain.evidence.quotes import passages_in
 from brain.retrieval.gist import gist
+from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.tables.evidence import MANAGED, Chunk, Snapshot
 from connectors.cleaning import clean, one_line
@@ -78,11 +79,12 @@ def _new_artifact(user: str, title: str, digest: bytes) -> t.Artifact:
 
 
 def _index(db: Session, artifact: t.Artifact) -> t.Passage:
-    passage, writer, model = managed_passage(db, artifact), IndexWriter(db, artifact), inference.embedder()
+    passage, writer = managed_passage(db, artifact), IndexWriter(db, artifact)
     writer.add(passage)
     writer.finish("")
     row = db.scalars(passages_in(select(t.Passage)).where(t.Passage.part_id == artifact.parts[0].id)).one()
-    vector = model.embed_passage(gist(passage, artifact))
-    db.add(t.Vector(passage_id=row.id, part_id=row.part_id, scope_id=row.scope_id, model=model.name, embedding=vector))
+    for name in embedding_models.wanted_for_writing(db):
+        vector = inference.embedder(name).embed_passage(gist(passage, artifact))
+        db.add(t.Vector(passage_id=row.id, part_id=row.part_id, scope_id=row.scope_id, model=name, embedding=vector))
     db.flush()
     return row

@@ -11,6 +11,7 @@ from brain.evidence.listing import artifacts_of
 from brain.messages import Reply, Request, SpaceFilter
 from brain.operations.backlog import System, measure_system, system_problems
 from brain.operations.problems import Problem, source_problems
+from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.tables.evidence import MANAGED
 from brain.store.tables.memory import LIVE
@@ -55,6 +56,8 @@ def check_health(caller: Caller, request: Checkup) -> Health:
     """Counts, bytes referenced and copied, and each problem with the command that mends it."""
     with reading(caller, request.space) as view:
         counts, sizes, problems = _counts(view), _bytes(view), source_problems(view)
+        mismatches = embedding_models.mismatches(view.db)
+        problems += [Problem(kind="reindex", summary=each, remedy="brain reindex") for each in mismatches]
         is_admin = view.rights.allows(caller, Action.ADMIN, names.ROOT)
     if system := measure_system() if is_admin else None:
         problems += system_problems(system)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from sqlalchemy import func
 
-from brain import inference
 from brain.access.transactions import View
 from brain.evidence.listing import artifacts_of
 from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quoter
+from brain.store import embedding_models
 from brain.store import tables as t
 
 NAMED = 3
@@ -19,7 +19,7 @@ UNFINISHED = {
 
 
 def warnings_for(view: View, quoter: Quoter) -> list[str]:
-    return [*_drift(view, quoter), *_delays(quoter), *_unfinished(view), *_other_model(view)]
+    return [*_drift(view, quoter), *_delays(quoter), *_unfinished(view), *embedding_models.warnings(view.db)]
 
 
 def _drift(view: View, quoter: Quoter) -> Iterator[str]:
@@ -42,13 +42,6 @@ def _unfinished(view: View) -> Iterator[str]:
     counted = artifacts_of(view).with_only_columns(t.Artifact.status, func.count()).group_by(t.Artifact.status)
     counts = dict(view.db.execute(counted.where(t.Artifact.status.in_(UNFINISHED))).all())
     return (f"{_sources(counts[status])} {state}." for status, state in UNFINISHED.items() if status in counts)
-
-
-def _other_model(view: View) -> Iterator[str]:
-    models = view.select(t.Vector).with_only_columns(t.Vector.model).limit(1)
-    name = inference.embedder().name
-    if not view.db.scalar(models.where(t.Vector.model == name)) and view.db.scalar(models):
-        yield f"No vectors were made with {name}, so search is by words alone; run `brain reindex`."
 
 
 def _sources(count: int) -> str:

@@ -1,0 +1,72 @@
+"""Count and log every request by its route's template. A path or a query string may hold names and questions."""
+
+import logging
+import time
+from http import HTTPMethod
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from brain.access.caller import Caller
+from brain.access.transactions import command
+from brain.api.callers import caller_of
+from brain.operations.backlog import measure_system
+from policies import names
+from policies.facts import Action
+
+POLLED = ("/healthz", "/readyz", "/metrics")
+
+_registry = CollectorRegistry()
+_requests = Counter("brain_requests", "Requests answered.", ["method", "route", "status"], registry=_registry)
+_latency = Histogram("brain_request_seconds", "Time taken to answer.", ["method", "route"], registry=_registry)
+_jobs = Gauge("brain_jobs", "Jobs in the whole brain.", ["state"], registry=_registry)
+_queues = Gauge("brain_queue_depth", "Jobs that wait for a worker.", ["stage"], registry=_registry)
+_database = Gauge("brain_database_bytes", "The size of the database.", registry=_registry)
+
+log = logging.getLogger(__name__)
+router = APIRouter(tags=["probes"])
+
+
+class Observer:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        status, started = 500, time.perf_counter()
+
+        async def noting_status(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await self._app(scope, receive, noting_status)
+        finally:
+            _observe(scope, status, time.perf_counter() - started)
+
+
+def _observe(scope: Scope, status: int, seconds: float) -> None:
+    route = getattr(scope.get("route"), "path", "other")
+    method = scope["method"] if scope["method"] in HTTPMethod.__members__ else "other"
+    _requests.labels(method, route, status).inc()
+    _latency.labels(method, route).observe(seconds)
+    fields = {"method": method, "route": route, "status": status, "milliseconds": round(seconds * 1000, 1)}
+    log.log(logging.DEBUG if route in POLLED and status == 200 else logging.INFO, "request", extra={"fields": fields})
+
+
+@router.get("/metrics", response_class=Response)
+def metrics(caller: Annotated[Caller, Depends(caller_of)]) -> Response:
+    """For Prometheus, with the token of an admin of `/`. Requests are this process's own."""
+    with command(caller) as change:
+        change.require(Action.ADMIN, names.ROOT)
+    system = measure_system()
+    for state, count in system.jobs.items():
+        _jobs.labels(state).set(count)
+    for stage, count in system.queues.items():
+        _queues.labels(stage).set(count)
+    _database.set(system.database_bytes)
+    return Response(generate_latest(_registry), media_type=CONTENT_TYPE_LATEST)

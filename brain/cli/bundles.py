@@ -1,0 +1,80 @@
+"""Export a brain to one file, and import it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Annotated
+
+from typer import Argument, Option, Typer
+
+from brain.cli import output
+from brain.cli.options import AsJson
+from brain.client.bundles import BundleClient
+from brain.client.discovery import connect
+from brain.client.transport import Json
+from brain.errors import Conflict
+
+app = Typer()
+
+PATIENCE_SECONDS = 86_400
+
+
+@app.command()
+def export(
+    file: Annotated[Path, Argument(dir_okay=False, help="The bundle to write, such as brain.zip.")],
+    snapshots: Annotated[bool, Option("--snapshots", help="Include the bytes of snapshots.")] = False,
+    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write the whole brain to one checksummed bundle. It is as sensitive as the database."""
+    from brain.operations.bundle import Bundle
+
+    if file.exists() and not force:
+        raise Conflict(f"{file} exists; name another file, or replace it with --force")
+    with _written_whole(file) as draft:
+        _connect().download(draft, snapshots=snapshots)
+        manifest = Bundle(draft).manifest
+    report = {"rows": {each.name: each.rows for each in manifest.tables}, "warnings": manifest.warnings}
+    output.show(report | {"file": str(file)}, as_json, lambda _: _describe("Exported", report))
+
+
+@app.command("import")
+def restore(
+    file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A bundle from `brain export`.")],
+    as_json: AsJson = False,
+) -> None:
+    """Fill an empty brain from a bundle, wholly or not at all."""
+    with file.open("rb") as bundle:
+        report = _connect().upload(bundle)
+    output.show(report, as_json, lambda _: _describe("Imported", report))
+    if not as_json:
+        output.tell("Next: brain sync")
+
+
+def _connect() -> BundleClient:
+    client = connect()
+    return BundleClient(client.url, client.token, PATIENCE_SECONDS)
+
+
+@contextmanager
+def _written_whole(file: Path) -> Iterator[IO[bytes]]:
+    """A temporary file is private from the start."""
+    from tempfile import mkstemp
+
+    descriptor, name = mkstemp(dir=file.parent, prefix=".brain-export-")
+    try:
+        with os.fdopen(descriptor, "w+b") as draft:
+            yield draft
+            draft.flush()
+            os.fsync(descriptor)
+        Path(name).replace(file)
+    finally:
+        Path(name).unlink(missing_ok=True)
+
+
+def _describe(verb: str, report: Json) -> None:
+    nouns = {"artifacts": "artifact", "passages": "passage", "memories": "memory", "users": "user"}
+    output.say(f"{verb} {', '.join(output.counted(report['rows'][many], one, many) for many, one in nouns.items())}.")
+    for warning in report["warnings"]:
+        output.tell(warning)

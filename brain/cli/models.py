@@ -1,0 +1,73 @@
+"""Fetch the models, and change the one that the index is made with."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from brain.cli import output
+from brain.cli.options import AsJson
+from brain.client.discovery import connect
+from brain.client.transport import Client, Json
+
+app = Typer()
+
+PAUSE_SECONDS = 2
+
+
+@app.command()
+def reindex(
+    model: Annotated[
+        str | None, Option(help="A Hugging Face name or a folder. By default, BRAIN_EMBEDDER if the server has it set.")
+    ] = None,
+    wait: Annotated[bool, Option(help="Wait for the switch. The workers go on either way.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Change the embedding model, or apply a new BRAIN_STEMMER. Search keeps working meanwhile."""
+    client = connect()
+    if model and (folder := Path(model).expanduser()).is_dir():
+        model = str(folder.absolute())
+    index = client.post("/reindex", model=model)
+    index = _follow(client, index) if wait else index
+    output.show(index, as_json, _describe)
+    if wait and index["backlog"]["unreachable"]:
+        raise Exit(1)
+
+
+def _follow(client: Client, index: Json) -> Json:
+    told = None
+    while index["backlog"]["jobs"] or (index["building"] and not index["backlog"]["unreachable"]):
+        if told != (told := index["backlog"]["jobs"]) and told:
+            output.tell(f"{output.counted(told, 'source')} to go.")
+        time.sleep(PAUSE_SECONDS)
+        index = client.get("/index")
+    return index
+
+
+def _describe(index: Json) -> None:
+    until = f", until {index['building']} is built" if index["building"] else ""
+    output.say(f"Search uses {index['embedder']}{until}.")
+    if count := index["backlog"]["unreachable"]:
+        output.tell(f"{output.counted(count, 'source')} cannot be reached to get vectors; see `brain health`.")
+    for warning in index["warnings"]:
+        output.tell(warning)
+
+
+@app.command()
+def prepare(
+    databases: Annotated[bool, Option(help="Include PostgreSQL and Redis, which only an embedded brain needs.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Download all that a brain can need into BRAIN_CACHE, so that it then runs with no network."""
+    from brain.episodes.messages import ENCODER
+    from brain.inference.cache import converted
+    from brain.runtime.databases import installed_programs
+    from brain.settings import settings
+
+    models = dict.fromkeys([settings().embedder, ENCODER, settings().reranker, settings().entailer])
+    folders = {name: str(converted(name)) for name in models}
+    if databases:
+        folders["PostgreSQL and Redis"] = str(installed_programs().parent)
+    lines = "\n".join(f"{name}: {folder}" for name, folder in folders.items())
+    output.show({"folders": folders}, as_json, lambda _: output.say(lines))

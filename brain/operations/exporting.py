@@ -1,0 +1,96 @@
+"""Write the whole brain, as it is at one moment, into a bundle.
+
+Every declared table goes in, with the index, so that nothing has to be understood again and every id stays.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing
+from datetime import UTC, datetime
+from typing import IO, Any
+
+from alembic.runtime.migration import MigrationContext
+from pydantic import Field
+from sqlalchemy import Column, ColumnElement, Select, Table, case, func, null, select
+from sqlalchemy.orm import Session
+
+from brain.access.caller import Caller
+from brain.access.transactions import Command, command
+from brain.errors import Forbidden
+from brain.ledger import chain
+from brain.messages import Request
+from brain.operations import bundle
+from brain.operations.copying import copy_out
+from brain.operations.screening import refuse_secrets
+from brain.store import tables as t
+from brain.store.postgres import transaction
+from brain.store.tables.evidence import MANAGED, UPLOADED, Chunk, Snapshot
+from policies import names
+from policies.facts import Action, Classification
+
+# What people asked, and the keys of their recent retries. Neither is knowledge, and nothing refers to them.
+LEFT_OUT = ("packs", "receipts")
+
+_COPIED = t.Artifact.snapshot.is_not(None) & (t.Artifact.root != MANAGED)
+
+
+class Export(Request):
+    snapshots: bool = Field(False, description="Include the bytes of snapshots, with any secrets in them.")
+
+
+def export_bundle(caller: Caller, request: Export, file: IO[bytes]) -> None:
+    with command(caller) as change:
+        require_keeper(change)
+    chain.seal()
+    with transaction(snapshot=True) as db, closing(bundle.Writer(file)) as writer:
+        refuse_secrets(db)
+        tables = [
+            writer.add(table.name, [each.name for each in stored_columns(table)], copy_out(db, _rows(table, request)))
+            for table in t.Base.metadata.sorted_tables
+            if table.name not in LEFT_OUT
+        ]
+        manifest = bundle.Manifest(
+            revision=str(MigrationContext.configure(db.connection()).get_current_revision()),
+            created_at=datetime.now(UTC),
+            snapshots=request.snapshots,
+            warnings=[] if request.snapshots else list(_left_behind(db)),
+            tables=tables,
+        )
+        writer.finish(manifest)
+    with command(caller) as change:
+        change.record("export", manifest=chain.fingerprint(manifest.model_dump_json()), snapshots=request.snapshots)
+
+
+def require_keeper(change: Command) -> None:
+    change.require(Action.ADMIN, names.ROOT)
+    if change.caller.ceiling != Classification.RESTRICTED:
+        raise Forbidden("a bundle holds every classification, so a token with a ceiling may not handle one")
+
+
+def stored_columns(table: Table) -> list[Column[Any]]:
+    return [column for column in table.columns if column.computed is None]
+
+
+def _rows(table: Table, request: Export) -> Select[Any]:
+    """In the order of their keys, so that the same content has the same checksum."""
+    query = select(*stored_columns(table)).order_by(*table.primary_key)
+    if request.snapshots:
+        return query
+    if table in (Chunk.__table__, Snapshot.__table__):
+        return query.where(table.c.artifact_id.in_(select(t.Artifact.id).where(t.Artifact.root == MANAGED)))
+    return query.with_only_columns(*map(_uncopied, stored_columns(table))) if table is t.Artifact.__table__ else query
+
+
+def _uncopied(column: Column[Any]) -> ColumnElement[Any]:
+    """An artifact's column as if it had never been copied, so that it is read from its file again."""
+    replaced = {"snapshot": null(), "copied_at": null(), "signature": null()}
+    return case((_COPIED, replaced[column.name]), else_=column) if column.name in replaced else column
+
+
+def _left_behind(db: Session) -> Iterator[str]:
+    is_upload = t.Artifact.root.startswith(UPLOADED)
+    counts = select(func.count().filter(~is_upload), func.count().filter(is_upload)).where(_COPIED)
+    files, uploads = db.execute(counts).one()
+    if files:
+        yield f"Snapshots left out: {files}. They can be quoted only where their original files still match."
+    if uploads:
+        yield f"Uploads left out: {uploads}. They cannot be quoted until `brain register --snapshot` sends them again."

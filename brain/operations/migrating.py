@@ -1,0 +1,149 @@
+"""Make a candidate of each note in a registered memory file.
+
+The server reads the notes itself, so they have the document's authority. They are stored as the caller's proposals,
+which understanding leaves alone. A note is known by its words, so a repeat only brings its citation up to date.
+"""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Literal
+from uuid import UUID, uuid4
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from brain.access.caller import Caller
+from brain.access.transactions import Command, command
+from brain.errors import Conflict, Invalid, NotFound
+from brain.evidence import sandbox
+from brain.evidence.listing import find_artifact
+from brain.evidence.origins import locked, origin_of, signature_of
+from brain.memory.admission import admit
+from brain.memory.cues import cue_of, reason_in
+from brain.memory.domains import domain_of
+from brain.memory.drafts import PLAIN_SCORE, MemoryType
+from brain.memory.grouping import settle, start_memories
+from brain.memory.history import note as note_event
+from brain.memory.sameness.neighbours import tie_up
+from brain.memory.sameness.vectors import vector_of
+from brain.memory.storage import key_of
+from brain.messages import Reply
+from brain.operations.notes import reading
+from brain.operations.notes.note import Note
+from brain.store import tables as t
+from brain.store.tables.memory import EventKind
+from connectors.base import Unreadable
+from policies.facts import Action
+
+MOST_PASSAGES = 5
+TYPES = {str(each): each for each in MemoryType} | {"user": MemoryType.PREFERENCE, "feedback": MemoryType.PREFERENCE}
+
+
+class Outcome(Reply):
+    lines: tuple[int, int]
+    outcome: Literal["added", "known", "skipped"]
+    statement: str | None = None
+    reason: str | None = None
+
+
+class Migrated(Reply):
+    notes: list[Outcome]
+
+
+def migrate(caller: Caller, id: UUID) -> Migrated:
+    """Bring in the notes of a Markdown or JSON Lines file as candidates that cite it. It is safe to repeat."""
+    with command(caller) as change:
+        artifact = _understood(change, id)
+        notes, part = _notes_of(change, artifact), artifact.parts[0]
+        said = change.db.scalars(select(t.Assertion).where(t.Assertion.part_id == part.id)).all()
+        # Nobody else's proposal has a document's authority.
+        ours = {each.key: each for each in said if each.author and each.authority == t.Authority.DOCUMENT}
+        extracted = {each.key for each in said if each.author is None and each.passage_id}
+        before, outcomes, placed = set(ours), [], set[bytes]()
+        for note in notes:
+            key, cites = key_of(note.statement), _passages_at(change.db, part, note)
+            if note.skipped or not cites:
+                outcomes.append(
+                    Outcome(lines=note.lines, outcome="skipped", reason=note.skipped or "it is not indexed")
+                )
+                continue
+            is_new = key not in ours and not extracted & {key, key_of(note.text)}
+            if is_new:
+                ours[key] = _assertion(caller, artifact, note)
+            if key in ours and key not in placed:
+                ours[key].passage_id, ours[key].cites = cites[0], cites
+                placed.add(key)
+            outcomes.append(Outcome(lines=note.lines, outcome="added" if is_new else "known", statement=note.statement))
+        _enter(change, artifact, [each for key, each in ours.items() if key not in before])
+        return Migrated(notes=outcomes)
+
+
+def _understood(change: Command, id: UUID) -> t.Artifact:
+    find_artifact(change, id)
+    if (artifact := locked(change.db, id)) is None or artifact.parts[0].scope_id not in change.scopes:
+        raise NotFound(f"there is no artifact {id}")
+    change.require_scope(Action.WRITE, change.rights.scopes[artifact.parts[0].scope_id])
+    if artifact.status == t.Status.FAILED:
+        raise Invalid(f"{artifact.name}: {artifact.reason}")
+    return artifact
+
+
+def _notes_of(change: Command, artifact: t.Artifact) -> list[Note]:
+    """Their lines are matched to passages, so the file must be as it was indexed."""
+    try:
+        signature_of(artifact, change.rights.policy)
+        notes = list(sandbox.run(reading.read, origin_of(artifact)))
+        if signature_of(artifact, change.rights.policy) == artifact.signature and artifact.status == t.Status.READY:
+            return notes
+    except Unreadable as error:
+        raise Invalid(f"{artifact.name}: {error}") from None
+    raise Conflict(f"{artifact.name} is new or has changed; run `brain understand` first")
+
+
+def _passages_at(db: Session, part: t.Part, note: Note) -> list[UUID]:
+    first, last = note.lines
+    touching = select(t.Passage.id).where(
+        t.Passage.part_id == part.id, t.Passage.first <= last, t.Passage.last >= first
+    )
+    return list(db.scalars(touching.order_by(t.Passage.ordinal).limit(MOST_PASSAGES)))
+
+
+def _assertion(caller: Caller, artifact: t.Artifact, note: Note) -> t.Assertion:
+    part, statement, type, now = artifact.parts[0], note.statement, _type_of(note), datetime.now(UTC)
+    return t.Assertion(
+        id=uuid4(),
+        part_id=part.id,
+        follows_id=part.id,
+        cited_parts=[part.id],
+        scope_id=part.scope_id,
+        key=key_of(statement),
+        type=type,
+        statement=statement,
+        embedding=vector_of(statement).tolist(),
+        because=reason_in(statement),
+        domain=domain_of(statement, artifact.title),
+        tags=list(note.labels.tags),
+        confidence=PLAIN_SCORE,
+        authority=t.Authority.DOCUMENT,
+        standing=admit(statement, type, t.Authority.DOCUMENT).lifecycle,
+        author=caller.user,
+        agent=caller.agent,
+        time=min(note.labels.time or artifact.time or now, now),
+    )
+
+
+def _type_of(note: Note) -> MemoryType:
+    cue = cue_of(note.text)
+    return TYPES.get(note.labels.type or "") or (cue.type if cue and cue.is_plain else MemoryType.FACT)
+
+
+def _enter(change: Command, artifact: t.Artifact, added: Sequence[t.Assertion]) -> None:
+    start_memories(change.db, added)
+    tie_up(change.db, added)
+    for each in added:
+        reason = admit(each.statement, each.type, each.authority).reason
+        note_event(
+            change.db, EventKind.ADDED, [each], each.standing, by=change.caller, reason=reason, valid_at=each.time
+        )
+    settle(change.db, [each.id for each in added])
+    change.record("migrate", artifacts=[artifact.id], memories=[each.id for each in added])
