@@ -1,12 +1,18 @@
 """Sign-in with the company identity provider's JWTs.
 
 The provider's subject is tied to one user name at the first sign-in. The groups claim is saved as memberships, so
-that `policy who` knows of them and a deny on a group also binds its members' other tokens.
+that `policy who` knows of them and a deny on a group also binds its members' other tokens. An API client brings its
+own token. The console gets one by the authorization code flow, with PKCE.
 """
 
+import base64
+import hashlib
+import secrets
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
+from urllib.parse import quote_plus
 
 import httpx2
 import jwt
@@ -29,8 +35,17 @@ ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES
 Claims = dict[str, Any]
 
 
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    """What is remembered while a browser is away at the provider."""
+
+    redirect_uri: str
+    nonce: str = field(default_factory=secrets.token_urlsafe)
+    verifier: str = field(default_factory=secrets.token_urlsafe)
+
+
 @cache
-def discovery() -> dict[str, str]:
+def discovery() -> dict[str, Any]:
     try:
         reply = httpx2.get(f"{str(settings().oidc_issuer).rstrip('/')}/.well-known/openid-configuration", timeout=10)
         return dict(reply.raise_for_status().json())
@@ -57,6 +72,44 @@ def verify(token: str, audience: str | None) -> Claims:
 
 def authenticate(token: str) -> Caller:
     return sign_in(verify(token, settings().oidc_audience))
+
+
+def authorization_url(attempt: Attempt, state: str) -> str:
+    challenge = base64.urlsafe_b64encode(hashlib.sha256(attempt.verifier.encode()).digest()).rstrip(b"=")
+    # Some providers give the groups claim only for this scope, and others refuse a scope that they do not know.
+    groups = ["groups"] * ("groups" in discovery().get("scopes_supported", ()))
+    query = {
+        "response_type": "code",
+        "client_id": settings().oidc_client_id,
+        "redirect_uri": attempt.redirect_uri,
+        "scope": " ".join(["openid", "email", "profile", *groups]),
+        "state": state,
+        "nonce": attempt.nonce,
+        "code_challenge": challenge.decode(),
+        "code_challenge_method": "S256",
+    }
+    return str(httpx2.URL(discovery()["authorization_endpoint"]).copy_merge_params(query))
+
+
+def redeem(attempt: Attempt, code: str) -> Caller:
+    claims = verify(_id_token(attempt, code), settings().oidc_client_id)
+    if claims.get("nonce") != attempt.nonce:
+        raise Unauthenticated("the identity provider's token belongs to another sign-in; try again")
+    return sign_in(claims)
+
+
+def _id_token(attempt: Attempt, code: str) -> str:
+    client, secret = str(settings().oidc_client_id), settings().oidc_client_secret
+    form = {"code": code, "code_verifier": attempt.verifier, "redirect_uri": attempt.redirect_uri, "client_id": client}
+    auth = (quote_plus(client), quote_plus(secret.get_secret_value())) if secret else None
+    try:
+        grant = form | {"grant_type": "authorization_code"}
+        reply = httpx2.post(discovery()["token_endpoint"], data=grant, auth=auth, timeout=10).json()
+    except (httpx2.HTTPError, ValueError) as error:
+        raise Unavailable(f"the identity provider at BRAIN_OIDC_ISSUER did not answer: {error}") from error
+    if "id_token" not in reply:
+        raise Unauthenticated(f"the identity provider refused the sign-in: {reply.get('error', 'no ID token')}")
+    return str(reply["id_token"])
 
 
 def sign_in(claims: Claims) -> Caller:

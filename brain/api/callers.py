@@ -8,6 +8,7 @@ from fastapi.security import HTTPBearer
 from brain.access.authentication import authenticate
 from brain.access.caller import Caller
 from brain.access.limits import count_request
+from brain.console import sessions
 from brain.errors import Invalid, Unauthenticated
 from connectors.cleaning import one_line
 from policies.facts import Action, Classification
@@ -16,6 +17,15 @@ _DOCUMENTED = HTTPBearer(auto_error=False)
 
 
 def caller_of(request: Request, _: Annotated[object, Depends(_DOCUMENTED)] = None) -> Caller:
+    """The holder of a bearer token, or of a session in the console."""
+    if sessions.KEY_HEADER not in request.headers:
+        return bearer_of(request)
+    caller = _narrowed(sessions.resume(request), request)
+    count_request(caller)
+    return caller
+
+
+def bearer_of(request: Request) -> Caller:
     scheme, _, token = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise Unauthenticated("send `Authorization: Bearer TOKEN`; `brain token create` gives a token")

@@ -1,0 +1,42 @@
+"""The console's cookies, and the requests that may carry them."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+from fastapi import HTTPException, Request, Response
+
+from brain.access.tokens import digest
+from brain.api.addresses import base_url, is_ours
+
+
+@dataclass(frozen=True, slots=True)
+class Cookie:
+    purpose: str
+
+    def read(self, request: Request) -> str:
+        return request.cookies.get(self._name(request), "")
+
+    def write(self, request: Request, response: Response, value: str, lifetime: timedelta) -> None:
+        seconds, secure = int(lifetime.total_seconds()), _is_secure(request)
+        response.set_cookie(self._name(request), value, seconds, secure=secure, httponly=True, samesite="strict")
+
+    def clear(self, request: Request, response: Response) -> None:
+        self.write(request, response, "", timedelta())
+
+    def _name(self, request: Request) -> str:
+        """Cookies ignore ports, and two brains on one host must not sign each other out."""
+        return f"{'__Host-' * _is_secure(request)}brain-{self.purpose}-{digest(base_url(request)).hex()[:8]}"
+
+
+def require_own_page(request: Request) -> None:
+    """Refuse another site's page, also one that has pointed its own name at this server's address."""
+    host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
+    if not is_ours(host):
+        raise HTTPException(421, "this Host is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
+    if origin and origin.partition("://")[2] not in (host, urlsplit(base_url(request)).netloc):
+        raise HTTPException(403, "this request came from another site; behind a proxy, set BRAIN_PUBLIC_URL")
+
+
+def _is_secure(request: Request) -> bool:
+    return base_url(request).startswith("https:")

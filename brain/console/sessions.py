@@ -1,0 +1,61 @@
+"""A browser's session: the caller that some credential gave, for as long as that credential holds.
+
+Its secret comes in two halves. One is a cookie, which no script can read. The other is a key that the page stores and
+sends as a header, which no other site can do. So neither a forged request nor a program on another port of this host,
+to which the browser also sends the cookie, has a session.
+"""
+
+from datetime import UTC, datetime, timedelta
+
+from fastapi import Request, Response
+
+from brain.access.caller import Caller
+from brain.access.transactions import command
+from brain.console.cookies import Cookie, require_own_page
+from brain.console.vault import Vault
+from brain.errors import Unauthenticated
+from brain.store import tables as t
+from brain.store.postgres import transaction
+
+KEY_HEADER = "Brain-Session-Key"
+
+_COOKIE = Cookie("session")
+_SESSIONS = Vault("session", Caller, timedelta(hours=12))
+
+
+def begin(request: Request, response: Response, caller: Caller) -> str:
+    """Sets the cookie, and gives the key."""
+    if not _still_holds(caller):
+        raise Unauthenticated("the token behind this sign-in is no longer valid")
+    with command(caller) as change:
+        change.record("console.sign_in")
+    secret = _SESSIONS.keep(caller)
+    half = len(secret) // 2
+    _COOKIE.write(request, response, secret[:half], _SESSIONS.lifetime)
+    return secret[half:]
+
+
+def resume(request: Request) -> Caller:
+    require_own_page(request)
+    caller = _SESSIONS.look(_secret(request))
+    if caller and _still_holds(caller):
+        return caller
+    _SESSIONS.take(_secret(request))
+    raise Unauthenticated("your session has ended; sign in again")
+
+
+def end(request: Request, response: Response) -> None:
+    _SESSIONS.take(_secret(request))
+    _COOKIE.clear(request, response)
+
+
+def _secret(request: Request) -> str:
+    return _COOKIE.read(request) + request.headers.get(KEY_HEADER, "")
+
+
+def _still_holds(caller: Caller) -> bool:
+    if caller.expires_at and caller.expires_at <= datetime.now(UTC):
+        return False
+    with transaction() as db:
+        user, token = db.get(t.User, caller.user), caller.token_id and db.get(t.Token, caller.token_id)
+        return bool(user and not user.disabled and (caller.token_id is None or (token and not token.revoked_at)))

@@ -1,0 +1,1 @@
+"""A cited place as it stands in its source."""

@@ -1,0 +1,101 @@
+"""A citation with its surroundings: the passages around it, and its cells or its page where the format has them.
+
+The passages are checked as every quote is. A grid or a page shows more than a digest covers, so it is added only if
+the file is still the one that was indexed, and a page only if nothing on it was masked.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import groupby
+
+from pydantic import Field
+
+from brain.access.caller import Caller
+from brain.access.transactions import View, reading
+from brain.console.viewer import grids, pages
+from brain.errors import Conflict
+from brain.evidence import sandbox
+from brain.evidence.citations import cite
+from brain.evidence.inspection import Inspection, passages_at
+from brain.evidence.listing import find_artifact
+from brain.evidence.origins import availability_now, origin_of, signature_of
+from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.evidence.views import Citation
+from brain.ledger.served import record_served
+from brain.messages import Reply
+from brain.store import tables as t
+from brain.store.postgres import among
+from connectors.base import Unreadable
+from connectors.locators import Span
+from connectors.secrets import MASK
+
+NEIGHBOURS = {"pages": 0, "range": 8, "rows": 8}
+USUAL_NEIGHBOURS = 3
+MOST_PAGES = 3
+
+
+class Shown(Citation):
+    cited: bool = Field(description="False for what only stands near the place that was asked for.")
+
+
+class Excerpt(Reply):
+    name: str
+    passages: list[Shown]
+    grid: list[grids.GridCell] = []
+    pages: list[pages.Picture] = []
+
+
+def excerpt(caller: Caller, request: Inspection) -> Excerpt:
+    """The source at a locator, with what surrounds it."""
+    with reading(caller) as view:
+        artifact, quoter = find_artifact(view, request.artifact_id), Quoter(view)
+        cited, unit = passages_at(view, artifact, request.locator), Span.parse(request.locator).unit
+        if len(quoter.quote(cited)) < len(cited):
+            _, reason = availability_now(artifact, view.rights.policy)
+            raise Conflict(f"{artifact.name} cannot be shown: {reason or 'it has changed'}; run `brain understand`")
+        quotes, grid, pictures = quoter.quote(_around(view, cited, unit)), [], []
+        with suppress(Unreadable):  # the passages alone are still an answer
+            if unit in ("range", "rows"):
+                quotes, grid = _with_grid(view, quoter, quotes, cited)
+            elif unit == "pages" and not quoter.drifted:
+                pictures = _pictures(quotes, cited)
+            if not _is_as_indexed(view, artifact):
+                grid, pictures = [], []
+        shown = [Shown(**dict(cite([quote])), cited=quote.row in cited) for quote in quotes]
+        record_served(view, "excerpt", shown)
+        return Excerpt(name=artifact.name, passages=shown, grid=grid, pages=pictures)
+
+
+def _around(view: View, cited: Sequence[t.Passage], unit: str) -> Sequence[t.Passage]:
+    first, last, reach = cited[0], cited[-1], NEIGHBOURS.get(unit, USUAL_NEIGHBOURS)
+    near = t.Passage.ordinal.between(first.ordinal - reach, last.ordinal + reach)
+    on_its_pages = t.Passage.first.between(first.first, last.last)
+    query = passages_of(view).where(t.Passage.part_id == first.part_id, on_its_pages if unit == "pages" else near)
+    return view.db.scalars(query.order_by(t.Passage.ordinal)).all()
+
+
+def _with_grid(
+    view: View, quoter: Quoter, quotes: list[Quote], cited: Sequence[t.Passage]
+) -> tuple[list[Quote], list[grids.GridCell]]:
+    """The quotes grow by the table's header rows, wherever those stand."""
+    part = cited[0].part
+    rows = list(
+        sandbox.run(grids.read_rows, origin_of(part.artifact), part.name, quotes[0].row.first, quotes[-1].row.last)
+    )
+    query = passages_of(view).where(t.Passage.part_id == part.id, among(t.Passage.first, {row.number for row in rows}))
+    quotes = quoter.quote(view.db.scalars(query.order_by(t.Passage.ordinal))) if rows else quotes
+    return quotes, list(grids.vouched(rows, [(quote.passage, quote.row in cited) for quote in quotes]))
+
+
+def _pictures(quotes: Sequence[Quote], cited: Sequence[t.Passage]) -> list[pages.Picture]:
+    by_page = {number: list(found) for number, found in groupby(quotes, lambda quote: quote.row.first)}
+    if len(by_page) > MOST_PAGES or any(MASK in quote.passage.text for quote in quotes):
+        return []
+    marked = {number: [each.passage for each in found if each.row in cited] for number, found in by_page.items()}
+    return list(sandbox.run(pages.draw, origin_of(quotes[0].artifact), marked))
+
+
+def _is_as_indexed(view: View, artifact: t.Artifact) -> bool:
+    with suppress(Unreadable):
+        return signature_of(artifact, view.rights.policy) == artifact.signature
+    return False
