@@ -12,8 +12,9 @@ from pydantic import Field
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
-from brain.console.viewer import grids, pages
-from brain.errors import Conflict
+from brain.console.viewer.grids import GridCell, read_rows, vouched
+from brain.console.viewer.pages import Picture, draw
+from brain.errors import Conflict, Unavailable
 from brain.evidence import sandbox
 from brain.evidence.citations import cite
 from brain.evidence.inspection import Inspection, passages_at
@@ -41,8 +42,8 @@ class Shown(Citation):
 class Excerpt(Reply):
     name: str
     passages: list[Shown]
-    grid: list[grids.GridCell] = []
-    pages: list[pages.Picture] = []
+    grid: list[GridCell] = []
+    pages: list[Picture] = []
 
 
 def excerpt(caller: Caller, request: Inspection) -> Excerpt:
@@ -51,6 +52,8 @@ def excerpt(caller: Caller, request: Inspection) -> Excerpt:
         artifact, quoter = find_artifact(view, request.artifact_id), Quoter(view)
         cited, unit = passages_at(view, artifact, request.locator), Span.parse(request.locator).unit
         if len(quoter.quote(cited)) < len(cited):
+            if quoter.delayed:
+                raise Unavailable(f"{artifact.name} is slow to read, and is still being read; try again in a minute")
             _, reason = availability_now(artifact, view.rights.policy)
             raise Conflict(f"{artifact.name} cannot be shown: {reason or 'it has changed'}; run `brain understand`")
         quotes, grid, pictures = quoter.quote(_around(view, cited, unit)), [], []
@@ -76,23 +79,21 @@ def _around(view: View, cited: Sequence[t.Passage], unit: str) -> Sequence[t.Pas
 
 def _with_grid(
     view: View, quoter: Quoter, quotes: list[Quote], cited: Sequence[t.Passage]
-) -> tuple[list[Quote], list[grids.GridCell]]:
+) -> tuple[list[Quote], list[GridCell]]:
     """The quotes grow by the table's header rows, wherever those stand."""
     part = cited[0].part
-    rows = list(
-        sandbox.run(grids.read_rows, origin_of(part.artifact), part.name, quotes[0].row.first, quotes[-1].row.last)
-    )
+    rows = list(sandbox.run(read_rows, origin_of(part.artifact), part.name, quotes[0].row.first, quotes[-1].row.last))
     query = passages_of(view).where(t.Passage.part_id == part.id, among(t.Passage.first, {row.number for row in rows}))
     quotes = quoter.quote(view.db.scalars(query.order_by(t.Passage.ordinal))) if rows else quotes
-    return quotes, list(grids.vouched(rows, [(quote.passage, quote.row in cited) for quote in quotes]))
+    return quotes, list(vouched(rows, [(quote.passage, quote.row in cited) for quote in quotes]))
 
 
-def _pictures(quotes: Sequence[Quote], cited: Sequence[t.Passage]) -> list[pages.Picture]:
+def _pictures(quotes: Sequence[Quote], cited: Sequence[t.Passage]) -> list[Picture]:
     by_page = {number: list(found) for number, found in groupby(quotes, lambda quote: quote.row.first)}
     if len(by_page) > MOST_PAGES or any(MASK in quote.passage.text for quote in quotes):
         return []
     marked = {number: [each.passage for each in found if each.row in cited] for number, found in by_page.items()}
-    return list(sandbox.run(pages.draw, origin_of(quotes[0].artifact), marked))
+    return list(sandbox.run(draw, origin_of(quotes[0].artifact), marked))
 
 
 def _is_as_indexed(view: View, artifact: t.Artifact) -> bool:
