@@ -1,10 +1,10 @@
 """The use cases that the console adds to `/v1`."""
 
 from brain.api.route import Route
-from brain.console import timeline
+from brain.console import recent
 from brain.console.viewer import excerpts
 
 ROUTES = [
     Route("POST", "/excerpt", excerpts.excerpt),
-    Route("GET", "/timeline", timeline.timeline),
+    Route("GET", "/recent-episodes", recent.recent_episodes),
 ]

@@ -8,6 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 PATIENCE = 60_000
+SERIOUS_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter(({impact}) => ["serious", "critical"].includes(impact)).map(({id, nodes}) => [id, nodes[0].html])"""
 
 
 @contextmanager
@@ -73,9 +75,9 @@ class Visitor:
     def audit(self):
         """The page as it stands is accessible, and does not scroll sideways."""
         self.settle()
-        found = Axe().run(self.page).response["violations"]
-        serious = [each for each in found if each["impact"] in ("serious", "critical")]
-        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+        if not self.page.evaluate("'axe' in window"):
+            self.page.evaluate(Axe().axe_script)
+        assert self.page.evaluate(SERIOUS_VIOLATIONS) == []
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
     def _note(self, message):

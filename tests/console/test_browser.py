@@ -150,18 +150,24 @@ def test_a_citation_opens_in_each_format_and_the_other_pages_show_the_demo(brain
     owner.audit()
     owner.close_dialog()
 
+    owner.ask("Invoice events must be kept for 400 days.", "Verify claim")
+    expect(page.locator(".verdict")).to_contain_text("supported")
+    expect(page.get_by_role("button", name="billing-review.pdf · page 2")).to_be_visible()
+
     owner.follow("Episodes")
-    titles = page.locator(".timeline .statement")
-    expect(titles.last).to_contain_text("billing")
+    times = [each["started_at"] for each in brain.owner.get("/episodes")["episodes"]]
+    assert [each["started_at"] for each in brain.owner.get("/recent-episodes")["episodes"]] == sorted(times)[::-1]
     owner.audit()
-    titles.last.click()
+    page.get_by_role("link", name="Plan the move of billing").click()
     expect(page.locator(".graph .center")).to_contain_text("billing")
-    links = brain.owner.get("/graph", node=page.url.rpartition("/")[2])["links"]
-    expect(page.locator(".edge.inferred")).to_have_count(sum(not link["observed"] for link in links))
+    expect(page.locator(".edge", has_text="mentions").locator("path").first).to_have_css("stroke-dasharray", "none")
     owner.audit()
+    page.locator(".graph").get_by_role("link", name="file budget.xlsx").click()
+    expect(page.locator(".edge", has_text="same as").locator("path")).to_have_css("stroke-dasharray", "5px, 4px")
 
     owner.follow("Sources")
     expect(page.get_by_role("row", name="torn.pdf")).to_contain_text("failed")
+    expect(page.locator(".callout", has_text="torn.pdf: it is not a PDF")).to_contain_text("brain forget")
     owner.audit()
     page.get_by_role("row", name="budget.xlsx").get_by_role("link", name="Audit").click()
     expect(page.get_by_role("row", name="excerpt")).to_have_count(1)

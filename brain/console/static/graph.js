@@ -8,14 +8,15 @@ import { source } from "./cards.js";
 import { h, svg } from "./dom.js";
 import { href } from "./routing.js";
 import { empty, scrolling, table } from "./widgets.js";
-import { counted, shortened, spaced } from "./words.js";
+import { counted, spaced } from "./words.js";
 
-const BOX = { width: 216, height: 50 };
+const BOX = { width: 244, height: 68 };
 const GAP = { x: 128, y: 12 };
 const MOST_A_SIDE = 12;
 
 export function nodeHref({ id, kind }) {
-  if (id.includes(":") || ["artifact", "session", "passage"].includes(kind)) return href("episodes/graph", { node: id });
+  if (id.includes(":") || ["artifact", "session", "passage"].includes(kind))
+    return href("episodes/graph", { node: id });
   return href(`${kind === "episode" ? "episodes" : "memory"}/${id}`);
 }
 
@@ -28,12 +29,19 @@ export async function graphAround(node) {
     From: (link) => nodeLink(link.source),
     Link: (link) => spaced(link.kind),
     To: (link) => nodeLink(link.target),
-    Basis: (link) => [h("p.quiet", link.observed ? "Stated" : "Inferred", link.reason && `: ${link.reason}`), link.citation && source(link.citation)],
+    Basis: (link) => [
+      h("p.quiet", link.observed ? "Stated" : "Inferred", link.reason && `: ${link.reason}`),
+      link.citation && source(link.citation),
+    ],
   };
   return [
     scrolling("Graph", drawing(center, links)),
     h("p.quiet", "A solid line is stated by a source. A dashed line is inferred."),
-    h("details", h("summary", `All ${counted(links.length, "link")}, with their evidence`), table("Links", links, columns)),
+    h(
+      "details",
+      h("summary", `All ${counted(links.length, "link")}, with their evidence`),
+      table("Links", links, columns),
+    ),
   ];
 }
 
@@ -72,12 +80,7 @@ function edge(link, from, to, anchor) {
 }
 
 function box(node, { x, y }, role) {
-  return svg(
-    "a.node",
-    { href: nodeHref(node), class: role },
-    svg("title", node.label),
-    svg("rect", { x, y: y - BOX.height / 2, rx: 8, ...BOX }),
-    svg("text.kind", { x: x + 12, y: y - 6 }, spaced(node.kind)),
-    svg("text", { x: x + 12, y: y + 13 }, shortened(node.label, 28)),
-  );
+  const content = [h("small", spaced(node.kind)), h("span", node.label)];
+  const link = h("a.node", { href: nodeHref(node), class: role, title: node.label }, content);
+  return svg("foreignObject", { x, y: y - BOX.height / 2, ...BOX }, link);
 }

@@ -9,7 +9,7 @@ import { episodes } from "./pages/episodes.js";
 import { memory } from "./pages/memory.js";
 import { review } from "./pages/review/index.js";
 import { arrive, signInPage } from "./pages/sign-in.js";
-import { sources } from "./pages/sources.js";
+import { sources } from "./pages/sources/index.js";
 import { here, href } from "./routing.js";
 import { button, empty, heading, problem } from "./widgets.js";
 import { capital } from "./words.js";
@@ -40,7 +40,10 @@ async function compose(reason) {
   const where = (action) => spaces.filter((space) => space.actions.includes(action)).map((space) => space.path);
   const me = { ...who, where, isAdmin: where("admin").includes("/") };
   const draw = Object.hasOwn(PAGES, here().page) ? PAGES[here().page] : notFound;
-  const content = await draw({ ...here(), me }).catch((error) => [heading(capital(here().page)), problem(error.message)]);
+  const content = await draw({ ...here(), me }).catch((error) => [
+    heading(capital(here().page)),
+    problem(error.message),
+  ]);
   return { me, content };
 }
 

@@ -3,7 +3,7 @@
 import { given } from "./api.js";
 
 export function here() {
-  const [path, query] = location.hash.replace(/^#\/?/, "").split("?");
+  const [path, query] = location.hash.replace(/^#\/?/, "").split(/\?(.*)/);
   const [page, part] = path.split("/");
   return { page: page || "ask", part, query: Object.fromEntries(new URLSearchParams(query)) };
 }

@@ -23,7 +23,11 @@ function text(passages) {
     h(
       "div.passage",
       { class: each.cited && "cited" },
-      h("div.line", h("strong", each.speaker ?? each.role), h("span.quiet", dotted(each.role && moment(each.time), place(each.locator)))),
+      h(
+        "div.line",
+        h("strong", each.speaker ?? each.role),
+        h("span.quiet", dotted(each.role && moment(each.time), place(each.locator))),
+      ),
       h("p", each.cited ? h("mark", each.quote) : each.quote),
     ),
   ];
@@ -47,13 +51,25 @@ function sheet(cells) {
   const ascending = (numbers) => [...new Set(numbers)].sort((a, b) => a - b);
   const columns = ascending(cells.map((cell) => cell.left));
   const byRow = Map.groupBy(cells, (cell) => cell.row);
+  for (const [cell, ...others] of byRow.values()) {
+    if (!others.length && cell.kind !== "number") cell.right = columns.at(-1); // a title runs on over blank cells
+  }
   const cellAt = (row, column) => {
     const cell = byRow.get(row).find((each) => each.left <= column && column <= each.right);
     if (!cell) return h("td");
     const colspan = columns.filter((each) => cell.left <= each && each <= cell.right).length;
     return cell.left === column && h("td", { colspan, class: `${cell.kind} ${cell.cited ? "cited" : ""}` }, cell.text);
   };
-  const line = (row) => h("tr", h("th", { scope: "row" }, String(row)), columns.map((column) => cellAt(row, column)));
-  const head = h("tr", h("td"), columns.map((column) => h("th", { scope: "col" }, columnLetters(column))));
+  const line = (row) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, String(row)),
+      columns.map((column) => cellAt(row, column)),
+    );
+  const head = h(
+    "tr",
+    h("td"),
+    columns.map((column) => h("th", { scope: "col" }, columnLetters(column))),
+  );
   return scrolling("Cells", h("table.sheet", h("thead", head), h("tbody", ascending(byRow.keys()).map(line))));
 }

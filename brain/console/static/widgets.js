@@ -30,8 +30,16 @@ export function tabs(label, links, current) {
 
 /** `columns` maps each heading to what it shows of a row. */
 export function table(label, rows, columns) {
-  const head = h("tr", Object.keys(columns).map((name) => h("th", { scope: "col" }, name)));
-  const body = rows.map((row) => h("tr", Object.values(columns).map((cell) => h("td", cell(row)))));
+  const head = h(
+    "tr",
+    Object.keys(columns).map((name) => h("th", { scope: "col" }, name)),
+  );
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      Object.values(columns).map((cell) => h("td", cell(row))),
+    ),
+  );
   return scrolling(label, h("table", h("thead", head), h("tbody", body)));
 }
 

@@ -4,7 +4,6 @@ export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString
 export const spaced = (name) => name.replaceAll("_", " ");
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
-export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1).trimEnd()}…` : text);
 
 export const day = (time) => time && new Date(time).toLocaleDateString([], { dateStyle: "medium" });
 export const clock = (time) => time && new Date(time).toLocaleTimeString([], { timeStyle: "short" });

@@ -56,11 +56,14 @@ def excerpt(caller: Caller, request: Inspection) -> Excerpt:
                 raise Unavailable(f"{artifact.name} is slow to read, and is still being read; try again in a minute")
             _, reason = availability_now(artifact, view.rights.policy)
             raise Conflict(f"{artifact.name} cannot be shown: {reason or 'it has changed'}; run `brain understand`")
-        quotes, grid, pictures = quoter.quote(_around(view, cited, unit)), [], []
+        around = _around(view, cited, unit)
+        quotes = quoter.quote(around)
+        grid: list[GridCell] = []
+        pictures: list[Picture] = []
         with suppress(Unreadable):  # the passages alone are still an answer
             if unit in ("range", "rows"):
                 quotes, grid = _with_grid(view, quoter, quotes, cited)
-            elif unit == "pages" and not quoter.drifted:
+            elif unit == "pages" and len(quotes) == len(around):  # or a secret could be in what is missing
                 pictures = _pictures(quotes, cited)
             if not _is_as_indexed(view, artifact):
                 grid, pictures = [], []

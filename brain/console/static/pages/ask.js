@@ -13,6 +13,8 @@ const VERDICTS = {
   unknown: "Nothing that you may read settles this.",
 };
 
+const ANSWERED = "The sources that you may read answer this.";
+
 export async function ask({ query, me }) {
   const { q, space, as_of, mode } = query;
   const answer = () =>
@@ -39,42 +41,64 @@ function question({ q, space, as_of }, me) {
 async function invitation() {
   const { artifacts } = await get("/artifacts", { limit: 1 });
   return artifacts.length
-    ? w.empty("Ask in plain words", "Get context gives the cited pack that an agent would get. Verify claim weighs a statement against the sources.")
-    : w.empty("There is nothing that you may read yet", "Run `brain demo` for a sample, or `brain register FOLDER` and `brain understand` for your own files. On a team's brain, ask an admin for access.");
+    ? w.empty(
+        "Ask in plain words",
+        "Get the cited pack that an agent would get, or have a claim weighed against the sources.",
+      )
+    : w.empty(
+        "There is nothing that you may read yet",
+        "Run `brain demo`, or `brain register FOLDER` and `brain understand`. In a team, ask an admin for access.",
+      );
 }
 
 function pack({ abstained, warnings, conflicts, memories, evidence, episodes, omitted, tokens, text }) {
   if (abstained) {
-    return [warnings.map(w.warning), w.empty("Nothing that you may read bears on this", "Try other words or a wider space.")];
+    return [
+      warnings.map(w.warning),
+      w.empty("Nothing that you may read bears on this", "Try other words or a wider space."),
+    ];
   }
   const leftOut = omitted.evidence + omitted.memories + omitted.episodes;
   const copy = () => navigator.clipboard.writeText(text).then(() => w.notify("Copied."));
   return [
     warnings.map(w.warning),
     w.listing("In dispute", conflicts, (conflict) => h("article.card", sides(conflict))),
-    h("div.columns", w.listing("Memories", memories, memoryCard), w.listing("Evidence", evidence, quoteCard)),
+    memories.length > 0 && w.section("Memories", h("div.tiles", memories.map(memoryCard))),
+    w.listing("Evidence", evidence, quoteCard),
     w.listing("Episodes", episodes, episodeCard),
     h(
       "details",
-      h("summary", `As an agent gets it: ${counted(tokens.used, "token")}`, leftOut > 0 && `, with ${counted(leftOut, "item")} left out`),
+      h(
+        "summary",
+        `As an agent gets it: ${counted(tokens.used, "token")}`,
+        leftOut > 0 && `, with ${counted(leftOut, "item")} left out`,
+      ),
       h("pre.card", text),
       navigator.clipboard && w.button("Copy", copy),
     ),
   ];
 }
 
-function report({ verdict, warnings, missing, stability, paths, ...weighed }) {
+function report({ verdict, is_question, warnings, missing, stability, paths, ...weighed }) {
   const pivot = ({ name, verdict }) => h("p.quiet", `Without ${name}, the verdict would be: ${verdict}.`);
   return [
     h(
       "div.card",
-      h("div.line.verdict", w.badge(verdict), h("strong", VERDICTS[verdict])),
+      h(
+        "div.line.verdict",
+        w.badge(verdict),
+        h("strong", is_question && verdict === "supported" ? ANSWERED : VERDICTS[verdict]),
+      ),
       missing.parts.length > 0 && h("p.quiet", `The evidence does not cover: ${missing.parts.join(", ")}.`),
       stability.pivots.map(pivot),
     ),
     warnings.map(w.warning),
     missing.sources.map((each) => w.warning(`${fileName(each)} may bear on this, but ${each.reason}`)),
-    h("div.columns", w.listing("For", weighed.supporting, finding), w.listing("Against", weighed.contradicting, finding)),
+    h(
+      "div.columns",
+      w.listing("For", weighed.supporting, finding),
+      w.listing("Against", weighed.contradicting, finding),
+    ),
     w.listing("What led to it", paths, (path) => h("ol.card.steps", path.map(step))),
     w.listing("No longer holds", weighed.superseded, finding),
     w.listing("Not counted", weighed.discounted, finding),

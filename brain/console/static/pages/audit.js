@@ -25,7 +25,11 @@ export async function audit({ query: { user, event, artifact } }) {
 
 function verification({ intact, entries, head, problem: fault }) {
   if (!intact) return problem(`the ledger has been altered: ${fault}`);
-  return h("p.callout.good", `The chain of ${counted(entries, "entry", "entries")} is intact. Its head is `, h("code", head));
+  return h(
+    "p.callout.good",
+    `The chain of ${counted(entries, "entry", "entries")} is intact. Its head is `,
+    h("code", head),
+  );
 }
 
 function ledger(entries) {
@@ -35,7 +39,11 @@ function ledger(entries) {
     User: ({ user, agent }) => [h("a", { href: href("audit", { user }) }, user), agent && ` (${agent})`],
     Event: ({ event }) => h("a", { href: href("audit", { event }) }, event),
     Detail: ({ artifacts, detail, policy_version }) =>
-      h("details", h("summary", summary(artifacts, detail)), h("pre", JSON.stringify({ ...detail, artifacts, policy_version }, null, 2))),
+      h(
+        "details",
+        h("summary", summary(artifacts, detail)),
+        h("pre", JSON.stringify({ ...detail, artifacts, policy_version }, null, 2)),
+      ),
   });
 }
 

@@ -14,18 +14,32 @@ export async function episodes({ part, query }) {
 async function overview(query) {
   const none = query
     ? empty("No episode matches", "Try other words, or a file or ticket that the work touched.")
-    : empty("No episodes yet", "Register a folder of agent or meeting logs with `brain register FOLDER`, then run `brain understand`.");
+    : empty(
+        "No episodes yet",
+        "Register a folder of agent or meeting logs with `brain register FOLDER`, then run `brain understand`.",
+      );
   const draw = (found) => (!found.length ? none : query ? found.map(episodeCard) : timeline(found));
   return [
     heading("Episodes", "Stretches of work with one goal, drawn from conversations."),
-    form((fields) => go("episodes", fields), field("Find an episode", input("q", { value: query, type: "search" })), submit("Find")),
-    await paged((cursor) => get(query ? "/episodes" : "/timeline", { query, cursor, limit: 50 }), "episodes", draw),
+    form(
+      (fields) => go("episodes", fields),
+      field("Find an episode", input("q", { value: query, type: "search" })),
+      submit("Find"),
+    ),
+    await paged(
+      (cursor) => get(query ? "/episodes" : "/recent-episodes", { query, cursor, limit: 50 }),
+      "episodes",
+      draw,
+    ),
   ];
 }
 
 function timeline(found) {
   const days = Map.groupBy(found, (each) => day(each.started_at) ?? "Undated");
-  return h("ol.timeline", [...days].map(([date, those]) => h("li", listing(date, those, episodeCard))));
+  return h(
+    "ol.timeline",
+    [...days].map(([date, those]) => h("li", listing(date, those, episodeCard))),
+  );
 }
 
 function episode(found) {
@@ -43,7 +57,10 @@ function episode(found) {
   return [
     heading(found.title),
     h("div.line", badge(found.status), h("span.quiet", moment(found.started_at)), source(found)),
-    h("dl.card.facts", Object.entries(facts).map(([name, value]) => value && [h("dt", name), h("dd", value)])),
+    h(
+      "dl.card.facts",
+      Object.entries(facts).map(([name, value]) => value && [h("dt", name), h("dd", value)]),
+    ),
     section("Links", later(graphAround(found.id))),
     listing("Memories", found.memories, memoryCard),
   ];

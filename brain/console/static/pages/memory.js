@@ -18,17 +18,42 @@ const OPEN_VERDICTS = {
 };
 
 export async function memory({ part: id, me }) {
-  const { memory, sources, history, revisions, conflicts, derives_from, supports } = await get(`/memories/${id}/explain`);
+  const { memory, sources, history, revisions, conflicts, derives_from, supports } = await get(
+    `/memories/${id}/explain`,
+  );
   const verdicts = (me.where("review").includes(memory.space) && OPEN_VERDICTS[memory.lifecycle]) || [];
   const isLinked = ["active", "candidate"].includes(memory.lifecycle) && !memory.held_for;
   return [
     heading(memory.statement),
     h("div.line", standing(memory), h("span.quiet", dotted(spaced(memory.grade), memory.space, memory.classification))),
     memory.caution && warning(memory.caution),
-    verdicts.length > 0 && h("div.line", verdicts.map((verdict) => verdictButton(verdict, memory, refresh))),
+    verdicts.length > 0 &&
+      h(
+        "div.line",
+        verdicts.map((verdict) => verdictButton(verdict, memory, refresh)),
+      ),
     listing("In dispute", conflicts, (conflict) => conflictCard(conflict, me)),
-    h("div.columns", listing("Where it was said", sources, said), section("History", h("ol.timeline", history.map(event)))),
-    listing("Other revisions", revisions.filter((each) => each.id !== memory.id), memoryCard),
+    h(
+      "div.columns",
+      listing("Where it was said", sources, said),
+      section(
+        "History",
+        h(
+          "ol.timeline",
+          history.map((each) =>
+            event(
+              each,
+              revisions.find(({ id }) => id === each.memory_id && id !== memory.id),
+            ),
+          ),
+        ),
+      ),
+    ),
+    listing(
+      "Other revisions",
+      revisions.filter((each) => each.id !== memory.id),
+      memoryCard,
+    ),
     listing("It rests on", derives_from, memoryCard),
     listing("Resting on it", supports, memoryCard),
     isLinked && section("Links", later(graphAround(memory.id))),
@@ -43,11 +68,12 @@ function said({ statement, evidence, author, agent, authority }) {
   );
 }
 
-function event({ kind, lifecycle, user, agent, reason, learned_at }) {
+function event({ kind, lifecycle, user, agent, reason, learned_at }, otherRevision) {
   return h(
     "li",
     h("div.line", h("strong", capital(kind), user && ` by ${user}`, agent && ` (${agent})`), badge(lifecycle)),
-    reason && h("p", reason),
+    otherRevision && h("p.quiet", `Of “${otherRevision.statement}”`),
+    reason && h("p", capital(reason)),
     h("p.quiet", moment(learned_at)),
   );
 }

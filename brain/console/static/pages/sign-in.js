@@ -18,7 +18,7 @@ export async function signInPage(reason) {
   const { provider } = await send("GET", "console/ways");
   return h(
     "div.card.welcome",
-    heading("Sign in", prose("From a terminal, `brain open` signs you in with one link.")),
+    heading("Sign in", prose("Run `brain open` for a link that signs you in.")),
     reason && problem(reason),
     provider && button("Sign in with your company account", leaveForProvider, { class: "primary", autofocus: true }),
     form(
@@ -26,7 +26,7 @@ export async function signInPage(reason) {
       field("Token", input("secret", { type: "password", required: true, autofocus: !provider })),
       submit("Sign in with a token"),
     ),
-    h("p.quiet", prose("An admin can give you a token with `brain token create NAME`.")),
+    h("p.quiet", prose("An admin makes one with `brain token create NAME`.")),
   );
 }
 

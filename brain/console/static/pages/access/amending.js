@@ -30,7 +30,7 @@ function explainClash(error) {
   if (error.status !== 409 || !error.message.startsWith("someone else")) throw error;
   refresh();
   dialog("Nothing was saved", () =>
-    h("p", "Someone else has changed the policy since you loaded it. The page now shows their change. Look, then make yours again."),
+    h("p", "Someone else has changed the policy. The page now shows their change: look, then make yours again."),
   );
 }
 
@@ -38,8 +38,15 @@ function effect({ added, removed, shifts }) {
   const change = (verb) => (fact) => h("li", h("strong", verb), ` ${fact}`);
   const columns = {
     Who: ({ user }) => user,
-    Change: ({ gains, action, classifications }) => [badge(gains ? "gains" : "loses"), ` ${action}`, classifications && ` of ${classifications.join(", ")}`],
-    Where: ({ spaces }) => (spaces.length > SPACES_NAMED ? h("details", h("summary", counted(spaces.length, "space")), spaces.join(", ")) : spaces.join(", ")),
+    Change: ({ gains, action, classifications }) => [
+      badge(gains ? "gains" : "loses"),
+      ` ${action}`,
+      classifications && ` of ${classifications.join(", ")}`,
+    ],
+    Where: ({ spaces }) =>
+      spaces.length > SPACES_NAMED
+        ? h("details", h("summary", counted(spaces.length, "space")), spaces.join(", "))
+        : spaces.join(", "),
   };
   return [
     h("ul", removed.map(change("Remove")), added.map(change("Add"))),

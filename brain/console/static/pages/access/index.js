@@ -8,7 +8,11 @@ import { why } from "./why.js";
 
 export async function access({ part, query, me }) {
   const administers = me.where("admin").length > 0;
-  const parts = me.isAdmin ? { spaces, people, groups, tokens, why } : administers ? { spaces, tokens, why } : { tokens };
+  const parts = me.isAdmin
+    ? { spaces, people, groups, tokens, why }
+    : administers
+      ? { spaces, tokens, why }
+      : { tokens };
   const current = Object.hasOwn(parts, part) ? part : Object.keys(parts)[0];
   const links = Object.fromEntries(Object.keys(parts).map((name) => [name, href(`access/${name}`)]));
   const policy = administers && (await get("/policy"));

@@ -5,7 +5,8 @@ import { readable } from "../../words.js";
 import { ACTIONS, amend, subjectsOf } from "./amending.js";
 
 const parentOf = (path) => (path === "/" ? null : path.slice(0, path.lastIndexOf("/")) || "/");
-const linkTo = (path, label, attributes) => h("a", { href: href("access/spaces", { space: path }), ...attributes }, label);
+const linkTo = (path, label, attributes) =>
+  h("a", { href: href("access/spaces", { space: path }), ...attributes }, label);
 
 export function spaces({ policy, query, me }) {
   const byPath = new Map(policy.spaces.map((space) => [space.path, space]));
@@ -14,10 +15,13 @@ export function spaces({ policy, query, me }) {
   const children = Map.groupBy(sorted, ({ path }) => (byPath.has(parentOf(path)) ? parentOf(path) : null));
   const branch = (parent) =>
     children.has(parent) &&
-    h("ul", children.get(parent).map(({ path, sealed }) => {
-      const label = [parent ? path.split("/").at(-1) : path, sealed && badge("sealed")];
-      return h("li", linkTo(path, label, { "aria-current": path === chosen.path && "page" }), branch(path));
-    }));
+    h(
+      "ul",
+      children.get(parent).map(({ path, sealed }) => {
+        const label = [parent ? path.split("/").at(-1) : path, sealed && badge("sealed")];
+        return h("li", linkTo(path, label, { "aria-current": path === chosen.path && "page" }), branch(path));
+      }),
+    );
   return h("div.split", h("nav.card.tree", { "aria-label": "Spaces" }, branch(null)), details(policy, chosen, me));
 }
 
@@ -33,7 +37,12 @@ function details(policy, { path, sealed }, me) {
       h("a", { href: href("access/why", { target: path }) }, "Who can read it?"),
       path !== "/" && button(sealed ? "Unseal" : "Seal", seal),
     ),
-    h("p.quiet", sealed ? "This space is sealed: allows from above do not enter it." : "Rules flow down from above, and a deny beats an allow."),
+    h(
+      "p.quiet",
+      sealed
+        ? "This space is sealed: allows from above do not enter it."
+        : "Rules flow down from above, and a deny beats an allow.",
+    ),
     rules(policy, path),
     ruleForm(policy, path, me),
     form(add, field("New space inside this one", input("name", { required: true })), h("button", "Add space")),

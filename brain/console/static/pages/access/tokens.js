@@ -16,7 +16,8 @@ export async function tokens({ policy, me }) {
   const columns = {
     Label: ({ label }) => h("strong", label),
     For: ({ user }) => user,
-    Rights: ({ agent, actions, spaces }) => dotted(agent ? `agent: ${actions.join(", ")}` : "personal", spaces.join(", ")),
+    Rights: ({ agent, actions, spaces }) =>
+      dotted(agent ? `agent: ${actions.join(", ")}` : "personal", spaces.join(", ")),
     Expires: ({ expires_at }) => day(expires_at) ?? "never",
     State: (token) => h("div.line", badge(stateOf(token)), stateOf(token) === "active" && revokeButton(token)),
   };
@@ -29,7 +30,9 @@ export async function tokens({ policy, me }) {
       field("Days", input("days", { type: "number", value: 90, min: 1, max: 3650, required: true })),
       submit("Create token"),
     ),
-    tokens.length ? table("Tokens", tokens.toReversed(), columns) : empty("No tokens yet", "Create one for the command line or for an agent."),
+    tokens.length
+      ? table("Tokens", tokens.toReversed(), columns)
+      : empty("No tokens yet", "Create one for the command line or for an agent."),
   ];
 }
 
@@ -43,7 +46,10 @@ async function create({ kind, ...fields }) {
   refresh();
   dialog("Copy the token now", () => [
     h("p", "Only its digest is stored, so it cannot be shown again."),
-    field("Token", input("token", { value: token, readonly: true, autofocus: true, onfocus: ({ target }) => target.select() })),
+    field(
+      "Token",
+      input("token", { value: token, readonly: true, autofocus: true, onfocus: ({ target }) => target.select() }),
+    ),
   ]);
 }
 

@@ -1,12 +1,17 @@
 import { get } from "../../api.js";
 import { h } from "../../dom.js";
 import { go } from "../../routing.js";
-import { badge, empty, field, form, input, later, select, submit, table } from "../../widgets.js";
-import { dotted } from "../../words.js";
+import { badge, empty, field, form, input, later, prose, select, submit, table } from "../../widgets.js";
+import { capital, dotted } from "../../words.js";
 import { ACTIONS, CLASSIFICATIONS } from "./amending.js";
 
 export function why({ policy, query: { user, target, action, classification = "internal" } }) {
-  const suggestions = (id, values) => h("datalist", { id }, values.map((value) => h("option", { value })));
+  const suggestions = (id, values) =>
+    h(
+      "datalist",
+      { id },
+      values.map((value) => h("option", { value })),
+    );
   const answer = () => get(user ? "/policy/explain" : "/policy/who", { user, target, action, classification });
   return [
     form(
@@ -17,11 +22,20 @@ export function why({ policy, query: { user, target, action, classification = "i
       field("Classification", select("classification", CLASSIFICATIONS, classification)),
       submit("Explain"),
     ),
-    suggestions("people", policy.users.map(({ name }) => name)),
-    suggestions("paths", policy.spaces.map(({ path }) => path)),
+    suggestions(
+      "people",
+      policy.users.map(({ name }) => name),
+    ),
+    suggestions(
+      "paths",
+      policy.spaces.map(({ path }) => path),
+    ),
     target
       ? later(answer().then(decisions))
-      : empty("Why can someone read this, or not?", "Name a person to see the rule that decides. Leave the person out to see everyone who can."),
+      : empty(
+          "Why can someone read this, or not?",
+          "Name a person to see the rule that decides. Leave the person out to see everyone who can.",
+        ),
   ];
 }
 
@@ -31,6 +45,6 @@ function decisions({ decisions }) {
     Person: ({ user }) => h("strong", user),
     Decision: ({ allowed }) => badge(allowed ? "allowed" : "denied"),
     Where: ({ sheet, space, classification }) => dotted(sheet, space, classification),
-    Why: ({ reason, chain }) => [reason, chain.length > 1 && h("p.quiet", chain.join(" → "))],
+    Why: ({ reason, chain }) => [prose(capital(reason)), chain.length > 1 && h("p.quiet", chain.join(" → "))],
   });
 }

@@ -24,13 +24,20 @@ export function conflictCard(conflict, me) {
       h("p.quiet", "The new text takes the place of both, and cites both."),
       form(
         (fields) => resolve(fields).then(close),
-        field("What holds", h("textarea", { name: "merge", required: true, autofocus: true }, conflict.memories[0].statement)),
+        field(
+          "What holds",
+          h("textarea", { name: "merge", required: true, autofocus: true }, conflict.memories[0].statement),
+        ),
         submit("Merge"),
       ),
     ]);
   return h(
     "article.card",
     sides(conflict, ({ id }) => button("Keep this one", () => resolve({ keep: id }), { class: "primary" })),
-    h("div.line.centered", button("Both hold", () => resolve({ keep: "both" })), button("Merge…", merge)),
+    h(
+      "div.line.centered",
+      button("Both hold", () => resolve({ keep: "both" })),
+      button("Merge…", merge),
+    ),
   );
 }

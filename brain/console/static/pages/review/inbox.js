@@ -9,13 +9,24 @@ import { dotted } from "../../words.js";
 import { verdictButton } from "./verdicts.js";
 
 const KEYS = { approve: "a", reject: "r", quarantine: "q" };
-const HELP = { j: "next", k: "previous", a: "approve", r: "reject", q: "quarantine", o: "open the source", h: "history" };
+const HELP = {
+  j: "next",
+  k: "previous",
+  a: "approve",
+  r: "reject",
+  q: "quarantine",
+  o: "open the source",
+  h: "history",
+};
 
 export async function inbox(me) {
   const { memories } = await get("/memories/inbox", { limit: 50 });
   if (!memories.length) {
     const reviews = me.where("review").join(", ") || "no space; an admin can allow it under Access";
-    return empty("Nothing waits for review", `New memories from logs and agents will appear here. You review in ${reviews}.`);
+    return empty(
+      "Nothing waits for review",
+      `New memories from logs and agents will appear here. You review in ${reviews}.`,
+    );
   }
   const help = Object.entries(HELP).map(([key, meaning]) => h("span", h("kbd", key), ` ${meaning}`));
   return [h("p.line.quiet.keys", help), h("div.stack.inbox", { onkeydown }, memories.map(item))];
@@ -23,14 +34,20 @@ export async function inbox(me) {
 
 function item(memory, n) {
   const card = h("article.card", { tabindex: 0, autofocus: n === 0, "aria-label": memory.statement });
-  const verdicts = Object.entries(KEYS).map(([verdict, key]) => verdictButton(verdict, memory, () => dismiss(card), key));
+  const verdicts = Object.entries(KEYS).map(([verdict, key]) =>
+    verdictButton(verdict, memory, () => dismiss(card), key),
+  );
   return fill(
     card,
     statement(memory),
     h("div.line", standing(memory), h("span.quiet", dotted(memory.space, ...memory.why))),
     memory.caution && warning(memory.caution),
     memory.evidence.slice(0, 3).map(quotation),
-    h("div.line", verdicts, memory.why.includes("in a conflict") && h("a", { href: href("review/conflicts") }, "See both sides")),
+    h(
+      "div.line",
+      verdicts,
+      memory.why.includes("in a conflict") && h("a", { href: href("review/conflicts") }, "See both sides"),
+    ),
   );
 }
 

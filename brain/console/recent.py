@@ -16,7 +16,7 @@ from brain.store.paging import page
 UNDATED = datetime.fromtimestamp(0, UTC)
 
 
-def timeline(caller: Caller, request: Listing) -> Episodes:
+def recent_episodes(caller: Caller, request: Listing) -> Episodes:
     """Episodes, newest first. Those with no time of their own come last."""
     with reading(caller, request.space) as view:
         order = func.coalesce(t.Episode.started_at, UNDATED), t.Artifact.uri, t.Episode.first
