@@ -27,7 +27,7 @@ class World:
 
     def __init__(self, brain, seed):
         self.brain, self.random, self.hidden_files = brain, random.Random(seed), {}
-        self.reader = brain.user("reader", self.random.choice(LEVELS[1:3]), read="/a", write="/a", review="/a")
+        self.reader = brain.user("reader", self.random.choice(LEVELS[1:3]), read="/a", write="/a", review="/a/x")
         brain.edit("add_group", name="team")
         brain.edit("add_member", group="team", member="user:reader")
         for space in SPACES:
