@@ -13,7 +13,7 @@ from brain.cli.options import AsJson
 from brain.client.bundles import BundleClient
 from brain.client.discovery import connect
 from brain.client.transport import Json
-from brain.errors import Conflict
+from brain.errors import Conflict, Invalid
 
 app = Typer()
 
@@ -32,6 +32,8 @@ def export(
 
     if file.exists() and not force:
         raise Conflict(f"{file} exists; name another file, or replace it with --force")
+    if not file.parent.is_dir():
+        raise Invalid(f"there is no folder {file.parent}")
     with _written_whole(file) as draft:
         _connect().download(draft, snapshots=snapshots)
         manifest = Bundle(draft).manifest

@@ -25,7 +25,7 @@ def _describe_health(report: Json) -> None:
     from rich.filesize import decimal
 
     output.say(", ".join(f"{name} {count:,}" for name, count in report["counts"].items()).capitalize() + ".")
-    output.say("Bytes " + ", ".join(f"{name} {decimal(size)}" for name, size in report["bytes"].items()) + ".")
+    output.say(", ".join(f"{decimal(size)} {name}" for name, size in report["bytes"].items()) + ".")
     if system := report["system"]:
         jobs = ", ".join(f"{state} {count:,}" for state, count in system["jobs"].items())
         output.say(f"Whole brain: jobs {jobs}; database {decimal(system['database_bytes'])}.")

@@ -5,6 +5,7 @@ which understanding leaves alone. A note is known by its words, so a repeat only
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Literal
 from uuid import UUID, uuid4
@@ -55,27 +56,42 @@ def migrate(caller: Caller, id: UUID) -> Migrated:
     with command(caller) as change:
         artifact = _understood(change, id)
         notes, part = _notes_of(change, artifact), artifact.parts[0]
-        said = change.db.scalars(select(t.Assertion).where(t.Assertion.part_id == part.id)).all()
-        # Nobody else's proposal has a document's authority.
-        ours = {each.key: each for each in said if each.author and each.authority == t.Authority.DOCUMENT}
-        extracted = {each.key for each in said if each.author is None and each.passage_id}
-        before, outcomes, placed = set(ours), [], set[bytes]()
+        migrated, outcomes, added = _migrated(change.db, part), [], dict[bytes, t.Assertion]()
+        extracted = select(t.Assertion.key).where(t.Assertion.part_id == part.id, t.Assertion.author.is_(None))
+        known = {*migrated, *change.db.scalars(extracted.where(t.Assertion.passage_id.is_not(None)))}
         for note in notes:
             key, cites = key_of(note.statement), _passages_at(change.db, part, note)
-            if note.skipped or not cites:
-                outcomes.append(
-                    Outcome(lines=note.lines, outcome="skipped", reason=note.skipped or "it is not indexed")
-                )
+            if reason := note.skipped or (None if cites else "it is not indexed"):
+                outcomes.append(Outcome(lines=note.lines, outcome="skipped", reason=reason))
                 continue
-            is_new = key not in ours and not extracted & {key, key_of(note.text)}
-            if is_new:
-                ours[key] = _assertion(caller, artifact, note)
-            if key in ours and key not in placed:
-                ours[key].passage_id, ours[key].cites = cites[0], cites
-                placed.add(key)
+            if is_new := key not in added and known.isdisjoint({key, key_of(note.text)}):
+                added[key] = _assertion(caller, artifact, note, cites)
             outcomes.append(Outcome(lines=note.lines, outcome="added" if is_new else "known", statement=note.statement))
-        _enter(change, artifact, [each for key, each in ours.items() if key not in before])
+        _recite(change.db, part, migrated, notes)
+        _enter(change, artifact, list(added.values()))
         return Migrated(notes=outcomes)
+
+
+def follow_edits(db: Session, artifact: t.Artifact) -> None:
+    """After a file has been indexed again, cite each migrated note where it now is. One that is gone stays stale."""
+    if migrated := _migrated(db, artifact.parts[0]):
+        with suppress(Unreadable):
+            _recite(db, artifact.parts[0], migrated, list(sandbox.run(reading.read, origin_of(artifact))))
+
+
+def _migrated(db: Session, part: t.Part) -> dict[bytes, t.Assertion]:
+    """No other proposal that cites a file has a document's authority."""
+    said = t.Assertion
+    query = select(said).where(
+        said.part_id == part.id, said.author.is_not(None), said.authority == t.Authority.DOCUMENT
+    )
+    return {each.key: each for each in db.scalars(query)}
+
+
+def _recite(db: Session, part: t.Part, migrated: dict[bytes, t.Assertion], notes: Sequence[Note]) -> None:
+    for note in reversed(notes):  # so that a note that is written twice cites the first
+        if (assertion := migrated.get(key_of(note.statement))) and (cites := _passages_at(db, part, note)):
+            assertion.passage_id, assertion.cites = cites[0], cites
 
 
 def _understood(change: Command, id: UUID) -> t.Artifact:
@@ -108,7 +124,7 @@ def _passages_at(db: Session, part: t.Part, note: Note) -> list[UUID]:
     return list(db.scalars(touching.order_by(t.Passage.ordinal).limit(MOST_PASSAGES)))
 
 
-def _assertion(caller: Caller, artifact: t.Artifact, note: Note) -> t.Assertion:
+def _assertion(caller: Caller, artifact: t.Artifact, note: Note, cites: list[UUID]) -> t.Assertion:
     part, statement, type, now = artifact.parts[0], note.statement, _type_of(note), datetime.now(UTC)
     return t.Assertion(
         id=uuid4(),
@@ -116,6 +132,8 @@ def _assertion(caller: Caller, artifact: t.Artifact, note: Note) -> t.Assertion:
         follows_id=part.id,
         cited_parts=[part.id],
         scope_id=part.scope_id,
+        passage_id=cites[0],
+        cites=cites,
         key=key_of(statement),
         type=type,
         statement=statement,

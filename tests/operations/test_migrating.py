@@ -2,7 +2,10 @@ import pytest
 
 from brain.errors import Conflict, Forbidden
 from brain.evidence.parser import Origin
+from brain.operations.migrating import follow_edits
 from brain.operations.notes.reading import read
+from brain.store import tables as t
+from brain.store.postgres import transaction
 from connectors.base import Unreadable
 from tests.connectors.fake_secrets import TOKEN
 
@@ -66,7 +69,7 @@ def test_each_kind_of_file_gives_its_notes_however_it_was_saved(tmp_path, encodi
         (3, "Ledger: Written in Go"),
         (4, "Billing depends on Ledger"),
         (5, "it is a message; `brain register` reads conversations"),
-        (6, "it is not one whole JSON object"),
+        (6, "it is not one whole JSON object, ended by LF or CRLF"),
     ]
 
 
@@ -116,3 +119,9 @@ def test_notes_become_cited_candidates_once_and_outlast_understanding(brain):
     second = memories()
     assert second.keys() - first.keys() == {"Commands: Lint with ruff."}
     assert (second[command]["id"], second[command]["lifecycle"]) == (first[command]["id"], "active")
+
+    instructions.write_text(instructions.read_text().replace("- Lint with ruff.\n", "- Sign your commits.\n"))
+    brain.understand()
+    with transaction() as db:
+        follow_edits(db, db.get(t.Artifact, ids["CLAUDE.md"]))
+    assert memories().keys() == first.keys()

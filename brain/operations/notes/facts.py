@@ -23,7 +23,7 @@ def _in_line(line: str, place: tuple[int, int]) -> list[Note]:
     try:
         record = {name.lower(): value for name, value in json.loads(line.rstrip(", \r"), strict=False).items()}
     except (ValueError, AttributeError, RecursionError):
-        return [Note(place, skipped="it is not one whole JSON object")]
+        return [Note(place, skipped="it is not one whole JSON object, ended by LF or CRLF")]
     if record.keys() & SPEAKER_FIELDS:
         return [Note(place, skipped="it is a message; `brain register` reads conversations")]
     notes = [Note(place, clean(text), clean(context), Labels.of(record)) for context, text in _said(record)]
