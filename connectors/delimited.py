@@ -10,7 +10,7 @@ from clevercsv import Sniffer
 from connectors.base import Connector, Item, Passage, Place, Source, Unreadable
 from connectors.decoding import decode
 from connectors.locators import Span
-from connectors.tables.grid import Line, cell, visible_rows
+from connectors.tables.grid import Line, Row, cell, visible_rows
 from connectors.tables.passages import passages
 
 MAX_BYTES = 256 * 2**20
@@ -35,9 +35,12 @@ class DelimitedConnector(Connector):
         return _passages(source, [Span.parse(place.locator) for place in places])
 
 
+def rows_of(source: Source) -> Iterator[Row]:
+    return visible_rows(_lines(*_text_and_delimiter(source)))
+
+
 def _passages(source: Source, wanted: Sequence[Span] | None = None) -> Iterator[Passage]:
-    rows = visible_rows(_lines(*_text_and_delimiter(source)))
-    return passages(rows, lambda row: {"rows": [row.number, row.number]}, wanted=wanted)
+    return passages(rows_of(source), lambda row: {"rows": [row.number, row.number]}, wanted=wanted)
 
 
 def _text_and_delimiter(source: Source) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from brain.api.addresses import METADATA_PATH
 from brain.api.mcp_gate import McpGate, resource_metadata
 from brain.api.route import router
 from brain.api.routes import ROUTES
-from brain.console import routes, site
+from brain.console import site
 from brain.errors import LARGEST_REQUEST
 
 
@@ -34,7 +34,7 @@ def create_app() -> FastAPI:
         redoc_url=None,
     )
     errors.install(app)
-    app.include_router(router([*ROUTES, *routes.ROUTES]))
+    app.include_router(router(ROUTES))
     app.include_router(probes.router)
     app.add_api_route(METADATA_PATH, resource_metadata, include_in_schema=False)
     for path in ("/mcp", "/mcp/"):

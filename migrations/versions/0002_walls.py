@@ -1,4 +1,4 @@
-"""Version the policy, and put row-level security behind the permission filter."""
+"""Add the triggers, and put row-level security behind the permission filter."""
 
 from alembic import op
 
@@ -16,6 +16,9 @@ SCOPED_TABLES = [
     "episodes",
     "memories",
     "assertions",
+    "ties",
+    "memory_events",
+    "profiles",
     "links",
 ]
 
@@ -25,6 +28,7 @@ READABLE = "scope_id IN (SELECT unnest(nullif(current_setting('brain.scopes', tr
 
 def upgrade() -> None:
     _version_the_policy()
+    _follow_cited_parts()
     _create_reader()
     for table in SCOPED_TABLES:
         _let_read(table, READABLE)
@@ -34,6 +38,11 @@ def upgrade() -> None:
     _let_read("packs", "\"user\" = current_setting('brain.reader', true)")
     op.execute("CREATE POLICY own ON packs FOR INSERT WITH CHECK (\"user\" = current_setting('brain.reader', true))")
     op.execute("GRANT INSERT ON packs, ledger TO brain_reader")
+    # A snapshot's bytes hold secrets and every sheet, so readers get only those of text born in the brain.
+    _let_read("chunks", "EXISTS (SELECT FROM artifacts WHERE artifacts.id = chunks.artifact_id AND root = 'brain://')")
+    # Readers select only from tables whose rows have a scope. This row is the same for all, so they get a view of it.
+    op.execute("CREATE VIEW indexed_with AS SELECT embedder, building, stemmers FROM indexing")
+    op.execute("GRANT SELECT ON indexed_with TO brain_reader")
 
 
 def _version_the_policy() -> None:
@@ -50,6 +59,21 @@ def _version_the_policy() -> None:
             CREATE TRIGGER advance_policy_version AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE ON {table}
             EXECUTE FUNCTION advance_policy_version()
         """)
+
+
+def _follow_cited_parts() -> None:
+    """An array can have no foreign key, and a wording must not outlive any source that it came from."""
+    op.execute("""
+        CREATE FUNCTION drop_citing_assertions() RETURNS trigger LANGUAGE plpgsql AS $$
+        BEGIN
+            DELETE FROM assertions WHERE cited_parts @> ARRAY[OLD.id];
+            RETURN NULL;
+        END $$
+    """)
+    op.execute("""
+        CREATE TRIGGER drop_citing_assertions AFTER DELETE ON parts
+        FOR EACH ROW EXECUTE FUNCTION drop_citing_assertions()
+    """)
 
 
 def _create_reader() -> None:

@@ -1,10 +1,12 @@
 """Use the console in Chromium, and hold every page to no console errors and no serious accessibility faults."""
 
+import os
 import shutil
 from contextlib import contextmanager
 
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+import pytest
+from playwright.sync_api import Error, expect, sync_playwright
 
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 PATIENCE = 60_000
@@ -17,9 +19,13 @@ def chromium():
     """The one on PATH, or else Playwright's own."""
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=[*FLAGS.split(), "--disable-sync"]
-        )
+        try:
+            flags = [*FLAGS.split(), "--disable-sync"]
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+        except Error as error:
+            if "Executable doesn't exist" in error.message and not os.environ.get("CI"):
+                pytest.skip("there is no Chromium")
+            raise
         yield browser
         browser.close()
 

@@ -85,6 +85,6 @@ def _visible(source: Source, read_as: str | None, name: str) -> Iterator[tuple[I
                 lines = (line._replace(hidden=False) for line in grid.lines) if source.include_hidden else grid.lines
                 yield visible_rows(lines, grid.merges, hidden), hidden
         case delimited.DelimitedConnector():
-            yield visible_rows(delimited._lines(*delimited._text_and_delimiter(source))), frozenset()
+            yield delimited.rows_of(source), frozenset()
         case _:
             yield iter(()), frozenset()
