@@ -28,7 +28,7 @@ class MarkdownConnector(Connector):
 
     def read(self, source: Source) -> Iterator[Item]:
         lines = sections.read_lines(source)
-        body = _body_start(lines)
+        body = body_start(lines)
         fields = _fields(lines[1 : body - 1]) if body else {}
         headings = list(_headings([""] * body + lines[body:]))
         if body and not (fields and fields.keys() <= _PLUMBING):
@@ -39,7 +39,7 @@ class MarkdownConnector(Connector):
         yield About(title or None, time or sections.stated_date(lines[body:]))
 
 
-def _body_start(lines: list[str]) -> int:
+def body_start(lines: list[str]) -> int:
     """The line after the front matter. A document may also open with a rule, and then there is none."""
     head = [line.rstrip() for line in lines[:_FRONT_MATTER_LINES]]
     opening = next((index for index, line in enumerate(head) if line), 0)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from brain.cli import output
 from brain.cli.options import AsJson
 from brain.client.discovery import configured, connect
 from brain.client.transport import Client, Json
-from brain.errors import Unavailable
+from brain.errors import BrainError, Unavailable
 from brain.home import Home
 
 app = Typer()
@@ -47,6 +48,9 @@ def status(as_json: AsJson = False) -> None:
         else asdict(stack.status(Home.current()))
     )
     output.show(state, as_json, _describe)
+    with suppress(BrainError):  # whether it runs has been answered, whatever is wrong with the token
+        for warning in connect(start=False).get("/index")["warnings"] if state["running"] else []:
+            output.tell(warning)
     if remote and not state["running"]:
         raise Exit(1)
 

@@ -26,7 +26,6 @@ from brain.evidence.stores.base import Missing
 from brain.evidence.terms import Registered, Terms, add_artifacts, kind_of
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.evidence import Tombstone
 from connectors.base import Unreadable
 from policies.facts import Action
 
@@ -34,7 +33,7 @@ from policies.facts import Action
 def admit(change: Command, uris: Sequence[str], terms: Terms) -> list[Registered]:
     """None of `uris` is registered yet."""
     db = change.db
-    buried = set(db.scalars(select(Tombstone.uri).where(among(Tombstone.uri, uris))))
+    buried = set(db.scalars(select(t.Tombstone.uri).where(among(t.Tombstone.uri, uris))))
     sizes = _sizes(uri for uri in uris if uri not in buried)
     departed = _departed(db, set(sizes.values()))
     results = [Registered.forgotten(uri) for uri in buried]
@@ -59,10 +58,12 @@ def readdress(change: Command, artifact: t.Artifact, uri: str, *, root: str, bou
     change.db.flush()
 
 
-def _reunite(change: Command, twins: list[str], former: list[t.Artifact | Tombstone], terms: Terms) -> list[Registered]:
+def _reunite(
+    change: Command, twins: list[str], former: list[t.Artifact | t.Tombstone], terms: Terms
+) -> list[Registered]:
     artifacts = [each for each in former if isinstance(each, t.Artifact)]
     if not artifacts:
-        change.db.add_all(Tombstone(uri=uri, digest=former[0].digest, size=former[0].size) for uri in twins)  # type: ignore[union-attr]
+        change.db.add_all(t.Tombstone(uri=uri, digest=former[0].digest, size=former[0].size) for uri in twins)  # type: ignore[union-attr]
         return [Registered.forgotten(uri) for uri in twins]
     if len(twins) > 1 or len(artifacts) > 1:
         return _add_as_strictly(change, twins, artifacts, terms)
@@ -104,14 +105,14 @@ def _by_digest(uris: Iterable[str]) -> dict[bytes, list[str]]:
     return twins
 
 
-def _departed(db: Session, sizes: set[int]) -> dict[int, dict[bytes, list[t.Artifact | Tombstone]]]:
+def _departed(db: Session, sizes: set[int]) -> dict[int, dict[bytes, list[t.Artifact | t.Tombstone]]]:
     """The known files of these sizes that have left, by size and digest."""
     later = aliased(t.Revision)
     superseded = select(later).where(later.artifact_id == t.Revision.artifact_id, later.seen_at > t.Revision.seen_at)
     latest = select(t.Artifact, t.Revision.size, t.Revision.digest).join(t.Revision).where(~superseded.exists())
     known = [row for row in db.execute(latest.where(among(t.Revision.size, sizes))) if row[0].has_original]
-    buried = db.execute(select(Tombstone, Tombstone.size, Tombstone.digest).where(among(Tombstone.size, sizes)))
-    departed: dict[int, dict[bytes, list[t.Artifact | Tombstone]]] = {}
+    buried = db.execute(select(t.Tombstone, t.Tombstone.size, t.Tombstone.digest).where(among(t.Tombstone.size, sizes)))
+    departed: dict[int, dict[bytes, list[t.Artifact | t.Tombstone]]] = {}
     for file, size, digest in (*known, *buried):
         if _has_left(file.uri):
             departed.setdefault(size, {}).setdefault(digest, []).append(file)

@@ -17,7 +17,6 @@ from brain.memory.storage import releasing
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.evidence import Tombstone
 from brain.store.volatile import redis
 from policies.facts import Action
 
@@ -61,10 +60,10 @@ def _removable(change: Command, id: UUID) -> t.Artifact:
     return artifact
 
 
-def _tombstone(db: Session, artifact: t.Artifact) -> Tombstone:
+def _tombstone(db: Session, artifact: t.Artifact) -> t.Tombstone:
     revisions = select(t.Revision).where(t.Revision.artifact_id == artifact.id)
     last = db.scalar(revisions.order_by(t.Revision.seen_at.desc()).limit(1)) if artifact.has_original else None
-    return Tombstone(uri=artifact.uri, digest=last and last.digest, size=last and last.size)
+    return t.Tombstone(uri=artifact.uri, digest=last and last.digest, size=last and last.size)
 
 
 def _drop_cached_quotes(id: UUID) -> None:

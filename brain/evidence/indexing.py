@@ -25,7 +25,6 @@ from brain.evidence.reach import folder_above, reach
 from brain.evidence.stores.base import Denied, Missing, Unreachable
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from brain.store.tables.evidence import Snapshot
 from connectors.base import About, CannotResume, Note, Passage, Unreadable
 
 WORKER = Caller("(worker)")
@@ -115,7 +114,7 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: parser.Origin) -> None:
 
 
 def _modified(db: Session, artifact: t.Artifact) -> datetime:
-    copy = db.get(Snapshot, artifact.id) if artifact.snapshot else None
+    copy = db.get(t.Snapshot, artifact.id) if artifact.snapshot else None
     return (copy or store_for(artifact.uri).stat(artifact.uri)).modified
 
 

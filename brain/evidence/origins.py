@@ -13,7 +13,6 @@ from brain.evidence.stores.base import Denied, Missing, Unreachable
 from brain.evidence.stores.copies import Copy
 from brain.settings import settings
 from brain.store import tables as t
-from brain.store.tables.evidence import Chunk
 from connectors.base import Passage, Unreadable
 from policies.policy import Policy
 
@@ -52,7 +51,7 @@ def outgrew_copy(artifact: t.Artifact) -> bool:
 
 def managed_passage(db: Session, artifact: t.Artifact) -> Passage:
     """Text born in the brain needs no parser, and is read in the transaction that may have just stored it."""
-    text = db.scalars(select(Chunk.data).where(Chunk.artifact_id == artifact.id)).one().decode()
+    text = db.scalars(select(t.Chunk.data).where(t.Chunk.artifact_id == artifact.id)).one().decode()
     return Passage({"lines": [1, text.count("\n") + 1]}, text)
 
 

@@ -22,7 +22,6 @@ from brain.evidence.terms import Placement, Registered, Terms, add_artifacts, lo
 from brain.messages import Label, Reply
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.evidence import Tombstone
 from connectors.base import Unreadable
 from policies.facts import Action, Classification
 
@@ -81,7 +80,7 @@ def _register(change: Command, uri: str, request: Registration) -> list[Register
 
 def register_file(change: Command, uri: str, terms: Terms, request: Placement) -> Registered:
     """Naming a file undoes its having been forgotten."""
-    change.db.execute(delete(Tombstone).where(Tombstone.uri == uri))
+    change.db.execute(delete(t.Tombstone).where(t.Tombstone.uri == uri))
     known = change.db.scalar(select(t.Artifact).where(t.Artifact.uri == uri))
     return register_again(change, known, request) if known else add_artifacts(change, [uri], terms)[0]
 

@@ -23,7 +23,6 @@ from brain.jobs.queue import enqueue
 from brain.messages import Reply, Request
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.evidence import Tombstone
 from connectors.base import Unreadable
 
 
@@ -73,8 +72,8 @@ class _Move:
         folder.registered_by, folder.identity, folder.trouble = self._change.caller.user, None, None
         if above:
             folder.scope_id = strictest(self._change, [folder.scope_id], above.scope_id)
-        for stone in db.scalars(select(Tombstone).where(func.starts_with(Tombstone.uri, before))).all():
-            db.merge(Tombstone(uri=uri + stone.uri.removeprefix(before), digest=stone.digest, size=stone.size))
+        for stone in db.scalars(select(t.Tombstone).where(func.starts_with(t.Tombstone.uri, before))).all():
+            db.merge(t.Tombstone(uri=uri + stone.uri.removeprefix(before), digest=stone.digest, size=stone.size))
 
     def artifact(self, artifact: t.Artifact) -> None:
         locked(self._change.db, artifact.id)

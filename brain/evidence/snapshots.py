@@ -23,7 +23,6 @@ from brain.evidence.views import Artifact
 from brain.jobs.queue import enqueue
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.evidence import Chunk, Snapshot
 from connectors.base import Unreadable
 from policies.facts import Action
 
@@ -51,22 +50,22 @@ def renew(caller: Caller, id: UUID) -> bool:
 
 
 def stored_sizes(db: Session, id: UUID) -> dict[bytes, int]:
-    sizes = select(Chunk.digest, func.octet_length(Chunk.data)).where(Chunk.artifact_id == id)
+    sizes = select(t.Chunk.digest, func.octet_length(t.Chunk.data)).where(t.Chunk.artifact_id == id)
     return dict(db.execute(sizes).all())
 
 
 def store_chunk(db: Session, id: UUID, data: bytes) -> None:
     row = {"artifact_id": id, "digest": hashlib.sha256(data).digest(), "data": data}
-    db.execute(insert(Chunk).values(row).on_conflict_do_nothing())
+    db.execute(insert(t.Chunk).values(row).on_conflict_do_nothing())
 
 
 def seal(change: Command, artifact: t.Artifact, chunks: Sequence[bytes], size: int, modified: datetime) -> bool:
     """Make these stored chunks the artifact's snapshot, and say whether it had another."""
     name = hashlib.sha256(b"".join(chunks)).digest()
-    change.db.execute(delete(Chunk).where(Chunk.artifact_id == artifact.id, ~among(Chunk.digest, chunks)))
+    change.db.execute(delete(t.Chunk).where(t.Chunk.artifact_id == artifact.id, ~among(t.Chunk.digest, chunks)))
     if name == artifact.snapshot:
         return False
-    change.db.merge(Snapshot(artifact_id=artifact.id, chunks=list(chunks), size=size, modified=modified))
+    change.db.merge(t.Snapshot(artifact_id=artifact.id, chunks=list(chunks), size=size, modified=modified))
     artifact.snapshot = name
     change.record("snapshot", artifacts=[artifact.id], digest=name, size=size)
     return True

@@ -19,6 +19,7 @@ from brain.jobs.polishing import polish
 from brain.jobs.reading import Reader, Reading
 from brain.memory import sieve
 from brain.memory import storage as memories
+from brain.operations import migrating
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from connectors.base import Passage, Place
@@ -34,6 +35,7 @@ def interpret(id: UUID, *, appended_from: int | None = None) -> None:
         )
         last = db.scalars(begun.order_by(t.Episode.first.desc()).limit(1)).first()
         assertions = _interpret_from(db, artifact, last) if last else _interpret_all(db, artifact)
+        migrating.follow_edits(db, artifact)
         memories.save_extracted(db, artifact.parts, assertions)
         artifact.status = t.Status.READY
 

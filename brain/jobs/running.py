@@ -55,7 +55,7 @@ def _step(job: t.Job) -> t.Stage | None:
 def _interpret(id: UUID) -> None:
     with transaction() as db:
         artifact = db.get(t.Artifact, id)
-    if artifact and not artifact.is_managed:
+    if artifact and not artifact.is_managed and artifact.status != t.Status.READY:  # a ready one is being reindexed
         interpret(id, appended_from=artifact.appended_from)
 
 

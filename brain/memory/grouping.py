@@ -21,7 +21,6 @@ from brain.memory.history import note
 from brain.memory.withdrawal import SUPERSEDED
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import LIVE, SUPERSEDING, EventKind, Tie, TieKind
 
 Piece = list[t.Assertion]
 
@@ -74,8 +73,10 @@ def entangled(db: Session, ids: Collection[UUID]) -> list[t.Assertion]:
         reached = union(
             select(a.id).where(a.memory_id.in_(seeds.with_only_columns(seed.memory_id))),
             select(a.id).where(tuple_(a.scope_id, a.key).in_(seeds.with_only_columns(seed.scope_id, seed.key))),
-            select(Tie.other_id).where(among(Tie.assertion_id, new), Tie.kind.in_([TieKind.SAME, *SUPERSEDING])),
-            select(Tie.assertion_id).where(among(Tie.other_id, new), Tie.kind == TieKind.SAME),
+            select(t.Tie.other_id).where(
+                among(t.Tie.assertion_id, new), t.Tie.kind.in_([t.TieKind.SAME, *t.SUPERSEDING])
+            ),
+            select(t.Tie.assertion_id).where(among(t.Tie.other_id, new), t.Tie.kind == t.TieKind.SAME),
         )
         db.flush()
         new = set(db.scalars(reached)) - known
@@ -93,7 +94,9 @@ def _clusters(db: Session, assertions: Sequence[t.Assertion]) -> list[Piece]:
             place = leader[place]
         return place
 
-    alike = select(Tie.assertion_id, Tie.other_id).where(among(Tie.assertion_id, wording), Tie.kind == TieKind.SAME)
+    alike = select(t.Tie.assertion_id, t.Tie.other_id).where(
+        among(t.Tie.assertion_id, wording), t.Tie.kind == t.TieKind.SAME
+    )
     for one, other in db.execute(alike):
         if other in wording and wording[one][0] == wording[other][0]:
             leader[root(one)] = root(other)
@@ -107,17 +110,21 @@ def _endings(db: Session, assertions: Sequence[t.Assertion]) -> dict[UUID, Endin
     """A successor counts only if all who read the older one can read it, and it is trusted at least as far."""
     old, new, old_scope, new_scope = aliased(t.Assertion), aliased(t.Assertion), aliased(t.Scope), aliased(t.Scope)
     shared = new_scope.holder.is_(None) & (new.standing == t.Lifecycle.ACTIVE)
-    held_together = (new_scope.holder == old_scope.holder) & new.standing.in_(LIVE)
+    held_together = (new_scope.holder == old_scope.holder) & new.standing.in_(t.LIVE)
     query = (
-        select(Tie.other_id, Tie.since, Tie.assertion_id)
-        .join(old, old.id == Tie.other_id)
-        .join(new, new.id == Tie.assertion_id)
+        select(t.Tie.other_id, t.Tie.since, t.Tie.assertion_id)
+        .join(old, old.id == t.Tie.other_id)
+        .join(new, new.id == t.Tie.assertion_id)
         .join(old_scope, old_scope.id == old.scope_id)
         .join(new_scope, new_scope.id == new.scope_id)
-        .where(among(Tie.other_id, (each.id for each in assertions)), Tie.kind.in_(SUPERSEDING), shared | held_together)
+        .where(
+            among(t.Tie.other_id, (each.id for each in assertions)),
+            t.Tie.kind.in_(t.SUPERSEDING),
+            shared | held_together,
+        )
         .where(old_scope.space == new_scope.space, old_scope.classification == new_scope.classification)
     )
-    return {id: Ending(since, by) for id, since, by in db.execute(query.order_by(Tie.since.desc())) if since}
+    return {id: Ending(since, by) for id, since, by in db.execute(query.order_by(t.Tie.since.desc())) if since}
 
 
 def _eras(cluster: Piece, endings: dict[UUID, Ending]) -> Iterable[Piece]:
@@ -142,7 +149,7 @@ def _claim(db: Session, piece: Piece, unclaimed: dict[UUID, t.Memory]) -> t.Memo
 def _update(db: Session, memory: t.Memory, piece: Piece, endings: dict[UUID, Ending]) -> None:
     lifecycle, was = max(piece, key=_weight).standing, memory.lifecycle
     ending = min((endings[each.id] for each in piece if each.id in endings), default=None)
-    if lifecycle in LIVE and (ending or _is_withdrawn(piece)):
+    if lifecycle in t.LIVE and (ending or _is_withdrawn(piece)):
         lifecycle = t.Lifecycle.SUPERSEDED
     memory.scope_id, memory.lifecycle = piece[0].scope_id, lifecycle
     memory.until = ending.since if ending else None
@@ -150,7 +157,7 @@ def _update(db: Session, memory: t.Memory, piece: Piece, endings: dict[UUID, End
         assertion.memory_id = memory.id
     if lifecycle == t.Lifecycle.SUPERSEDED and was != lifecycle:
         cause_id = ending.successor_id if ending else None
-        note(db, EventKind.SUPERSEDED, piece, lifecycle, valid_at=memory.until, cause_id=cause_id)
+        note(db, t.EventKind.SUPERSEDED, piece, lifecycle, valid_at=memory.until, cause_id=cause_id)
 
 
 def _weight(assertion: t.Assertion) -> tuple[int, float]:
@@ -165,7 +172,7 @@ def _is_withdrawn(piece: Piece) -> bool:
 
 def _show_statements(db: Session, ids: Collection[UUID]) -> None:
     """A proposal's own text is searchable only while its memory can be served."""
-    served = t.Memory.lifecycle.in_([*LIVE, t.Lifecycle.SUPERSEDED])
+    served = t.Memory.lifecycle.in_([*t.LIVE, t.Lifecycle.SUPERSEDED])
     query = select(t.Part.artifact_id, served).join(t.Assertion, t.Assertion.part_id == t.Part.id).join(t.Memory)
     for artifact_id, searchable in db.execute(query.where(among(t.Assertion.id, ids), served != (t.Part.size > 0))):
         set_searchable(db, artifact_id, searchable)

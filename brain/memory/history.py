@@ -13,12 +13,11 @@ from brain.access.transactions import View
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import EventKind, MemoryEvent
 
 
 class Event(Reply):
     memory_id: UUID
-    kind: EventKind
+    kind: t.EventKind
     lifecycle: t.Lifecycle = Field(description="What it left the memory, or this citation of it, as.")
     user: str | None
     agent: str | None
@@ -29,7 +28,7 @@ class Event(Reply):
 
 def note(
     db: Session,
-    kind: EventKind,
+    kind: t.EventKind,
     assertions: Iterable[t.Assertion],
     lifecycle: t.Lifecycle,
     *,
@@ -42,18 +41,18 @@ def note(
     db.flush()
     act = {"act": uuid4(), "kind": kind, "lifecycle": lifecycle, "reason": reason, "cause_id": cause_id}
     when = {"valid_at": valid_at or datetime.now(UTC), "user": by and by.user, "agent": by and by.agent}
-    db.execute(insert(MemoryEvent), [act | when | {"assertion_id": a.id, "scope_id": a.scope_id} for a in assertions])
+    db.execute(insert(t.MemoryEvent), [act | when | {"assertion_id": a.id, "scope_id": a.scope_id} for a in assertions])
 
 
-def events_of(view: View) -> Select[MemoryEvent, UUID]:
+def events_of(view: View) -> Select[t.MemoryEvent, UUID]:
     """The events that the caller may see, each with its memory's id, oldest first. Rows of one `act` are one event."""
     cause = aliased(t.Assertion)
-    readable_cause = select(cause.id).where(cause.id == MemoryEvent.cause_id, view.permits(cause)).exists()
+    readable_cause = select(cause.id).where(cause.id == t.MemoryEvent.cause_id, view.permits(cause)).exists()
     return (
-        select(MemoryEvent, t.Assertion.memory_id)
-        .join(t.Assertion, t.Assertion.id == MemoryEvent.assertion_id)
-        .where(view.permits(MemoryEvent), MemoryEvent.cause_id.is_(None) | readable_cause)
-        .order_by(MemoryEvent.learned_at, t.Assertion.statement)
+        select(t.MemoryEvent, t.Assertion.memory_id)
+        .join(t.Assertion, t.Assertion.id == t.MemoryEvent.assertion_id)
+        .where(view.permits(t.MemoryEvent), t.MemoryEvent.cause_id.is_(None) | readable_cause)
+        .order_by(t.MemoryEvent.learned_at, t.Assertion.statement)
     )
 
 

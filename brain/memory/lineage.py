@@ -10,7 +10,6 @@ from brain.access.transactions import View
 from brain.errors import NotFound
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import SUPERSEDING, MemoryEvent, Tie, TieKind
 
 FALLEN = (t.Lifecycle.SUPERSEDED, t.Lifecycle.RETRACTED, t.Lifecycle.REJECTED)
 
@@ -39,14 +38,14 @@ def assertions_in(view: View, memory: t.Memory) -> Sequence[t.Assertion]:
     return view.db.scalars(query.execution_options(populate_existing=True)).all()
 
 
-def tied(view: View, *kinds: TieKind) -> Select[UUID, UUID]:
+def tied(view: View, *kinds: t.TieKind) -> Select[UUID, UUID]:
     """Pairs of different memories: that of the `NEAR` assertion, which owns the tie, and that of the `FAR` one."""
     return (
         select(NEAR.memory_id.label("near"), FAR.memory_id.label("far"))
-        .select_from(Tie)
-        .join(NEAR, NEAR.id == Tie.assertion_id)
-        .join(FAR, FAR.id == Tie.other_id)
-        .where(view.permits(Tie), view.permits(FAR), Tie.kind.in_(kinds), NEAR.memory_id != FAR.memory_id)
+        .select_from(t.Tie)
+        .join(NEAR, NEAR.id == t.Tie.assertion_id)
+        .join(FAR, FAR.id == t.Tie.other_id)
+        .where(view.permits(t.Tie), view.permits(FAR), t.Tie.kind.in_(kinds), NEAR.memory_id != FAR.memory_id)
     )
 
 
@@ -59,7 +58,7 @@ def revisions_of(view: View, id: UUID) -> list[t.Memory]:
     known, new = set[UUID](), {id}
     while new:
         known |= new
-        new = {end for pair in view.db.execute(touching(tied(view, *SUPERSEDING), new)) for end in pair} - known
+        new = {end for pair in view.db.execute(touching(tied(view, *t.SUPERSEDING), new)) for end in pair} - known
     query = view.select(t.Memory).join(t.Assertion).where(among(t.Memory.id, known))
     return list(dict.fromkeys(view.db.scalars(query.order_by(t.Assertion.time, t.Assertion.learned_at))))
 
@@ -67,11 +66,11 @@ def revisions_of(view: View, id: UUID) -> list[t.Memory]:
 def shaken(view: View, ids: Collection[UUID] | None = None) -> Select[UUID]:
     """The memories that derive from one that has fallen, and have not been approved again since."""
     basis = aliased(t.Memory)
-    news = select(MemoryEvent.id).where(
-        MemoryEvent.assertion_id == FAR.id,
-        MemoryEvent.lifecycle == basis.lifecycle,
-        MemoryEvent.learned_at > NEAR.reviewed_at,
+    news = select(t.MemoryEvent.id).where(
+        t.MemoryEvent.assertion_id == FAR.id,
+        t.MemoryEvent.lifecycle == basis.lifecycle,
+        t.MemoryEvent.learned_at > NEAR.reviewed_at,
     )
-    query = tied(view, TieKind.DERIVES).join(basis, basis.id == FAR.memory_id).with_only_columns(NEAR.memory_id)
+    query = tied(view, t.TieKind.DERIVES).join(basis, basis.id == FAR.memory_id).with_only_columns(NEAR.memory_id)
     query = query.where(basis.lifecycle.in_(FALLEN), NEAR.reviewed_at.is_(None) | news.exists())
     return query if ids is None else query.where(among(NEAR.memory_id, ids))

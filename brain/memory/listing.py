@@ -23,7 +23,6 @@ from brain.retrieval.ranking import RELEVANT, relevances
 from brain.store import tables as t
 from brain.store.paging import page
 from brain.store.postgres import among
-from brain.store.tables.memory import LIVE
 
 MOST_RANKED = 50
 
@@ -36,9 +35,9 @@ class Mode(StrEnum):
 
 
 LIFECYCLES = {
-    Mode.NORMAL: LIVE,
+    Mode.NORMAL: t.LIVE,
     Mode.STRICT: (t.Lifecycle.ACTIVE,),
-    Mode.HISTORICAL: (*LIVE, t.Lifecycle.SUPERSEDED, t.Lifecycle.RETRACTED, t.Lifecycle.STALE),
+    Mode.HISTORICAL: (*t.LIVE, t.Lifecycle.SUPERSEDED, t.Lifecycle.RETRACTED, t.Lifecycle.STALE),
     Mode.CANDIDATE: (t.Lifecycle.CANDIDATE,),
 }
 
@@ -130,9 +129,9 @@ def _admitted(view: View, request: MemoryFilter, rows: Sequence[t.Memory]) -> li
 
 def _conditions(request: MemoryFilter) -> Iterator[ColumnElement[bool]]:
     wanted = {request.lifecycle} if request.lifecycle else set(LIFECYCLES[request.mode])
-    stored = wanted | set(LIVE) if t.Lifecycle.STALE in wanted else wanted
+    stored = wanted | set(t.LIVE) if t.Lifecycle.STALE in wanted else wanted
     yield among(t.Memory.lifecycle, stored | {t.Lifecycle.SUPERSEDED} if request.as_of else stored)
-    if wanted <= set(LIVE):
+    if wanted <= set(t.LIVE):
         yield t.Assertion.passage_id.is_not(None)
     if request.as_of:
         yield t.Assertion.time <= request.as_of

@@ -22,7 +22,6 @@ from brain.memory.sameness.vectors import vector_of
 from brain.memory.withdrawal import withdrawals
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import EventKind, MemoryEvent, Tie
 from connectors.base import Passage
 
 
@@ -80,7 +79,7 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
     for each in added:
         if each not in heirs:
             reason = admit(each.statement, each.type, each.authority).reason
-            note(db, EventKind.ADDED, [each], each.standing, reason=reason, valid_at=each.time)
+            note(db, t.EventKind.ADDED, [each], each.standing, reason=reason, valid_at=each.time)
     returned = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
     db.execute(update(t.Assertion).where(own, t.Assertion.passage_id.is_(None)).values(passage_id=returned))
     settle(db, touched)
@@ -157,14 +156,14 @@ def _carry_over(
 def _bequeath(db: Session, old: t.Assertion, heir: t.Assertion) -> None:
     for name in ("memory_id", "time", "learned_at", "standing", "reviewed_at", "reviewed_in"):
         setattr(heir, name, getattr(old, name))
-    twin = aliased(Tie)
+    twin = aliased(t.Tie)
     for near, far in (("assertion_id", "other_id"), ("other_id", "assertion_id")):
         known = select(twin.id).where(
-            getattr(twin, near) == heir.id, getattr(twin, far) == getattr(Tie, far), twin.kind == Tie.kind
+            getattr(twin, near) == heir.id, getattr(twin, far) == getattr(t.Tie, far), twin.kind == t.Tie.kind
         )
-        db.execute(update(Tie).where(getattr(Tie, near) == old.id, ~known.exists()).values({near: heir.id}))
-    for column in (MemoryEvent.assertion_id, MemoryEvent.cause_id):
-        db.execute(update(MemoryEvent).where(column == old.id).values({column: heir.id}))
+        db.execute(update(t.Tie).where(getattr(t.Tie, near) == old.id, ~known.exists()).values({near: heir.id}))
+    for column in (t.MemoryEvent.assertion_id, t.MemoryEvent.cause_id):
+        db.execute(update(t.MemoryEvent).where(column == old.id).values({column: heir.id}))
     db.delete(old)
 
 

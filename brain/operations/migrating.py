@@ -32,7 +32,6 @@ from brain.messages import Reply
 from brain.operations.notes import reading
 from brain.operations.notes.note import Note
 from brain.store import tables as t
-from brain.store.tables.memory import EventKind
 from connectors.base import Unreadable
 from policies.facts import Action
 
@@ -161,7 +160,7 @@ def _enter(change: Command, artifact: t.Artifact, added: Sequence[t.Assertion]) 
     for each in added:
         reason = admit(each.statement, each.type, each.authority).reason
         note_event(
-            change.db, EventKind.ADDED, [each], each.standing, by=change.caller, reason=reason, valid_at=each.time
+            change.db, t.EventKind.ADDED, [each], each.standing, by=change.caller, reason=reason, valid_at=each.time
         )
     settle(change.db, [each.id for each in added])
     change.record("migrate", artifacts=[artifact.id], memories=[each.id for each in added])

@@ -25,7 +25,6 @@ from brain.retrieval.candidates import Candidate
 from brain.retrieval.field import KEY, at_keys
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import LIVE, TieKind
 
 MEMORY_DEPTH = 100
 MOST_MEMORIES = 24
@@ -75,7 +74,7 @@ def arrange(
 
 
 def _lifecycles(request: ContextRequest) -> tuple[t.Lifecycle, ...]:
-    return (*LIVE, t.Lifecycle.SUPERSEDED) if request.as_of else LIVE
+    return (*t.LIVE, t.Lifecycle.SUPERSEDED) if request.as_of else t.LIVE
 
 
 def _shown(memories: Sequence[Memory], request: ContextRequest) -> list[Memory]:
@@ -92,7 +91,7 @@ def _without_proposals(view: View, findings: Sequence[Finding]) -> list[Finding]
 
 def _reconcile(view: View, memories: Sequence[Memory]) -> tuple[list[Memory], list[Conflict]]:
     kept, rivals = {memory.id: memory for memory in memories}, []
-    settled = {frozenset(pair) for pair in view.db.execute(touching(tied(view, TieKind.COEXISTS), kept))}
+    settled = {frozenset(pair) for pair in view.db.execute(touching(tied(view, t.TieKind.COEXISTS), kept))}
     for one, other, relation in _across_scopes(memories):
         if relation == Relation.CONFLICT and frozenset((one.id, other.id)) not in settled:
             rivals.append((one.id, other.id))

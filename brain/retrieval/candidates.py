@@ -1,6 +1,7 @@
 """The first stage: the best passages by words and by meaning, and their neighbours, scored with their structure."""
 
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 from sqlalchemy import and_, select
@@ -52,10 +53,10 @@ def gather_signals(field: Field, query: str) -> tuple[Keys, dict[str, Scores]]:
 
 def _facts(field: Field, keys: Keys, vector: Vector) -> list[Facts]:
     row, embedded = t.Passage, and_(t.Vector.passage_id == t.Passage.id, meaning.in_current_model(field))
-    query = select(KEY.label("key"), row.role, row.speaker, row.time, row.length, meaning.distance_to(vector))
+    query = select(KEY.label("key"), row.role, row.speaker, row.time, row.length, -meaning.distance_to(vector))
     query = query.select_from(row).outerjoin(t.Vector, embedded).where(at_keys(np.setdiff1d(keys, field.too_late)))
     rows = field.view.db.execute(query.where(field.holds(row)).order_by("key"))
-    return [Facts(*known, None if distance is None else -distance) for *known, distance in rows]  # type: ignore[call-arg]
+    return list(starmap(Facts, rows))
 
 
 def _best(field: Field, keys: Keys, scores: Scores) -> Keys:

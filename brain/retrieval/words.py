@@ -83,7 +83,7 @@ def _titled(field: Field, question: Question) -> dict[int, list[int]]:
     wanted = among(t.Posting.term, [*question.weights, *question.compounds])
     query = select(t.Posting.term, func.array_agg(t.Posting.part_id)).group_by(t.Posting.term)
     rows = field.view.db.execute(query.where(wanted, t.Posting.block == postings.TITLE_BLOCK, field.holds(t.Posting)))
-    return dict(rows.all())
+    return {term: list(parts) for term, parts in rows}
 
 
 def _postings(field: Field, question: Question) -> list[tuple[int, Keys, NDArray[np.void]]]:
@@ -91,8 +91,10 @@ def _postings(field: Field, question: Question) -> list[tuple[int, Keys, NDArray
     row = t.Posting
     start = row.part_id.cast(BigInteger) * 2**32 + row.block * postings.BLOCK
     run = func.int8send(start).op("||")(func.int4send(func.length(row.entries)))
-    joined = (func.string_agg(column, b"", type_=LargeBinary) for column in (run, row.entries))
-    query = select(row.term, *joined).where(among(row.term, question.weights), row.block >= 0, field.holds(row))
+    all_runs, all_entries = (func.string_agg(column, b"", type_=LargeBinary) for column in (run, row.entries))
+    query = select(row.term, all_runs, all_entries).where(
+        among(row.term, question.weights), row.block >= 0, field.holds(row)
+    )
     found = []
     for term, packed_runs, packed in field.view.db.execute(query.group_by(row.term).order_by(row.term)):
         runs, entries = np.frombuffer(packed_runs, _RUN), np.frombuffer(packed, postings.ENTRY)

@@ -12,8 +12,8 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from brain.settings import settings
+from brain.store import tables as t
 from brain.store.postgres import transaction
-from brain.store.tables.indexing import Indexing
 
 
 class Models(NamedTuple):
@@ -44,18 +44,18 @@ def wanted(db: Session) -> list[str]:
 def wanted_for_writing(db: Session) -> list[str]:
     """As `wanted`, and no reindex starts until this transaction has ended, so none can overlook its passages."""
     pin(db)
-    db.execute(select(Indexing.only).with_for_update(read=True, key_share=True))
+    db.execute(select(t.Indexing.only).with_for_update(read=True, key_share=True))
     return wanted(db)
 
 
 def pin(db: Session) -> None:
     """Record the first model, and any new stemmer. That is committed apart, since `db` may stay open for long."""
     stemmer = settings().stemmer
-    if stemmer not in (db.scalar(select(Indexing.stemmers)) or []):
+    if stemmer not in (db.scalar(select(t.Indexing.stemmers)) or []):
         with transaction() as own:
-            own.execute(insert(Indexing).values(embedder=settings().embedder, stemmers=[]).on_conflict_do_nothing())
-            noted = update(Indexing).values(stemmers=func.array_append(Indexing.stemmers, stemmer))
-            own.execute(noted.where(~Indexing.stemmers.contains([stemmer])))
+            own.execute(insert(t.Indexing).values(embedder=settings().embedder, stemmers=[]).on_conflict_do_nothing())
+            noted = update(t.Indexing).values(stemmers=func.array_append(t.Indexing.stemmers, stemmer))
+            own.execute(noted.where(~t.Indexing.stemmers.contains([stemmer])))
 
 
 def configured_embedder() -> str | None:

@@ -28,6 +28,10 @@ def upgrade() -> None:
         sa.Column("signature", TEXT),
         sa.Column("revision", sa.LargeBinary()),
         sa.Column("time", TIME),
+        sa.Column("snapshot", sa.LargeBinary()),
+        sa.Column("copied_at", TEXT),
+        sa.Column("bookmark", JSONB),
+        sa.Column("appended_from", sa.Integer()),
         sa.Column("root", TEXT, nullable=False),
         sa.Column("path", TEXT, nullable=False),
         sa.Column("uri", TEXT, sa.Computed("root || path", persisted=True), nullable=False),
@@ -40,6 +44,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "groups", sa.Column("name", TEXT, nullable=False), sa.PrimaryKeyConstraint("name", name="groups_pk")
+    )
+    op.create_table(
+        "indexing",
+        sa.Column("only", sa.Boolean(), server_default=sa.text("1"), nullable=False),
+        sa.Column("embedder", TEXT, nullable=False),
+        sa.Column("building", TEXT),
+        sa.Column("stemmers", ARRAY(sa.Text), nullable=False),
+        sa.PrimaryKeyConstraint("only", name="indexing_pk"),
     )
     op.create_table(
         "ledger",
@@ -83,10 +95,26 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("number", name="policy_version_pk"),
     )
     op.create_table(
+        "receipts",
+        sa.Column("user", TEXT, nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.Column("request", sa.LargeBinary(), nullable=False),
+        sa.Column("result", JSONB, nullable=False),
+        sa.Column("created_at", TIME, server_default=sa.text("now()"), nullable=False),
+        sa.PrimaryKeyConstraint("user", "key", name="receipts_pk"),
+    )
+    op.create_table(
         "spaces",
         sa.Column("path", TEXT, nullable=False),
         sa.Column("sealed", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("path", name="spaces_pk"),
+    )
+    op.create_table(
+        "tombstones",
+        sa.Column("uri", TEXT, nullable=False),
+        sa.Column("digest", sa.LargeBinary()),
+        sa.Column("size", sa.BigInteger()),
+        sa.PrimaryKeyConstraint("uri", name="tombstones_pk"),
     )
     op.create_table(
         "users",
@@ -94,6 +122,14 @@ def upgrade() -> None:
         sa.Column("clearance", CHOICE, nullable=False),
         sa.Column("disabled", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("name", name="users_pk"),
+    )
+    op.create_table(
+        "chunks",
+        sa.Column("artifact_id", sa.Uuid(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name="chunks_artifact_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("artifact_id", "digest", name="chunks_pk"),
     )
     op.create_table(
         "identities",
@@ -120,6 +156,13 @@ def upgrade() -> None:
     )
     op.create_index("jobs_state_index", "jobs", ["state"])
     op.create_table(
+        "pins",
+        sa.Column("space", TEXT, nullable=False),
+        sa.Column("label", CHOICE, nullable=False),
+        sa.ForeignKeyConstraint(["space"], ["spaces.path"], name="pins_space_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("space", name="pins_pk"),
+    )
+    op.create_table(
         "revisions",
         sa.Column("artifact_id", sa.Uuid(), nullable=False),
         sa.Column("digest", sa.LargeBinary(), nullable=False),
@@ -128,6 +171,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name="revisions_artifact_id_fk", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("artifact_id", "digest", name="revisions_pk"),
     )
+    op.create_index("revisions_size_index", "revisions", ["size"])
     op.create_table(
         "roots",
         sa.Column("uri", TEXT, nullable=False),
@@ -149,9 +193,25 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("space", TEXT, nullable=False),
         sa.Column("classification", CHOICE, nullable=False),
+        sa.Column("holder", TEXT),
         sa.ForeignKeyConstraint(["space"], ["spaces.path"], name="scopes_space_fk"),
         sa.PrimaryKeyConstraint("id", name="scopes_pk"),
-        sa.UniqueConstraint("space", "classification", name="scopes_space_classification_unique"),
+        sa.UniqueConstraint(
+            "space",
+            "classification",
+            "holder",
+            name="scopes_space_classification_holder_unique",
+            postgresql_nulls_not_distinct=True,
+        ),
+    )
+    op.create_table(
+        "snapshots",
+        sa.Column("artifact_id", sa.Uuid(), nullable=False),
+        sa.Column("chunks", ARRAY(sa.LargeBinary), nullable=False),
+        sa.Column("size", sa.BigInteger(), nullable=False),
+        sa.Column("modified", TIME, nullable=False),
+        sa.ForeignKeyConstraint(["artifact_id"], ["artifacts.id"], name="snapshots_artifact_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("artifact_id", name="snapshots_pk"),
     )
     op.create_table(
         "tokens",
@@ -175,6 +235,10 @@ def upgrade() -> None:
         "folders",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("exclude", ARRAY(sa.Text), nullable=False),
+        sa.Column("snapshot", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("watched", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("identity", TEXT),
+        sa.Column("trouble", TEXT),
         sa.Column("root", TEXT, nullable=False),
         sa.Column("path", TEXT, nullable=False),
         sa.Column("uri", TEXT, sa.Computed("root || path", persisted=True), nullable=False),
@@ -192,6 +256,7 @@ def upgrade() -> None:
         "memories",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("lifecycle", CHOICE, nullable=False),
+        sa.Column("until", TIME),
         sa.Column("created_at", TIME, server_default=sa.text("now()"), nullable=False),
         sa.Column("scope_id", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["scope_id"], ["scopes.id"], name="memories_scope_id_fk"),
@@ -214,6 +279,17 @@ def upgrade() -> None:
         sa.UniqueConstraint("id", "scope_id", name="parts_id_scope_id_unique"),
     )
     op.create_index("parts_scope_id_index", "parts", ["scope_id"])
+    op.create_table(
+        "profiles",
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("measured", CHOICE, nullable=False),
+        sa.Column("pinned", CHOICE),
+        sa.Column("figures", JSONB, nullable=False),
+        sa.Column("created_at", TIME, server_default=sa.text("now()"), nullable=False),
+        sa.ForeignKeyConstraint(["scope_id"], ["scopes.id"], name="profiles_scope_id_fk"),
+        sa.PrimaryKeyConstraint("scope_id", "version", name="profiles_pk"),
+    )
     op.create_table(
         "passages",
         sa.Column("id", sa.Uuid(), nullable=False),
@@ -286,33 +362,48 @@ def upgrade() -> None:
         "assertions",
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("memory_id", sa.Uuid(), nullable=False),
+        sa.Column("part_id", sa.Integer(), nullable=False),
+        sa.Column("follows_id", sa.Integer()),
         sa.Column("passage_id", sa.Uuid()),
-        sa.Column("context_id", sa.Uuid()),
+        sa.Column("cites", ARRAY(sa.Uuid), nullable=False),
+        sa.Column("cited_parts", ARRAY(sa.Integer), nullable=False),
         sa.Column("key", sa.LargeBinary(), nullable=False),
         sa.Column("type", TEXT, nullable=False),
         sa.Column("statement", TEXT, nullable=False),
+        sa.Column("embedding", HALFVEC(), nullable=False),
         sa.Column("because", TEXT),
+        sa.Column("remark", TEXT),
         sa.Column("domain", TEXT, nullable=False),
+        sa.Column("tags", ARRAY(sa.Text), nullable=False),
         sa.Column("confidence", sa.Double(), nullable=False),
         sa.Column("authority", CHOICE, nullable=False),
         sa.Column("speaker", TEXT),
+        sa.Column("author", TEXT),
+        sa.Column("agent", TEXT),
+        sa.Column("session", TEXT),
+        sa.Column("holder", TEXT),
         sa.Column("time", TIME, nullable=False),
+        sa.Column("learned_at", TIME, server_default=sa.text("now()"), nullable=False),
         sa.Column("closed_by", sa.Uuid()),
-        sa.Column("part_id", sa.Integer(), nullable=False),
+        sa.Column("standing", CHOICE, nullable=False),
+        sa.Column("reviewed_at", TIME),
+        sa.Column("reviewed_in", sa.Integer()),
         sa.Column("scope_id", sa.Integer(), nullable=False),
-        sa.ForeignKeyConstraint(["context_id"], ["passages.id"], name="assertions_context_id_fk", ondelete="CASCADE"),
-        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="assertions_memory_id_fk", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(
-            ["part_id", "scope_id"],
+            ["follows_id", "scope_id"],
             ["parts.id", "parts.scope_id"],
-            name="assertions_part_id_scope_id_fk",
+            name="assertions_follows_id_scope_id_fk",
             onupdate="CASCADE",
             ondelete="CASCADE",
         ),
+        sa.ForeignKeyConstraint(["memory_id"], ["memories.id"], name="assertions_memory_id_fk", ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["part_id"], ["parts.id"], name="assertions_part_id_fk", ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["passage_id"], ["passages.id"], name="assertions_passage_id_fk", ondelete="SET NULL"),
         sa.PrimaryKeyConstraint("id", name="assertions_pk"),
+        sa.UniqueConstraint("id", "scope_id", name="assertions_id_scope_id_unique"),
     )
-    op.create_index("assertions_context_id_index", "assertions", ["context_id"])
+    op.create_index("assertions_cited_parts_index", "assertions", ["cited_parts"], postgresql_using="gin")
+    op.create_index("assertions_follows_id_index", "assertions", ["follows_id"])
     op.create_index("assertions_memory_id_index", "assertions", ["memory_id"])
     op.create_index("assertions_part_id_index", "assertions", ["part_id"])
     op.create_index("assertions_passage_id_index", "assertions", ["passage_id"])
@@ -399,3 +490,50 @@ def upgrade() -> None:
     )
     op.create_index("vectors_part_id_index", "vectors", ["part_id"])
     op.create_index("vectors_scope_id_model_index", "vectors", ["scope_id", "model"])
+    op.create_table(
+        "memory_events",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("act", sa.Uuid(), nullable=False),
+        sa.Column("assertion_id", sa.Uuid(), nullable=False),
+        sa.Column("cause_id", sa.Uuid()),
+        sa.Column("kind", CHOICE, nullable=False),
+        sa.Column("lifecycle", CHOICE, nullable=False),
+        sa.Column("user", TEXT),
+        sa.Column("agent", TEXT),
+        sa.Column("reason", TEXT),
+        sa.Column("valid_at", TIME, nullable=False),
+        sa.Column("learned_at", TIME, server_default=sa.text("clock_timestamp()"), nullable=False),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assertion_id", "scope_id"],
+            ["assertions.id", "assertions.scope_id"],
+            name="memory_events_assertion_id_scope_id_fk",
+            onupdate="CASCADE",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["cause_id"], ["assertions.id"], name="memory_events_cause_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="memory_events_pk"),
+    )
+    op.create_index("memory_events_assertion_id_index", "memory_events", ["assertion_id"])
+    op.create_index("memory_events_cause_id_index", "memory_events", ["cause_id"])
+    op.create_index("memory_events_scope_id_learned_at_index", "memory_events", ["scope_id", "learned_at"])
+    op.create_table(
+        "ties",
+        sa.Column("id", sa.Uuid(), nullable=False),
+        sa.Column("assertion_id", sa.Uuid(), nullable=False),
+        sa.Column("other_id", sa.Uuid(), nullable=False),
+        sa.Column("kind", CHOICE, nullable=False),
+        sa.Column("since", TIME),
+        sa.Column("scope_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["assertion_id", "scope_id"],
+            ["assertions.id", "assertions.scope_id"],
+            name="ties_assertion_id_scope_id_fk",
+            onupdate="CASCADE",
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(["other_id"], ["assertions.id"], name="ties_other_id_fk", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name="ties_pk"),
+        sa.UniqueConstraint("assertion_id", "other_id", "kind", name="ties_assertion_id_other_id_kind_unique"),
+    )
+    op.create_index("ties_other_id_index", "ties", ["other_id"])

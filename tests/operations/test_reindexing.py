@@ -22,8 +22,6 @@ FIRST, SECOND = "intfloat/e5-small-v2", "sentence-transformers/all-MiniLM-L6-v2"
 BY_MEANING = "Which bird waited near water?"
 AS_OWNER = Caller(OWNER)
 
-pytestmark = pytest.mark.filterwarnings("ignore:Passing expression to ``distinct``")
-
 
 @pytest.fixture(scope="module", autouse=True)
 def _second_model():

@@ -12,13 +12,13 @@ from uuid import UUID
 
 from pydantic import Field
 from sqlalchemy import Text, case, delete, func, select
+from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.orm import Session, aliased
 
 from brain.access.transactions import View
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import LIVE, SUPERSEDING, Pin, Profile, SpaceLabel, Tie
 
 FEWEST = 5
 RECENT_DAYS = 30
@@ -37,13 +37,13 @@ class Figures(Reply):
     informal: float = Field(0, description="The share that no person or document states.")
 
     @property
-    def label(self) -> SpaceLabel:
+    def label(self) -> t.SpaceLabel:
         if self.memories < FEWEST:
-            return SpaceLabel.WORKING
+            return t.SpaceLabel.WORKING
         if self.active >= 0.7 and self.revisions_per_memory <= 0.3 and self.revisions_per_day <= 0.02 * self.memories:
-            return SpaceLabel.CANONICAL
+            return t.SpaceLabel.CANONICAL
         is_talk = self.informal >= 0.7 and self.single_source >= 0.7 and self.active < 0.3
-        return SpaceLabel.CORRESPONDENCE if is_talk else SpaceLabel.WORKING
+        return t.SpaceLabel.CORRESPONDENCE if is_talk else t.SpaceLabel.WORKING
 
 
 def measure(db: Session, scope_id: int) -> Figures:
@@ -55,7 +55,7 @@ def measure(db: Session, scope_id: int) -> Figures:
         func.bool_or(a.authority == t.Authority.PERSON).label("stated"),
         func.count(source.distinct()).label("sources"),
         func.min(a.time).label("time"),
-    ).where(t.Memory.scope_id == scope_id, t.Memory.lifecycle.in_(LIVE), a.passage_id.is_not(None))
+    ).where(t.Memory.scope_id == scope_id, t.Memory.lifecycle.in_(t.LIVE), a.passage_id.is_not(None))
     if not (rows := db.execute(query.join_from(t.Memory, a).group_by(t.Memory.id)).all()):
         return Figures()
     grades = Counter(
@@ -78,14 +78,14 @@ def measure(db: Session, scope_id: int) -> Figures:
     )
 
 
-def refresh(db: Session, scope_id: int) -> Profile:
+def refresh(db: Session, scope_id: int) -> t.Profile:
     """The scope's profile. It gets a new version if anything but its age has changed."""
     db.execute(select(func.pg_advisory_xact_lock(func.hashtext("profiles"), scope_id)))
     figures, last = measure(db, scope_id), latest(db, scope_id)
-    pinned = db.scalar(select(Pin.label).join(t.Scope, t.Scope.space == Pin.space).where(t.Scope.id == scope_id))
+    pinned = db.scalar(select(t.Pin.label).join(t.Scope, t.Scope.space == t.Pin.space).where(t.Scope.id == scope_id))
     aged = last and Figures.model_validate(last.figures | {"median_age_days": figures.median_age_days})
     if last is None or (aged, last.pinned) != (figures, pinned):
-        last = Profile(
+        last = t.Profile(
             scope_id=scope_id, version=last.version + 1 if last else 1, measured=figures.label, pinned=pinned
         )
         db.add(last)
@@ -94,22 +94,26 @@ def refresh(db: Session, scope_id: int) -> Profile:
     return last
 
 
-def latest(db: Session, scope_id: int) -> Profile | None:
-    return db.scalar(select(Profile).where(Profile.scope_id == scope_id).order_by(Profile.version.desc()).limit(1))
+def latest(db: Session, scope_id: int) -> t.Profile | None:
+    return db.scalar(
+        select(t.Profile).where(t.Profile.scope_id == scope_id).order_by(t.Profile.version.desc()).limit(1)
+    )
 
 
 def start_afresh(db: Session, scope_ids: Collection[int]) -> None:
     """A source has left these scopes, and their earlier figures would still tell of it."""
-    dropped = db.scalars(delete(Profile).where(among(Profile.scope_id, scope_ids)).returning(Profile.scope_id))
+    dropped = db.scalars(delete(t.Profile).where(among(t.Profile.scope_id, scope_ids)).returning(t.Profile.scope_id))
     for scope_id in sorted(set(dropped)):
         refresh(db, scope_id)
 
 
 def hearsay_scopes(view: View) -> set[int]:
     """The readable scopes that are labelled correspondence."""
-    labels = select(Profile.scope_id, func.coalesce(Profile.pinned, Profile.measured)).where(view.permits(Profile))
-    newest = labels.distinct(Profile.scope_id).order_by(Profile.scope_id, Profile.version.desc())
-    return {id for id, label in view.db.execute(newest) if label == SpaceLabel.CORRESPONDENCE}
+    labels = select(t.Profile.scope_id, func.coalesce(t.Profile.pinned, t.Profile.measured)).where(
+        view.permits(t.Profile)
+    )
+    newest = labels.ext(distinct_on(t.Profile.scope_id)).order_by(t.Profile.scope_id, t.Profile.version.desc())
+    return {id for id, label in view.db.execute(newest) if label == t.SpaceLabel.CORRESPONDENCE}
 
 
 def _supersessions(db: Session, scope_id: int) -> tuple[dict[UUID, datetime], dict[UUID, set[UUID]]]:
@@ -117,11 +121,11 @@ def _supersessions(db: Session, scope_id: int) -> tuple[dict[UUID, datetime], di
     new, old = aliased(t.Assertion), aliased(t.Assertion)
     query = (
         select(new.memory_id, old.memory_id, t.Memory.until)
-        .select_from(Tie)
-        .join(new, new.id == Tie.assertion_id)
-        .join(old, old.id == Tie.other_id)
+        .select_from(t.Tie)
+        .join(new, new.id == t.Tie.assertion_id)
+        .join(old, old.id == t.Tie.other_id)
         .join(t.Memory, t.Memory.id == old.memory_id)
-        .where(new.scope_id == scope_id, old.scope_id == scope_id, Tie.kind.in_(SUPERSEDING))
+        .where(new.scope_id == scope_id, old.scope_id == scope_id, t.Tie.kind.in_(t.SUPERSEDING))
     )
     ended, replaced = {}, defaultdict(set)
     for successor, predecessor, until in db.execute(query):

@@ -14,7 +14,6 @@ from brain.memory.profiles.measuring import Figures, latest, measure, refresh
 from brain.messages import Reply, Request, SpaceFilter, SpacePath
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from brain.store.tables.memory import Pin, Profile, SpaceLabel
 from policies import names
 from policies.facts import Action, Classification
 
@@ -23,15 +22,15 @@ class SpaceProfile(Reply):
     space: str
     classification: Classification
     version: int | None = Field(description="Null if it was only measured, and not saved.")
-    label: SpaceLabel
-    measured: SpaceLabel
-    pinned: SpaceLabel | None
+    label: t.SpaceLabel
+    measured: t.SpaceLabel
+    pinned: t.SpaceLabel | None
     drifted: bool = Field(description="The figures no longer bear out the pinned label.")
     figures: Figures
     created_at: datetime | None
 
     @classmethod
-    def of(cls, scope: Scope, row: Profile) -> Self:
+    def of(cls, scope: Scope, row: t.Profile) -> Self:
         return cls(
             space=scope.space,
             classification=scope.classification,
@@ -59,18 +58,18 @@ class Profiling(ProfileFilter):
 
 class Pinning(Request):
     space: SpacePath
-    label: SpaceLabel | None = Field(None, description="Without one, the pin is taken away.")
+    label: t.SpaceLabel | None = Field(None, description="Without one, the pin is taken away.")
 
 
 class Pinned(Reply):
     space: str
-    label: SpaceLabel | None
+    label: t.SpaceLabel | None
 
 
 def list_profiles(caller: Caller, request: ProfileFilter) -> Profiles:
     """Every saved version, newest first within each space."""
     with reading(caller, request.space) as view:
-        rows = view.db.scalars(view.select(Profile).order_by(Profile.version.desc()))
+        rows = view.db.scalars(view.select(t.Profile).order_by(t.Profile.version.desc()))
         return _in_order([SpaceProfile.of(view.rights.scopes[row.scope_id], row) for row in rows])
 
 
@@ -92,9 +91,9 @@ def pin_label(caller: Caller, request: Pinning) -> Pinned:
         change.require(Action.ADMIN, request.space)
         if request.space not in change.rights.policy.spaces:
             raise NotFound(f"there is no space {request.space}")
-        change.db.execute(delete(Pin).where(Pin.space == request.space))
+        change.db.execute(delete(t.Pin).where(t.Pin.space == request.space))
         if request.label:
-            change.db.add(Pin(space=request.space, label=request.label))
+            change.db.add(t.Pin(space=request.space, label=request.label))
         for id, scope in sorted(change.rights.scopes.items()):
             if (scope.space, scope.holder) == (request.space, None):
                 refresh(change.db, id)
@@ -118,9 +117,11 @@ _PROFILED = (
 )
 
 
-def _unsaved(view: View, scope_id: int) -> Profile:
+def _unsaved(view: View, scope_id: int) -> t.Profile:
     figures, last = measure(view.db, scope_id), latest(view.db, scope_id)
-    return Profile(scope_id=scope_id, measured=figures.label, pinned=last and last.pinned, figures=figures.model_dump())
+    return t.Profile(
+        scope_id=scope_id, measured=figures.label, pinned=last and last.pinned, figures=figures.model_dump()
+    )
 
 
 def _in_order(profiles: list[SpaceProfile]) -> Profiles:

@@ -18,9 +18,8 @@ from brain.messages import Listing, Page
 from brain.store import tables as t
 from brain.store.paging import page
 from brain.store.postgres import among
-from brain.store.tables.memory import LIVE, Tie, TieKind
 
-UNDECIDED = (*LIVE, t.Lifecycle.QUARANTINED)
+UNDECIDED = (*t.LIVE, t.Lifecycle.QUARANTINED)
 
 
 class Conflicts(Page):
@@ -59,21 +58,21 @@ def disputes(
     sides = aliased(t.Memory), aliased(t.Memory)
     one = func.least(NEAR.memory_id, FAR.memory_id, type_=Uuid)
     other = func.greatest(NEAR.memory_id, FAR.memory_id, type_=Uuid)
-    query = tied(view, TieKind.CONFLICT, TieKind.COEXISTS)
+    query = tied(view, t.TieKind.CONFLICT, t.TieKind.COEXISTS)
     return (
         (query if about is None else touching(query, about))
         .join(sides[0], sides[0].id == NEAR.memory_id)
         .join(sides[1], sides[1].id == FAR.memory_id)
         .where(*(side.lifecycle.in_(lifecycles) for side in sides))
         .with_only_columns(
-            func.min(Tie.id.cast(Text)).cast(Uuid).label("id"),
+            func.min(t.Tie.id.cast(Text)).cast(Uuid).label("id"),
             one.label("one"),
             other.label("other"),
             func.max(func.greatest(NEAR.time, FAR.time, type_=NEAR.time.type)).label("time"),
             func.min(func.least(NEAR.statement, FAR.statement, type_=Text)).label("statement"),
         )
         .group_by(one, other)
-        .having(func.bool_and(Tie.kind == TieKind.CONFLICT))
+        .having(func.bool_and(t.Tie.kind == t.TieKind.CONFLICT))
         .having(func.bool_or(NEAR.passage_id.is_not(None) & FAR.passage_id.is_not(None)))
         .subquery()
     )

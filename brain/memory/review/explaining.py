@@ -19,7 +19,6 @@ from brain.memory.review.conflicts import open_conflicts
 from brain.memory.views import Backing, Conflict, Memory, backings_of, citations_in, describe_memories
 from brain.messages import Reply, Request
 from brain.store import tables as t
-from brain.store.tables.memory import LIVE, TieKind
 
 
 class Source(Reply):
@@ -64,7 +63,7 @@ def explain_memory(caller: Caller, id: UUID) -> Explanation:
             found = describe_memories(view, quoter, lineage.memories_by_id(view, ids), stale=True)
             return sorted(found, key=lambda memory: (memory.time, memory.statement))
 
-        derivations = view.db.execute(lineage.touching(lineage.tied(view, TieKind.DERIVES), [row.id])).all()
+        derivations = view.db.execute(lineage.touching(lineage.tied(view, t.TieKind.DERIVES), [row.id])).all()
         revisions = describe_memories(view, quoter, lineage.revisions_of(view, row.id), stale=True)
         found = Explanation(
             memory=next(each for each in revisions if each.id == row.id),
@@ -86,7 +85,7 @@ def get_memory(caller: Caller, id: UUID, request: Which) -> Memory:
         row = lineage.find_memory(view, id)
         if request.revision:
             chain = lineage.revisions_of(view, row.id)
-            holding = [each for each in chain if each.lifecycle in LIVE]
+            holding = [each for each in chain if each.lifecycle in t.LIVE]
             shared = [each for each in holding if view.rights.scopes[each.scope_id].holder is None]
             row = chain[0] if request.revision == "first" else (shared or holding or chain)[-1]
         [memory] = describe_memories(view, Quoter(view), [row], stale=True)

@@ -32,7 +32,6 @@ from brain.memory.storage import key_of
 from brain.memory.views import describe_memories
 from brain.messages import Reply
 from brain.store import tables as t
-from brain.store.tables.memory import LIVE, EventKind, Tie, TieKind
 from policies.facts import Action
 
 
@@ -64,7 +63,7 @@ def lodge(change: Command, claim: Claim, destination: Destination, *, speaker: s
     admission = admit(assertion.statement, assertion.type, assertion.authority)
     assertion.standing = admission.lifecycle
     enter(change, assertion, scope, cited)
-    kind = EventKind.REVISED if earlier else EventKind.ADDED
+    kind = t.EventKind.REVISED if earlier else t.EventKind.ADDED
     note(
         change.db,
         kind,
@@ -74,7 +73,7 @@ def lodge(change: Command, claim: Claim, destination: Destination, *, speaker: s
         reason=admission.reason,
         valid_at=assertion.time,
     )
-    tie(change, [assertion], TieKind.DERIVES, bases)
+    tie(change, [assertion], t.TieKind.DERIVES, bases)
     if claim.revises:
         _revise(change, assertion, lineage.find_memory(change, claim.revises))
     settle(change.db, [assertion.id])
@@ -142,13 +141,13 @@ def enter(change: Command, assertion: t.Assertion, scope: Scope, cited: Sequence
 def tie(
     change: Command,
     these: Sequence[t.Assertion],
-    kind: TieKind,
+    kind: t.TieKind,
     those: Sequence[t.Assertion],
     since: datetime | None = None,
 ) -> None:
     for one in these:
         for other in set(those):
-            change.db.add(Tie(assertion_id=one.id, scope_id=one.scope_id, other_id=other.id, kind=kind, since=since))
+            change.db.add(t.Tie(assertion_id=one.id, scope_id=one.scope_id, other_id=other.id, kind=kind, since=since))
     change.db.flush()
 
 
@@ -160,26 +159,26 @@ def _own_statement(change: Command, assertion: t.Assertion) -> t.Passage:
 
 
 def _revise(change: Command, assertion: t.Assertion, earlier: t.Memory) -> None:
-    if earlier.lifecycle not in LIVE:
+    if earlier.lifecycle not in t.LIVE:
         raise Conflict(f"memory {earlier.id} is {earlier.lifecycle}; `brain memory show --latest` gives what holds now")
-    tie(change, [assertion], TieKind.REVISES, lineage.assertions_in(change, earlier), assertion.time)
+    tie(change, [assertion], t.TieKind.REVISES, lineage.assertions_in(change, earlier), assertion.time)
 
 
 def _refuse_if_turned_down(change: Command, assertion: t.Assertion) -> None:
     """Or a revision could end a memory and leave nothing in its place."""
     memory = lineage.find_memory(change, assertion.id)
-    if assertion.standing in LIVE and memory.lifecycle not in LIVE:
+    if assertion.standing in t.LIVE and memory.lifecycle not in t.LIVE:
         raise Conflict(f"this says the same as memory {memory.id}, which is {memory.lifecycle}")
 
 
 def _relation(change: Command, assertion: t.Assertion) -> tuple[Relation, list[UUID]]:
     memory, quoter = lineage.find_memory(change, assertion.id), Quoter(change)
-    restated = change.db.execute(lineage.tied(change, TieKind.SAME).where(lineage.NEAR.id == assertion.id))
+    restated = change.db.execute(lineage.tied(change, t.TieKind.SAME).where(lineage.NEAR.id == assertion.id))
     worded_alike = t.Memory.assertions.any(t.Assertion.key == assertion.key)
     twins = change.select(t.Memory).where(
         t.Memory.scope_id.in_(kin_of([memory.scope_id])),
         t.Memory.scope_id != memory.scope_id,
-        t.Memory.lifecycle.in_(LIVE),
+        t.Memory.lifecycle.in_(t.LIVE),
         worded_alike | t.Memory.id.in_([far for _, far in restated]),
     )
     same = describe_memories(change, quoter, change.db.scalars(twins).all())

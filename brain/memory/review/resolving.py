@@ -25,7 +25,6 @@ from brain.memory.views import backings_of
 from brain.messages import Text
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import EventKind, Tie, TieKind
 from policies.facts import Action
 
 Side = Sequence[t.Assertion]
@@ -66,7 +65,7 @@ def _resolve(change: Command, id: UUID, request: Resolution) -> Decided:
         lifecycle = find_memory(change, side[0].id).lifecycle
         note(
             change.db,
-            EventKind.RESOLVED,
+            t.EventKind.RESOLVED,
             side,
             lifecycle,
             by=change.caller,
@@ -78,7 +77,9 @@ def _resolve(change: Command, id: UUID, request: Resolution) -> Decided:
 
 def _sides(change: Command, id: UUID) -> list[t.Memory]:
     change.see_proposals()
-    named = tied(change, TieKind.CONFLICT, TieKind.COEXISTS).where(Tie.id == id).with_only_columns(NEAR.id, FAR.id)
+    named = (
+        tied(change, t.TieKind.CONFLICT, t.TieKind.COEXISTS).where(t.Tie.id == id).with_only_columns(NEAR.id, FAR.id)
+    )
     if (ends := change.db.execute(named).first()) is None:
         raise NotFound(f"there is no conflict {id}")
     memories = claim_for_review(change, list(ends))
@@ -106,8 +107,8 @@ def _keep_both(change: Command, one: Side, other: Side) -> None:
     for side in (one, other):
         decide(change, side, Verdict.APPROVE, None)
     ids = [each.id for each in (*one, *other)]
-    between = among(Tie.assertion_id, ids) & among(Tie.other_id, ids) & (Tie.kind == TieKind.CONFLICT)
-    change.db.execute(update(Tie).where(between).values(kind=TieKind.COEXISTS))
+    between = among(t.Tie.assertion_id, ids) & among(t.Tie.other_id, ids) & (t.Tie.kind == t.TieKind.CONFLICT)
+    change.db.execute(update(t.Tie).where(between).values(kind=t.TieKind.COEXISTS))
 
 
 def _merge(change: Command, text: str, one: Side, other: Side) -> t.Assertion:
@@ -125,11 +126,11 @@ def _merge(change: Command, text: str, one: Side, other: Side) -> t.Assertion:
     merged.standing, merged.tags = t.Lifecycle.ACTIVE, sorted({tag for each in (*one, *other) for tag in each.tags})
     cited = list(dict.fromkeys(quote.row for backing in backings for quote in backing.quotes))
     enter(change, merged, change.rights.scopes[one[0].scope_id].shared, cited)
-    note(change.db, EventKind.ADDED, [merged], merged.standing, by=change.caller, valid_at=merged.time)
+    note(change.db, t.EventKind.ADDED, [merged], merged.standing, by=change.caller, valid_at=merged.time)
     _replace(change, [merged], [*one, *other], merged.time)
     return merged
 
 
 def _replace(change: Command, winner: Side, loser: Side, since: datetime) -> None:
-    tie(change, winner, TieKind.REPLACES, loser, since)
+    tie(change, winner, t.TieKind.REPLACES, loser, since)
     settle(change.db, [each.id for each in winner])

@@ -29,7 +29,6 @@ from brain.memory.views import Memory, citations_in, describe_memories
 from brain.messages import Reply, Text
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import EventKind
 from policies.facts import Action
 
 
@@ -107,7 +106,7 @@ def decide(change: Command, said: Sequence[t.Assertion], verdict: Verdict, reaso
     now = change.db.scalar(select(func.clock_timestamp()))
     for each in said:
         each.standing, each.reviewed_at, each.reviewed_in = OUTCOMES[verdict], now, home
-    kind = EventKind.RETRACTED if verdict == Verdict.RETRACT else EventKind.REVIEWED
+    kind = t.EventKind.RETRACTED if verdict == Verdict.RETRACT else t.EventKind.REVIEWED
     note(change.db, kind, said, OUTCOMES[verdict], by=caller, reason=reason)
     sources = select(t.Part.artifact_id).where(among(t.Part.id, (each.part_id for each in said)))
     change.record("memory.review", artifacts=change.db.scalars(sources), memory=said[0].memory_id, verdict=verdict)

@@ -13,7 +13,7 @@ from brain.access.caller import Caller
 from brain.access.transactions import Command, command
 from brain.errors import Conflict
 from brain.messages import Request
-from brain.store.tables.memory import Receipt
+from brain.store import tables as t
 
 RECEIPTS_LAST = timedelta(days=7)
 
@@ -43,14 +43,14 @@ def once(change: Command, request: Write, kind: type[R], act: Callable[[], R], *
     db, user, key = change.db, change.caller.user, _digest(repr((change.caller.agent, request.idempotency_key)))
     asked = _digest(repr((type(request).__name__, about, request.model_dump(exclude={"dry_run"}))))
     db.execute(select(func.pg_advisory_xact_lock(func.hashtext("receipts"), func.hashtext(key.hex()))))
-    if receipt := db.get(Receipt, (user, key)):
+    if receipt := db.get(t.Receipt, (user, key)):
         if receipt.request != asked:
             raise Conflict("this idempotency key was used for a different request")
         change.reload_rights()  # the first call may have made a scope while this one waited
         return kind.model_validate(receipt.result)
     result = act()
-    db.execute(delete(Receipt).where(Receipt.user == user, Receipt.created_at < func.now() - RECEIPTS_LAST))
-    db.add(Receipt(user=user, key=key, request=asked, result=result.model_dump(mode="json")))
+    db.execute(delete(t.Receipt).where(t.Receipt.user == user, t.Receipt.created_at < func.now() - RECEIPTS_LAST))
+    db.add(t.Receipt(user=user, key=key, request=asked, result=result.model_dump(mode="json")))
     return result
 
 

@@ -18,7 +18,6 @@ from brain.memory.sameness.judging import Relation, relate
 from brain.memory.sameness.vectors import similarity_to
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import Tie, TieKind
 
 CLOSE = 0.75
 CLOSE_WHEN_EXTRACTED = 0.90
@@ -51,12 +50,12 @@ def tie_up(db: Session, assertions: Sequence[t.Assertion], *, also_lock: Collect
         found |= _judge_all(db, assertions, only=latecomers)
     scope_of = {assertion.id: assertion.scope_id for assertion in assertions}
     rows = [
-        {"assertion_id": id, "scope_id": scope_of[id], "other_id": other, "kind": TieKind(relation)}
+        {"assertion_id": id, "scope_id": scope_of[id], "other_id": other, "kind": t.TieKind(relation)}
         for (id, other), relation in found.items()
         if other in now
     ]
     if rows:
-        db.execute(insert(Tie).on_conflict_do_nothing(), rows)
+        db.execute(insert(t.Tie).on_conflict_do_nothing(), rows)
 
 
 def kin_of(scope_ids: Collection[int]) -> Select[int]:

@@ -17,7 +17,7 @@ from markdown_it.tree import SyntaxTreeNode as Node
 from brain.operations.notes.note import Labels, Note
 from connectors import sections
 from connectors.base import Source
-from connectors.markdown import _body_start
+from connectors.markdown import body_start
 
 LABEL_WORDS = 3
 
@@ -28,12 +28,12 @@ _INCLUDES = re.compile(r"(?:@\S+\s*)+")
 
 
 def has_front_matter(source: Source) -> bool:
-    return _body_start(sections.read_lines(source)) > 0
+    return body_start(sections.read_lines(source)) > 0
 
 
 def read(source: Source) -> list[Note]:
     lines = sections.read_lines(source)
-    body = _body_start(lines)
+    body = body_start(lines)
     fields = _front_matter(lines[: body - 1]) if body else {}
     blocks = Node(_PARSER.parse("\n".join([""] * body + lines[body:]))).children
     notes = list(_in_sections(blocks))

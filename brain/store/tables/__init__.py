@@ -3,21 +3,55 @@
 from brain.store.tables.access import Group, Identity, Membership, PolicyVersion, Root, Rule, Scope, Space, Token, User
 from brain.store.tables.base import Base, Scoped
 from brain.store.tables.episodes import Episode, Session
-from brain.store.tables.evidence import Artifact, Availability, Folder, Part, Passage, Posting, Revision, Status, Vector
+from brain.store.tables.evidence import (
+    Artifact,
+    Availability,
+    Chunk,
+    Folder,
+    Part,
+    Passage,
+    Posting,
+    Revision,
+    Snapshot,
+    Status,
+    Tombstone,
+    Vector,
+)
 from brain.store.tables.graph import Link
-from brain.store.tables.memory import Assertion, Authority, Lifecycle, Memory
+from brain.store.tables.indexing import Indexing
+from brain.store.tables.memory import (
+    LIVE,
+    SUPERSEDING,
+    Assertion,
+    Authority,
+    EventKind,
+    Lifecycle,
+    Memory,
+    MemoryEvent,
+    Pin,
+    Profile,
+    Receipt,
+    SpaceLabel,
+    Tie,
+    TieKind,
+)
 from brain.store.tables.operations import Job, JobState, LedgerEntry, Pack, Stage
 
 __all__ = [
+    "LIVE",
+    "SUPERSEDING",
     "Artifact",
     "Assertion",
     "Authority",
     "Availability",
     "Base",
+    "Chunk",
     "Episode",
+    "EventKind",
     "Folder",
     "Group",
     "Identity",
+    "Indexing",
     "Job",
     "JobState",
     "LedgerEntry",
@@ -25,21 +59,30 @@ __all__ = [
     "Link",
     "Membership",
     "Memory",
+    "MemoryEvent",
     "Pack",
     "Part",
     "Passage",
+    "Pin",
     "PolicyVersion",
     "Posting",
+    "Profile",
+    "Receipt",
     "Revision",
     "Root",
     "Rule",
     "Scope",
     "Scoped",
     "Session",
+    "Snapshot",
     "Space",
+    "SpaceLabel",
     "Stage",
     "Status",
+    "Tie",
+    "TieKind",
     "Token",
+    "Tombstone",
     "User",
     "Vector",
 ]
