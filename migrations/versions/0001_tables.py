@@ -47,7 +47,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "indexing",
-        sa.Column("only", sa.Boolean(), server_default=sa.text("1"), nullable=False),
+        sa.Column("only", sa.Boolean(), server_default=sa.true(), nullable=False),
         sa.Column("embedder", TEXT, nullable=False),
         sa.Column("building", TEXT),
         sa.Column("stemmers", ARRAY(sa.Text), nullable=False),
