@@ -2,7 +2,7 @@
 
 from typer import Typer
 
-from brain.cli import asking, output, registering, understanding
+from brain.cli import asking, output, registering, report, understanding
 from brain.cli.options import AsJson
 from brain.client.discovery import connect
 from brain.home import Home
@@ -12,13 +12,15 @@ app = Typer()
 
 @app.command()
 def demo(as_json: AsJson = False) -> None:
-    """Build a small invented company in a space of its own, understand it, and print a pack."""
+    """Build a small invented company in a space of its own, print a pack from it, and check three claims."""
     from brain.client.uploads import Consignment, Uploader
     from brain.demo.company import QUESTION, write_company
+    from brain.demo.incident import CLAIMS, write_incident
 
     client, folder = connect(), Home.current().path / "demo"
     space = f"/users/{client.get('/me')['user']}/demo"
     write_company(folder)
+    write_incident(folder)
     if upload := registering.on_server(client, str(folder), space=space) is None:
         list(Uploader(client).send([Consignment(str(folder), {"space": space})]))
     output.tell(f"Wrote an invented company to {folder}, and ran:\n")
@@ -27,3 +29,6 @@ def demo(as_json: AsJson = False) -> None:
     understanding.follow(client, client.post("/understand", space=space)["since"], space=space)
     output.tell(f'  brain context "{QUESTION}" --space {space}\n')
     output.show(client.post("/context", task=QUESTION, space=space), as_json, asking.show_pack)
+    for claim in () if as_json else CLAIMS:
+        output.tell(f'\n  brain verify "{claim}" --space {space}\n')
+        report.show_findings(client.post("/verify", claim=claim, space=space))

@@ -9,6 +9,14 @@ SIGNS = {"supports": "+", "contradicts": "-"}
 
 
 def show_report(report: Json) -> None:
+    show_findings(report)
+    _section("Inferred", [f'"{k["source"]["label"]}" = "{k["target"]["label"]}"' for k in report["inferred"]])
+    if report["verdict"] != "unknown":
+        _section("Stability", list(_stability(report["stability"])))
+    _section("Warnings", report["warnings"])
+
+
+def show_findings(report: Json) -> None:
     answered = report["is_question"] and report["verdict"] == "supported"
     when = f" (as of {output.day(report['when'])})" if report["when"] else ""
     output.say(f"{'ANSWERED' if answered else report['verdict'].upper()}  {report['claim']}{when}", bold=True)
@@ -22,11 +30,7 @@ def show_report(report: Json) -> None:
     for title, key in sides.items():
         _section(title, [line for each in report[key] for line in _evidence(each)])
     _section("Causes, as stated", list(_causes(report["paths"])))
-    _section("Inferred", [f'"{k["source"]["label"]}" = "{k["target"]["label"]}"' for k in report["inferred"]])
     _section("Missing", list(_missing(report["missing"])))
-    if report["verdict"] != "unknown":
-        _section("Stability", list(_stability(report["stability"])))
-    _section("Warnings", report["warnings"])
 
 
 def _section(title: str, lines: list[str]) -> None:
@@ -54,7 +58,8 @@ def _causes(paths: list[list[Json]]) -> Iterator[str]:
             if link not in told:
                 told.append(link)
                 yield f"{depth}. {link['reason'] or link['target']['label']}"
-                notes = [link["citation"] and output.place(link["citation"]), link["author"] and f"by {link['author']}"]
+                cited, author = link["citation"], link["author"] and f"added by {link['author']}"
+                notes = [cited and output.place(cited), author, cited and cited["caution"]]
                 yield "   " + " | ".join(filter(None, notes))
 
 

@@ -13,6 +13,8 @@ from brain.packs.views import ContextRequest
 from brain.packs.warnings import warnings_for
 from brain.retrieval.field import at_keys, key_of
 from brain.retrieval.ranking import RELEVANT, Hit, rank
+from brain.verify.answering import answers
+from brain.verify.vocabulary import unheard_share
 
 MARGIN = 4.0
 MOST_EPISODES = 3
@@ -22,7 +24,8 @@ LEAST_DEPTH, MOST_DEPTH = 12, 60
 
 def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
     ranking = rank(view, quoter, request.task, limit=_depth(request.tokens), as_of=request.as_of)
-    if not any(hit.is_relevant for hit in ranking.hits) and not episodes_touching(view, request.task):
+    unheard = unheard_share(view, request.task, request.as_of)
+    if not answers(request.task, ranking.hits, unheard) and not episodes_touching(view, request.task):
         return Material(warnings=warnings_for(view, quoter))
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]

@@ -56,7 +56,7 @@ def render(briefing: Briefing, omitted: int) -> str:
 
 def _episode(episode: Episode) -> str:
     outcome = f": {_quoted(episode.outcome)}" if episode.outcome else ""
-    day = episode.ended_at and f"{episode.ended_at:%Y-%m-%d}"
+    day = f"{episode.ended_at:%Y-%m-%d}" if episode.ended_at else None
     return f"{_quoted(episode.title)}{outcome} {_facts(episode.status, day, _place(episode.uri, episode.locator))}"
 
 

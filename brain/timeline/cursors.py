@@ -1,8 +1,8 @@
 """A place in the history of the memories that one caller may read in one space.
 
 A cursor holds the time of the last event that its caller could see, and a checksum of the events up to then. Nothing
-hidden goes into either. If the checksum later differs, the past itself has changed for this caller: a source was edited,
-moved or forgotten, a rule changed, or a slow write committed late. The events since no longer tell the whole story.
+hidden goes into either. If the checksum later differs, the past itself has changed for this caller: a source was
+edited, moved or forgotten, a rule changed, or a slow write committed late. The events since are not the whole story.
 """
 
 import base64

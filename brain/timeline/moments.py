@@ -51,8 +51,8 @@ class Subject:
 def moments_of(view: View, subject: Subject) -> Subquery:
     """Rows of `time`, `kind`, `label`, `id`, and `until`, which is when the thing ended, if it has."""
     started = func.coalesce(t.Episode.started_at, t.Artifact.time)
-    episodes = episodes_of(view).where(started.is_not(None), *subject.episodes)
-    episodes = episodes.with_only_columns(
+    dated = episodes_of(view).where(started.is_not(None), *subject.episodes)
+    episodes = dated.with_only_columns(
         started.label("time"),
         literal(Kind.EPISODE.value, Text).label("kind"),
         t.Episode.title.label("label"),

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Annotated, Self
 from uuid import UUID
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 from sqlalchemy import ColumnElement, Subquery, literal, select, tuple_
 
 from brain.access.caller import Caller
@@ -18,7 +18,17 @@ from brain.messages import Label, Reply, Request, SpaceFilter, Text, Time
 from brain.timeline.moments import Kind, Moment, Subject, describe_moments, moments_of
 from brain.timeline.subjects import subject_of
 
-Anchor = Annotated[UUID | Time | None, Field(description="A time, or the id of an episode or a memory.")]
+ANCHOR = "a time such as 2026-03-04, or the id of an episode or a memory"
+
+
+def _anchor(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError(f"give {ANCHOR}") from None
+
+
+Anchor = Annotated[UUID | Time | None, WrapValidator(_anchor), Field(description=f"Give {ANCHOR}.")]
 
 
 class Window(Request):

@@ -9,6 +9,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from brain.memory.values import Kind, read
 from brain.memory.values.numbers import number
@@ -18,38 +19,48 @@ from brain.verify.statements import Cell, Statement
 from brain.verify.views import Stance
 
 _NEEDS_NO_CELL = frozenset(terms_of("not no per each total amount number come stand percent dollars euros pounds"))
-_ADJECTIVES = {"month": "monthly", "year": "yearly annual", "annual": "yearly", "week": "weekly", "spend": "spent"}
+_FORMS = {"month": "monthly", "year": "yearly annual", "annual": "yearly", "week": "weekly", "spend": "spent"}
 _SCALE = re.compile(r"\b(thousand|million|billion)s?\b", re.IGNORECASE)
 
 
+class Finding(NamedTuple):
+    """The greater names its cell more fully."""
+
+    mentioned: int
+    less_unmentioned: int
+    agrees: bool
+
+
 def judge_cells(claim: str, statements: Sequence[Statement]) -> dict[Statement, Stance]:
-    tables = defaultdict[str, dict[Statement, tuple[float, bool]]](dict)
+    tables = defaultdict[str, dict[Statement, Finding]](dict)
     for each in statements:
-        if (
-            each.cell
-            and (fit := _fit(claim, each, each.cell))
-            and (agrees := _agrees(claim, each, each.cell)) is not None
-        ):
-            tables[each.topic][each] = fit, agrees
-    stances = {}
-    for named in tables.values():
-        best = max(named.values())
-        stance = Stance.SUPPORTS if best[1] != read(claim).negated else Stance.CONTRADICTS
-        stances |= {each: stance for each, result in named.items() if result == best}
+        if each.cell and (finding := _check(claim, each, each.cell)):
+            tables[each.topic][each] = finding
+    stances: dict[Statement, Stance] = {}
+    for findings in tables.values():
+        best = max(findings.values())
+        stance = Stance.SUPPORTS if best.agrees != read(claim).negated else Stance.CONTRADICTS
+        stances |= {each: stance for each, finding in findings.items() if finding == best}
     return stances
 
 
-def _fit(claim: str, statement: Statement, cell: Cell) -> float:
-    """Zero if the claim is about something else."""
-    words = [
-        word for word in re.findall(r"\w+", without_figures(claim).lower()) if terms_of(word).keys() - _NEEDS_NO_CELL
-    ]
-    forms = [set(terms_of(f"{word} {_ADJECTIVES.get(word, '')}")) for word in words]
-    ours, label, header = set(terms_of(claim)).union(*forms), set(terms_of(cell.label)), set(terms_of(cell.header))
+def _check(claim: str, statement: Statement, cell: Cell) -> Finding | None:
+    """Half of a row's name is enough to agree with it, but "marketing" is not denied by "marketing events"."""
+    words = _words_of(claim)
+    ours, label, header = set(terms_of(claim)).union(*words), set(terms_of(cell.label)), set(terms_of(cell.header))
     known = label | header | set(terms_of(f"{statement.topic} {statement.before}"))
-    if not ours & label or not all(each & known for each in forms):
-        return 0
-    return len(ours & header) + len(ours & label) + 1 / (2 + len(label - ours) + len(header - ours))
+    if not ours & label or not all(forms & known for forms in words):
+        return None
+    agrees, name = _agrees(claim, statement, cell), set(terms_of(without_figures(cell.label))) or label
+    if agrees is None or not (agrees or 2 * len(ours & name) > len(name)):
+        return None
+    return Finding(len(ours & header) + len(ours & label), -len((label | header) - ours), agrees)
+
+
+def _words_of(claim: str) -> list[set[int]]:
+    """Each word that a table must account for, in the forms that it may take there."""
+    words = re.findall(r"\w+(?:['\u2019]\w+)?", without_figures(claim).lower())
+    return [set(terms_of(f"{w} {_FORMS.get(w, '')}")) for w in words if terms_of(w).keys() - _NEEDS_NO_CELL]
 
 
 def _agrees(claim: str, statement: Statement, cell: Cell) -> bool | None:

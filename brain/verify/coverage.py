@@ -7,7 +7,15 @@ from brain.retrieval.terms import terms_of
 from brain.verify.statements import Statement
 
 
-def uncovered(claim: str, evidence: Sequence[Statement], others: Sequence[Statement]) -> list[str]:
-    known = {term for each in evidence or others for term in terms_of(f"{each.topic} {each.before} {each.text}")}
-    runs = groupby(claim.split(), key=lambda word: terms_of(word).keys() <= known)
-    return [" ".join(words).strip(".,;:?!") for is_covered, words in runs if not is_covered]
+def uncovered(claim: str, statements: Sequence[Statement]) -> list[str]:
+    """The runs of the claim's words that the closest statement lacks. Words scattered over many cover nothing."""
+    wanted = terms_of(claim).keys()
+    shared = (wanted & terms_of(f"{each.topic} {each.text}").keys() for each in statements)
+    known = max(shared, key=len, default=set[int]())
+    runs = groupby(claim.split(), key=lambda word: bool(terms_of(word).keys() & known))
+    return [phrase for is_known, words in runs if not is_known and (phrase := _trimmed(list(words)))]
+
+
+def _trimmed(words: list[str]) -> str:
+    telling = [at for at, word in enumerate(words) if terms_of(word)]
+    return " ".join(words[telling[0] : telling[-1] + 1]).strip(".,;:?!") if telling else ""

@@ -8,6 +8,7 @@ from typing import Self
 from brain.memory.values.numbers import NUMBER, number
 
 _ABOVE, _BELOW = "more than|greater than|over|above|exceeds|exceeded", "less than|fewer than|under|below"
+QUALIFIERS = "more|greater|less|fewer|than|over|above|under|below|least|most|about|around|roughly|approximately|up"
 _FIGURE = re.compile(
     rf"(?:\b(?:(?P<above>{_ABOVE})|(?P<below>{_BELOW})|(?P<least>at least)|(?P<most>at most|no more than)"
     rf"|(?P<about>about|around|roughly|approximately|nearly|almost)) )?[$€£¥]?(?P<amount>{NUMBER}(?:(?<=\d)m\b)?)",
@@ -22,6 +23,7 @@ class Figure:
     amount: float
     low: float
     high: float
+    is_qualified: bool = True
     is_year: bool = False
 
     @classmethod
@@ -32,7 +34,8 @@ class Figure:
         if found["below"] or found["most"]:
             return cls(amount, -inf, amount - HAIR * bool(found["below"]) * abs(amount or 1))
         slack = max(_last_place(found["amount"]) / 2, ROUGHLY * abs(amount) * bool(found["about"]))
-        return cls(amount, amount - slack, amount + slack, is_year=bool(re.fullmatch(r"(?:19|20)\d\d", found[0])))
+        is_year = bool(re.fullmatch(r"(?:19|20)\d\d", found[0]))
+        return cls(amount, amount - slack, amount + slack, bool(found["about"]), is_year)
 
     def allows(self, amount: float) -> bool:
         return self.low <= amount <= self.high

@@ -9,8 +9,9 @@ from brain.episodes.speech import INJECTION
 from connectors.base import Passage
 
 LONGEST_STATEMENT = 600
+LONGEST_FRAGMENT = 12
 
-_CALLOUT = re.compile(r"^[ \t]*>+ ?", re.MULTILINE)
+_MARKUP = re.compile(r"^[ \t]*>+ ?|\[(?=[^][]*]\(\{%)|]\(\{%[^()]*\)", re.MULTILINE)
 _TABLE = re.compile(r"^ *\|(.+)\n *\|[ :|-]+\n((?: *\|.+\n?)+)", re.MULTILINE)
 _FIGURE = re.compile(r"\W*[\d.,\s-]+\w?\W*")
 _UNASSERTED = re.compile(
@@ -39,6 +40,11 @@ class Statement:
     before: str = ""
     cell: Cell | None = None
 
+    @property
+    def as_written(self) -> str:
+        """A cell is made a sentence only for the models."""
+        return f"{self.cell.label} | {self.cell.header}: {self.cell.value}" if self.cell else self.text
+
 
 def statements_in(passage: Passage, title: str) -> list[Statement]:
     topic = _topic(passage, title)
@@ -61,10 +67,11 @@ def _topic(passage: Passage, title: str) -> str:
 
 
 def _sentences(passage: Passage, topic: str) -> Iterator[Statement]:
-    """An item of a list completes the sentence that opens the list. In a log, a quotation is someone else's words."""
+    """A short item completes the sentence that opens its list. In a log, a quotation is someone else's words."""
     before = opening = ""
-    for sentence in sentences({0: passage.text if passage.turn else _CALLOUT.sub("", passage.text)}):
-        text = f"{opening} {sentence.text}".lstrip() if sentence.is_item else sentence.text
+    for sentence in sentences({0: passage.text if passage.turn else _MARKUP.sub("", passage.text)}):
+        is_fragment = sentence.is_item and len(sentence.text.split()) <= LONGEST_FRAGMENT
+        text = f"{opening} {sentence.text}".lstrip() if is_fragment else sentence.text
         yield Statement(text, topic, before)
         before = sentence.text
         if sentence.text.endswith(":") and not sentence.is_item:
@@ -81,8 +88,11 @@ def _tables(text: str, topic: str) -> Iterator[Statement]:
 
 
 def _cells(row: list[tuple[str, str]], topic: str) -> Iterator[Statement]:
-    (_, label), *rest = row
-    words = ", ".join(value for _, value in rest if not _FIGURE.fullmatch(value))
+    """A row that opens with a number or a date is named by its next cell too."""
+    (kind, label), *rest = row
+    if len(rest) > 1 and _FIGURE.fullmatch(label) and not _FIGURE.fullmatch(rest[0][1]):
+        kind, label, rest = f"{kind} {rest[0][0]}", f"{label} {rest[0][1]}", rest[1:]
+    words = ", ".join([kind, *(value for _, value in rest if not _FIGURE.fullmatch(value))])
     for header, value in rest:
         if value:
             yield Statement(f"The {header or 'value'} of {label} is {value}.", topic, words, Cell(label, header, value))

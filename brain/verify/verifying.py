@@ -14,18 +14,23 @@ from brain.graph.walking import Walker, distinct
 from brain.jobs.queue import refresh
 from brain.ledger.chain import fingerprint
 from brain.ledger.served import record_served
+from brain.memory.cautions import cautions_about, marked
 from brain.memory.lineage import FAR, NEAR, tied
 from brain.packs.warnings import warnings_for
-from brain.retrieval.ranking import rank, relevances
+from brain.retrieval.ranking import rank
 from brain.store.tables.memory import SUPERSEDING
 from brain.verify.answering import answers, is_question
 from brain.verify.coverage import uncovered
 from brain.verify.judging import judge
+from brain.verify.questions import answers_to
+from brain.verify.statements import Statement
 from brain.verify.testimony import Standing, Testimony, testimonies
 from brain.verify.verdicts import Sides, stability_of, verdict_of
 from brain.verify.views import Evidence, Missing, Report, Stance, Unread, Verification
+from brain.verify.vocabulary import unheard_share
 
-MOST_PASSAGES = 12
+MOST_PASSAGES = 10
+MARGIN = 10.0
 MOST_SHOWN = 5
 
 
@@ -75,18 +80,24 @@ def _report(view: View, quoter: Quoter, request: Verification) -> Report:
 
 
 def _hear(view: View, quoter: Quoter, claim: str, when: datetime | None) -> Hearing:
+    """What counts is judged apart from what does not, which would otherwise crowd it out."""
     hits = rank(view, quoter, claim, as_of=when).hits
-    heard = testimonies(view, quoter, claim, [hit.quote for hit in hits[:MOST_PASSAGES]], when)
-    statements = [each.statement for each in heard]
+    floor = max((hit.relevance for hit in hits), default=0) - MARGIN
+    quotes = [hit.quote for hit in hits if hit.relevance >= floor][:MOST_PASSAGES]
+    hearing = Hearing(testimonies(view, quoter, claim, quotes, when), {})
+    if is_question(claim) and not answers(claim, hits, unheard_share(view, claim, when)):
+        return hearing
+    for standing in Standing:
+        heard = [each for each in hearing.heard if each.standing == standing]
+        for said, stance in _stances(claim, [each.statement for each in heard]).items():
+            hearing.sides.update({each: stance for each in heard if each.statement == said})
+    return hearing
+
+
+def _stances(claim: str, statements: list[Statement]) -> dict[Statement, Stance]:
     if is_question(claim):
-        scored = sorted(
-            zip(relevances(claim, [s.text for s in statements[:30]]), statements, strict=False), key=lambda p: -p[0]
-        )
-        stances = {s: Stance.SUPPORTS for score, s in scored[:3] if score > -3 and answers(claim, hits)}
-    else:
-        stances = judge(claim, statements)
-    sides = {each: stance for said, stance in stances.items() for each in heard if each.statement == said}
-    return Hearing(heard, sides)
+        return dict.fromkeys(answers_to(claim, statements), Stance.SUPPORTS)
+    return judge(claim, statements)
 
 
 def _since(view: View, quoter: Quoter, claim: str, when: datetime) -> Sides:
@@ -97,12 +108,19 @@ def _since(view: View, quoter: Quoter, claim: str, when: datetime) -> Sides:
 def _causes(view: View, quoter: Quoter, request: Verification) -> list[list[Link]]:
     effect = next((each.effect for each in stated_in(request.claim)), request.claim)
     walker = Walker(Nodes(view, quoter, request.when))
-    return walker.causes(Node.event(effect), request.depth) if request.depth else []
+    paths = walker.causes(Node.event(effect), request.depth) if request.depth else []
+    cautions = cautions_about(view, {link.citation.artifact_id for path in paths for link in path if link.citation})
+
+    def with_caution(link: Link) -> Link:
+        return link.model_copy(update={"citation": marked([link.citation], cautions)[0]}) if link.citation else link
+
+    return [[with_caution(link) for link in path] for path in paths]
 
 
 def _gaps(claim: str, hearing: Hearing) -> list[str]:
+    """Evidence that takes a side has covered the claim, even if in other words."""
     live = [each.statement for each in hearing.heard if each.standing == Standing.LIVE]
-    return uncovered(claim, [each.statement for each in hearing.having(Standing.LIVE)], live)
+    return [] if hearing.having(Standing.LIVE) else uncovered(claim, live)
 
 
 def _shown(view: View, sides: Sides, only: Stance | None = None) -> list[Evidence]:
@@ -118,7 +136,7 @@ def _evidence(view: View, said: Testimony, stance: Stance) -> Evidence:
     successors = tied(view, *SUPERSEDING).with_only_columns(NEAR.statement).distinct().order_by(NEAR.statement)
     return Evidence(
         stance=stance,
-        statement=said.statement.text,
+        statement=said.statement.as_written,
         citation=said.citation,
         authority=said.authority,
         memory_id=memory.id if memory else None,

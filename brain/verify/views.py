@@ -51,7 +51,7 @@ class Unread(Reply):
 
 
 class Missing(Reply):
-    parts: list[str] = Field(description="The words of the claim that the evidence does not cover.")
+    parts: list[str] = Field(description="If it is unknown, the words that the closest statement lacks.")
     sources: list[Unread] = Field(description="Sources that may bear on it and cannot be read as they were indexed.")
 
 

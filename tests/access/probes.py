@@ -27,7 +27,7 @@ WORDS = {
     "locator": [{"lines": [1, 9]}, {"sheet": "Secret", "range": "A1:C9"}],
 }
 ID_FIELDS = {"id", "artifact_id", "node"}
-VARIATIONS = [{"limit": 2}, {"space": "/b"}, {"as_of": "2026-03-04T09:01:00Z"}]
+VARIATIONS = [{"limit": 2}, {"space": "/b"}, {"as_of": "2026-03-04T09:01:00Z"}, {"topic": "refunds"}]
 
 
 def requests_for(model, ids):
