@@ -2,9 +2,10 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Annotated
 from uuid import UUID
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from brain.evidence.views import Citation
 from brain.graph.views import Link
@@ -26,8 +27,14 @@ class Stance(StrEnum):
     CONTRADICTS = "contradicts"
 
 
+def _short(claim: str) -> str:
+    if len(claim) > LONGEST_CLAIM:
+        raise ValueError(f"it is over {LONGEST_CLAIM:,} characters; check one statement at a time")
+    return claim
+
+
 class Verification(Request):
-    claim: Text = Field(max_length=LONGEST_CLAIM, description="One statement, or a question.")
+    claim: Annotated[Text, AfterValidator(_short)] = Field(description="One statement, or a question.")
     space: SpaceFilter = None
     when: Time | None = Field(None, description="Judge by what held then. By default, now.")
     depth: int = Field(2, ge=0, le=6, description="The most causes to follow back.")
