@@ -10,6 +10,7 @@ from brain.evidence.quotes import Quoter, passages_of
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
+from connectors.base import Role
 from connectors.locators import Locator
 
 IDLE = timedelta(days=2)
@@ -54,7 +55,7 @@ def describe_session(row: t.Session) -> Session:
 
 
 def describe_episodes(view: View, quoter: Quoter, rows: Sequence[t.Episode]) -> list[Episode]:
-    """Those of the episodes whose opening message is still in its source."""
+    """Those whose opening is still in its source. If the source has changed, all that was said in them must be."""
     openings = view.db.scalars(passages_of(view).where(among(t.Passage.id, (row.opening_id for row in rows))))
     sources = {quote.row.id: quote.artifact for quote in quoter.quote(openings)}
     return [
@@ -62,8 +63,14 @@ def describe_episodes(view: View, quoter: Quoter, rows: Sequence[t.Episode]) -> 
             vars(row) | {"artifact_id": source.id, "uri": source.uri, "status": _status(row, source)}
         )
         for row in rows
-        if (source := sources.get(row.opening_id))
+        if (source := sources.get(row.opening_id)) and (source.id not in quoter.drifted or _stands(view, quoter, row))
     ]
+
+
+def _stands(view: View, quoter: Quoter, row: t.Episode) -> bool:
+    within = (t.Passage.part_id == row.part_id) & t.Passage.ordinal.between(row.first, row.last)
+    said = view.db.scalars(passages_of(view).where(within, t.Passage.role != Role.TOOL)).all()
+    return len(quoter.quote(said)) == len(said)
 
 
 def _status(row: t.Episode, source: t.Artifact) -> str:

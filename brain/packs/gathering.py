@@ -9,6 +9,7 @@ from brain.episodes.views import describe_episodes
 from brain.evidence.quotes import Quoter, passages_of
 from brain.packs.fitting import Finding, Material
 from brain.packs.remembering import remember
+from brain.packs.stories import stories_for
 from brain.packs.views import ContextRequest
 from brain.packs.warnings import warnings_for
 from brain.retrieval.field import at_keys, key_of
@@ -29,12 +30,13 @@ def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
         return Material(warnings=warnings_for(view, quoter))
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
-    episodes = episodes_about(view, request.task, [hit.quote.row for hit in hits if hit.is_relevant])
+    stories = stories_for(view, request.task, ranking.candidates)
+    episodes = stories or episodes_about(view, request.task, [hit.quote.row for hit in hits if hit.is_relevant])
     episodes = [
         each for each in episodes if not (request.as_of and each.started_at and each.started_at > request.as_of)
     ]
     return replace(
-        remember(view, quoter, request, ranking.candidates, _findings(view, quoter, hits)),
+        remember(view, quoter, request, ranking.candidates, _findings(view, quoter, hits), stories),
         episodes=describe_episodes(view, quoter, episodes[:MOST_EPISODES]),
         warnings=warnings_for(view, quoter),
     )

@@ -20,6 +20,7 @@ from brain.memory.sameness.vectors import vector_of
 from brain.memory.storage import key_of
 from brain.memory.views import Conflict, Memory, describe_memories, newer_first
 from brain.packs.fitting import Finding, Material
+from brain.packs.stories import beats_of
 from brain.packs.views import ContextRequest
 from brain.retrieval.candidates import Candidate
 from brain.retrieval.field import KEY, at_keys
@@ -27,15 +28,23 @@ from brain.store import tables as t
 from brain.store.postgres import among
 
 MEMORY_DEPTH = 100
-MOST_MEMORIES = 24
+MOST_MEMORIES = 16
 MOST_PROPOSALS = 8
 MOST_JUDGED = 8
 
 
 def remember(
-    view: View, quoter: Quoter, request: ContextRequest, candidates: Sequence[Candidate], findings: Sequence[Finding]
+    view: View,
+    quoter: Quoter,
+    request: ContextRequest,
+    candidates: Sequence[Candidate],
+    findings: Sequence[Finding],
+    stories: Sequence[t.Episode],
 ) -> Material:
-    """The memories that rest on the best passages or were proposed in like words, and bear on the task themselves."""
+    """The memories that rest on the best passages or were proposed in like words, and bear on the task themselves.
+
+    Those that tell one of the `stories` follow, whatever their own words.
+    """
     places = {candidate.key: place for place, candidate in enumerate(candidates[:MEMORY_DEPTH])}
     servable = t.Memory.lifecycle.in_(_lifecycles(request))
     query = (
@@ -47,8 +56,12 @@ def remember(
     found = sorted(view.db.execute(query), key=lambda row: (places[row[1]], row[2]))
     ids = list(dict.fromkeys(id for id, _, _ in found))[:MOST_MEMORIES]
     ids += closest(view, request.task, MOST_PROPOSALS, servable, t.Assertion.author.is_not(None))
-    memories = describe_memories(view, quoter, memories_by_id(view, ids), request.as_of)
-    return arrange(view, quoter, request, relevant(request.task, _shown(memories, request)), findings)
+    near, told = (
+        _shown(describe_memories(view, quoter, memories_by_id(view, each), request.as_of), request)
+        for each in (ids, beats_of(view, request.task, stories, servable))
+    )
+    chosen = {memory.id: memory for memory in [*relevant(request.task, near), *told]}
+    return arrange(view, quoter, request, list(chosen.values()), findings)
 
 
 def arrange(

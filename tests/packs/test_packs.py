@@ -125,3 +125,26 @@ def test_a_stored_pack_is_rechecked_against_todays_rules(company):
     again = ana.get(f"/packs/{pack['id']}")
     assert (again["evidence"], again["memories"], again["episodes"]) == ([], [], [])
     assert "no longer available" in again["text"]
+
+
+def test_a_question_about_the_past_gets_what_was_decided_in_other_words(brain):
+    brain.log(
+        "export.jsonl",
+        ("Ana", "The nightly export failed again, can you look at why the export fails?"),
+        ("assistant", "The export failed because the disk filled up."),
+        ("Ana", "We decided to keep only seven snapshots."),
+    )
+    brain.log("other.jsonl", ("Ben", "We decided to hire a baker."))
+    brain.load(brain.folder)
+    pack = brain.pack("why did the nightly export fail, and what did we do about it?")
+    assert [each["statement"] for each in pack["memories"] if each["type"] == "decision"] == [
+        "We decided to keep only seven snapshots."
+    ]
+
+
+def test_an_episode_is_not_served_with_an_outcome_that_was_edited_away(brain):
+    path = brain.log("a.jsonl", ("Ana", "Please shorten the refund window."), ("assistant", "I set it to 30 days."))
+    brain.load(path)
+    assert len(brain.owner.get("/episodes")["episodes"]) == 1
+    path.write_text(path.read_text().replace("30", "14"))
+    assert brain.owner.get("/episodes")["episodes"] == []
