@@ -537,3 +537,4 @@ def upgrade() -> None:
         sa.UniqueConstraint("assertion_id", "other_id", "kind", name="ties_assertion_id_other_id_kind_unique"),
     )
     op.create_index("ties_other_id_index", "ties", ["other_id"])
+    op.execute("INSERT INTO policy_version VALUES (0, gen_random_uuid())")

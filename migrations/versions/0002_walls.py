@@ -46,7 +46,6 @@ def upgrade() -> None:
 
 
 def _version_the_policy() -> None:
-    op.execute("INSERT INTO policy_version VALUES (0, gen_random_uuid())")
     op.execute("""
         CREATE FUNCTION advance_policy_version() RETURNS trigger LANGUAGE plpgsql AS $$
         BEGIN

@@ -43,6 +43,8 @@ def may_merge(pair: Comparison) -> bool:
     entails, contradicts, _ = zip(*pair.entailment, strict=True)
     says_more = pair.spare_words[1] - pair.spare_words[0] > 1
     is_suspect = pair.has_spare_value or pair.has_spare_name or pair.signs_differ or pair.swaps or says_more
+    if pair.features["no_overlap"]:  # an equal value alone makes the entailer lean towards yes
+        return bool(min(entails) > WARY_CHANCE)
     return bool((min if is_suspect else max)(entails) > 0.5 and max(contradicts) < 0.5)
 
 
