@@ -14,7 +14,6 @@ from brain.evidence.views import Artifact
 from brain.messages import Label, Listing, Page
 from brain.store import tables as t
 from brain.store.paging import page
-from brain.store.tables.evidence import MANAGED
 
 
 class SourceFilter(Listing):
@@ -39,7 +38,7 @@ def find_artifact(view: View, id: UUID) -> t.Artifact:
 
 def list_artifacts(caller: Caller, request: SourceFilter) -> Artifacts:
     with reading(caller, request.space) as view:
-        listed = (t.Artifact.root != MANAGED) | t.Artifact.parts.any(t.Part.size > 0)
+        listed = (t.Artifact.root != t.MANAGED) | t.Artifact.parts.any(t.Part.size > 0)
         query = artifacts_of(view).where(listed).options(selectinload(t.Artifact.parts))
         if request.name:
             names = func.concat(t.Artifact.name, "\n", t.Artifact.title).collate("default")

@@ -16,7 +16,6 @@ from brain.evidence.quotes import passages_in
 from brain.retrieval.gist import gist
 from brain.store import embedding_models
 from brain.store import tables as t
-from brain.store.tables.evidence import MANAGED, Chunk, Snapshot
 from connectors.cleaning import clean, one_line
 
 KIND = "managed"
@@ -31,15 +30,15 @@ def keep_text(change: Command, scope_id: int, text: str, *, title: str) -> t.Pas
     artifact.parts.append(t.Part(name="", scope_id=scope_id))
     db.add(artifact)
     db.flush()
-    db.add(Chunk(artifact_id=artifact.id, digest=digest, data=data))
-    db.add(Snapshot(artifact_id=artifact.id, chunks=[digest], size=len(data), modified=artifact.time))
+    db.add(t.Chunk(artifact_id=artifact.id, digest=digest, data=data))
+    db.add(t.Snapshot(artifact_id=artifact.id, chunks=[digest], size=len(data), modified=artifact.time))
     db.add(t.Revision(artifact_id=artifact.id, digest=digest, size=len(data)))
     change.record("keep", artifacts=[artifact.id], digest=digest)
     return _index(db, artifact)
 
 
 def discard(db: Session, artifact_id: UUID) -> None:
-    db.execute(delete(t.Artifact).where(t.Artifact.id == artifact_id, t.Artifact.root == MANAGED))
+    db.execute(delete(t.Artifact).where(t.Artifact.id == artifact_id, t.Artifact.root == t.MANAGED))
 
 
 def set_searchable(db: Session, artifact_id: UUID, searchable: bool) -> None:
@@ -62,7 +61,7 @@ def _new_artifact(user: str, title: str, digest: bytes) -> t.Artifact:
     id = uuid4()
     return t.Artifact(
         id=id,
-        root=MANAGED,
+        root=t.MANAGED,
         path=str(id),
         bound=False,
         include_hidden=False,

@@ -23,7 +23,6 @@ from brain.evidence.stores.ranges import BLOCK, LARGEST_COPY
 from brain.evidence.terms import Placement, Registered, Terms, lock_addresses
 from brain.messages import Reply, Request, Time
 from brain.store import tables as t
-from brain.store.tables.evidence import UPLOADED, Chunk, Snapshot, Tombstone
 from policies import names
 from policies.facts import Action, Classification
 
@@ -94,7 +93,7 @@ def send_chunk(caller: Caller, id: UUID, request: Piece) -> Stored:
 
 
 def _prefix(caller: Caller) -> str:
-    return f"{UPLOADED}{quote(caller.user, safe='')}/"
+    return f"{t.UPLOADED}{quote(caller.user, safe='')}/"
 
 
 def _register(change: Command, request: Offer) -> Registered:
@@ -107,7 +106,7 @@ def _register(change: Command, request: Offer) -> Registered:
         raise Invalid("the path is not in the folder")
     machine = _prefix(change.caller) + request.host
     lock_addresses(change)
-    if request.folder and change.db.get(Tombstone, machine + request.path):
+    if request.folder and change.db.get(t.Tombstone, machine + request.path):
         return Registered.forgotten(machine + request.path)
     terms = Terms(
         f"{machine}{folder}/",
@@ -131,7 +130,7 @@ def _own(change: Command, id: UUID) -> t.Artifact:
 
 
 def _tail(db: Session, artifact: t.Artifact, stored: dict[bytes, int]) -> Tail | None:
-    snapshot = db.get(Snapshot, artifact.id)
+    snapshot = db.get(t.Snapshot, artifact.id)
     return (
         Tail(digest=snapshot.chunks[-1].hex(), size=stored[snapshot.chunks[-1]])
         if snapshot and snapshot.chunks
@@ -140,6 +139,6 @@ def _tail(db: Session, artifact: t.Artifact, stored: dict[bytes, int]) -> Tail |
 
 
 def _chunk(db: Session, id: UUID, digest: str) -> bytes:
-    if chunk := db.get(Chunk, (id, bytes.fromhex(digest))):
+    if chunk := db.get(t.Chunk, (id, bytes.fromhex(digest))):
         return chunk.data
     raise Conflict("the chunk that it follows is no longer stored; offer the file again")

@@ -19,7 +19,6 @@ from brain.jobs.reading import Reader
 from brain.messages import Reply, Request, SpaceFilter, Time
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.evidence import MANAGED
 from connectors.base import Unreadable
 from policies import names
 from policies.facts import Action
@@ -134,7 +133,9 @@ def _tended(change: Command, request: Selection) -> Select[t.Artifact]:
         return t.Artifact.parts.any(among(t.Part.scope_id, scopes))
 
     own = (t.Artifact.registered_by == caller.user) & within(writable - change.scopes)
-    query = select(t.Artifact).where(within(writable & change.scopes | administered) | own, t.Artifact.root != MANAGED)
+    query = select(t.Artifact).where(
+        within(writable & change.scopes | administered) | own, t.Artifact.root != t.MANAGED
+    )
     return query.where(among(t.Artifact.id, request.ids)) if request.ids else query
 
 

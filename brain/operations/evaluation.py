@@ -18,8 +18,6 @@ from brain.ledger import audit
 from brain.messages import Reply, Request, SpaceFilter
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
-from brain.store.tables.evidence import UPLOADED, Chunk, Snapshot
-from brain.store.tables.memory import LIVE
 from connectors.base import Passage, Place, Unreadable
 from policies import names
 from policies.facts import Action
@@ -109,7 +107,7 @@ def _check_memories(view: View, lost: set[UUID]) -> Check:
     """A candidate whose passage was edited away is known to be stale, and nobody has come to rely on it."""
     said = t.Assertion
     edited_away = t.Memory.assertions.any() & ~t.Memory.assertions.any(said.passage_id.is_not(None))
-    live = select(t.Memory.id).where(view.permits(t.Memory), t.Memory.lifecycle.in_(LIVE))
+    live = select(t.Memory.id).where(view.permits(t.Memory), t.Memory.lifecycle.in_(t.LIVE))
     live = live.where(~(edited_away & (t.Memory.lifecycle == t.Lifecycle.CANDIDATE)))
     cited = select(t.Passage.id).join(said, t.Passage.id == said.cites.any_()).where(view.permits(t.Passage))
     standing, backed = set(view.db.scalars(cited)) - lost, defaultdict[UUID, bool](bool)
@@ -123,8 +121,8 @@ def _check_memories(view: View, lost: set[UUID]) -> Check:
 
 def _check_copies(artifacts: Sequence[t.Artifact]) -> Check:
     """Whoever asks for a copy leaves an entry in the ledger. An upload is a request in itself, even unfinished."""
-    ids, entry = [each.id for each in artifacts if not each.root.startswith(UPLOADED)], t.LedgerEntry
-    stored = union(*(select(kind.artifact_id).where(among(kind.artifact_id, ids)) for kind in (Chunk, Snapshot)))
+    ids, entry = [each.id for each in artifacts if not each.root.startswith(t.UPLOADED)], t.LedgerEntry
+    stored = union(*(select(kind.artifact_id).where(among(kind.artifact_id, ids)) for kind in (t.Chunk, t.Snapshot)))
     with transaction(snapshot=True) as db:
         requests = db.scalars(select(entry.artifacts).where(entry.event.in_(["snapshot", "keep"])))
         unasked = set(db.scalars(stored)) - {id for named in requests for id in named}

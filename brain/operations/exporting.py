@@ -23,14 +23,13 @@ from brain.operations.copying import copy_out
 from brain.operations.screening import refuse_secrets
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from brain.store.tables.evidence import MANAGED, UPLOADED, Chunk, Snapshot
 from policies import names
 from policies.facts import Action, Classification
 
 # What people asked, and the keys of their recent retries. Neither is knowledge, and nothing refers to them.
 LEFT_OUT = ("packs", "receipts")
 
-_COPIED = t.Artifact.snapshot.is_not(None) & (t.Artifact.root != MANAGED)
+_COPIED = t.Artifact.snapshot.is_not(None) & (t.Artifact.root != t.MANAGED)
 
 
 class Export(Request):
@@ -75,8 +74,8 @@ def _rows(table: Table, request: Export) -> Select[Any]:
     query = select(*stored_columns(table)).order_by(*table.primary_key)
     if request.snapshots:
         return query
-    if table in (Chunk.__table__, Snapshot.__table__):
-        return query.where(table.c.artifact_id.in_(select(t.Artifact.id).where(t.Artifact.root == MANAGED)))
+    if table in (t.Chunk.__table__, t.Snapshot.__table__):
+        return query.where(table.c.artifact_id.in_(select(t.Artifact.id).where(t.Artifact.root == t.MANAGED)))
     return query.with_only_columns(*map(_uncopied, stored_columns(table))) if table is t.Artifact.__table__ else query
 
 
@@ -87,7 +86,7 @@ def _uncopied(column: Column[Any]) -> ColumnElement[Any]:
 
 
 def _left_behind(db: Session) -> Iterator[str]:
-    is_upload = t.Artifact.root.startswith(UPLOADED)
+    is_upload = t.Artifact.root.startswith(t.UPLOADED)
     counts = select(func.count().filter(~is_upload), func.count().filter(is_upload)).where(_COPIED)
     files, uploads = db.execute(counts).one()
     if files:

@@ -13,8 +13,6 @@ from brain.operations.backlog import System, measure_system, system_problems
 from brain.operations.problems import Problem, source_problems
 from brain.store import embedding_models
 from brain.store import tables as t
-from brain.store.tables.evidence import MANAGED
-from brain.store.tables.memory import LIVE
 from policies import names
 from policies.facts import Action
 
@@ -78,11 +76,11 @@ def _counts(view: View) -> Counts:
 
     cited = view.select(t.Memory).where(t.Memory.assertions.any(t.Assertion.passage_id.is_not(None)))
     return Counts(
-        sources=count(artifacts_of(view).where(t.Artifact.root != MANAGED)),
+        sources=count(artifacts_of(view).where(t.Artifact.root != t.MANAGED)),
         passages=view.db.scalar(select(func.sum(t.Part.size)).where(view.permits(t.Part))) or 0,
         sessions=count(view.select(t.Session)),
         episodes=count(view.select(t.Episode)),
-        memories=count(cited.where(t.Memory.lifecycle.in_(LIVE))),
+        memories=count(cited.where(t.Memory.lifecycle.in_(t.LIVE))),
         candidates=count(cited.where(t.Memory.lifecycle == t.Lifecycle.CANDIDATE)),
     )
 
@@ -90,7 +88,7 @@ def _counts(view: View) -> Counts:
 def _bytes(view: View) -> Bytes:
     """Each source counts at its size when it was last read."""
     kept: ColumnElement[str] = case(
-        (t.Artifact.root == MANAGED, "managed"), (t.Artifact.snapshot.is_not(None), "copied"), else_="referenced"
+        (t.Artifact.root == t.MANAGED, "managed"), (t.Artifact.snapshot.is_not(None), "copied"), else_="referenced"
     ).label("kept")
     current = (t.Revision.artifact_id == t.Artifact.id) & (t.Revision.digest == t.Artifact.revision)
     sizes = artifacts_of(view).join(t.Revision, current).with_only_columns(kept, func.sum(t.Revision.size))

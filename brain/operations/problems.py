@@ -13,7 +13,6 @@ from brain.evidence.origins import availability_now
 from brain.messages import Reply
 from brain.operations.jobs import jobs_of
 from brain.store import tables as t
-from brain.store.tables.evidence import MANAGED
 
 MOST_EXAMPLES = 5
 
@@ -60,7 +59,7 @@ def source_problems(view: View) -> list[Problem]:
 def _troubled_sources(view: View) -> Iterator[tuple[str, Example]]:
     """A source that is being worked on is no problem, whatever it was before."""
     unfinished = {job.id: job for job in view.db.scalars(jobs_of(view).where(t.Job.state != t.JobState.DONE))}
-    sources = artifacts_of(view).where(t.Artifact.root != MANAGED).order_by(t.Artifact.uri)
+    sources = artifacts_of(view).where(t.Artifact.root != t.MANAGED).order_by(t.Artifact.uri)
     for artifact in view.db.scalars(sources.execution_options(yield_per=1000)):
         if (job := unfinished.get(artifact.id)) is None:
             kind, reason = _condition(view, artifact)

@@ -27,8 +27,6 @@ from brain.settings import settings
 from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from brain.store.tables.evidence import MANAGED
-from brain.store.tables.indexing import Indexing
 from connectors.base import Role
 from policies import names
 from policies.facts import Action
@@ -70,7 +68,7 @@ def reindex(caller: Caller, request: Reindexing) -> Index:
     with transaction() as db:
         _restem(db)
     with command(caller) as change:
-        state = change.db.scalars(select(Indexing).with_for_update()).one()
+        state = change.db.scalars(select(t.Indexing).with_for_update()).one()
         state.building = None if model == state.embedder else model
         change.record("reindex", model=model, stemmer=settings().stemmer)
         change.db.flush()
@@ -81,7 +79,7 @@ def reindex(caller: Caller, request: Reindexing) -> Index:
 
 def advance() -> None:
     with transaction() as db:
-        state = db.scalar(select(Indexing).with_for_update(key_share=True, skip_locked=True))
+        state = db.scalar(select(t.Indexing).with_for_update(key_share=True, skip_locked=True))
         if state is None or state.building is None or _queue_lacking(db, state.building):
             return
         state.embedder, state.building = state.building, None
@@ -107,13 +105,13 @@ def _restem(db: Session) -> None:
     """Terms cannot be told apart by stemmer, so every source is read again."""
     if embedding_models.current(db).stemmers == [settings().stemmer]:
         return
-    files = update(t.Artifact).where(t.Artifact.root != MANAGED, t.Artifact.revision.is_not(None))
+    files = update(t.Artifact).where(t.Artifact.root != t.MANAGED, t.Artifact.revision.is_not(None))
     enqueue(db, db.scalars(files.values(revision=None).returning(t.Artifact.id)).all())
-    statements = select(t.Artifact.id).join(t.Part).where(t.Artifact.root == MANAGED, t.Part.size > 0)
+    statements = select(t.Artifact.id).join(t.Part).where(t.Artifact.root == t.MANAGED, t.Part.size > 0)
     for id in db.scalars(statements).all():
         set_searchable(db, id, False)
         set_searchable(db, id, True)
-    db.execute(update(Indexing).values(stemmers=[settings().stemmer]))
+    db.execute(update(t.Indexing).values(stemmers=[settings().stemmer]))
 
 
 def _drop_unwanted(db: Session) -> None:

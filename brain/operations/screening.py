@@ -10,7 +10,6 @@ from sqlalchemy.orm import Session
 
 from brain.errors import Conflict
 from brain.store import tables as t
-from brain.store.tables.evidence import MANAGED, Chunk
 from connectors.secrets import contains_secret
 
 MOST_NAMED = 10
@@ -32,7 +31,7 @@ def _places(db: Session) -> Iterator[str]:
         if "scope_id" in table.c or table is t.Artifact.__table__:
             for column in table.columns:
                 yield from _places_in(db, table, column)
-    statements = select(Chunk.artifact_id, Chunk.data).join(t.Artifact).where(t.Artifact.root == MANAGED)
+    statements = select(t.Chunk.artifact_id, t.Chunk.data).join(t.Artifact).where(t.Artifact.root == t.MANAGED)
     yield from (f"the text of artifact {id}" for id, data in db.execute(statements) if contains_secret(data.decode()))
 
 

@@ -13,7 +13,6 @@ from brain.evidence.views import Citation
 from brain.memory.views import Memory
 from brain.packs.views import Contents, Omitted
 from brain.store import tables as t
-from brain.store.tables.evidence import MANAGED
 from connectors.cleaning import printable
 from connectors.locators import Locator, Span, describe
 
@@ -58,7 +57,7 @@ def render(contents: Contents, *, abstained: bool = False) -> str:
         [f"{_inline(e.title)} ({e.status}) {marks.of(e.uri, e.locator, exact=True)}" for e in contents.episodes],
     )
     names = _short_names([uri for uri, _ in marks.places])
-    names |= {each.uri: _inline(each.title) for each in contents.citations() if each.uri.startswith(MANAGED)}
+    names |= {each.uri: _inline(each.title) for each in contents.citations() if each.uri.startswith(t.MANAGED)}
     if contents.evidence:
         blocks += ["## Evidence", *(_quoted(n, each, names[each.uri]) for n, each in enumerate(contents.evidence, 1))]
     also = [f"[{n}] {names[uri]}, {_inline(describe(locator))}" for n, (uri, locator) in enumerate(marks.places, 1)]

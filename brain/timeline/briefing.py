@@ -11,7 +11,6 @@ from brain.memory.views import Conflict, Memory
 from brain.messages import Reply
 from brain.packs.rendering import PREAMBLE, TAG
 from brain.store import tables as t
-from brain.store.tables.evidence import MANAGED
 from connectors.cleaning import one_line
 from connectors.locators import Locator, describe
 
@@ -73,7 +72,7 @@ def _memory(memory: Memory) -> str:
 
 
 def _place(uri: str, locator: Locator) -> str | None:
-    return None if uri.startswith(MANAGED) else f"{name_of(uri)}, {describe(locator)}"
+    return None if uri.startswith(t.MANAGED) else f"{name_of(uri)}, {describe(locator)}"
 
 
 def _facts(*facts: str | None) -> str:

@@ -17,7 +17,6 @@ from brain.memory.views import Memory, citations_in, describe_memories
 from brain.messages import Reply, Request, SpaceFilter
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import LIVE, EventKind, MemoryEvent
 from brain.timeline.cursors import Cursor
 
 MISFIT = (
@@ -55,9 +54,9 @@ def changes(caller: Caller, request: Since) -> Changes:
         record_served(view, "changes", citations_in(memories))
         following = Cursor.at(view, cursor.space, reached)
         return Changes(
-            added=[each for each in memories if each.lifecycle in LIVE],
+            added=[each for each in memories if each.lifecycle in t.LIVE],
             superseded=[each for each in memories if each.lifecycle == t.Lifecycle.SUPERSEDED],
-            retracted=[each for each in memories if each.lifecycle not in (*LIVE, t.Lifecycle.SUPERSEDED)],
+            retracted=[each for each in memories if each.lifecycle not in (*t.LIVE, t.Lifecycle.SUPERSEDED)],
             cursor=str(following),
             more=following != Cursor.at(view, cursor.space),
             fits=fits,
@@ -65,18 +64,18 @@ def changes(caller: Caller, request: Since) -> Changes:
         )
 
 
-def _events_after(view: View, seen: datetime, limit: int) -> tuple[list[tuple[MemoryEvent, UUID]], datetime]:
+def _events_after(view: View, seen: datetime, limit: int) -> tuple[list[tuple[t.MemoryEvent, UUID]], datetime]:
     """All that tie for the last place come too, since a cursor cannot stand between them."""
-    later = events_of(view).where(MemoryEvent.learned_at > seen)
-    reached = max(view.db.scalars(later.with_only_columns(MemoryEvent.learned_at).limit(limit)), default=seen)
-    return list(view.db.execute(later.where(MemoryEvent.learned_at <= reached)).tuples()), reached
+    later = events_of(view).where(t.MemoryEvent.learned_at > seen)
+    reached = max(view.db.scalars(later.with_only_columns(t.MemoryEvent.learned_at).limit(limit)), default=seen)
+    return list(view.db.execute(later.where(t.MemoryEvent.learned_at <= reached))), reached
 
 
-def _changed(view: View, events: Sequence[tuple[MemoryEvent, UUID]], seen: datetime) -> list[Memory]:
+def _changed(view: View, events: Sequence[tuple[t.MemoryEvent, UUID]], seen: datetime) -> list[Memory]:
     """To say a known thing again adds nothing, and what was never served is not served as a retraction."""
-    served = events_of(view).with_only_columns(t.Assertion.memory_id).where(MemoryEvent.lifecycle.in_(LIVE))
+    served = events_of(view).with_only_columns(t.Assertion.memory_id).where(t.MemoryEvent.lifecycle.in_(t.LIVE))
     served = served.where(among(t.Assertion.memory_id, {id for _, id in events}))
-    known, ever = set(view.db.scalars(served.where(MemoryEvent.learned_at <= seen))), set(view.db.scalars(served))
-    ids = [id for event, id in events if id in ever and not (event.kind == EventKind.ADDED and id in known)]
+    known, ever = set(view.db.scalars(served.where(t.MemoryEvent.learned_at <= seen))), set(view.db.scalars(served))
+    ids = [id for event, id in events if id in ever and not (event.kind == t.EventKind.ADDED and id in known)]
     described = describe_memories(view, Quoter(view), memories_by_id(view, ids))
     return [each for each in described if each.id in known or each.lifecycle != t.Lifecycle.QUARANTINED]

@@ -17,12 +17,11 @@ from brain.errors import Invalid
 from brain.memory.history import events_of
 from brain.messages import SpacePath, Time
 from brain.store import tables as t
-from brain.store.tables.memory import MemoryEvent
 
 BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
 # A proposal's early history comes into sight when it is approved, which is news and no change to the past.
-_WHILE_HELD = t.Assertion.author.is_not(None) & MemoryEvent.lifecycle.in_(
+_WHILE_HELD = t.Assertion.author.is_not(None) & t.MemoryEvent.lifecycle.in_(
     [t.Lifecycle.CANDIDATE, t.Lifecycle.QUARANTINED]
 )
 
@@ -37,9 +36,9 @@ class Cursor(BaseModel):
     @classmethod
     def at(cls, view: View, space: str | None, time: datetime | None = None) -> Self:
         """By default, after the latest event."""
-        events = events_of(view).order_by(None).where(*([MemoryEvent.learned_at <= time] if time else []))
-        digest = func.bit_xor(func.hashtextextended(MemoryEvent.id.cast(Text), 0)).filter(~_WHILE_HELD)
-        latest, checksum = view.db.execute(events.with_only_columns(func.max(MemoryEvent.learned_at), digest)).one()
+        events = events_of(view).order_by(None).where(*([t.MemoryEvent.learned_at <= time] if time else []))
+        digest = func.bit_xor(func.hashtextextended(t.MemoryEvent.id.cast(Text), 0)).filter(~_WHILE_HELD)
+        latest, checksum = view.db.execute(events.with_only_columns(func.max(t.MemoryEvent.learned_at), digest)).one()
         return cls(space=space, seen=latest or BEGINNING, checksum=checksum or 0)
 
     @classmethod

@@ -21,7 +21,6 @@ from brain.memory.views import Memory, describe_memories
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
-from brain.store.tables.memory import LIVE, MemoryEvent
 
 
 class Kind(StrEnum):
@@ -79,9 +78,9 @@ def describe_moments(view: View, quoter: Quoter, rows: list[tuple[datetime, str,
 def _of_memories(view: View, subject: Subject) -> Iterator[Select[datetime, str, str, UUID, datetime]]:
     said, retracted = t.Assertion, t.Lifecycle.RETRACTED
     withdrawal = (
-        (MemoryEvent.assertion_id == said.id) & (MemoryEvent.lifecycle == retracted) & view.permits(MemoryEvent)
+        (t.MemoryEvent.assertion_id == said.id) & (t.MemoryEvent.lifecycle == retracted) & view.permits(t.MemoryEvent)
     )
-    retraction = func.max(MemoryEvent.valid_at).filter(t.Memory.lifecycle == retracted)
+    retraction = func.max(t.MemoryEvent.valid_at).filter(t.Memory.lifecycle == retracted)
     matching = select(said.memory_id).where(view.permits(said), *subject.assertions)
     spans = (
         select(
@@ -92,9 +91,9 @@ def _of_memories(view: View, subject: Subject) -> Iterator[Select[datetime, str,
             func.coalesce(retraction, t.Memory.until).label("until"),
         )
         .join_from(t.Memory, said)
-        .outerjoin(MemoryEvent, withdrawal)
+        .outerjoin(t.MemoryEvent, withdrawal)
         .where(view.permits(said), said.passage_id.is_not(None), t.Memory.id.in_(matching.correlate(None)))
-        .where(t.Memory.lifecycle.in_([*LIVE, t.Lifecycle.SUPERSEDED, retracted]))
+        .where(t.Memory.lifecycle.in_([*t.LIVE, t.Lifecycle.SUPERSEDED, retracted]))
         .group_by(t.Memory.id)
         .cte()
     )

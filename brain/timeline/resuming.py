@@ -24,7 +24,6 @@ from brain.messages import Request, SpaceFilter
 from brain.packs.fitting import count_tokens
 from brain.packs.views import Tokens
 from brain.store import tables as t
-from brain.store.tables.memory import LIVE
 from brain.timeline.briefing import Briefing, render
 from brain.timeline.cursors import Cursor
 
@@ -68,7 +67,7 @@ def _gather(view: View, quoter: Quoter) -> Briefing:
     tasks = _latest(view, quoter, [MemoryType.TASK, MemoryType.QUESTION])
     decisions = _latest(view, quoter, [MemoryType.DECISION])
     constraints = _latest(view, quoter, [MemoryType.CONSTRAINT])
-    conflicts = open_conflicts(view, quoter, about=[each.id for each in decisions + constraints], lifecycles=LIVE)
+    conflicts = open_conflicts(view, quoter, about=[each.id for each in decisions + constraints], lifecycles=t.LIVE)
     disputed = {side.id for conflict in conflicts for side in conflict.memories}
     steps = [each for each in tasks if episodes and _was_left_by(episodes[0], each)][:MOST_NEXT_STEPS]
     return Briefing(
@@ -97,7 +96,7 @@ def _latest(view: View, quoter: Quoter, types: Collection[MemoryType]) -> list[M
     query = (
         select(said.memory_id)
         .join(t.Memory)
-        .where(view.permits(said), t.Memory.lifecycle.in_(LIVE), said.type.in_(types), said.passage_id.is_not(None))
+        .where(view.permits(said), t.Memory.lifecycle.in_(t.LIVE), said.type.in_(types), said.passage_id.is_not(None))
         .group_by(said.memory_id)
         .having(func.count(said.closed_by) == 0)
         .order_by(func.max(said.time).desc(), func.max(said.confidence).desc(), func.min(said.statement))

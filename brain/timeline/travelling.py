@@ -86,7 +86,7 @@ class _Line:
         query = select(self.c.time, self.c.kind, self.c.id).where(*conditions)
         query = query.order_by(*(column.desc() if latest else column for column in self._order))
         found, offset = list[Moment](), 0
-        while len(found) < count and (rows := self.view.db.execute(query.offset(offset).limit(count)).tuples().all()):
+        while len(found) < count and (rows := self.view.db.execute(query.offset(offset).limit(count)).all()):
             found += describe_moments(self.view, self.quoter, list(rows))
             offset += count
         return found[:count][:: -1 if latest else 1]

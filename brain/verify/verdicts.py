@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from brain.evidence.addresses import name_of
-from brain.store.tables.evidence import MANAGED
+from brain.store import tables as t
 from brain.verify.testimony import Testimony
 from brain.verify.views import Pivot, Stability, Stance, Verdict
 
@@ -26,6 +26,6 @@ def stability_of(sides: Sides) -> Stability:
     for source, citation in {each.source: each.citation for each in sides}.items():
         without = verdict_of(stance for each, stance in sides.items() if each.source != source)
         if without != verdict:
-            name = citation.title if citation.uri.startswith(MANAGED) else name_of(citation.uri)
+            name = citation.title if citation.uri.startswith(t.MANAGED) else name_of(citation.uri)
             pivots.append(Pivot(artifact_id=citation.artifact_id, uri=citation.uri, name=name, verdict=without))
     return Stability(stable=not pivots, pivots=pivots)

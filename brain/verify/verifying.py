@@ -18,7 +18,7 @@ from brain.memory.cautions import cautions_about, marked
 from brain.memory.lineage import FAR, NEAR, tied
 from brain.packs.warnings import warnings_for
 from brain.retrieval.ranking import rank
-from brain.store.tables.memory import SUPERSEDING
+from brain.store import tables as t
 from brain.verify.answering import answers, is_question
 from brain.verify.coverage import uncovered
 from brain.verify.judging import judge
@@ -133,7 +133,7 @@ def _shown(view: View, sides: Sides, only: Stance | None = None) -> list[Evidenc
 
 def _evidence(view: View, said: Testimony, stance: Stance) -> Evidence:
     memory = said.memory
-    successors = tied(view, *SUPERSEDING).with_only_columns(NEAR.statement).distinct().order_by(NEAR.statement)
+    successors = tied(view, *t.SUPERSEDING).with_only_columns(NEAR.statement).distinct().order_by(NEAR.statement)
     return Evidence(
         stance=stance,
         statement=said.statement.as_written,

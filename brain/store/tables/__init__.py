@@ -4,6 +4,8 @@ from brain.store.tables.access import Group, Identity, Membership, PolicyVersion
 from brain.store.tables.base import Base, Scoped
 from brain.store.tables.episodes import Episode, Session
 from brain.store.tables.evidence import (
+    MANAGED,
+    UPLOADED,
     Artifact,
     Availability,
     Chunk,
@@ -39,7 +41,9 @@ from brain.store.tables.operations import Job, JobState, LedgerEntry, Pack, Stag
 
 __all__ = [
     "LIVE",
+    "MANAGED",
     "SUPERSEDING",
+    "UPLOADED",
     "Artifact",
     "Assertion",
     "Authority",
