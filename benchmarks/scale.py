@@ -59,7 +59,7 @@ class Template:
     def copy(self, db: Session, path: Path, shift: timedelta, scope_id: int) -> None:
         uri = write_log(path, self.records, START + shift).as_uri()
         columns = {c.name: getattr(self.artifact, c.name) for c in t.Artifact.__table__.c if c.name != "uri"}
-        own = {"id": uuid4(), "path": path.name, "name": path.name, "signature": LocalStore().signature(uri)}
+        own = {"id": uuid4(), "path": path.name, "name": path.name, "signature": LocalStore().stat(uri).signature}
         part = t.Part(name="", scope_id=scope_id, size=self.part.size, length=self.part.length)
         db.add(t.Artifact(**columns | own, parts=[part]))
         db.flush()

@@ -1,6 +1,6 @@
 """The memories that a caller may read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from enum import StrEnum
 from typing import Literal
@@ -93,10 +93,12 @@ def closest(view: View, text: str, count: int, *conditions: ColumnElement[bool])
     return list(view.db.scalars(query.group_by(t.Assertion.memory_id).order_by(*order).limit(count)))
 
 
-def relevant(text: str, memories: Sequence[Memory]) -> list[Memory]:
+def relevant(
+    text: str, memories: Sequence[Memory], bar: Callable[[Memory], float] = lambda _: RELEVANT
+) -> list[Memory]:
     """Best first."""
     scored = zip(memories, relevances(text, [memory.statement for memory in memories]), strict=True)
-    return [memory for memory, score in sorted(scored, key=lambda pair: -pair[1]) if score >= RELEVANT]
+    return [memory for memory, score in sorted(scored, key=lambda pair: -pair[1]) if score >= bar(memory)]
 
 
 def _matching(view: View, request: MemoryFilter, query: str) -> Memories:

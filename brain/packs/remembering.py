@@ -24,6 +24,7 @@ from brain.packs.stories import beats_of
 from brain.packs.views import ContextRequest
 from brain.retrieval.candidates import Candidate
 from brain.retrieval.field import KEY, at_keys
+from brain.retrieval.ranking import RELEVANT
 from brain.store import tables as t
 from brain.store.postgres import among
 
@@ -31,6 +32,8 @@ MEMORY_DEPTH = 100
 MOST_MEMORIES = 16
 MOST_PROPOSALS = 8
 MOST_JUDGED = 8
+LEADING_FINDINGS = 4
+PLAINLY_RELEVANT = -1.0
 
 
 def remember(
@@ -60,7 +63,13 @@ def remember(
         _shown(describe_memories(view, quoter, memories_by_id(view, each), request.as_of), request)
         for each in (ids, beats_of(view, request.task, stories, servable))
     )
-    chosen = {memory.id: memory for memory in [*relevant(request.task, near), *told]}
+    leading = {finding.quote.artifact.id for finding in findings[:LEADING_FINDINGS]}
+
+    def bar(memory: Memory) -> float:
+        """A memory opens the pack, so one from a source that does not lead the evidence must be plainly relevant."""
+        return RELEVANT if any(each.artifact_id in leading for each in memory.evidence) else PLAINLY_RELEVANT
+
+    chosen = {memory.id: memory for memory in [*relevant(request.task, near, bar), *told]}
     return arrange(view, quoter, request, list(chosen.values()), findings)
 
 
