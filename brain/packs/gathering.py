@@ -27,7 +27,8 @@ def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
     ranking = rank(view, quoter, request.task, limit=_depth(request.tokens), as_of=request.as_of)
     unheard = unheard_share(view, request.task, request.as_of)
     if not answers(request.task, ranking.hits, unheard) and not episodes_touching(view, request.task):
-        return Material(warnings=warnings_for(view, quoter))
+        # A memory may answer in words that its evidence does not use.
+        return replace(remember(view, quoter, request, ranking.candidates, [], []), warnings=warnings_for(view, quoter))
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
     stories = stories_for(view, request.task, ranking.candidates)
