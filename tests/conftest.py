@@ -30,7 +30,6 @@ def pytest_sessionstart():
         del os.environ[name]
     databases.installed_programs()
     inference.prepare()
-    inference.entailer()
 
 
 @pytest.fixture(scope="session")

@@ -12,9 +12,9 @@ FORMAT = 1  # raise this when a conversion's output changes
 
 
 def prepare() -> None:
-    """Fetch the models that indexing and search need, unless they are cached."""
-    converted(settings().embedder)
-    converted(settings().reranker)
+    """Fetch every model now, where the user sees it, so that no later job needs the network."""
+    for name in (settings().embedder, settings().reranker, settings().entailer):
+        converted(name)
 
 
 def converted(name: str) -> Path:
