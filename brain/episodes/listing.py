@@ -13,6 +13,7 @@ from brain.episodes.entities import Kind, mentions
 from brain.episodes.views import Episode, Session, describe_episodes, describe_session
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing, Page, Text
+from brain.retrieval.field import key_of
 from brain.retrieval.ranking import rank
 from brain.store import tables as t
 from brain.store.paging import page
@@ -70,20 +71,25 @@ def episodes_of(view: View) -> Select[t.Episode]:
 
 def episodes_about(view: View, query: str, passages: Sequence[t.Passage]) -> list[t.Episode]:
     """Those that touched a file, ticket or commit that the query names, and then those that hold its best passages."""
-    near = view.db.scalars(
-        view.select(t.Episode).where(among(t.Episode.part_id, {row.part_id for row in passages}))
-    ).all()
-    holding = [
-        each
-        for row in passages
-        for each in near
-        if each.part_id == row.part_id and each.first <= row.ordinal <= each.last
-    ]
+    holding = episodes_holding(view, [key_of(row) for row in passages]).values()
     touching = episodes_touching(view, query)
     unrepeated: dict[object, t.Episode] = {}
     for episode in [*(each for each in holding if each in touching), *touching, *holding]:
         unrepeated.setdefault(episode.opening or episode.id, episode)
     return list(unrepeated.values())
+
+
+def episodes_holding(view: View, keys: Sequence[int]) -> dict[int, t.Episode]:
+    """The episode of each passage that is in one, in the order of the keys."""
+    places = {key: divmod(key, 2**32) for key in keys}
+    query = view.select(t.Episode).where(among(t.Episode.part_id, {part_id for part_id, _ in places.values()}))
+    near = view.db.scalars(query).all()
+    return {
+        key: each
+        for key, (part_id, ordinal) in places.items()
+        for each in near
+        if each.part_id == part_id and each.first <= ordinal <= each.last
+    }
 
 
 def episodes_touching(view: View, query: str) -> Sequence[t.Episode]:

@@ -11,12 +11,12 @@ from uuid import UUID
 from sqlalchemy import ColumnElement
 
 from brain.access.transactions import View
+from brain.episodes.listing import episodes_holding
 from brain.graph.structure import made_in
 from brain.memory.drafts import MemoryType
 from brain.memory.listing import closest
 from brain.retrieval.candidates import Candidate
 from brain.store import tables as t
-from brain.store.postgres import among
 
 VOTERS = 30
 SCORE_PER_HALVING = 2.0
@@ -35,13 +35,8 @@ def stories_for(view: View, task: str, candidates: Sequence[Candidate]) -> list[
         return []
     votes = {each.key: 2 ** ((each.score - candidates[0].score) / SCORE_PER_HALVING) for each in candidates[:VOTERS]}
     tally = defaultdict[t.Episode, float](float)
-    episodes = view.db.scalars(
-        view.select(t.Episode).where(among(t.Episode.part_id, {key >> 32 for key in votes}))
-    ).all()
-    for key, vote in votes.items():
-        part_id, ordinal = divmod(key, 2**32)
-        for episode in (each for each in episodes if each.part_id == part_id and each.first <= ordinal <= each.last):
-            tally[episode] += vote
+    for key, episode in episodes_holding(view, list(votes)).items():
+        tally[episode] += votes[key]
     leading = sorted(tally, key=lambda episode: -tally[episode])[:MOST_STORIES]
     return [episode for episode in leading if tally[episode] >= LEAST_SHARE * sum(votes.values())]
 
