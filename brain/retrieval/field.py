@@ -15,6 +15,7 @@ from sqlalchemy import BigInteger, ColumnElement, Integer, SQLColumnExpression, 
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from brain.access.transactions import View
+from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.postgres import among
 
@@ -53,6 +54,10 @@ class Field:
 
     def holds(self, table: type[t.Posting | t.Vector | t.Passage]) -> ColumnElement[bool]:
         return and_(self.view.permits(table), self._outside_left_out(table.part_id))
+
+    @cached_property
+    def model(self) -> str:
+        return embedding_models.active(self.view.db)
 
     @cached_property
     def totals(self) -> tuple[int, int, int]:

@@ -5,12 +5,11 @@ from sqlalchemy import ColumnElement, and_, select
 
 from brain.inference import Vector, embedder
 from brain.retrieval.field import KEY, Field, Keys, Scores
-from brain.store import embedding_models
 from brain.store import tables as t
 
 
 def vector_of(field: Field, query: str) -> Vector:
-    return embedder(embedding_models.active(field.view.db)).embed_query(query)
+    return embedder(field.model).embed_query(query)
 
 
 def distance_to(query: Vector) -> ColumnElement[float]:
@@ -19,7 +18,7 @@ def distance_to(query: Vector) -> ColumnElement[float]:
 
 
 def in_current_model(field: Field) -> ColumnElement[bool]:
-    return and_(t.Vector.model == embedding_models.active(field.view.db), field.holds(t.Vector))
+    return and_(t.Vector.model == field.model, field.holds(t.Vector))
 
 
 def nearest(field: Field, query: Vector, count: int) -> tuple[Keys, Scores]:
