@@ -39,9 +39,11 @@ class Encoder:
         return tuple(names[str(index)].lower() for index in range(len(names)))
 
     def build(self) -> ModelProto:
-        state = self._embeddings()
-        for layer in range(self._config["num_hidden_layers"]):
-            state = self._layer(state, f"encoder.layer.{layer}")
+        state, layers = self._embeddings(), self._config["num_hidden_layers"]
+        for layer in range(layers):
+            # A classifier reads only the first token, so its last layer can skip the others.
+            wanted = self._first_token(state) if self.labels and layer == layers - 1 else state
+            state = self._layer(wanted, state, f"encoder.layer.{layer}")
         result = self._classifier(state) if self.labels else state
         inputs = [
             helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"])
@@ -62,8 +64,9 @@ class Encoder:
         rows = self._weights[f"embeddings.{table}_embeddings.weight"][first:].astype(np.float16)
         return self._op("Cast", self._op("Gather", self._constant(rows), indexes), to=TensorProto.FLOAT)
 
-    def _layer(self, state: str, name: str) -> str:
-        projections = (self._dense(state, f"{name}.attention.self.{each}") for each in ("query", "key", "value"))
+    def _layer(self, state: str, context: str, name: str) -> str:
+        sources = {"query": state, "key": context, "value": context}
+        projections = (self._dense(source, f"{name}.attention.self.{role}") for role, source in sources.items())
         heads = self._op(
             "MultiHeadAttention", *projections, domain=FUSED, num_heads=self._config["num_attention_heads"]
         )
@@ -72,10 +75,13 @@ class Encoder:
         widened = self._op("Gelu", self._dense(state, f"{name}.intermediate.dense"), domain=FUSED)
         return self._normalized(self._dense(widened, f"{name}.output.dense"), state, f"{name}.output.LayerNorm")
 
+    def _first_token(self, state: str) -> str:
+        return self._op("Gather", state, self._constant(np.array([0], np.int64)), axis=1)
+
     def _classifier(self, state: str) -> str:
         is_roberta = "classifier.out_proj.weight" in self._weights
         pooler, head = ("classifier.dense", "classifier.out_proj") if is_roberta else ("pooler.dense", "classifier")
-        first_token = self._op("Gather", state, self._constant(np.array(0, np.int64)), axis=1)
+        first_token = self._op("Flatten", self._first_token(state))
         pooled = self._op("Tanh", self._op("Gemm", first_token, *self._parameters(pooler), transB=1))
         return self._op("Gemm", pooled, *self._parameters(head), transB=1)
 
@@ -87,8 +93,8 @@ class Encoder:
         return self._op("DynamicQuantizeMatMul", *inputs, domain=FUSED)
 
     def _normalized(self, state: str, residual: str, name: str) -> str:
-        inputs = state, residual, *self._parameters(name)
-        return self._op("SkipLayerNormalization", *inputs, domain=FUSED, epsilon=self._config["layer_norm_eps"])
+        inputs = self._op("Add", state, residual), *self._parameters(name)
+        return self._op("LayerNormalization", *inputs, epsilon=self._config["layer_norm_eps"])
 
     def _parameters(self, name: str) -> tuple[str, str]:
         return self._floats(f"{name}.weight"), self._floats(f"{name}.bias")
