@@ -1,28 +1,31 @@
 """Take in the files that have appeared in a folder, some of which are known files under a new address.
 
-A known file has left if nothing is at its address. Only a newcomer of a known size is read, to compare digests.
+A known file has left if nothing is at its address. Only a newcomer of a known size is hashed.
 
 1. A newcomer that is a forgotten file stays forgotten.
 2. If one file has left and one newcomer has its digest, it has moved: it keeps its id and all that was derived.
 3. If several match, or a file of the same name has just left without ever being read, the newcomer is new.
+4. So is one that may be an edit of a file that has left, which `likeness` judges where that file's scope is stricter.
 
-In the last two cases it takes the strictest of its folder's scope and those that it may have come from.
+In the last three cases it takes the strictest of its folder's scope and those that it may have come from.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from urllib.parse import urlsplit
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, aliased
 
 from brain.access.transactions import Command
 from brain.evidence.addresses import name_of, store_for
-from brain.evidence.narrowing import strictest, tighten
+from brain.evidence.likeness import forerunners
+from brain.evidence.narrowing import guarded_from, strictest, tighten
 from brain.evidence.origins import digest_of, locked
 from brain.evidence.parser import Origin
-from brain.evidence.stores.base import Missing
+from brain.evidence.stores.base import Missing, Stat
 from brain.evidence.terms import Registered, Terms, add_artifacts, kind_of
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -34,15 +37,16 @@ def admit(change: Command, uris: Sequence[str], terms: Terms) -> list[Registered
     """None of `uris` is registered yet."""
     db = change.db
     buried = set(db.scalars(select(t.Tombstone.uri).where(among(t.Tombstone.uri, uris))))
-    sizes = _sizes(uri for uri in uris if uri not in buried)
-    departed = _departed(db, set(sizes.values()))
+    stats = _stats(uri for uri in uris if uri not in buried)
+    exact = _unedited(db, stats)
+    matched = {uri for twins, _ in exact for uri in twins}
+    # Before any is reunited, since a backup that an editor left beside an edited file would be taken for it.
+    likely = _likely_origins(change, {uri: stat for uri, stat in stats.items() if uri not in matched}, terms)
     results = [Registered.forgotten(uri) for uri in buried]
-    for digest, twins in _by_digest(uri for uri, size in sizes.items() if size in departed).items():
-        if former := departed[sizes[twins[0]]].get(digest):
-            results += _reunite(change, twins, former, terms)
-    unread, settled = _left_unread(db, sizes), {each.uri for each in results}
-    for uri in (uri for uri in sizes if uri not in settled and name_of(uri) in unread):
-        results += _add_as_strictly(change, [uri], unread[name_of(uri)], terms)
+    for twins, former in exact:
+        results += _reunite(change, twins, former, terms)
+    for uri, origins in likely.items():
+        results += _add_as_strictly(change, [uri], origins, terms)
     settled = {each.uri for each in results}
     return results + add_artifacts(change, [uri for uri in uris if uri not in settled], terms)
 
@@ -89,12 +93,33 @@ def _as_seen(change: Command, results: list[Registered], scope: int) -> list[Reg
     return [Registered.elsewhere(each.uri) for each in results]
 
 
-def _sizes(uris: Iterable[str]) -> dict[str, int]:
-    sizes = {}
+def _stats(uris: Iterable[str]) -> dict[str, Stat]:
+    stats = {}
     for uri in uris:
         with suppress(Unreadable):
-            sizes[uri] = store_for(uri).stat(uri).size
-    return sizes
+            stats[uri] = store_for(uri).stat(uri)
+    return stats
+
+
+def _unedited(db: Session, stats: dict[str, Stat]) -> list[tuple[list[str], list[t.Artifact | t.Tombstone]]]:
+    """Newcomers with one digest, and the files with it that have left."""
+    departed = _departed(db, {stat.size for stat in stats.values()})
+    alike = _by_digest(uri for uri, stat in stats.items() if stat.size in departed)
+    return [
+        (twins, former) for digest, twins in alike.items() if (former := departed[stats[twins[0]].size].get(digest))
+    ]
+
+
+def _likely_origins(change: Command, stats: dict[str, Stat], terms: Terms) -> dict[str, list[t.Artifact]]:
+    if not stats:
+        return {}
+    unread, stricter = _left_unread(change.db, stats), _left_stricter(change, terms)
+
+    def origins(uri: str) -> list[t.Artifact]:
+        newcomer = Origin(uri, terms.read_as, terms.include_hidden)
+        return [*unread.get(name_of(uri), []), *forerunners(change.db, newcomer, stats[uri], stricter)]
+
+    return {uri: found for uri in stats if (found := origins(uri))}
 
 
 def _by_digest(uris: Iterable[str]) -> dict[bytes, list[str]]:
@@ -107,16 +132,28 @@ def _by_digest(uris: Iterable[str]) -> dict[bytes, list[str]]:
 
 def _departed(db: Session, sizes: set[int]) -> dict[int, dict[bytes, list[t.Artifact | t.Tombstone]]]:
     """The known files of these sizes that have left, by size and digest."""
-    later = aliased(t.Revision)
-    superseded = select(later).where(later.artifact_id == t.Revision.artifact_id, later.seen_at > t.Revision.seen_at)
-    latest = select(t.Artifact, t.Revision.size, t.Revision.digest).join(t.Revision).where(~superseded.exists())
-    known = [row for row in db.execute(latest.where(among(t.Revision.size, sizes))) if row[0].has_original]
+    latest = _last_revisions().where(among(t.Revision.size, sizes))
+    known = [(file, last.size, last.digest) for file, last in db.execute(latest) if file.has_original]
     buried = db.execute(select(t.Tombstone, t.Tombstone.size, t.Tombstone.digest).where(among(t.Tombstone.size, sizes)))
     departed: dict[int, dict[bytes, list[t.Artifact | t.Tombstone]]] = {}
     for file, size, digest in (*known, *buried):
         if _has_left(file.uri):
             departed.setdefault(size, {}).setdefault(digest, []).append(file)
     return departed
+
+
+def _left_stricter(change: Command, terms: Terms) -> list[tuple[t.Artifact, t.Revision]]:
+    """In another kind of store, only those known to be missing, so that a slow bucket holds up no local folder."""
+    guarded = t.Artifact.parts.any(among(t.Part.scope_id, guarded_from(change, terms.scope_id)))
+    at_hand = t.Artifact.root.startswith(f"{urlsplit(terms.root).scheme}:")
+    query = _last_revisions().where(guarded, at_hand | (t.Artifact.availability == t.Availability.MISSING))
+    return [(file, last) for file, last in change.db.execute(query) if file.has_original and _has_left(file.uri)]
+
+
+def _last_revisions() -> Select[t.Artifact, t.Revision]:
+    later = aliased(t.Revision)
+    superseded = select(later).where(later.artifact_id == t.Revision.artifact_id, later.seen_at > t.Revision.seen_at)
+    return select(t.Artifact, t.Revision).join(t.Revision).where(~superseded.exists())
 
 
 def _left_unread(db: Session, uris: Iterable[str]) -> dict[str, list[t.Artifact]]:

@@ -43,9 +43,13 @@ def narrowed(change: Command, scope: Scope, request: Placement) -> Scope:
 
 def strictest(change: Command, own: Collection[int], arrival: int) -> int:
     """The scope for content of the scopes `own` that arrives in another. A tie goes to the deeper, else to `own`."""
-    origins, there = [change.rights.scopes[id] for id in own], change.rights.scopes[arrival]
-    laxer = next((each for each in origins if names.within(there.space, each.space)), there)
-    return provided(change, sheets.strictest([*origins, there], laxer, change.rights))
+    return provided(change, _strictest(change, own, arrival))
+
+
+def guarded_from(change: Command, arrival: int) -> set[int]:
+    """The scopes whose content would not take this one on arriving in it."""
+    there = change.rights.scopes[arrival]
+    return {id for id in change.rights.scopes if _strictest(change, [id], arrival) != there}
 
 
 def tighten(change: Command, artifact: t.Artifact, arrival: int) -> None:
@@ -64,6 +68,12 @@ def provided(change: Command, scope: Scope) -> int:
         change.lock_policy()
         save_policy(change, change.rights.policy.amend(add=[Space(scope.space, sealed=True)]))
     return scope_id(change, scope)
+
+
+def _strictest(change: Command, own: Collection[int], arrival: int) -> Scope:
+    origins, there = [change.rights.scopes[id] for id in own], change.rights.scopes[arrival]
+    laxer = next((each for each in origins if names.within(there.space, each.space)), there)
+    return sheets.strictest([*origins, there], laxer, change.rights)
 
 
 def _read_differently(row: t.Artifact, request: Placement) -> bool:

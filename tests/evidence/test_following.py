@@ -1,6 +1,7 @@
 """Files are appended to, moved and deleted, and folders come and go."""
 
 import json
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
@@ -114,6 +115,61 @@ def test_no_move_widens_who_can_read(brain):
     sync(brain)
     assert list(sources(brain, ana)) == ["stays.md"]
     assert {each["space"] for name, each in sources(brain).items() if name != "stays.md"} == {"/hr"}
+
+
+def test_a_file_that_is_moved_and_edited_gains_no_readers(brain):
+    ana, (hr, public) = brain.user("ana", read="/acme"), (brain.folder / "hr", brain.folder / "open")
+    texts = {
+        "hr/pay.md": "The director earns 90,000 euros a year.",
+        "hr/leave.md": "Two engineers are on sick leave until June.",
+        "hr/cuts.md": "The depot closes in autumn, and twelve drivers lose their jobs.",
+        "hr/bonus.csv": "Team,Bonus\nSales,700\nSupport,300\n",
+        "hr/saving.md": "A complaint was upheld.",
+        "hr/README.md": "Personnel records are kept here.",
+        "open/stays.md": HERON,
+    }
+    for name, text in texts.items():
+        brain.write(name, text)
+    brain.register(public, "/acme")
+    brain.register(hr, "/hr")
+    brain.load(brain.write("board/deal.md", "We will buy the rival bakery in May.").parent, classification="restricted")
+
+    (hr / "cuts.md").rename(brain.folder / "desktop.md")
+    brain.understand()  # which finds it missing, long before it turns up
+    for old, new, edited in [
+        ("hr/pay.md", "pay.md", texts["hr/pay.md"].replace("90", "95")),
+        ("hr/leave.md", "absences.txt", f"{texts['hr/leave.md']} {RULE}"),
+        ("desktop.md", "plans.md", "Twelve drivers lose their jobs."),
+        ("hr/bonus.csv", "teams.csv", "Team,Bonus,Paid\nSales,700,yes\nSupport,300,no\n"),
+        ("hr/saving.md", "saving.md", ""),
+        ("board/deal.md", "deal.md", "We will buy the rival bakery in July."),
+    ]:
+        moved = (brain.folder / old).rename(public / new)
+        if moved.stem == "pay":
+            moved.write_text(edited)
+        else:
+            brain.write("draft", edited).replace(moved)  # as editors save, which changes the inode
+    (hr / "README.md").rename(brain.folder / "trash.md")
+    brain.write("open/README.md", "Anyone may add a page here.")
+    brain.write("open/pay-day.md", "Everyone is paid in euros.")
+    brain.write("hr/.brainignore")
+    sync(brain)
+    assert set(sources(brain, ana)) == {"stays.md", "README.md", "pay-day.md"}
+    assert brain.search("director earns euros")[0]["uri"] == (public / "pay.md").as_uri()
+    assert (sources(brain)["teams.csv"]["space"], sources(brain)["deal.md"]["classification"]) == ("/hr", "restricted")
+
+
+def test_a_lookalike_is_no_moved_file_if_the_other_is_still_there_or_it_is_older(brain):
+    ana = brain.user("ana", read="/acme")
+    brain.write("hr/stays.md", RULE)
+    gone = brain.write("hr/gone.md", HERON)
+    brain.load(gone.parent, "/hr")
+    gone.unlink()
+    brain.write("open/copy.md", RULE.replace("30", "14"))
+    os.utime(brain.write("open/old.md", HERON.replace("dawn", "dusk")), (0, 0))
+    brain.write("open/new.md", HERON.replace("dawn", "midnight"))
+    brain.register(brain.folder / "open", "/acme")
+    assert set(sources(brain, ana)) == {"copy.md", "old.md"}
 
 
 def test_an_unreachable_folder_is_a_failure_that_retires_nothing(brain):
