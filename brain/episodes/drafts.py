@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+WITHDRAWN = "The request was withdrawn."
+
 
 class Boundary(StrEnum):
     """Why an episode began."""

@@ -1,16 +1,18 @@
 """The sessions and episodes that a caller may read."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import Select, select, tuple_
+from sqlalchemy import ColumnElement, Select, func, select, tuple_
 from sqlalchemy.orm import aliased, contains_eager
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.episodes.entities import Kind, mentions
-from brain.episodes.views import Episode, Session, describe_episodes, describe_session
+from brain.episodes.views import Episode, Session, describe_episodes, describe_session, ended_by
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing, Page, Text
 from brain.retrieval.field import key_of
@@ -35,6 +37,16 @@ class Episodes(Page):
     episodes: list[Episode]
 
 
+@dataclass
+class _OnePart(View):
+    """Narrows before ranking, so that better matches in other sessions cannot crowd out this one's."""
+
+    part_id: int
+
+    def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
+        return super().permits(table) & (getattr(table, "part_id", t.Part.id) == self.part_id)
+
+
 def list_sessions(caller: Caller, request: Listing) -> Sessions:
     with reading(caller, request.space) as view:
         query = view.select(t.Session).join(t.Session.part).join(t.Part.artifact)
@@ -47,16 +59,24 @@ def list_episodes(caller: Caller, request: EpisodeFilter) -> Episodes:
     with reading(caller, request.space) as view:
         quoter, cursor = Quoter(view), None
         if request.query:
-            hits = rank(view, quoter, request.query, kind="conversation").hits
-            relevant = [hit.quote.row for hit in hits if hit.is_relevant]
-            rows = episodes_about(view, request.query, relevant)[: request.limit]
+            rows = _ranked(view, quoter, request.query, request.session)[: request.limit]
         else:
             query = episodes_of(view).where(*([t.Episode.session_id == request.session] if request.session else []))
             rows, cursor = page(view.db, query, request, t.Artifact.uri, t.Episode.first)
         return Episodes(episodes=describe_episodes(view, quoter, rows), cursor=cursor)
 
 
-def episodes_of(view: View) -> Select[t.Episode]:
+def _ranked(view: View, quoter: Quoter, query: str, session: UUID | None) -> list[t.Episode]:
+    if session:
+        part = view.db.scalar(select(t.Session.part_id).where(view.permits(t.Session), t.Session.id == session))
+        if part is None:
+            return []
+        view = _OnePart(view.db, view.caller, view.rights, view.scopes, part)
+    hits = rank(view, quoter, query, kind="conversation").hits
+    return episodes_about(view, query, [hit.quote.row for hit in hits if hit.is_relevant])
+
+
+def episodes_of(view: View, as_of: datetime | None = None) -> Select[t.Episode]:
     """A resumed or forked log repeats episodes. Of each set of repeats, only the longest counts."""
     twin, part, source = aliased(t.Episode), aliased(t.Part), aliased(t.Artifact)
     outdone = (
@@ -66,13 +86,19 @@ def episodes_of(view: View) -> Select[t.Episode]:
         .where(view.permits(twin), twin.opening == t.Episode.opening, source.status != t.Status.FAILED)
         .where(tuple_(twin.first - twin.last, source.uri) < tuple_(t.Episode.first - t.Episode.last, t.Artifact.uri))
     )
-    return view.select(t.Episode).join(t.Episode.part).join(t.Part.artifact).where(~outdone.exists())
+    query = view.select(t.Episode).join(t.Episode.part).join(t.Part.artifact)
+    if as_of:
+        outdone = outdone.where(twin.ended_at <= as_of)
+        query = query.where(func.coalesce(t.Episode.ended_at, t.Artifact.time) <= as_of)
+    return query.where(~outdone.exists())
 
 
-def episodes_about(view: View, query: str, passages: Sequence[t.Passage]) -> list[t.Episode]:
+def episodes_about(
+    view: View, query: str, passages: Sequence[t.Passage], as_of: datetime | None = None
+) -> list[t.Episode]:
     """Those that touched a file, ticket or commit that the query names, and then those that hold its best passages."""
-    holding = episodes_holding(view, [key_of(row) for row in passages]).values()
-    touching = episodes_touching(view, query)
+    holding = ended_by(episodes_holding(view, [key_of(row) for row in passages]).values(), as_of)
+    touching = episodes_touching(view, query, as_of)
     unrepeated: dict[object, t.Episode] = {}
     for episode in [*(each for each in holding if each in touching), *touching, *holding]:
         unrepeated.setdefault(episode.opening or episode.id, episode)
@@ -92,9 +118,9 @@ def episodes_holding(view: View, keys: Sequence[int]) -> dict[int, t.Episode]:
     }
 
 
-def episodes_touching(view: View, query: str) -> Sequence[t.Episode]:
+def episodes_touching(view: View, query: str, as_of: datetime | None = None) -> Sequence[t.Episode]:
     """Newest first."""
     named = [f"{kind}:{name}" for kind, name in mentions(query) if kind in (Kind.FILE, Kind.TICKET, Kind.COMMIT)]
-    touching = episodes_of(view).where(t.Episode.entities.overlap(named))
+    touching = episodes_of(view, as_of).where(t.Episode.entities.overlap(named))
     newest = touching.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)
     return view.db.scalars(newest.limit(MOST_TOUCHING)).all() if named else []

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from re import Pattern
 
 from brain.episodes.activity import Activity
-from brain.episodes.drafts import Status
+from brain.episodes.drafts import WITHDRAWN, Status
 from brain.episodes.messages import Message
 from brain.episodes.speech import (
     BLOCKED,
@@ -36,7 +36,7 @@ def ending(
     """The status and a sentence on the outcome. `last_tool` is the position of the last tool passage, or -1."""
     last = next((message for message in reversed(said) if not THANKS.match(message.prose)), said[-1])
     if not is_meeting and any(each.is_human and _CALLED_OFF.match(without_openers(each.prose)) for each in said[-2:]):
-        return Status.ABANDONED, "The request was withdrawn."
+        return Status.ABANDONED, WITHDRAWN
     if blocker := _saying(BLOCKED, last):
         return Status.BLOCKED, blocker
     failure = "The last test run failed." if activity.tests_pass is False else ""

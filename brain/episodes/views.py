@@ -1,11 +1,11 @@
 """Sessions and episodes, as a caller sees them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
 from brain.access.transactions import View
-from brain.episodes.drafts import Boundary, Phase, Status
+from brain.episodes.drafts import WITHDRAWN, Boundary, Phase, Status
 from brain.evidence.quotes import Quoter, passages_of
 from brain.messages import Reply
 from brain.store import tables as t
@@ -54,15 +54,22 @@ def describe_session(row: t.Session) -> Session:
     )
 
 
-def describe_episodes(view: View, quoter: Quoter, rows: Sequence[t.Episode]) -> list[Episode]:
+def ended_by(rows: Iterable[t.Episode], as_of: datetime | None) -> list[t.Episode]:
+    """An episode is described from all of its messages, so one that went on after `as_of` cannot be shown in part."""
+    return [row for row in rows if as_of is None or ((end := _end(row)) and end <= as_of)]
+
+
+def describe_episodes(
+    view: View, quoter: Quoter, rows: Sequence[t.Episode], as_of: datetime | None = None
+) -> list[Episode]:
     """Those whose opening is still in its source. If the source has changed, all that was said in them must be."""
     openings = view.db.scalars(passages_of(view).where(among(t.Passage.id, (row.opening_id for row in rows))))
     sources = {quote.row.id: quote.artifact for quote in quoter.quote(openings)}
     return [
         Episode.model_validate(
-            vars(row) | {"artifact_id": source.id, "uri": source.uri, "status": _status(row, source)}
+            vars(row) | {"artifact_id": source.id, "uri": source.uri, "status": _status(view, row, as_of)}
         )
-        for row in rows
+        for row in ended_by(rows, as_of)
         if (source := sources.get(row.opening_id)) and (source.id not in quoter.drifted or _stands(view, quoter, row))
     ]
 
@@ -73,6 +80,19 @@ def _stands(view: View, quoter: Quoter, row: t.Episode) -> bool:
     return len(quoter.quote(said)) == len(said)
 
 
-def _status(row: t.Episode, source: t.Artifact) -> str:
-    last = row.ended_at or source.time
-    return Status.ABANDONED if row.status == Status.ACTIVE and last and datetime.now(UTC) - last > IDLE else row.status
+def _status(view: View, row: t.Episode, as_of: datetime | None) -> str:
+    status = Status.ACTIVE if as_of and _was_left_later(view, row, as_of) else row.status
+    is_idle = status == Status.ACTIVE and (end := _end(row)) and (as_of or datetime.now(UTC)) - end > IDLE
+    return Status.ABANDONED if is_idle else status
+
+
+def _was_left_later(view: View, row: t.Episode, as_of: datetime) -> bool:
+    """Whether it counts as abandoned only because the next episode began, and that was after `as_of`."""
+    if row.status != Status.ABANDONED or row.outcome == WITHDRAWN:
+        return False
+    following = view.select(t.Episode).where(t.Episode.session_id == row.session_id, t.Episode.first == row.last + 1)
+    return view.db.scalar(following.where(t.Episode.started_at > as_of)) is not None
+
+
+def _end(row: t.Episode) -> datetime | None:
+    return row.ended_at or row.part.artifact.time

@@ -82,6 +82,6 @@ def _recheck(view: View, kept: Kept, request: ContextRequest) -> Material:
     gone = ["Some of what this pack first held is no longer available."] * (len(quotes) < len(scores))
     return replace(
         arrange(view, quoter, request, remembered, [Finding(quote, scores[quote.row.id]) for quote in quotes]),
-        episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id))),
+        episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id)), request.as_of),
         warnings=gone + warnings_for(view, quoter),
     )

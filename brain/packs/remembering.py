@@ -6,7 +6,7 @@ Within a scope, sameness and conflicts are stored. Across scopes they depend on 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 
 from brain.access.transactions import View
 from brain.evidence.quotes import Quoter
@@ -20,6 +20,7 @@ from brain.memory.sameness.vectors import vector_of
 from brain.memory.storage import key_of
 from brain.memory.views import Conflict, Memory, describe_memories, newer_first
 from brain.packs.fitting import Finding, Material
+from brain.packs.rewinding import rewound
 from brain.packs.stories import beats_of
 from brain.packs.views import ContextRequest
 from brain.retrieval.candidates import Candidate
@@ -49,7 +50,9 @@ def remember(
     Those that tell one of the `stories` follow, whatever their own words.
     """
     places = {candidate.key: place for place, candidate in enumerate(candidates[:MEMORY_DEPTH])}
-    servable = t.Memory.lifecycle.in_(_lifecycles(request))
+    servable: ColumnElement[bool] = t.Memory.lifecycle.in_(_lifecycles(request))
+    if request.as_of:
+        servable &= t.Assertion.time <= request.as_of
     query = (
         select(t.Assertion.memory_id, KEY, t.Assertion.statement)
         .join(t.Memory)
@@ -87,12 +90,13 @@ def arrange(
     }
     disputed = {side.id for conflict in pairs.values() for side in conflict.memories}
     findings = _without_proposals(view, findings)
-    return Material(
+    material = Material(
         findings=findings,
         memories=[memory for memory in memories if memory.id not in disputed],
         conflicts=list(pairs.values()),
         cautions=cautions_about(view, {finding.quote.artifact.id for finding in findings}),
     )
+    return rewound(view, material, request.as_of) if request.as_of else material
 
 
 def _lifecycles(request: ContextRequest) -> tuple[t.Lifecycle, ...]:

@@ -110,6 +110,54 @@ def test_as_of_goes_by_the_time_of_each_turn(brain):
     assert brain.search("refunds", as_of="2020-01-01") == []
 
 
+def test_as_of_shows_no_episode_that_went_on_after_it(brain):
+    turns = [
+        ("Ana", "Please fix the nightly export, since it fails."),
+        ("assistant", "The export failed because the disk filled up."),
+        ("Ana", "We decided to keep only seven snapshots."),
+        ("Ana", "We decided to fix the nightly export with a larger volume."),
+        ("assistant", "I moved the export to a larger volume for OPS-412."),
+    ]
+    brain.load(brain.log("a.jsonl", *turns[:3]))
+    task, then = "why did the nightly export fail, and what did we do about it?", MARCH + timedelta(minutes=5)
+    early = brain.pack(task, as_of=then)
+    assert [each["status"] for each in early["episodes"]] == ["active"]
+
+    brain.load(brain.log("a.jsonl", *turns))
+    for pack in (brain.pack(task, as_of=then), brain.owner.get(f"/packs/{early['id']}")):
+        assert (pack["episodes"], pack["omitted"]["episodes"]) == ([], 0)
+        assert "seven snapshots" in json.dumps(pack["memories"])
+        assert "volume" not in json.dumps(pack)
+    assert brain.pack("OPS-412", as_of=then)["abstained"]
+    assert "larger volume" in brain.pack(task, as_of=MARCH + timedelta(minutes=8))["episodes"][0]["outcome"]
+
+
+def test_as_of_an_episode_has_the_status_that_it_had_then(brain):
+    path = brain.log("a.jsonl", ("Ana", "Please fix the nightly export."))
+    later = brain.log("b.jsonl", ("Ana", "Please order more flour for the bakery."), start=MARCH + timedelta(hours=3))
+    path.write_text(path.read_text() + later.read_text())
+    brain.load(path)
+    packs = [brain.pack("fix the nightly export", as_of=MARCH + timedelta(hours=hours)) for hours in (1, 4)]
+    assert [pack["episodes"][0]["status"] for pack in packs] == ["active", "abandoned"]
+
+
+def test_as_of_a_memory_is_not_yet_done_or_superseded(brain):
+    brain.load(brain.log("a.jsonl", ("Ana", "The backfill is not done."), ("Ana", "The backfill is done.")))
+    brain.load(brain.log("b.jsonl", ("Ben", "We decided that refunds take 30 days.")))
+    [rule] = brain.owner.get("/memories", type="decision")["memories"]
+    brain.owner.post("/memories", statement="Refunds take 14 days.", space="/acme", revises=rule["id"])
+
+    backfill, refunds = (
+        brain.pack(task, as_of=MARCH + timedelta(minutes=1))
+        for task in ("is the backfill done?", "how long do refunds take?")
+    )
+    assert '## Open work\n- "The backfill is not done."' in backfill["text"]
+    assert [(each["id"], each["until"]) for each in refunds["memories"]] == [(rule["id"], None)]
+    assert "superseded" not in json.dumps(refunds)
+    assert "since done" in brain.pack("is the backfill done?", as_of=MARCH + timedelta(minutes=2))["text"]
+    assert "since been superseded" in brain.pack("how long do refunds take?", as_of="2100-01-01")["text"]
+
+
 def test_control_characters_and_lone_surrogates_in_a_query_are_cleaned(company):
     assert company.pack(f"\x00{QUESTION}\ud83d")["text"] == company.pack(QUESTION)["text"]
 
