@@ -14,7 +14,7 @@ from brain.api.callers import caller_of
 from brain.home import Home
 from brain.operations.bundle import LARGEST_BUNDLE, MEDIA_TYPE, PIECE
 from brain.operations.exporting import Export, export_bundle
-from brain.operations.importing import Imported, import_bundle, require_importable
+from brain.operations.importing import Import, Imported, import_bundle, require_importable
 
 router = APIRouter(prefix="/v1", tags=["bundles"])
 
@@ -29,13 +29,15 @@ def export(caller: Annotated[Caller, Depends(caller_of)], request: Annotated[Exp
 
 
 @router.post("/import", max_body_size=LARGEST_BUNDLE, openapi_extra={"requestBody": {"content": {MEDIA_TYPE: {}}}})
-async def restore(caller: Annotated[Caller, Depends(caller_of)], request: Request) -> Imported:
+async def restore(
+    caller: Annotated[Caller, Depends(caller_of)], options: Annotated[Import, Query()], request: Request
+) -> Imported:
     """Fill an empty brain from the bundle in the request's body, for an admin of `/`."""
     await run_in_threadpool(require_importable, caller)
     with _scratch() as file:
         async for piece in request.stream():
             await run_in_threadpool(file.write, piece)
-        return await run_in_threadpool(import_bundle, caller, file)
+        return await run_in_threadpool(import_bundle, caller, options, file)
 
 
 def _scratch() -> IO[bytes]:

@@ -44,11 +44,14 @@ def export(
 @app.command("import")
 def restore(
     file: Annotated[Path, Argument(exists=True, dir_okay=False, help="A bundle from `brain export`.")],
+    keep_tokens: Annotated[
+        bool, Option("--keep-tokens", help="Let the bundle's tokens work, even those revoked since the export.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Fill an empty brain from a bundle, wholly or not at all."""
+    """Fill an empty brain from a bundle, wholly or not at all. The bundle's tokens are revoked, and yours stay."""
     with file.open("rb") as bundle:
-        report = _connect().upload(bundle)
+        report = _connect().upload(bundle, keep_tokens=keep_tokens)
     output.show(report, as_json, lambda _: _describe("Imported", report))
     if not as_json:
         output.tell("Next: brain sync")

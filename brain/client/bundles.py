@@ -19,10 +19,10 @@ class BundleClient(Client):
                 self._decode(response.status, response.read())
             shutil.copyfileobj(response, file)
 
-    def upload(self, file: IO[bytes]) -> Json:
+    def upload(self, file: IO[bytes], *, keep_tokens: bool = False) -> Json:
         size = file.seek(0, os.SEEK_END)
         file.seek(0)
-        with self._posting("/v1/import", file, size) as response:
+        with self._posting(f"/v1/import?keep_tokens={keep_tokens}", file, size) as response:
             return self._decode(response.status, response.read())
 
     @contextmanager

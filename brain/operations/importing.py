@@ -2,13 +2,16 @@
 
 The bundle's policy takes the place of the brain's own. Three things outlast that: the importer stays an admin, their
 tokens and the owner's keep working, and the brain's own ledger entries are chained on after the bundle's.
+
+A bundle cannot know which of its tokens have been revoked since, so its other tokens are revoked unless asked for.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import IO, Any
 
-from sqlalchemy import delete, func, select, text, update
+from pydantic import Field
+from sqlalchemy import ColumnElement, delete, func, select, text, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
@@ -19,14 +22,19 @@ from brain.access.transactions import Command, command
 from brain.errors import Conflict
 from brain.evidence.addresses import store_for
 from brain.ledger import chain
-from brain.messages import Reply
+from brain.messages import Reply, Request
 from brain.operations import loading
 from brain.operations.bundle import Bundle
 from brain.operations.exporting import require_keeper
 from brain.store import tables as t
+from brain.store.postgres import among
 from connectors.base import Unreadable
 from policies import names
 from policies.facts import Action, Effect, Fact, Rule, User
+
+
+class Import(Request):
+    keep_tokens: bool = Field(False, description="Let the bundle's tokens work, even those revoked since the export.")
 
 
 class Imported(Reply):
@@ -40,7 +48,7 @@ def require_importable(caller: Caller) -> None:
         _require_empty(change)
 
 
-def import_bundle(caller: Caller, file: IO[bytes]) -> Imported:
+def import_bundle(caller: Caller, request: Import, file: IO[bytes]) -> Imported:
     bundle = Bundle(file)
     manifest = bundle.manifest
     loading.require_known(manifest.revision)
@@ -50,8 +58,9 @@ def import_bundle(caller: Caller, file: IO[bytes]) -> Imported:
         importer, own = change.rights.policy.users[caller.user], _own_rows(change)
         _replace_everything(change, bundle)
         warnings = [*manifest.warnings, *_ledger_trouble(change.db), *_admit(change, importer)]
+        warnings += _end_tokens(change, own[t.Token], keep=request.keep_tokens)
         _put_back(change, own)
-        change.record("import", manifest=chain.fingerprint(manifest.model_dump_json()))
+        change.record("import", manifest=chain.fingerprint(manifest.model_dump_json()), keep_tokens=request.keep_tokens)
         warnings += _moved_folders(change.db)
     return Imported(rows={each.name: each.rows for each in manifest.tables}, warnings=warnings)
 
@@ -102,6 +111,27 @@ def _admit(change: Command, importer: User) -> Iterator[str]:
     barring: list[Fact] = [known, replace(rule, effect=Effect.DENY)]
     save_policy(change, policy.amend(add=[replace(known, disabled=False), rule], remove=barring))
     yield f"{name} was not an admin of / in the bundle, and has been made one."
+
+
+def _end_tokens(change: Command, own: Sequence[dict[str, Any]], *, keep: bool) -> list[str]:
+    """Of a token that this brain had too, it knows better than the bundle whether it has been revoked."""
+    foreign = ~among(t.Token.id, (row["id"] for row in own))
+    _revoke(change, among(t.Token.id, (row["id"] for row in own if row["revoked_at"])))
+    if keep or not (count := _revoke(change, foreign)):
+        return []
+    return [
+        f"Tokens revoked: {count}, since the bundle cannot tell which were revoked after its export. "
+        "Issue new ones with `brain token create`, or import into a new brain with --keep-tokens."
+    ]
+
+
+def _revoke(change: Command, condition: ColumnElement[bool]) -> int:
+    working = t.Token.revoked_at.is_(None) & (t.Token.expires_at.is_(None) | (t.Token.expires_at > func.now()))
+    revoking = update(t.Token).where(working, condition).values(revoked_at=func.now())
+    revoked = change.db.execute(revoking.returning(t.Token.id, t.Token.user)).all()
+    for id, holder in revoked:
+        change.record("token.revoke", token=id, holder=holder)
+    return len(revoked)
 
 
 def _put_back(change: Command, own: dict[type[t.Base], Sequence[dict[str, Any]]]) -> None:

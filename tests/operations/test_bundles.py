@@ -11,7 +11,7 @@ from sqlalchemy import inspect, text
 from brain.access.owner import admit_owner
 from brain.client.bundles import BundleClient
 from brain.client.uploads import Consignment, Uploader
-from brain.errors import LARGEST_REQUEST, Conflict, Forbidden, Invalid
+from brain.errors import LARGEST_REQUEST, Conflict, Forbidden, Invalid, Unauthenticated
 from brain.operations import loading
 from brain.operations.bundle import Bundle
 from brain.operations.exporting import LEFT_OUT
@@ -29,8 +29,8 @@ def exported(client, **options):
     return file.getvalue()
 
 
-def imported(client, data):
-    return BundleClient(client.url, client.token).upload(io.BytesIO(data))
+def imported(client, data, **options):
+    return BundleClient(client.url, client.token).upload(io.BytesIO(data), **options)
 
 
 def start_afresh(brain):
@@ -79,7 +79,7 @@ def test_export_import_and_export_again_give_the_same_content(brain):
 
     start_afresh(brain)
     own_entries = {each["time"] for each in brain.owner.get("/audit")["entries"]}
-    assert brain.cli_json("import", file)["warnings"] == []
+    assert brain.cli_json("import", file, "--keep-tokens")["warnings"] == []
     assert checksums(exported(brain.owner, snapshots=True)) == checksums(file.read_bytes())
     assert seen() == before
     assert HERON in quotes(before[0])
@@ -104,7 +104,7 @@ def test_without_snapshots_and_at_other_paths_it_says_what_cannot_be_quoted(brai
     start_afresh(brain)
     (brain.folder / "old").rename(brain.folder / "new")
     admin = brain.user("mover", admin="/")
-    snapshots, uploads, admitted, moved = imported(admin, data)["warnings"]
+    snapshots, uploads, admitted, _, moved = imported(admin, data)["warnings"]
     assert snapshots.startswith("Snapshots left out: 1.")
     assert uploads.startswith("Uploads left out: 1.")
     assert admitted.startswith("mover was not an admin")
@@ -116,6 +116,31 @@ def test_without_snapshots_and_at_other_paths_it_says_what_cannot_be_quoted(brai
     brain.understand()
     assert {HERON, RULE, "Sent from a laptop."} < set(quotes(brain.search("heron refunds laptop")))
     assert {each["id"] for each in brain.owner.get("/memories")["memories"]} == memories
+
+
+def test_a_token_that_was_revoked_after_the_export_does_not_work_again(brain):
+    ana, old_owner = brain.user("ana", read="/acme"), brain.owner
+    data = exported(brain.owner)
+    brain.owner.delete(f"/tokens/{ana.get('/tokens')['tokens'][0]['id']}")
+    start_afresh(brain)
+    [warning] = imported(brain.owner, data)["warnings"]
+    assert warning.startswith("Tokens revoked: 2,")
+    for client in (ana, old_owner):
+        with pytest.raises(Unauthenticated):
+            client.get("/me")
+    assert brain.token(user="ana").get("/me")["user"] == "ana"
+    assert len(brain.owner.get("/audit", event="token.revoke")["entries"]) == 2
+
+
+@pytest.mark.parametrize("options", [{}, {"keep_tokens": True}])
+def test_a_brain_that_imports_its_own_bundle_keeps_its_tokens_and_its_revocations(brain, options):
+    kept, revoked = brain.token(), brain.token()
+    data = exported(brain.owner)
+    brain.owner.delete(f"/tokens/{brain.owner.get('/tokens')['tokens'][-1]['id']}")
+    assert imported(brain.owner, data, **options)["warnings"] == []
+    assert kept.get("/me")["user"] == "owner"
+    with pytest.raises(Unauthenticated):
+        revoked.get("/me")
 
 
 def test_a_bad_bundle_or_caller_is_refused_and_changes_nothing(brain):
