@@ -1,0 +1,16 @@
+"""Runs in mem0's own environment. Each line that it reads is a call, and it answers with the memories' ids."""
+
+import json
+import logging
+import sys
+import warnings
+
+from mem0 import Memory  # type: ignore[import-not-found]
+
+warnings.simplefilter("ignore", FutureWarning)
+logging.getLogger("mem0.utils.spacy_models").disabled = True  # spaCy is an extra, and its absence is logged
+
+with Memory.from_config(json.loads(sys.argv[1])) as memory:
+    for method, arguments in map(json.loads, sys.stdin):
+        results = getattr(memory, method)(**arguments)["results"]
+        print(json.dumps([each["id"] for each in results]), flush=True)
