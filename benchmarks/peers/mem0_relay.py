@@ -8,7 +8,7 @@ import warnings
 from mem0 import Memory  # type: ignore[import-not-found]
 
 warnings.simplefilter("ignore", FutureWarning)
-logging.getLogger("mem0.utils.spacy_models").disabled = True  # spaCy is an extra, and its absence is logged
+logging.disable(logging.WARNING)  # that it is offline, and has no spaCy
 
 with Memory.from_config(json.loads(sys.argv[1])) as memory:
     for method, arguments in map(json.loads, sys.stdin):

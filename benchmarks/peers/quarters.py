@@ -34,8 +34,6 @@ def quarters(venv: Path, *models: str) -> Iterator[Quarters]:
     with TemporaryDirectory() as folder:
         home = Home(Path(folder).resolve())
         try:
-            yield Quarters(
-                home, databases.start_postgres(home), env | {"HF_HUB_OFFLINE": "1", "HF_HUB_VERBOSITY": "error"}
-            )
+            yield Quarters(home, databases.start_postgres(home), env | {"HF_HUB_OFFLINE": "1"})
         finally:
             databases.stop(home)
