@@ -11,11 +11,9 @@ import statistics
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import cast
 from uuid import uuid4
 
 import numpy as np
-import psycopg
 from pgvector import HalfVector
 from pgvector.psycopg import register_vector
 from sqlalchemy import insert, literal, select, text
@@ -25,8 +23,9 @@ from benchmarks.bench import Bench, running, seconds_of, timed
 from benchmarks.labelled import questions_of
 from brain.client import Client
 from brain.evidence.stores.local import LocalStore
+from brain.retrieval import sketches
 from brain.store import tables as t
-from brain.store.postgres import copy_rows, transaction
+from brain.store.postgres import copy_rows, driver, transaction
 from connectors import registry
 from connectors.base import Passage, Source
 
@@ -84,21 +83,18 @@ class Template:
         vectors = self.vectors + self.noise.normal(0, NOISE, self.vectors.shape).astype(np.float32)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         statement = "COPY vectors (passage_id, part_id, scope_id, model, embedding) FROM STDIN (FORMAT BINARY)"
-        with _driver(db).cursor().copy(statement) as copy:
+        with driver(db).cursor().copy(statement) as copy:
             copy.set_types(["uuid", "int4", "int4", "text", "halfvec"])
             for id, vector in zip(ids, vectors, strict=True):
                 copy.write_row((id, part.id, scope_id, self.model, HalfVector(vector)))
-
-
-def _driver(db: Session) -> psycopg.Connection:
-    return cast(psycopg.Connection, db.connection().connection.driver_connection)
+        sketches.draw(db, part.id, range(part.size))
 
 
 def fill(bench: Bench, templates: list[Template], space: str, passages: int) -> None:
     bench.client.post("/policy", edits=[{"op": "set_space", "space": space}])
     bench.execute(f"INSERT INTO scopes (space, classification) VALUES ('{space}', 'internal') ON CONFLICT DO NOTHING")
     with transaction() as db:
-        register_vector(_driver(db))
+        register_vector(driver(db))
         db.execute(text("SET LOCAL session_replication_role = replica"))  # no foreign key checks
         scope_id = db.scalars(select(t.Scope.id).where(t.Scope.space == space)).one()
         for number in range(bench.rows("artifacts"), passages // TURNS):

@@ -11,12 +11,13 @@ from brain import inference
 from brain.access.owner import admit_owner
 from brain.evidence import sandbox
 from brain.home import Home
+from brain.inference.cache import converted
 from brain.runtime import databases, stack
 from brain.settings import settings
 from brain.store import tables as t
 from brain.store.postgres import engine, transaction
 from brain.store.volatile import redis
-from tests.harness import Brain, configured
+from tests.harness import OTHER_EMBEDDER, Brain, configured
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -30,6 +31,7 @@ def pytest_sessionstart():
         del os.environ[name]
     databases.installed_programs()
     inference.prepare()
+    converted(OTHER_EMBEDDER)
 
 
 @pytest.fixture(scope="session")

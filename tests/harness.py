@@ -24,6 +24,7 @@ from brain.home import Home
 from brain.settings import settings
 
 MARCH = datetime(2026, 3, 4, 9, tzinfo=UTC)
+OTHER_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 BRAIN = [sys.executable, "-m", "brain"]
 
 

@@ -1,6 +1,8 @@
 """The Celery app. `brain worker` runs it, with its schedule."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
 from celery import Celery, signals
 
@@ -9,6 +11,7 @@ from brain.logs import configure_logging
 from brain.settings import settings
 from brain.store.tables import Stage
 
+NICENESS = 6  # a fifth of a contested core, so that a busy machine still gets its files understood
 UPKEEP = "upkeep"
 SCHEDULE = {
     "brain.sweep": 5,
@@ -43,6 +46,10 @@ def _log_as_the_api_does(**_: object) -> None:
     configure_logging()
 
 
-@signals.worker_process_init.connect  # type: ignore[untyped-decorator]
+@signals.worker_init.connect  # type: ignore[untyped-decorator]
 def _yield_to_requests(**_: object) -> None:
-    os.nice(10)
+    """Linux may share the processor among sessions first, and then only a session's own niceness counts."""
+    os.nice(NICENESS)
+    if os.getsid(0) == os.getpid():
+        with suppress(OSError):
+            Path("/proc/self/autogroup").write_text(str(NICENESS))

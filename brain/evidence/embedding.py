@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from brain import inference
 from brain.evidence import parser, sandbox
 from brain.evidence.origins import locked, managed_passage, origin_of
+from brain.retrieval import sketches
 from brain.retrieval.gist import gist
 from brain.store import embedding_models
 from brain.store import tables as t
@@ -92,10 +93,14 @@ def _passages(artifact: t.Artifact, places: Sequence[Place]) -> Iterator[Passage
 def _save(artifact_id: UUID, model: str, vectors: "dict[UUID, inference.Vector]") -> None:
     with transaction() as db:
         locked(db, artifact_id)
-        current = select(t.Passage.id, t.Passage.part_id, t.Passage.scope_id).where(among(t.Passage.id, vectors))
-        rows = [
-            {"passage_id": id, "part_id": part_id, "scope_id": scope_id, "model": model, "embedding": vectors[id]}
-            for id, part_id, scope_id in db.execute(current)
-        ]
+        place = t.Passage.part_id, t.Passage.scope_id, t.Passage.ordinal
+        rows, ordinals = [], defaultdict(list)
+        for id, part_id, scope_id, ordinal in db.execute(
+            select(t.Passage.id, *place).where(among(t.Passage.id, vectors))
+        ):
+            rows.append({"passage_id": id, "part_id": part_id, "scope_id": scope_id, "embedding": vectors[id]})
+            ordinals[part_id].append(ordinal)
         if rows:
-            db.execute(insert(t.Vector).on_conflict_do_nothing(), rows)
+            db.execute(insert(t.Vector).values(model=model).on_conflict_do_nothing(), rows)
+        for part_id, changed in ordinals.items():
+            sketches.draw(db, part_id, changed)

@@ -14,7 +14,7 @@ from sqlalchemy import delete, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
-from brain.retrieval import postings
+from brain.retrieval import postings, sketches
 from brain.retrieval.terms import terms_of
 from brain.store import tables as t
 from brain.store.postgres import among, copy_rows
@@ -72,7 +72,8 @@ class IndexWriter:
             self._pending[""].seen, self._pending[""].asked = after, _Asked(**artifact.bookmark or {})
             return
         ids = [part.id for part in artifact.parts]
-        db.execute(delete(t.Posting).where(among(t.Posting.part_id, ids)))
+        for table in (t.Posting, t.Sketch):
+            db.execute(delete(table).where(among(table.part_id, ids)))
         db.execute(update(t.Passage).where(among(t.Passage.part_id, ids)).values(ordinal=DISPLACED))
         for part in artifact.parts:
             part.size, part.length, part.notes = 0, 0, []
@@ -103,6 +104,7 @@ class IndexWriter:
         if title is not None:
             for part in (part for part in self._artifact.parts if part.size):
                 self._write_postings(part, postings.TITLE_BLOCK, postings.pack(0, [postings.Wording(terms_of(title))]))
+                sketches.draw(self._db, part.id, range(0, part.size, postings.BLOCK))  # of the vectors that were kept
         self._db.execute(delete(t.Passage).where(among(t.Passage.part_id, ids), t.Passage.ordinal == DISPLACED))
         self._artifact.bookmark = asdict(self._pending[""].asked)
 

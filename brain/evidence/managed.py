@@ -13,6 +13,7 @@ from brain.errors import Invalid
 from brain.evidence.index_writer import IndexWriter
 from brain.evidence.origins import locked, managed_passage
 from brain.evidence.quotes import passages_in
+from brain.retrieval import sketches
 from brain.retrieval.gist import gist
 from brain.store import embedding_models
 from brain.store import tables as t
@@ -51,8 +52,8 @@ def set_searchable(db: Session, artifact_id: UUID, searchable: bool) -> None:
     if searchable:
         _index(db, artifact)
     else:
-        db.execute(delete(t.Posting).where(t.Posting.part_id == part.id))
-        db.execute(delete(t.Vector).where(t.Vector.part_id == part.id))
+        for table in (t.Posting, t.Vector, t.Sketch):
+            db.execute(delete(table).where(table.part_id == part.id))
         part.size, part.length = 0, 0
         db.flush()
 
@@ -86,4 +87,5 @@ def _index(db: Session, artifact: t.Artifact) -> t.Passage:
         vector = inference.embedder(name).embed_passage(gist(passage, artifact))
         db.add(t.Vector(passage_id=row.id, part_id=row.part_id, scope_id=row.scope_id, model=name, embedding=vector))
     db.flush()
+    sketches.draw(db, row.part_id, [row.ordinal])
     return row

@@ -115,7 +115,8 @@ def _restem(db: Session) -> None:
 
 
 def _drop_unwanted(db: Session) -> None:
-    db.execute(delete(t.Vector).where(t.Vector.model.not_in(embedding_models.wanted(db))))
+    for table in (t.Vector, t.Sketch):
+        db.execute(delete(table).where(table.model.not_in(embedding_models.wanted(db))))
 
 
 def _lacking(model: str) -> Select[UUID]:

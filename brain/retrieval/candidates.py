@@ -8,7 +8,7 @@ from sqlalchemy import and_, select
 
 from brain.inference import Vector
 from brain.retrieval import meaning
-from brain.retrieval.field import KEY, Field, Keys, Scores, at_keys
+from brain.retrieval.field import KEY, Field, Keys, Scores, at_keys, leading
 from brain.retrieval.question import Question
 from brain.retrieval.signals import WEIGHTS, Facts, Scales, signals_of
 from brain.retrieval.words import match
@@ -39,10 +39,10 @@ def gather_signals(field: Field, query: str) -> tuple[Keys, dict[str, Scores]]:
     question, vector = Question.of(query), meaning.vector_of(field, query)
     matches = match(field, question)
     holding, words = matches.totals()
-    in_time, best = ~np.isin(holding, field.too_late), float(words.max(initial=1e-9))
+    best = float(words.max(initial=1e-9))
     titles = matches.title_at(holding) / max(matches.titles.values(), default=1)
     near, similarities = meaning.nearest(field, vector, POOL)
-    by_words = _best(field, holding[in_time], (words / best + TITLE_SHARE * titles)[in_time])
+    by_words = _best(field, *field.in_time(holding, words / best + TITLE_SHARE * titles))
     seeds = np.union1d(by_words, _best(field, near, similarities))
     if not (pool := _facts(field, np.concatenate([seeds, seeds[seeds % 2**32 > 0] - 1, seeds + 1]), vector)):
         return seeds, {}
@@ -60,9 +60,7 @@ def _facts(field: Field, keys: Keys, vector: Vector) -> list[Facts]:
 
 
 def _best(field: Field, keys: Keys, scores: Scores) -> Keys:
-    if len(keys) > POOL:
-        contending = scores >= np.partition(scores, -POOL)[-POOL]
-        keys, scores = keys[contending], scores[contending]
+    keys, scores = leading(keys, scores, POOL)
     if len(keys) > POOL:
         keys = keys[np.lexsort((_content_order(field, keys), -scores))[:POOL]]
     return keys

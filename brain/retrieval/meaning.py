@@ -1,11 +1,19 @@
-"""An exact scan of the field's vectors. One graph over every scope would let hidden rows steer the search."""
+"""The passages nearest in meaning. A small field is scanned exactly, and a large one is shortlisted by its sketches.
+
+One graph over every scope would be quicker still, but would let hidden rows steer the search.
+"""
 
 import numpy as np
-from sqlalchemy import ColumnElement, and_, select
+from sqlalchemy import ColumnElement, and_, exists, select
 
 from brain.inference import Vector, embedder
-from brain.retrieval.field import KEY, Field, Keys, Scores
+from brain.retrieval import sketches
+from brain.retrieval.field import KEY, Field, Keys, Scores, at_keys, leading
 from brain.store import tables as t
+
+EXACT_UP_TO = 30_000
+SHORTLIST = 1000
+PASSAGES_PER_EXTRA_PLACE = 400
 
 
 def vector_of(field: Field, query: str) -> Vector:
@@ -23,12 +31,23 @@ def in_current_model(field: Field) -> ColumnElement[bool]:
 
 def nearest(field: Field, query: Vector, count: int) -> tuple[Keys, Scores]:
     """The closest passages and their similarities. All that tie for the last place come too, so no id decides."""
+    if field.totals.passages <= EXACT_UP_TO:
+        return exactly_nearest(field, query, count)
+    keys, estimates = field.in_time(*sketches.estimates(field, query))
+    shortlist, _ = leading(keys, estimates, SHORTLIST + field.totals.passages // PASSAGES_PER_EXTRA_PLACE)
+    return _closest(field, query, count, at_keys(shortlist, t.Vector.passage_id))
+
+
+def exactly_nearest(field: Field, query: Vector, count: int) -> tuple[Keys, Scores]:
+    if field.as_of is None:
+        return _closest(field, query, count)
+    return _closest(field, query, count, ~exists().where(t.Passage.id == t.Vector.passage_id, field.is_too_late))
+
+
+def _closest(field: Field, query: Vector, count: int, *conditions: ColumnElement[bool]) -> tuple[Keys, Scores]:
     distance = distance_to(query).label("distance")
-    scan = select(t.Vector.passage_id, distance).where(in_current_model(field))
-    if field.as_of:
-        scan = scan.join(t.Passage).where(t.Passage.time.is_(None) | (t.Passage.time <= field.as_of))
+    scan = select(t.Vector.passage_id, distance).where(in_current_model(field), *conditions)
     closest = scan.order_by(distance).fetch(count, with_ties=True).subquery()
-    rows = field.view.db.execute(
-        select(KEY, closest.c.distance).join(closest, closest.c.passage_id == t.Passage.id)
-    ).all()
+    key = select(KEY).where(t.Passage.id == closest.c.passage_id).scalar_subquery()
+    rows = field.view.db.execute(select(key, closest.c.distance)).all()
     return np.array([key for key, _ in rows], np.int64), np.array([-distance for _, distance in rows], float)

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import psycopg
 from psycopg import sql
-from sqlalchemy import ColumnElement, Engine, SQLColumnExpression, any_, create_engine, literal
+from sqlalchemy import ColumnElement, Engine, Select, SQLColumnExpression, any_, create_engine, literal
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
@@ -15,6 +15,8 @@ from sqlalchemy.orm import Session
 from brain.errors import Invalid, Unavailable
 from brain.settings import settings
 from brain.store.tables import Base
+
+STREAMED_ROWS = 256
 
 
 @cache
@@ -53,7 +55,17 @@ def copy_rows(db: Session, table: type[Base], columns: Sequence[str], rows: Iter
     statement = sql.SQL("COPY {} ({}) FROM STDIN").format(
         sql.Identifier(table.__tablename__), sql.SQL(", ").join(map(sql.Identifier, columns))
     )
-    connection = cast(psycopg.Connection, db.connection().connection.driver_connection)
-    with connection.cursor() as cursor, cursor.copy(statement) as copy:
+    with driver(db).cursor() as cursor, cursor.copy(statement) as copy:
         for row in rows:
             copy.write_row(row)
+
+
+def stream_rows(db: Session, query: Select[*tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+    """For megabytes of `bytea`, which SQLAlchemy would fetch whole and spelled out in hexadecimal."""
+    compiled = query.compile(db.connection())
+    with driver(db).cursor(binary=True) as cursor:
+        yield from cursor.stream(str(compiled).encode(), compiled.params, size=STREAMED_ROWS)
+
+
+def driver(db: Session) -> psycopg.Connection:
+    return cast(psycopg.Connection, db.connection().connection.driver_connection)

@@ -6,6 +6,7 @@ import pytest
 from brain.errors import Unavailable
 from brain.inference import Entailer, Reranker, embedder, entailer, reranker
 from brain.settings import settings
+from tests.harness import OTHER_EMBEDDER
 
 BERLIN = "How many people live in Berlin?"
 
@@ -17,14 +18,14 @@ def test_the_reranker_gives_the_scores_on_its_model_card():
 
 
 def test_embeddings_give_the_similarities_in_the_sentence_transformers_quickstart():
-    model = embedder("sentence-transformers/all-MiniLM-L6-v2")
+    model = embedder(OTHER_EMBEDDER)
     lovely = model.embed_query("The weather is lovely today.")
     sunny, stadium = model.embed_passage("It's so sunny outside!"), model.embed_passage("He drove to the stadium.")
     assert [lovely @ sunny, lovely @ stadium, sunny @ stadium] == pytest.approx([0.6660, 0.1046, 0.1411], abs=0.025)
 
 
 def test_only_a_model_that_needs_prefixes_gets_them():
-    plain = embedder("sentence-transformers/all-MiniLM-L6-v2")
+    plain = embedder(OTHER_EMBEDDER)
     assert np.array_equal(plain.embed_query(BERLIN), plain.embed_passage(BERLIN))
     assert not np.array_equal(embedder().embed_query(BERLIN), embedder().embed_passage(BERLIN))
 

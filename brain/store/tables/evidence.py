@@ -209,3 +209,15 @@ class Vector(InPart, Base):
     passage_id: Mapped[UUID] = mapped_column(ForeignKey("passages.id", ondelete="CASCADE"), primary_key=True)
     model: Mapped[str] = mapped_column(primary_key=True)
     embedding: Mapped[list[float]] = mapped_column(HALFVEC())
+
+
+class Sketch(InPart, Base):
+    """The vectors of one block, in brief. `brain.retrieval.sketches` has the format."""
+
+    __tablename__ = "sketches"
+    __table_args__ = (follows_part(), PrimaryKeyConstraint("part_id", "block", "model"), Index(None, "scope_id"))
+
+    model: Mapped[str]
+    block: Mapped[int]
+    centre: Mapped[list[float]] = mapped_column(HALFVEC())
+    entries: Mapped[bytes]
