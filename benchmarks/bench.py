@@ -18,6 +18,8 @@ from brain.runtime import databases, stack, worker
 from brain.settings import settings
 from brain.store.postgres import engine
 
+INDEX_TABLES = ("passages", "postings", "vectors", "sketches")
+
 
 @dataclass
 class Bench:
@@ -47,8 +49,22 @@ class Bench:
         return self.execute(f"SELECT count(*) FROM {table}")[0][0]
 
     def bytes_a_passage(self) -> float:
-        tables = " + ".join(f"pg_total_relation_size('{name}')" for name in ("passages", "postings", "vectors"))
+        tables = " + ".join(f"pg_total_relation_size('{name}')" for name in INDEX_TABLES)
         return self.execute(f"SELECT {tables}")[0][0] / self.rows("passages")
+
+    def memory(self) -> int:
+        """The whole stack's proportional set size, in which what processes share counts once."""
+        leaders = [psutil.Process(each.pid) for each in stack.status(self.home).processes]
+        family = [each for leader in leaders for each in (leader, *leader.children(recursive=True))]
+        return sum(each.memory_full_info().pss for each in family)
+
+    def warm_up(self) -> None:
+        """Have every worker process load its models and start its parser, and leave the brain empty."""
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        for number in range(4 * (os.cpu_count() or 1)):
+            (folder / f"{number}.md").write_text(f"We decided that refunds take {number} days.")
+        self.load(folder, "/warming")
+        self.execute("DELETE FROM artifacts; DELETE FROM memories")
 
     @contextmanager
     def peak_memory(self) -> Iterator[None]:

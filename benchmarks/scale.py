@@ -1,39 +1,42 @@
-"""Packs among many passages: `python -m benchmarks.scale SET [PASSAGES]`, where SET holds conversations.
+"""Packs at scale: `python -m benchmarks.scale SET [--passages N] [--turns N]`, with a SET of conversations.
 
 2,500 real turns are understood as usual. Every further passage is a copy of one of them at another time, in a file of
 its own, with the same terms and its vector perturbed. The copies' rows are written directly, since embedding a million
-turns would take hours.
+turns would take hours. They have no episodes or memories.
 """
 
 import argparse
 import json
 import statistics
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import numpy as np
 from pgvector import HalfVector
-from pgvector.psycopg import register_vector
 from sqlalchemy import insert, literal, select, text
 from sqlalchemy.orm import Session
 
 from benchmarks.bench import Bench, running, seconds_of, timed
 from benchmarks.labelled import questions_of
+from brain.access.caller import OWNER, Caller
+from brain.access.transactions import reading
 from brain.client import Client
+from brain.evidence.embedding import VECTOR_COLUMNS
+from brain.evidence.index_writer import PASSAGE_COLUMNS
 from brain.evidence.stores.local import LocalStore
-from brain.retrieval import sketches
+from brain.retrieval import meaning, sketches
+from brain.retrieval.field import Field
 from brain.store import tables as t
-from brain.store.postgres import copy_rows, driver, transaction
+from brain.store.postgres import copy_rows, transaction
 from connectors import registry
 from connectors.base import Passage, Source
 
-TEMPLATES, TURNS, SMALL, ASKED = 5, 500, 10_000, 15
+REAL, SMALL, ASKED, TOP = 2500, 10_000, 30, 20
 NOISE = 0.0125  # a copy's cosine to its original is about 0.97
 START = datetime(2020, 1, 1, tzinfo=UTC)
-PASSAGE_COLUMNS = ("id", "part_id", "scope_id", "digest", "time", "locator")
-KEPT_COLUMNS = ("ordinal", "first", "last", "offset", "wording", "length", "role", "speaker", "answers")
 
 
 def write_log(path: Path, records: list[dict[str, str]], start: datetime) -> Path:
@@ -63,45 +66,52 @@ class Template:
         db.add(t.Artifact(**columns | own, parts=[part]))
         db.flush()
         ids = [uuid4() for _ in self.rows]
-        moved = [replace(each, turn=replace(each.turn, time=each.turn.time + shift)) for each in self.passages]
-        rows = (
-            (
-                id,
-                part.id,
-                scope_id,
-                each.digest,
-                each.turn.time,
-                json.dumps(row.locator),
-                *(getattr(row, c) for c in KEPT_COLUMNS),
-            )
-            for id, each, row in zip(ids, moved, self.rows, strict=True)
-        )
-        copy_rows(db, t.Passage, PASSAGE_COLUMNS + KEPT_COLUMNS, rows)
+        copy_rows(db, t.Passage, PASSAGE_COLUMNS, self._rows(ids, part, shift))
         same = select(t.Posting.term, t.Posting.block, t.Posting.entries, literal(part.id), literal(scope_id))
         names = ["term", "block", "entries", "part_id", "scope_id"]
         db.execute(insert(t.Posting).from_select(names, same.where(t.Posting.part_id == self.part.id)))
         vectors = self.vectors + self.noise.normal(0, NOISE, self.vectors.shape).astype(np.float32)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-        statement = "COPY vectors (passage_id, part_id, scope_id, model, embedding) FROM STDIN (FORMAT BINARY)"
-        with driver(db).cursor().copy(statement) as copy:
-            copy.set_types(["uuid", "int4", "int4", "text", "halfvec"])
-            for id, vector in zip(ids, vectors, strict=True):
-                copy.write_row((id, part.id, scope_id, self.model, HalfVector(vector)))
+        packed = (HalfVector(vector).to_binary() for vector in vectors)
+        rows = ((id, part.id, scope_id, self.model, vector) for id, vector in zip(ids, packed, strict=True))
+        copy_rows(db, t.Vector, VECTOR_COLUMNS, rows)
         sketches.draw(db, part.id, range(part.size))
+
+    def _rows(self, ids: list[UUID], part: t.Part, shift: timedelta) -> Iterator[list[object]]:
+        for id, row, passage in zip(ids, self.rows, self.passages, strict=True):
+            moved = replace(passage, turn=replace(passage.turn, time=row.time + shift))
+            own = {
+                "id": id,
+                "part_id": part.id,
+                "scope_id": part.scope_id,
+                "digest": moved.digest,
+                "time": row.time + shift,
+            }
+            yield [own[name] if name in own else getattr(row, name) for name in PASSAGE_COLUMNS]
+
+
+def understand_templates(bench: Bench, folder: Path, turns: int) -> list[Template]:
+    logs = sorted((folder / "corpus").rglob("*.jsonl"))
+    records = [json.loads(line) for path in logs for line in path.read_text().splitlines()]
+    shares = {bench.folder / f"log{n}.jsonl": records[n * turns : (n + 1) * turns] for n in range(REAL // turns)}
+    for path, share in shares.items():
+        write_log(path, share, START)
+    bench.load(bench.folder, "/small")
+    with transaction() as db:
+        return [Template(db, path, share) for path, share in shares.items()]
 
 
 def fill(bench: Bench, templates: list[Template], space: str, passages: int) -> None:
     bench.client.post("/policy", edits=[{"op": "set_space", "space": space}])
     bench.execute(f"INSERT INTO scopes (space, classification) VALUES ('{space}', 'internal') ON CONFLICT DO NOTHING")
     with transaction() as db:
-        register_vector(driver(db))
         db.execute(text("SET LOCAL session_replication_role = replica"))  # no foreign key checks
         scope_id = db.scalars(select(t.Scope.id).where(t.Scope.space == space)).one()
-        for number in range(bench.rows("artifacts"), passages // TURNS):
-            templates[number % TEMPLATES].copy(
-                db, bench.folder / f"log{number}.jsonl", timedelta(days=number), scope_id
-            )
+        for number in range(bench.rows("artifacts"), passages // templates[0].part.size):
+            template = templates[number % len(templates)]
+            template.copy(db, bench.folder / f"log{number}.jsonl", timedelta(hours=number), scope_id)
     bench.execute("VACUUM ANALYZE")
+    bench.execute("CHECKPOINT")
 
 
 def median_pack(label: str, client: Client, tasks: list[str]) -> float:
@@ -115,30 +125,34 @@ def median_pack(label: str, client: Client, tasks: list[str]) -> float:
     return seconds
 
 
+def share_kept(task: str) -> float:
+    """Of the exact scan's best passages, the share that a search finds by meaning."""
+    with reading(Caller(OWNER)) as view:
+        field = Field(view)
+        query = meaning.vector_of(field, task)
+        (exact, _), (found, _) = (scan(field, query, TOP) for scan in (meaning.exactly_nearest, meaning.nearest))
+    return float(np.isin(exact, found).mean())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", type=Path)
-    parser.add_argument("passages", type=int, nargs="?", default=1_000_000)
+    parser.add_argument("--passages", type=int, default=1_000_000, metavar="N")
+    parser.add_argument("--turns", type=int, default=500, metavar="N", help="How many passages a file has.")
     arguments = parser.parse_args()
-    logs = sorted((arguments.set / "corpus").rglob("*.jsonl"))
-    records = [json.loads(line) for path in logs for line in path.read_text().splitlines()]
-    tasks = [question.text for question in questions_of(arguments.set)[::40][: ASKED + 1]]
+    tasks = [question.text for question in questions_of(arguments.set)[::20][: ASKED + 1]]
     with running(quote_seconds=1) as bench:
-        shares = {bench.folder / f"log{n}.jsonl": records[n * TURNS : (n + 1) * TURNS] for n in range(TEMPLATES)}
-        for path, share in shares.items():
-            write_log(path, share, START)
-        bench.load(bench.folder, "/small")
-        with transaction() as db:
-            templates = [Template(db, path, share) for path, share in shares.items()]
+        templates = understand_templates(bench, arguments.set, arguments.turns)
         narrow = Client(bench.client.url, bench.client.post("/tokens", spaces=["/small"])["token"])
         fill(bench, templates, "/small", SMALL)
         alone = median_pack(f"a pack at {SMALL:,}", narrow, tasks)
         timed("writing the copies", lambda: fill(bench, templates, "/large", arguments.passages))
         among = median_pack(f"a reader of {SMALL:,} among {bench.rows('passages'):,}", narrow, tasks)
+        print(f"  {among / alone:.2f} times")
         everything = median_pack("a reader of all", bench.client, tasks)
-        print(
-            f"  {among / alone:.2f} and {everything / alone:.2f} times; {bench.bytes_a_passage():.0f} bytes a passage"
-        )
+        print(f"  {everything / alone:.2f} times")
+        print(f"  keeping {statistics.mean(map(share_kept, tasks)):.3f} of an exact scan's top {TOP}")
+        print(f"index: {bench.bytes_a_passage():.0f} bytes a passage; idle memory: {bench.memory() / 1e6:.0f} MB")
 
 
 if __name__ == "__main__":

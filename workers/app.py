@@ -6,7 +6,7 @@ from pathlib import Path
 
 from celery import Celery, signals
 
-from brain.jobs.queue import broker_url
+from brain.jobs.queue import EXPRESS, broker_url
 from brain.logs import configure_logging
 from brain.settings import settings
 from brain.store.tables import Stage
@@ -24,7 +24,7 @@ SCHEDULE = {
 app = Celery("brain", broker=broker_url(), include=["workers.tasks"])
 app.conf.update(
     # Queues are drained in this order, so every file is searchable by its words before any is embedded.
-    task_queues={str(name): {} for name in (UPKEEP, Stage.INDEX, Stage.ENRICH)},
+    task_queues={str(name): {} for name in (UPKEEP, EXPRESS, Stage.INDEX, Stage.ENRICH)},
     task_default_queue=UPKEEP,
     # The sweep resends what is lost. An acknowledgement kept in Redis can fail as it restarts, and stall the worker.
     broker_transport_options={"queue_order_strategy": "priority", "ack_emulation": False},

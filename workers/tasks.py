@@ -17,5 +17,5 @@ app.task(name="brain.refresh_profiles")(refresh_profiles)
 
 
 @app.task(name=queue.TASK)  # type: ignore[untyped-decorator]
-def run(id: str) -> None:
-    run_job(UUID(id))
+def run(id: str, express_steps: int = 0) -> None:
+    run_job(UUID(id), express_steps)

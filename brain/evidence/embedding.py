@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from uuid import UUID
 
-from sqlalchemy import Select, exists, or_, select
-from sqlalchemy.dialects.postgresql import insert
+from pgvector import HalfVector
+from sqlalchemy import ColumnElement, Select, exists, or_, select
 from sqlalchemy.orm import Session
 
 from brain import inference
@@ -15,13 +15,15 @@ from brain.retrieval import sketches
 from brain.retrieval.gist import gist
 from brain.store import embedding_models
 from brain.store import tables as t
-from brain.store.postgres import among, transaction
+from brain.store.postgres import among, copy_rows, transaction
 from connectors.base import Passage, Place, Role
 from connectors.locators import Locator
 
 SLICE = 300
 MOST_SLICES = 200
 SLICES_FROM_THE_TOP = 3
+# A vector is handed over in its own binary form, which is many times quicker to write and read than its digits.
+VECTOR_COLUMNS = {"passage_id": "uuid", "part_id": "int4", "scope_id": "int4", "model": "text", "embedding": "bytea"}
 
 
 class Outdated(Exception):
@@ -29,18 +31,18 @@ class Outdated(Exception):
 
 
 def embed_some(id: UUID) -> bool:
-    """Embed a slice of the artifact, and say whether any is left. A large file then holds up no small one."""
+    """Embed a slice of the artifact, and say whether there was any to do. A large file then holds up no small one."""
     with transaction() as db:
         names = embedding_models.wanted_for_writing(db)
-    return any(_embed_slice(id, inference.embedder(name)) for name in names)
+    done = [_embed_slice(id, inference.embedder(name)) for name in names]
+    return any(done)
 
 
 def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
     with transaction() as db:
         if (artifact := db.get(t.Artifact, id)) is None:
             return False
-        size = _slice_size(db, artifact)
-        rows = db.execute(_unembedded(artifact, model.name).limit(size)).all()
+        rows = db.execute(_unembedded(artifact, model.name).limit(_slice_size(db, artifact))).all()
         managed = [managed_passage(db, artifact)] if artifact.is_managed else []
     places, wanted = [Place(row.locator, row.offset) for row in rows], defaultdict(list)
     vectors: dict[UUID, inference.Vector] = {}
@@ -59,23 +61,29 @@ def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
     _save(id, model.name, vectors)
     if wanted:
         raise Outdated
-    return len(rows) == size
+    return True
 
 
 def _slice_size(db: Session, artifact: t.Artifact) -> int:
     """A format that cannot seek is parsed from the top for each slice, so it gets few of them."""
+    if (size := sum(part.size for part in artifact.parts)) <= SLICE:
+        return SLICE
     first = select(t.Passage.offset).where(t.Passage.part_id == artifact.parts[0].id, t.Passage.ordinal == 0)
     slices = SLICES_FROM_THE_TOP if db.scalar(first) is None else MOST_SLICES
-    return max(SLICE, sum(part.size for part in artifact.parts) // slices + 1)
+    return max(SLICE, size // slices + 1)
 
 
 def _unembedded(artifact: t.Artifact, model: str) -> Select[UUID, bytes, Locator, int | None]:
     query = select(t.Passage.id, t.Passage.digest, t.Passage.locator, t.Passage.offset).where(
         among(t.Passage.part_id, (part.id for part in artifact.parts if part.size)),
         or_(t.Passage.role.is_(None), t.Passage.role != Role.TOOL),
-        ~exists().where(t.Vector.passage_id == t.Passage.id, t.Vector.model == model),
+        _lacks_vector(model),
     )
     return query.order_by(t.Passage.part_id, t.Passage.ordinal)
+
+
+def _lacks_vector(model: str) -> ColumnElement[bool]:
+    return ~exists().where(t.Vector.passage_id == t.Passage.id, t.Vector.model == model)
 
 
 def _streams(places: Sequence[Place]) -> bool:
@@ -93,14 +101,13 @@ def _passages(artifact: t.Artifact, places: Sequence[Place]) -> Iterator[Passage
 def _save(artifact_id: UUID, model: str, vectors: "dict[UUID, inference.Vector]") -> None:
     with transaction() as db:
         locked(db, artifact_id)
-        place = t.Passage.part_id, t.Passage.scope_id, t.Passage.ordinal
+        current = select(t.Passage.id, t.Passage.part_id, t.Passage.scope_id, t.Passage.ordinal)
         rows, ordinals = [], defaultdict(list)
         for id, part_id, scope_id, ordinal in db.execute(
-            select(t.Passage.id, *place).where(among(t.Passage.id, vectors))
+            current.where(among(t.Passage.id, vectors), _lacks_vector(model))
         ):
-            rows.append({"passage_id": id, "part_id": part_id, "scope_id": scope_id, "embedding": vectors[id]})
+            rows.append((id, part_id, scope_id, model, HalfVector(vectors[id]).to_binary()))
             ordinals[part_id].append(ordinal)
-        if rows:
-            db.execute(insert(t.Vector).values(model=model).on_conflict_do_nothing(), rows)
+        copy_rows(db, t.Vector, VECTOR_COLUMNS, rows)
         for part_id, changed in ordinals.items():
             sketches.draw(db, part_id, changed)

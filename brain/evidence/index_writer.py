@@ -7,10 +7,11 @@ row, and with it its vectors and memories, and only its place is rewritten.
 import hashlib
 from collections import Counter
 from dataclasses import asdict, dataclass, field
+from operator import itemgetter
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import delete, update
+from sqlalchemy import ColumnElement, delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
@@ -23,6 +24,16 @@ from connectors.locators import Span
 
 DISPLACED = -1
 PLACE_COLUMNS = ("ordinal", "locator", "first", "last", "offset", "answers", "length")
+PASSAGE_COLUMNS = {
+    "id": "uuid",
+    "locator": "jsonb",
+    "digest": "bytea",
+    "time": "timestamptz",
+    **dict.fromkeys(["part_id", "scope_id", "ordinal", "first", "last", "length", "answers"], "int4"),
+    **dict.fromkeys(["offset", "wording"], "int8"),
+    **dict.fromkeys(["role", "speaker"], "text"),
+}
+POSTING_COLUMNS = {"term": "int4", "scope_id": "int4", "part_id": "int4", "block": "int4", "entries": "bytea"}
 
 
 @dataclass
@@ -68,13 +79,10 @@ class IndexWriter:
         """With `after`, which counts the earlier copies of the passages to come, those that are there stay."""
         self._db, self._artifact = db, artifact
         self._pending = {part.name: _Pending(part) for part in artifact.parts}
+        self._replaces = after is None and self._displace()
         if after is not None:
             self._pending[""].seen, self._pending[""].asked = after, _Asked(**artifact.bookmark or {})
             return
-        ids = [part.id for part in artifact.parts]
-        for table in (t.Posting, t.Sketch):
-            db.execute(delete(table).where(among(table.part_id, ids)))
-        db.execute(update(t.Passage).where(among(t.Passage.part_id, ids)).values(ordinal=DISPLACED))
         for part in artifact.parts:
             part.size, part.length, part.notes = 0, 0, []
 
@@ -98,15 +106,28 @@ class IndexWriter:
 
     def finish(self, title: str | None) -> None:
         """After appending there is no `title`, since the one that is indexed stays."""
-        ids = [part.id for part in self._artifact.parts]
         for pending in self._pending.values():
             self._flush(pending)
         if title is not None:
             for part in (part for part in self._artifact.parts if part.size):
                 self._write_postings(part, postings.TITLE_BLOCK, postings.pack(0, [postings.Wording(terms_of(title))]))
-                sketches.draw(self._db, part.id, range(0, part.size, postings.BLOCK))  # of the vectors that were kept
-        self._db.execute(delete(t.Passage).where(among(t.Passage.part_id, ids), t.Passage.ordinal == DISPLACED))
+        if self._replaces:
+            self._db.execute(delete(t.Passage).where(self._own(t.Passage), t.Passage.ordinal == DISPLACED))
+            for part in self._artifact.parts:  # the vectors that were kept have new places
+                sketches.draw(self._db, part.id, range(0, part.size, postings.BLOCK))
         self._artifact.bookmark = asdict(self._pending[""].asked)
+
+    def _displace(self) -> bool:
+        """Take the last revision out of its places, and say whether there was one."""
+        if not self._db.scalar(select(exists().where(self._own(t.Passage)))):
+            return False
+        for table in (t.Posting, t.Sketch):
+            self._db.connection().execute(delete(table).where(self._own(table)))
+        self._db.connection().execute(update(t.Passage).where(self._own(t.Passage)).values(ordinal=DISPLACED))
+        return True
+
+    def _own(self, table: type[t.Passage | t.Posting | t.Sketch]) -> ColumnElement[bool]:
+        return among(table.part_id, (part.id for part in self._artifact.parts))
 
     def _row(self, pending: _Pending, passage: Passage, length: int) -> dict[str, Any]:
         part, span, digest, turn = pending.part, Span.parse(passage.locator), passage.digest, passage.turn
@@ -133,17 +154,23 @@ class IndexWriter:
     def _flush(self, pending: _Pending) -> None:
         if not pending.rows:
             return
-        statement = insert(t.Passage.__table__)  # type: ignore[arg-type]
-        moved = {name: statement.excluded[name] for name in PLACE_COLUMNS}
-        self._db.execute(statement.on_conflict_do_update(index_elements=["id"], set_=moved), pending.rows)
+        self._write_passages(pending.rows)
         block, slot = divmod(pending.rows[0]["ordinal"], postings.BLOCK)
         write = self._extend_postings if slot else self._write_postings
         write(pending.part, block, postings.pack(slot, pending.wordings))
         pending.rows, pending.wordings = [], []
 
+    def _write_passages(self, rows: list[dict[str, Any]]) -> None:
+        if self._replaces:
+            statement = insert(t.Passage.__table__)  # type: ignore[arg-type]
+            moved = {name: statement.excluded[name] for name in PLACE_COLUMNS}
+            self._db.execute(statement.on_conflict_do_update(index_elements=["id"], set_=moved), rows)
+        else:
+            copy_rows(self._db, t.Passage, PASSAGE_COLUMNS, map(itemgetter(*PASSAGE_COLUMNS), rows))
+
     def _write_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
         rows = ((term, part.scope_id, part.id, block, packed) for term, packed in entries.items())
-        copy_rows(self._db, t.Posting, ("term", "scope_id", "part_id", "block", "entries"), rows)
+        copy_rows(self._db, t.Posting, POSTING_COLUMNS, rows)
 
     def _extend_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
         place = {"scope_id": part.scope_id, "part_id": part.id, "block": block}

@@ -1,6 +1,9 @@
 """Jobs are rows. Celery carries only their ids, after the commit, and `sweep` sends again whatever was lost.
 
 A message may come twice or late. Only a queued job can be claimed, so that does no harm.
+
+A request for a few sources takes the express queue, so that it passes any backlog. It keeps that right for as many
+steps as a small file needs, and a large one then waits its turn like the rest.
 """
 
 import logging
@@ -24,6 +27,8 @@ TASK = "brain.run_job"
 LEASE = timedelta(seconds=20)
 MOST_ATTEMPTS = 5
 RESEND_AFTER = timedelta(seconds=3)
+EXPRESS = "express"
+FEW_SOURCES, EXPRESS_STEPS = 10, 3
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +66,7 @@ def enqueue(db: Session, ids: Collection[UUID], stage: t.Stage = t.Stage.INDEX) 
         "error": None,
     }
     db.execute(statement.on_conflict_do_update(index_elements=[job.id], set_=requeued))
-    send_after_commit(db, ids, stage)
+    send_after_commit(db, ids, stage, express_steps=EXPRESS_STEPS if len(ids) <= FEW_SOURCES else 0)
 
 
 def refresh(ids: Collection[UUID]) -> None:
@@ -71,8 +76,9 @@ def refresh(ids: Collection[UUID]) -> None:
             enqueue(db, ids)
 
 
-def send_after_commit(db: Session, ids: Iterable[UUID], stage: t.Stage) -> None:
-    event.listen(db, "after_commit", lambda _: _send(ids, stage), once=True)
+def send_after_commit(db: Session, ids: Iterable[UUID], stage: t.Stage, *, express_steps: int = 0) -> None:
+    queue = EXPRESS if express_steps else str(stage)
+    event.listen(db, "after_commit", lambda _: _send(ids, queue, express_steps), once=True)
 
 
 def sweep() -> None:
@@ -87,12 +93,12 @@ def sweep() -> None:
                 send_after_commit(db, db.scalars(select(job.id).where(waiting, job.stage == stage)).all(), stage)
 
 
-def _send(ids: Iterable[UUID], stage: t.Stage) -> None:
+def _send(ids: Iterable[UUID], queue: str, express_steps: int) -> None:
     try:
         with _producer().producer_or_acquire() as producer:
             for id in ids:
                 _producer().send_task(
-                    TASK, [str(id)], queue=str(stage), producer=producer, retry=False, ignore_result=True
+                    TASK, [str(id), express_steps], queue=queue, producer=producer, retry=False, ignore_result=True
                 )
     except (KombuError, RedisError, OSError):
         log.warning("Redis did not take a job; the next sweep will send it again")

@@ -22,7 +22,7 @@ from connectors.base import Unreadable
 log = logging.getLogger(__name__)
 
 
-def run_job(id: UUID) -> None:
+def run_job(id: UUID, express_steps: int = 0) -> None:
     if (job := _claim(id)) is None:
         return
     if job.attempts > queue.MOST_ATTEMPTS:
@@ -37,14 +37,14 @@ def run_job(id: UUID) -> None:
         log.exception("a job failed", extra={"fields": {"job": id, "attempt": job.attempts}})
         _release(job, state=t.JobState.QUEUED, error=cause)
     else:
-        _advance(job, following)
+        _advance(job, following, max(express_steps - 1, 0))
 
 
 def _step(job: t.Job) -> t.Stage | None:
     if job.stage == t.Stage.INDEX:
         return t.Stage.ENRICH if index(job.id) else None
     try:
-        if embed_some(job.id):
+        if embed_some(job.id):  # back of the queue, so that other files' vectors come before this one's memories
             return t.Stage.ENRICH
         _interpret(job.id)
     except (Outdated, Unreadable):
@@ -94,7 +94,7 @@ def _renewing(job: t.Job) -> Iterator[None]:
         finished.set()
 
 
-def _advance(job: t.Job, following: t.Stage | None) -> None:
+def _advance(job: t.Job, following: t.Stage | None, express_steps: int) -> None:
     with transaction() as db:
         row = db.get(t.Job, job.id, with_for_update=True)
         if row is None or row.lease != job.lease:
@@ -103,7 +103,7 @@ def _advance(job: t.Job, following: t.Stage | None) -> None:
         row.stage, row.state = following or row.stage, t.JobState.QUEUED if following else t.JobState.DONE
         row.again, row.attempts, row.lease, row.error, row.updated_at = False, 0, None, None, func.now()
         if following:
-            queue.send_after_commit(db, [job.id], following)
+            queue.send_after_commit(db, [job.id], following, express_steps=express_steps)
 
 
 def _fail(job: t.Job, cause: str) -> None:

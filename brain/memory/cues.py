@@ -7,6 +7,7 @@ sieve. A sentence that matches no cue is no memory.
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from brain.episodes.speech import ACTIONS, DONE, INJECTION, PLANNED, PROGRESS, UNFINISHED, phrases
 from brain.memory.drafts import MemoryType
@@ -181,6 +182,7 @@ CUES = (
 )
 
 
+@lru_cache(maxsize=4096)  # the sieve asks, and then the scribe
 def cue_of(sentence: str) -> Cue | None:
     if len(sentence) > MAX_SENTENCE_CHARS or INJECTION.search(sentence):
         return None

@@ -11,6 +11,7 @@ CELL_BREAK = " | "
 FIGURES_SHOWN = 2
 
 _FIGURE = re.compile(r": [^\w]*[\d.,\s-]*\w?\W*$")
+_MARKUP = re.compile(r"(?<=\])\([^()]{0,500}\)|</?[a-z][^<>]{0,500}>")
 
 
 def is_row(passage: Passage) -> bool:
@@ -26,6 +27,7 @@ def gist(passage: Passage, artifact: t.Artifact, query: str | None = None) -> st
     """A turn goes with its speaker. Anything else goes with its file's name, its title and its heading.
 
     A row's figures tell a model little and would crowd out its label, so only those that a query asks for are kept.
+    Nor do the targets of links, or tags, which can be half of a page's tokens.
     """
     if passage.turn:
         return f"{passage.turn.speaker}: {passage.text}" if passage.turn.speaker else passage.text
@@ -33,7 +35,7 @@ def gist(passage: Passage, artifact: t.Artifact, query: str | None = None) -> st
         return passage.text
     stem = PurePath(artifact.name).stem
     title = "" if artifact.title == stem or passage.heading.startswith(artifact.title) else artifact.title
-    text = _telling_cells(passage.text, query) if is_row(passage) else passage.text
+    text = _telling_cells(passage.text, query) if is_row(passage) else _MARKUP.sub("", passage.text)
     return "\n".join(filter(None, (re.sub("[_-]", " ", stem), title, passage.heading, text)))
 
 

@@ -1,6 +1,6 @@
 """The connection to PostgreSQL."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, cast
@@ -51,11 +51,13 @@ def among(column: SQLColumnExpression[Any], values: Iterable[object]) -> ColumnE
     return column == any_(literal(list(values), ARRAY(cast(ColumnElement[Any], column).type)))
 
 
-def copy_rows(db: Session, table: type[Base], columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    statement = sql.SQL("COPY {} ({}) FROM STDIN").format(
+def copy_rows(db: Session, table: type[Base], columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> None:
+    """`columns` maps each column to the PostgreSQL type that its values are written as."""
+    statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT BINARY)").format(
         sql.Identifier(table.__tablename__), sql.SQL(", ").join(map(sql.Identifier, columns))
     )
     with driver(db).cursor() as cursor, cursor.copy(statement) as copy:
+        copy.set_types(list(columns.values()))
         for row in rows:
             copy.write_row(row)
 

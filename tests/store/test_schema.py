@@ -11,6 +11,7 @@ from brain.errors import Conflict
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from brain.store.upgrade import upgrade
+from tests.evidence.states import content, sql
 
 
 def test_the_migrated_schema_is_the_declared_one(brain):
@@ -30,6 +31,16 @@ def test_a_newer_format_is_refused_untouched(brain):
             db.execute(text("UPDATE alembic_version SET version_num = :stamp"), {"stamp": stamp})
 
 
+def test_a_brain_from_before_sketches_gets_them_as_it_is_upgraded(brain):
+    write_company(brain.folder)
+    brain.load(brain.folder)
+    before = content()
+    sql("DROP TABLE sketches; DROP FUNCTION draw_sketches; UPDATE alembic_version SET version_num = '0002'")
+    upgrade()
+    assert before["sketches"]
+    assert content() == before
+
+
 def rows_seen(user, table):
     try:
         with reading(Caller(user)) as view:
@@ -47,7 +58,10 @@ def test_a_query_that_forgets_the_filter_returns_nothing_from_any_table(brain):
     brain.user("ana", read="/elsewhere")
     tables = t.Base.metadata.tables
     assert [name for name, table in tables.items() if rows_seen("ana", table)] == []
-    assert all(rows_seen("owner", tables[name]) for name in ("artifacts", "postings", "vectors", "assertions", "packs"))
+    assert all(
+        rows_seen("owner", tables[name])
+        for name in ("artifacts", "postings", "vectors", "sketches", "assertions", "packs")
+    )
 
 
 def test_every_table_that_a_reader_may_select_has_row_level_security(brain):

@@ -1,0 +1,80 @@
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from sqlalchemy import select
+
+from brain.access.caller import OWNER, Caller
+from brain.access.transactions import reading
+from brain.retrieval import meaning, sketches
+from brain.retrieval.field import Field, key_of
+from brain.retrieval.postings import BLOCK
+from brain.store import tables as t
+from brain.store.postgres import transaction
+from tests.harness import MARCH
+
+TURNS = BLOCK + 44
+
+
+@pytest.fixture
+def talk(brain, monkeypatch):
+    """Two blocks of turns, in a field that counts as large."""
+    monkeypatch.setattr(meaning, "EXACT_UP_TO", 0)
+    monkeypatch.setattr(meaning, "SHORTLIST", 40)
+    brain.load(brain.log("talk.jsonl", *(("Ana", f"Item {number}") for number in range(TURNS))))
+
+
+def unit(vectors):
+    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
+
+
+def scatter(dimensions):
+    """Replace the vectors with random ones that share a direction, as a model's do. Gives them by key, and a query."""
+    query, *vectors = unit(np.random.default_rng(1).normal(2, 1, (TURNS + 1, dimensions)))
+    with transaction() as db:
+        rows = db.execute(select(t.Passage, t.Vector).join(t.Vector).order_by(t.Passage.ordinal)).all()
+        for (_, row), vector in zip(rows, vectors, strict=True):
+            row.embedding = vector.tolist()
+        db.flush()
+        sketches.draw(db, rows[0].Passage.part_id, range(TURNS))
+        return {key_of(row.Passage): vector for row, vector in zip(rows, vectors, strict=True)}, query
+
+
+def found(scan, *arguments, user=OWNER, as_of=None):
+    with reading(Caller(user)) as view:
+        keys, scores = scan(Field(view, as_of), *arguments)
+    return dict(zip(keys.tolist(), scores.tolist(), strict=True))
+
+
+@pytest.mark.usefixtures("talk")
+def test_estimates_follow_the_true_similarities_in_any_number_of_dimensions():
+    for dimensions in (384, 100):
+        vectors, query = scatter(dimensions)
+        estimated = found(sketches.estimates, query)
+        assert estimated.keys() == vectors.keys()
+        truths, guesses = np.array([(vector @ query, estimated[key]) for key, vector in vectors.items()]).T
+        assert np.corrcoef(truths, guesses)[0, 1] > 0.8
+        assert abs(np.mean(truths - guesses)) < truths.std() / 4
+
+
+@pytest.mark.usefixtures("talk")
+def test_a_shortlist_gives_what_an_exact_scan_does_also_as_of_an_earlier_time():
+    _, query = scatter(384)
+    now, then = (found(meaning.nearest, query, 5, as_of=time) for time in (None, MARCH + timedelta(hours=1)))
+    assert now == found(meaning.exactly_nearest, query, 5)
+    assert then == found(meaning.exactly_nearest, query, 5, as_of=MARCH + timedelta(hours=1))
+    assert len(then) == 5
+    assert then != now
+
+
+@pytest.mark.usefixtures("talk")
+def test_hidden_vectors_change_no_estimate_and_sketches_follow_a_move(brain):
+    _, query = scatter(384)
+    brain.user("ana", read="/acme")
+    before = found(sketches.estimates, query, user="ana")
+    id = brain.load(brain.write("pay.md", "Salaries rise in May."), "/hr")
+    assert found(sketches.estimates, query, user="ana") == before
+    brain.owner.post(f"/artifacts/{id}/move", space="/acme")
+    after = found(sketches.estimates, query, user="ana")
+    assert len(after) == TURNS + 1
+    assert after.items() > before.items()
