@@ -15,32 +15,32 @@ from benchmarks.labelled import Question, questions_of, start_loading
 from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
 from brain.evidence.quotes import passages_of
-from brain.retrieval.candidates import gather_signals
+from brain.retrieval.candidates import gather
 from brain.retrieval.field import Field, at_keys, key_of
 from brain.retrieval.search import Search, search
-from brain.retrieval.signals import WEIGHTS
+from brain.retrieval.weights import weigh
 from connectors.locators import Locator
 
 RESULTS = 30
 STAGES = {
-    "words": ["words"],
-    "words nearby": ["words nearby"],
+    "words": ["words", "words nearby", "distinct words nearby"],
     "meaning": ["meaning"],
+    "the conversation": ["meaning of the document"],
     "neighbouring turns": ["meaning of the turn before", "meaning of the turn after"],
-    "the document": ["meaning of the document", "title"],
-    "headings and labels": ["heading", "whole heading", "whole label"],
+    "the named document": ["named document", "heading in that document", "meaning in that document"],
+    "headers and labels": ["heading", "label"],
     "speaker and time": ["speaker", "time"],
-    "length and role": ["length", "tool output"],
+    "length and role": ["length", "tool output", "harness"],
 }
 
 
 def rankings(question: Question) -> dict[str, list[tuple[str, Locator]]]:
     caller, ranked = Caller(OWNER), {}
     with reading(caller, question.space) as view:
-        keys, signals = gather_signals(Field(view), question.text)
+        keys, kinds, signals = gather(Field(view), question.text)
         scores, best = np.zeros(len(keys)), {}
         for stage, names in STAGES.items():
-            scores += sum(WEIGHTS[name] * signals[name] for name in names)
+            scores += weigh(signals, kinds, names)
             best[stage] = keys[np.argsort(-scores)[:RESULTS]].tolist()
         rows = view.db.scalars(passages_of(view).where(at_keys({key for each in best.values() for key in each})))
         places = {key_of(row): (row.part.artifact.uri, row.locator) for row in rows}

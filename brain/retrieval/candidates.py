@@ -2,15 +2,19 @@
 
 from dataclasses import dataclass
 from itertools import starmap
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import and_, select
+from numpy.typing import NDArray
+from sqlalchemy import and_, or_, select
 
 from brain.inference import Vector
 from brain.retrieval import meaning
 from brain.retrieval.field import KEY, Field, Keys, Scores, at_keys, leading
+from brain.retrieval.gist import ROW_KEYS
 from brain.retrieval.question import Question
-from brain.retrieval.signals import WEIGHTS, Facts, Scales, signals_of
+from brain.retrieval.signals import Facts, Scales, signals_of
+from brain.retrieval.weights import weigh
 from brain.retrieval.words import match
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -25,35 +29,40 @@ class Candidate:
     score: float
 
 
+class Pool(NamedTuple):
+    keys: Keys
+    kinds: NDArray[np.intp]
+    signals: dict[str, Scores]
+
+
 def first_stage(field: Field, query: str) -> list[Candidate]:
     """Best first."""
-    keys, signals = gather_signals(field, query)
-    if not len(keys):
+    if (pool := gather(field, query)) is None:
         return []
-    scores = np.asarray(np.sum([weight * signals[name] for name, weight in WEIGHTS.items()], axis=0))
+    keys, scores = pool.keys, weigh(pool.signals, pool.kinds)
     return [Candidate(int(keys[at]), float(scores[at])) for at in np.lexsort((_content_order(field, keys), -scores))]
 
 
-def gather_signals(field: Field, query: str) -> tuple[Keys, dict[str, Scores]]:
+def gather(field: Field, query: str) -> Pool | None:
     _, passages, length = field.totals
     question, vector = Question.of(query), meaning.vector_of(field, query)
     matches = match(field, question)
     holding, words = matches.totals()
     best = float(words.max(initial=1e-9))
-    titles = matches.title_at(holding) / max(matches.titles.values(), default=1)
     near, similarities = meaning.nearest(field, vector, POOL)
-    by_words = _best(field, *field.in_time(holding, words / best + TITLE_SHARE * titles))
+    by_words = _best(field, *field.in_time(holding, words / best + TITLE_SHARE * matches.title_at(holding)))
     seeds = np.union1d(by_words, _best(field, near, similarities))
     if not (pool := _facts(field, np.concatenate([seeds, seeds[seeds % 2**32 > 0] - 1, seeds + 1]), vector)):
-        return seeds, {}
+        return None
     spread = (float(similarities.min()), float(similarities.max())) if len(near) else (0.0, 1.0)
-    keys = np.array([facts.key for facts in pool], np.int64)
-    return keys, signals_of(question, matches, pool, keys, Scales(best, length / passages, spread))
+    keys, kinds = np.array([(facts.key, facts.kind) for facts in pool], np.int64).T
+    return Pool(keys, kinds, signals_of(question, matches, pool, keys, Scales(best, length / passages, spread)))
 
 
 def _facts(field: Field, keys: Keys, vector: Vector) -> list[Facts]:
     row, embedded = t.Passage, and_(t.Vector.passage_id == t.Passage.id, meaning.in_current_model(field))
-    query = select(KEY.label("key"), row.role, row.speaker, row.time, row.length, -meaning.distance_to(vector))
+    similarity, is_row = -meaning.distance_to(vector), or_(*map(row.locator.has_key, ROW_KEYS))
+    query = select(KEY.label("key"), row.role, row.speaker, row.time, row.length, similarity, is_row)
     query = query.select_from(row).outerjoin(t.Vector, embedded).where(at_keys(np.setdiff1d(keys, field.too_late)))
     rows = field.view.db.execute(query.where(field.holds(row)).order_by("key"))
     return list(starmap(Facts, rows))

@@ -64,7 +64,7 @@ def leading(keys: Keys, scores: Scores, count: int) -> tuple[Keys, Scores]:
 def look_up(known: Keys, values: NDArray[Any], keys: Keys) -> Scores:
     """The values at `keys`, and 0 at a key that is not among the ascending `known`."""
     if not len(known):
-        return np.zeros(len(keys))
+        return np.zeros(keys.shape)
     places = np.searchsorted(known, keys).clip(max=len(known) - 1)
     return np.where(known[places] == keys, values[places], 0).astype(float)
 

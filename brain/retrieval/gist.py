@@ -9,13 +9,14 @@ from connectors.base import Passage
 
 CELL_BREAK = " | "
 FIGURES_SHOWN = 2
+ROW_KEYS = ("range", "rows")
 
 _FIGURE = re.compile(r": [^\w]*[\d.,\s-]*\w?\W*$")
 _MARKUP = re.compile(r"(?<=\])\([^()]{0,500}\)|</?[a-z][^<>]{0,500}>")
 
 
 def is_row(passage: Passage) -> bool:
-    return "range" in passage.locator or "rows" in passage.locator
+    return any(key in passage.locator for key in ROW_KEYS)
 
 
 def label_of(row: str) -> str:

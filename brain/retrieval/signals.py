@@ -1,8 +1,4 @@
-"""What is known of a candidate before its text is read. Each signal is about 1 for the best candidate.
-
-The weights were fitted on conversations, tables and documents together, and rounded. `benchmarks/stages.py` shows what
-each adds.
-"""
+"""What is known of a candidate before its text is read. Each signal is about 1 for the best candidate."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,27 +12,12 @@ from brain.retrieval import postings
 from brain.retrieval.field import Keys, Scores, look_up
 from brain.retrieval.question import Question
 from brain.retrieval.terms import terms_of
+from brain.retrieval.weights import Kind
 from brain.retrieval.words import Matches
 from connectors.base import Role
 
-WEIGHTS = {
-    "words": 0.5,
-    "words nearby": 3.1,
-    "meaning": 2.5,
-    "meaning of the turn before": 1.0,
-    "meaning of the turn after": 0.35,
-    "meaning of the document": 1.8,
-    "title": 1.9,
-    "heading": 0.7,
-    "whole heading": 3.8,
-    "whole label": 3.6,
-    "speaker": 2.0,
-    "time": 3.5,
-    "length": 1.1,
-    "tool output": -1.8,
-}
-NEARBY = {0: 1.0, -1: 0.8, 1: 0.8, -2: 0.6, 2: 0.6}
-TELLING_TITLE = 3.0
+# A passage and its neighbours, and the share that each lends it of a word.
+STEPS, SHARES = np.array([[0], [-1], [1], [-2], [2]]), np.array([[1.0], [0.8], [0.8], [0.6], [0.6]])
 NARROWEST_SPREAD = 0.02
 # People tell of a thing for weeks after it, and seldom long before.
 TOLD_BEFORE, TOLD_AFTER = timedelta(days=3), timedelta(days=14)
@@ -49,6 +30,11 @@ class Facts(NamedTuple):
     time: datetime | None
     length: int
     similarity: float | None
+    is_row: bool
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.TURN if self.role else Kind.ROW if self.is_row else Kind.PROSE
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,26 +50,31 @@ def signals_of(
     question: Question, matches: Matches, pool: Sequence[Facts], keys: Keys, scales: Scales
 ) -> dict[str, Scores]:
     """`keys` are the pool's, and ascend."""
-    return _of_words(matches, keys, scales) | _of_meaning(pool, keys, scales) | _of_facts(question, pool, scales)
+    signals = _of_words(matches, keys, scales) | _of_meaning(pool, keys, scales) | _of_facts(question, pool, scales)
+    named = matches.naming_at(keys)
+    return signals | {
+        "named document": named,
+        "heading in that document": named * signals["heading"],
+        "meaning in that document": named * signals["meaning"],
+    }
 
 
 def _of_words(matches: Matches, keys: Keys, scales: Scales) -> dict[str, Scores]:
-    words, nearby, heading, whole_heading, whole_label = np.zeros((5, len(keys)))
+    words, nearby, distinct, heading, label = np.zeros((5, len(keys)))
     for term in matches.terms:
-        words += term.score_at(keys)
-        nearby += np.max([share * term.score_at(keys + step) for step, share in NEARBY.items()], axis=0)
+        around = term.score_at(keys + STEPS)
+        words += around[0]
+        nearby += (SHARES * around).max(axis=0)
+        distinct += term.rarity * (SHARES * (around > 0)).max(axis=0)
         field = look_up(term.keys, term.fields, keys)
-        in_heading, in_label = (field > 0) & (field < postings.LABEL), field > postings.LABEL
-        heading += term.rarity * (in_heading & ~np.isin(keys >> 32, term.titled))
-        whole_heading += in_heading / field.clip(2)
-        whole_label += in_label / (field - postings.LABEL).clip(1)
+        heading += ((field > 0) & (field < postings.LABEL)) / field.clip(2)
+        label += (field > postings.LABEL) / (field - postings.LABEL).clip(1)
     return {
         "words": words / scales.words,
         "words nearby": nearby / scales.words,
-        "heading": heading / scales.words,
-        "whole heading": whole_heading,
-        "whole label": whole_label,
-        "title": matches.title_at(keys) / max([TELLING_TITLE, *matches.titles.values()]),
+        "distinct words nearby": distinct / scales.words,
+        "heading": heading,
+        "label": label,
     }
 
 
@@ -92,12 +83,12 @@ def _of_meaning(pool: Sequence[Facts], keys: Keys, scales: Scales) -> dict[str, 
     similarities = np.array([low if facts.similarity is None else facts.similarity for facts in pool])
     meaning = ((similarities - low) / max(high - low, NARROWEST_SPREAD)).clip(-0.5)
     _, parts = np.unique(keys >> 32, return_inverse=True)
-    best, is_turn = np.zeros(len(keys)), np.array([facts.role is not None for facts in pool])
+    best = np.zeros(len(keys))
     np.maximum.at(best, parts, meaning)
     return {
         "meaning": meaning,
-        "meaning of the turn before": is_turn * look_up(keys, meaning.clip(0), keys - 1),
-        "meaning of the turn after": is_turn * look_up(keys, meaning.clip(0), keys + 1),
+        "meaning of the turn before": look_up(keys, meaning.clip(0), keys - 1),
+        "meaning of the turn after": look_up(keys, meaning.clip(0), keys + 1),
         "meaning of the document": best[parts],
     }
 
@@ -109,6 +100,7 @@ def _of_facts(question: Question, pool: Sequence[Facts], scales: Scales) -> dict
         "time": np.array([_timeliness(facts.time, question.period) for facts in pool]),
         "length": np.log([(facts.length + 1) / (scales.length + 1) for facts in pool]).clip(-2, 1),
         "tool output": np.array([facts.role == Role.TOOL for facts in pool], float),
+        "harness": np.array([facts.role == Role.HARNESS for facts in pool], float),
     }
 
 

@@ -2,6 +2,9 @@
 
 A word that is in a document's title holds for the whole document, so each of its passages gets the same full credit for
 it. The question's other words then choose the passage.
+
+A question names a document by those words of its title that are seldom found elsewhere. "Leave" in the title of one
+page of a handbook names little, and a customer's name in that of their contract names it well.
 """
 
 from collections import defaultdict
@@ -10,16 +13,17 @@ from math import log
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import BigInteger, LargeBinary, func, select
+from sqlalchemy import LargeBinary, func, select
 
 from brain.retrieval import postings
-from brain.retrieval.field import Field, Keys, Scores, look_up
+from brain.retrieval.field import Field, Keys, Scores, first_key_of, look_up
 from brain.retrieval.question import Question
 from brain.store import tables as t
 from brain.store.postgres import among
 
 K1, B = 1.2, 0.6
 TITLE_CREDIT = 1.3
+TELLING_TITLE = 3.0
 
 _RUN = np.dtype([("start", ">i8"), ("bytes", ">i4")])
 
@@ -42,10 +46,11 @@ class Term:
 
 @dataclass(frozen=True, slots=True)
 class Matches:
-    """`titles` scores each part whose title has any of the question's own words."""
+    """`titles` scores each part whose title has any of the question's own words, and `names` how well they name it."""
 
     terms: list[Term]
     titles: dict[int, float]
+    names: dict[int, float]
 
     def totals(self) -> tuple[Keys, Scores]:
         """The score of every passage that holds a term. A title stands for its part's first passage."""
@@ -59,24 +64,35 @@ class Matches:
         return keys, sums
 
     def title_at(self, keys: Keys) -> Scores:
-        parts = sorted(self.titles)
-        return look_up(np.array(parts, np.int64), np.array([self.titles[part] for part in parts]), keys >> 32)
+        return _share_of_best(self.titles, keys)
+
+    def naming_at(self, keys: Keys) -> Scores:
+        return _share_of_best(self.titles, keys) * _share_of_best(self.names, keys)
 
 
 def match(field: Field, question: Question) -> Matches:
     parts, passages, length = field.totals
-    titled, titles = _titled(field, question), defaultdict[int, float](float)
-    for term in sorted(titled.keys() & (question.own | question.compounds.keys())):
-        for part in titled[term]:
-            titles[part] += _rarity(len(titled[term]), parts)
-    terms = []
+    titled, terms = _titled(field, question), {}
     for term, keys, entries in _postings(field, question):
         rarity = question.weights[term] * _rarity(len(keys), passages)
         counts, damping = entries["count"].astype(float), K1 * (1 - B + B * entries["length"] / (length / passages))
         joined = (titled.get(compound, []) for compound, pair in question.compounds.items() if term in pair)
         in_titles = np.array([part for some in (titled.get(term, []), *joined) for part in some], np.int64)
-        terms.append(Term(rarity, keys, rarity * counts * (K1 + 1) / (counts + damping), entries["field"], in_titles))
-    return Matches(terms, dict(titles))
+        terms[term] = Term(rarity, keys, rarity * counts * (K1 + 1) / (counts + damping), entries["field"], in_titles)
+    titles, names = defaultdict[int, float](float), defaultdict[int, float](float)
+    for term in sorted(titled.keys() & (question.own | question.compounds.keys())):
+        rarity = _rarity(len(titled[term]), parts)
+        confined = float(np.isin(terms[term].keys >> 32, titled[term]).mean()) if term in terms else 1.0
+        for part in titled[term]:
+            titles[part] += rarity
+            names[part] += rarity * confined
+    return Matches(list(terms.values()), dict(titles), dict(names))
+
+
+def _share_of_best(by_part: dict[int, float], keys: Keys) -> Scores:
+    parts = sorted(by_part)
+    scores = look_up(np.array(parts, np.int64), np.array([by_part[part] for part in parts]), keys >> 32)
+    return scores / max([TELLING_TITLE, *by_part.values()])
 
 
 def _titled(field: Field, question: Question) -> dict[int, list[int]]:
@@ -89,8 +105,7 @@ def _titled(field: Field, question: Question) -> dict[int, list[int]]:
 def _postings(field: Field, question: Question) -> list[tuple[int, Keys, NDArray[np.void]]]:
     """PostgreSQL joins each term's blocks, since a row apiece would cost far more than their bytes."""
     row = t.Posting
-    start = row.part_id.cast(BigInteger) * 2**32 + row.block * postings.BLOCK
-    run = func.int8send(start).op("||")(func.int4send(func.length(row.entries)))
+    run = func.int8send(first_key_of(row)).op("||")(func.int4send(func.length(row.entries)))
     all_runs, all_entries = (func.string_agg(column, b"", type_=LargeBinary) for column in (run, row.entries))
     query = select(row.term, all_runs, all_entries).where(
         among(row.term, question.weights), row.block >= 0, field.holds(row)
