@@ -1,5 +1,6 @@
 """What a server or worker reads from `BRAIN_*` environment variables. `docs/settings.md` explains each."""
 
+import os
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -24,7 +25,7 @@ class Settings(BaseSettings):
     cache: Path = Field(default_factory=lambda: user_cache_path("company-brain"))
     sources: Path | None = None
     log_level: Literal["debug", "info", "warning", "error"] = "info"
-    workers: PositiveInt | None = None
+    workers: PositiveInt = min(os.cpu_count() or 1, 8)
 
     public_url: str | None = None
     allowed_hosts: Annotated[list[str], NoDecode, BeforeValidator(_split)] = []

@@ -17,8 +17,6 @@ from brain.home import Home
 
 app = Typer()
 
-MOST_WORKERS = 8
-
 
 @app.command()
 def up(as_json: AsJson = False) -> None:
@@ -87,7 +85,7 @@ def worker() -> None:
     redis_url()  # to fail now if it is not set
     upgrade()
     inference.prepare()
-    processes = settings().workers or min(os.cpu_count() or 1, MOST_WORKERS)
+    processes = settings().workers
     options = ["--beat", f"--concurrency={processes}", "--without-mingle", "--without-gossip", "--without-heartbeat"]
     os.execv(sys.executable, [sys.executable, "-P", "-m", "celery", "--quiet", "--app=workers.app", "worker", *options])
 

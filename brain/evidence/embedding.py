@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
 
 from pgvector import HalfVector
@@ -13,6 +14,7 @@ from brain.evidence import parser, sandbox
 from brain.evidence.origins import locked, managed_passage, origin_of
 from brain.retrieval import sketches
 from brain.retrieval.gist import gist
+from brain.settings import settings
 from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.postgres import among, copy_rows, transaction
@@ -45,23 +47,31 @@ def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
         rows = db.execute(_unembedded(artifact, model.name).limit(_slice_size(db, artifact))).all()
         managed = [managed_passage(db, artifact)] if artifact.is_managed else []
     places, wanted = [Place(row.locator, row.offset) for row in rows], defaultdict(list)
-    vectors: dict[UUID, inference.Vector] = {}
+    texts: dict[UUID, str] = {}
     for row in rows:
         wanted[row.digest].append(row.id)
     if not wanted:
         return False
     for passage in managed or _passages(artifact, places):
         if ids := wanted.pop(passage.digest, None):
-            vectors |= dict.fromkeys(ids, model.embed_passage(gist(passage, artifact)))
-        if len(vectors) >= SLICE:
-            _save(id, model.name, vectors)
-            vectors.clear()
+            texts |= dict.fromkeys(ids, gist(passage, artifact))
+        if len(texts) >= SLICE:
+            _save(id, model.name, _embed(model, texts))
+            texts.clear()
         if not wanted and _streams(places):
             break
-    _save(id, model.name, vectors)
+    _save(id, model.name, _embed(model, texts))
     if wanted:
         raise Outdated
     return True
+
+
+def _embed(model: "inference.Embedder", texts: dict[UUID, str]) -> "dict[UUID, inference.Vector]":
+    """On several threads, or one large file would keep to one core while the other processes had nothing to do."""
+    distinct = list(dict.fromkeys(texts.values()))
+    with ThreadPoolExecutor(settings().workers) as threads:
+        vectors = dict(zip(distinct, threads.map(model.embed_passage, distinct), strict=True))
+    return {id: vectors[text] for id, text in texts.items()}
 
 
 def _slice_size(db: Session, artifact: t.Artifact) -> int:

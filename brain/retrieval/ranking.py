@@ -15,7 +15,7 @@ from brain.retrieval.field import Field, at_keys, key_of
 from brain.retrieval.gist import gist
 
 DEPTH = 20
-RERANKER_WEIGHT = 0.2
+RERANKER_WEIGHT = 0.3
 RELEVANT = -5.0
 
 _threads = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="rerank")
