@@ -11,7 +11,7 @@ from brain.logs import configure_logging
 from brain.settings import settings
 from brain.store.tables import Stage
 
-NICENESS = 6  # a fifth of a contested core, so that a busy machine still gets its files understood
+NICENESS = 10  # a tenth of a contested core, so that a busy machine still gets its files understood
 UPKEEP = "upkeep"
 SCHEDULE = {
     "brain.sweep": 5,
