@@ -1,6 +1,7 @@
 """What each stage of retrieval adds to recall: `python -m benchmarks.stages SET BUDGET [--any] [--home DIR]`.
 
-Stages are added one at a time, in the order of the table. `benchmarks/labelled.py` has the layout of a set.
+It scores a whole search, its first stage alone, which lacks the cross-encoder, and that with each stage left out in
+turn. `benchmarks/labelled.py` has the layout of a set.
 """
 
 import argparse
@@ -18,15 +19,14 @@ from brain.evidence.quotes import passages_of
 from brain.retrieval.candidates import gather
 from brain.retrieval.field import Field, at_keys, key_of
 from brain.retrieval.search import Search, search
-from brain.retrieval.weights import weigh
+from brain.retrieval.weights import WEIGHTS, weigh
 from connectors.locators import Locator
 
 RESULTS = 30
 STAGES = {
     "words": ["words", "words nearby", "distinct words nearby"],
-    "meaning": ["meaning"],
-    "the conversation": ["meaning of the document"],
-    "neighbouring turns": ["meaning of the turn before", "meaning of the turn after"],
+    "meaning": ["meaning", "meaning in that document"],
+    "the talk around a turn": ["meaning of the turn before", "meaning of the turn after", "meaning of the document"],
     "the named document": ["named document", "heading in that document", "meaning in that document"],
     "headers and labels": ["heading", "label"],
     "speaker and time": ["speaker", "time"],
@@ -35,18 +35,19 @@ STAGES = {
 
 
 def rankings(question: Question) -> dict[str, list[tuple[str, Locator]]]:
-    caller, ranked = Caller(OWNER), {}
+    caller = Caller(OWNER)
     with reading(caller, question.space) as view:
         keys, kinds, signals = gather(Field(view), question.text)
-        scores, best = np.zeros(len(keys)), {}
-        for stage, names in STAGES.items():
-            scores += weigh(signals, kinds, names)
-            best[stage] = keys[np.argsort(-scores)[:RESULTS]].tolist()
+        left_out = {"first stage": []} | {f"  without {stage}": names for stage, names in STAGES.items()}
+        best = {
+            label: keys[np.argsort(-weigh(signals, kinds, WEIGHTS.keys() - names))[:RESULTS]].tolist()
+            for label, names in left_out.items()
+        }
         rows = view.db.scalars(passages_of(view).where(at_keys({key for each in best.values() for key in each})))
         places = {key_of(row): (row.part.artifact.uri, row.locator) for row in rows}
-        ranked = {stage: [places[key] for key in each] for stage, each in best.items()}
     results = search(caller, Search(query=question.text, space=question.space, limit=RESULTS)).results
-    return ranked | {"the cross-encoder": [(result.uri, result.locator) for result in results]}
+    whole = {"search": [(result.uri, result.locator) for result in results]}
+    return whole | {label: [places[key] for key in each] for label, each in best.items()}
 
 
 def main() -> None:
@@ -63,7 +64,7 @@ def main() -> None:
             for stage, places in rankings(question).items():
                 recalls[stage].append(question.recall(places, arguments.budget, one_is_enough=arguments.any))
     for stage, values in recalls.items():
-        print(f"{stage:<22}{mean(values):.3f}")
+        print(f"{stage:<34}{mean(values):.3f}")
 
 
 if __name__ == "__main__":
