@@ -1,13 +1,14 @@
 """Estimate the similarity of a million passages from a sixteenth of their vectors' bytes.
 
-One row sketches one block of one part. It holds the mean of the block's vectors, its centre c, and for each vector x:
+One row sketches one block of one part. It holds the mean of the block's vectors, its centre c, in 16-bit floats, and
+for each vector x:
 
     slot      its place in the block
     distance  |x - c|
     signs     one bit for each dimension of x - c
 
 Vectors have unit length, so for a query q, 2 q·x = 2 - |q - c|² - |x - c|² + 2 (q - c)·(x - c). Only the last product
-has to be estimated. q - c is written as a weighted sum of a few vectors of signs, and the product of two such vectors
+has to be estimated. q - c is written as a weighted sum of two vectors of signs, and the product of two such vectors
 is a count of differing bits. This is the idea of RaBitQ (Gao and Long, 2024), without its rotation.
 
 A sketch depends on its own block alone, so nothing that a caller cannot read has any say in an estimate.
@@ -29,9 +30,11 @@ from brain.retrieval.postings import BLOCK
 from brain.store import tables as t
 from brain.store.postgres import stream_rows
 
-QUERY_PLANES = 3
+COARSE, FINE = 1.23, 0.66  # the levels that lose least of normally distributed values, over their mean size
 BATCH = 256
-CENTRE_HEADER = 4
+
+# Every big-endian half, by its bits. Looking one up is quicker than NumPy's conversion.
+_HALVES = np.arange(2**16, dtype=np.uint16).view(">f2").astype(np.float32)
 
 
 def draw(db: Session, part_id: int, ordinals: Iterable[int]) -> None:
@@ -43,7 +46,7 @@ def draw(db: Session, part_id: int, ordinals: Iterable[int]) -> None:
 def estimates(field: Field, query: Vector) -> tuple[Keys, Scores]:
     """The estimated similarity of each of the field's passages that has a vector."""
     row = t.Sketch
-    scan = select(first_key_of(row), func.halfvec_send(row.centre), row.entries)
+    scan = select(first_key_of(row), row.centre, row.entries)
     rows = stream_rows(field.view.db, scan.where(row.model == field.model, field.holds(row)))
     keys, similarities = [np.empty(0, np.int64)], [np.empty(0)]
     while batch := list(islice(rows, BATCH)):
@@ -58,7 +61,7 @@ def _estimate(
 ) -> tuple[Keys, Scores]:
     dimensions, layout = len(query), _layout(len(query))
     entries, sizes = np.frombuffer(b"".join(blocks), layout), np.array([*map(len, blocks)]) // layout.itemsize
-    offsets = query - np.frombuffer(b"".join(centres), ">f2").reshape(len(blocks), -1)[:, CENTRE_HEADER // 2 :]
+    offsets = query - _HALVES.take(np.frombuffer(b"".join(centres), np.uint16)).reshape(len(blocks), -1)
     distances = entries["distance"].astype(np.float32)
     # The signs of a typical vector make a cosine of √(2/π) with it.
     products = _products(offsets, entries["signs"].T.copy(), sizes) * distances / sqrt(dimensions * 2 / pi)
@@ -68,14 +71,19 @@ def _estimate(
 
 def _products(offsets: Vector, signs: NDArray[np.unsignedinteger], sizes: NDArray[np.int64]) -> Vector:
     """Each block's offset times each of its vectors of signs, which are the columns of `signs`."""
-    products, rest = np.zeros(signs.shape[1], np.float32), offsets
-    for _ in range(QUERY_PLANES):
-        weights = np.abs(rest).mean(axis=1, keepdims=True)
-        plane = np.packbits(~np.signbit(rest), axis=1).view(signs.dtype).T
+    products = np.zeros(signs.shape[1], np.float32)
+    for weights, positive in _as_signs(offsets):
+        plane = np.packbits(positive, axis=1).view(signs.dtype).T
         differing = np.bitwise_count(signs ^ plane.repeat(sizes, axis=1)).sum(axis=0, dtype=np.int16)
         products += weights.repeat(sizes) * (offsets.shape[1] - 2 * differing)
-        rest = rest - np.copysign(weights, rest)
     return products
+
+
+def _as_signs(offsets: Vector) -> list[tuple[Vector, NDArray[np.bool_]]]:
+    """Two weighted vectors of signs whose sum takes each value to the nearest of four levels."""
+    positive, lengths = offsets > 0, np.abs(offsets)
+    mean = lengths.mean(axis=1)
+    return [(COARSE * mean, positive), (FINE * mean, positive == (lengths > COARSE * mean[:, np.newaxis]))]
 
 
 def _layout(dimensions: int) -> np.dtype[np.void]:

@@ -1,8 +1,7 @@
-"""Add sketches of the vectors, and draw them for the vectors that are there."""
+"""Search a large brain quickly: sketch its vectors, and index its sources by status."""
 
 import sqlalchemy as sa
 from alembic import op
-from pgvector.sqlalchemy import HALFVEC
 
 revision = "0003"
 down_revision = "0002"
@@ -11,6 +10,7 @@ READABLE = "scope_id IN (SELECT unnest(nullif(current_setting('brain.scopes', tr
 
 
 def upgrade() -> None:
+    op.create_index("artifacts_status_index", "artifacts", ["status"])
     _create_sketches()
     _create_drawing()
     op.execute("""
@@ -23,7 +23,7 @@ def _create_sketches() -> None:
         "sketches",
         sa.Column("model", sa.Text(collation="C"), nullable=False),
         sa.Column("block", sa.Integer(), nullable=False),
-        sa.Column("centre", HALFVEC(), nullable=False),
+        sa.Column("centre", sa.LargeBinary(), nullable=False),
         sa.Column("entries", sa.LargeBinary(), nullable=False),
         sa.Column("part_id", sa.Integer(), nullable=False),
         sa.Column("scope_id", sa.Integer(), nullable=False),
@@ -36,6 +36,7 @@ def _create_sketches() -> None:
         ),
         sa.PrimaryKeyConstraint("part_id", "block", "model", name="sketches_pk"),
     )
+    op.execute("ALTER TABLE sketches SET (toast_tuple_target = 8160)")  # a scan reads every byte, so keep them in line
     op.create_index("sketches_scope_id_index", "sketches", ["scope_id"])
     op.execute("ALTER TABLE sketches ENABLE ROW LEVEL SECURITY")
     op.execute(f"CREATE POLICY readable ON sketches FOR SELECT USING ({READABLE})")
@@ -58,13 +59,13 @@ def _create_drawing() -> None:
                 ), centres AS MATERIALIZED (
                     SELECT model, avg(embedding) AS centre FROM members GROUP BY model
                 )
-                SELECT scope_id, model, centre, string_agg(
+                SELECT scope_id, model, substring(halfvec_send(centre) FROM 5) AS centre, string_agg(
                     int2send(slot::smallint)
                     || float4send(l2_distance(embedding, centre)::real)
                     || substring(varbit_send(binary_quantize(embedding - centre)) FROM 5),
                     '' ORDER BY slot
                 ) AS entries
-                FROM members JOIN centres USING (model) GROUP BY scope_id, model, centre
+                FROM members JOIN centres USING (model) GROUP BY scope_id, model, centres.centre
             ) AS drawn;
         $$
     """)

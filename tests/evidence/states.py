@@ -15,7 +15,7 @@ _CONTENT = {
     "passages": f'SELECT path, ordinal, locator::text, "offset", digest, answers FROM passages x {_OF_FILE}',
     "postings": f"SELECT path, parts.name, term, block, entries FROM postings x {_OF_FILE}",
     "vectors": f"SELECT path, digest, embedding::text FROM vectors x {_OF_FILE} JOIN passages p ON p.id = passage_id",
-    "sketches": f"SELECT path, parts.name, block, centre::text, entries FROM sketches x {_OF_FILE}",
+    "sketches": f"SELECT path, parts.name, block, centre, entries FROM sketches x {_OF_FILE}",
     "episodes": f"SELECT path, x.title, first, last, x.status FROM episodes x {_OF_FILE}",
     "memories": f"SELECT array_agg(path || statement ORDER BY path, statement)"
     f" FROM assertions x {_OF_FILE} GROUP BY memory_id",

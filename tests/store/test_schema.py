@@ -35,7 +35,8 @@ def test_a_brain_from_before_sketches_gets_them_as_it_is_upgraded(brain):
     write_company(brain.folder)
     brain.load(brain.folder)
     before = content()
-    sql("DROP TABLE sketches; DROP FUNCTION draw_sketches; UPDATE alembic_version SET version_num = '0002'")
+    sql("DROP TABLE sketches; DROP FUNCTION draw_sketches; DROP INDEX artifacts_status_index")
+    sql("UPDATE alembic_version SET version_num = '0002'")
     upgrade()
     assert before["sketches"]
     assert content() == before

@@ -81,7 +81,7 @@ class Artifact(Registration, Base):
     name: Mapped[str]
     title: Mapped[str]
     kind: Mapped[str]
-    status: Mapped[Status] = mapped_column(default=Status.PENDING)
+    status: Mapped[Status] = mapped_column(default=Status.PENDING, index=True)
     availability: Mapped[Availability] = mapped_column(default=Availability.AVAILABLE)
     reason: Mapped[str | None]
     notes: Mapped[list[str]] = mapped_column(default=list)
@@ -219,5 +219,5 @@ class Sketch(InPart, Base):
 
     model: Mapped[str]
     block: Mapped[int]
-    centre: Mapped[list[float]] = mapped_column(HALFVEC())
+    centre: Mapped[bytes]
     entries: Mapped[bytes]
