@@ -28,7 +28,7 @@ STAGES = {
     "meaning": ["meaning", "meaning in that document"],
     "the talk around a turn": ["meaning of the turn before", "meaning of the turn after", "meaning of the document"],
     "the named document": ["named document", "heading in that document", "meaning in that document"],
-    "headers and labels": ["heading", "label"],
+    "headings and labels": ["heading", "heading in that document", "jargon in the heading", "label"],
     "speaker and time": ["speaker", "time"],
     "length and role": ["length", "tool output", "harness"],
 }

@@ -41,9 +41,13 @@ _PERIODS = [
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """`compounds` maps two adjacent words run together, as file names have them, to the terms of the two."""
+    """`jargon` is the terms of what the thesaurus knows in it, and of what that stands for.
+
+    `compounds` maps two adjacent words run together, as file names have them, to the terms of the two.
+    """
 
     own: frozenset[int]
+    jargon: frozenset[int]
     weights: dict[int, float]
     compounds: dict[int, frozenset[int]]
     period: tuple[datetime, datetime] | None
@@ -54,7 +58,7 @@ class Question:
         pairs = islice(pairwise(re.findall(r"[^\W\d_]+", query)), MOST_TERMS)
         compounds = {term: frozenset(terms_of(f"{a} {b}")) for a, b in pairs for term in terms_of(f"{a}{b}".lower())}
         related = dict.fromkeys(terms_of(" ".join(related_phrases(query))), RELATED_WEIGHT)
-        return cls(frozenset(own), related | own, compounds, period_in(query))
+        return cls(frozenset(own), frozenset(related), related | own, compounds, period_in(query))
 
 
 def related_phrases(query: str) -> list[str]:

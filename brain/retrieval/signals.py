@@ -60,20 +60,26 @@ def signals_of(
 
 
 def _of_words(matches: Matches, keys: Keys, scales: Scales) -> dict[str, Scores]:
-    words, nearby, distinct, heading, label = np.zeros((5, len(keys)))
+    words, nearby, distinct, heading, jargon, jargon_count, label = np.zeros((7, len(keys)))
     for term in matches.terms:
         around = term.score_at(keys + STEPS)
         words += around[0]
         nearby += (SHARES * around).max(axis=0)
         distinct += term.rarity * (SHARES * (around > 0)).max(axis=0)
         field = look_up(term.keys, term.fields, keys)
-        heading += ((field > 0) & (field < postings.LABEL)) / field.clip(2)
+        share_of_heading = ((field > 0) & (field < postings.LABEL)) / field.clip(2)
+        heading += share_of_heading
+        if term.is_jargon:
+            jargon += share_of_heading
+            jargon_count += share_of_heading > 0
         label += (field > postings.LABEL) / (field - postings.LABEL).clip(1)
     return {
         "words": words / scales.words,
         "words nearby": nearby / scales.words,
         "distinct words nearby": distinct / scales.words,
         "heading": heading,
+        # "Balance sheet" as a heading is what was asked for. "Statement" or "time" alone may be anything.
+        "jargon in the heading": jargon * (jargon_count > 1),
         "label": label,
     }
 

@@ -23,22 +23,23 @@ class Kind(IntEnum):
 # fmt: off
 WEIGHTS = {
     #                             prose   row  turn
-    "words":                      ( 1.0,  3.4,  0.0),
+    "words":                      ( 1.1,  3.4,  0.0),
     "words nearby":               ( 3.4,  3.2,  1.9),
     "distinct words nearby":      ( 0.0,  0.0,  2.0),
-    "meaning":                    ( 5.5,  3.2,  1.8),
+    "meaning":                    ( 5.2,  3.2,  1.8),
     "meaning of the turn before": ( 0.0,  0.0,  0.9),
     "meaning of the turn after":  ( 0.0,  0.0,  0.5),
     "meaning of the document":    ( 0.0,  0.0,  3.0),
-    "named document":             ( 3.1,  2.0,  2.0),
-    "heading in that document":   ( 6.5,  0.0,  0.0),
+    "named document":             ( 4.0,  2.0,  2.0),
+    "heading in that document":   ( 2.0,  0.0,  0.0),
     # Every vector of a document holds its name, so there a close one says less.
-    "meaning in that document":   (-3.7,  0.0,  0.0),
+    "meaning in that document":   (-3.0,  0.0,  0.0),
     "heading":                    ( 0.0,  1.4,  0.0),
+    "jargon in the heading":      ( 9.0,  0.0,  0.0),
     "label":                      ( 0.0,  3.0,  0.0),
     "speaker":                    ( 0.0,  0.0,  2.4),
     "time":                       ( 0.0,  0.0,  4.0),
-    "length":                     ( 0.5,  1.9,  0.8),
+    "length":                     ( 0.2,  1.9,  0.8),
     "tool output":                ( 0.0,  0.0, -3.2),
     "harness":                    ( 0.0,  0.0, -1.4),
 }

@@ -33,6 +33,7 @@ class Term:
     """One term's passages, by ascending key, and the parts that have it in their titles."""
 
     rarity: float
+    is_jargon: bool
     keys: Keys
     scores: Scores
     fields: NDArray[np.uint8]
@@ -78,7 +79,8 @@ def match(field: Field, question: Question) -> Matches:
         counts, damping = entries["count"].astype(float), K1 * (1 - B + B * entries["length"] / (length / passages))
         joined = (titled.get(compound, []) for compound, pair in question.compounds.items() if term in pair)
         in_titles = np.array([part for some in (titled.get(term, []), *joined) for part in some], np.int64)
-        terms[term] = Term(rarity, keys, rarity * counts * (K1 + 1) / (counts + damping), entries["field"], in_titles)
+        scores = rarity * counts * (K1 + 1) / (counts + damping)
+        terms[term] = Term(rarity, term in question.jargon, keys, scores, entries["field"], in_titles)
     titles, names = defaultdict[int, float](float), defaultdict[int, float](float)
     for term in sorted(titled.keys() & (question.own | question.compounds.keys())):
         rarity = _rarity(len(titled[term]), parts)

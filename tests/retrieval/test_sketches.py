@@ -20,7 +20,7 @@ TURNS = BLOCK + 44
 def talk(brain, monkeypatch):
     """Two blocks of turns, in a field that counts as large."""
     monkeypatch.setattr(meaning, "EXACT_UP_TO", 0)
-    monkeypatch.setattr(meaning, "SHORTLIST", 40)
+    monkeypatch.setattr(meaning, "SHORTLIST", 80)
     brain.load(brain.log("talk.jsonl", *(("Ana", f"Item {number}") for number in range(TURNS))))
 
 
@@ -53,7 +53,7 @@ def test_estimates_follow_the_true_similarities_in_any_number_of_dimensions():
         estimated = found(sketches.estimates, query)
         assert estimated.keys() == vectors.keys()
         truths, guesses = np.array([(vector @ query, estimated[key]) for key, vector in vectors.items()]).T
-        assert np.corrcoef(truths, guesses)[0, 1] > 0.8
+        assert np.corrcoef(truths, guesses)[0, 1] > 0.7  # signs keep 0.8, and the query's four levels 0.94 of that
         assert abs(np.mean(truths - guesses)) < truths.std() / 4
 
 

@@ -30,6 +30,13 @@ def test_a_files_name_finds_the_document_and_a_heading_the_page(brain):
     assert (result["uri"].rpartition("/")[2], result["locator"]) == ("BLUEHERON_2025.pdf", {"pages": [2, 2]})
 
 
+def test_a_heading_that_shares_a_word_does_not_outrank_prose_that_answers(brain):
+    brain.write("time-off.md", "# Time off\n\nThe office is closed on public holidays.")
+    brain.write("parents.md", "# Family\n\nAfter a birth or an adoption, parents get twelve paid weeks away.")
+    brain.load(brain.folder)
+    assert "twelve" in best(brain, "How much time off do I get when I have a baby?")["quote"]
+
+
 def test_a_rows_label_outweighs_the_same_word_in_a_header(brain):
     rows = [("Depot", "Rent", "Share of Oslo total"), ("Oslo harbour annex", 5, 1), ("Oslo", 9, 2), ("Riga", 4, 3)]
     brain.load(brain.workbook("depots.xlsx", Rents=rows))
