@@ -37,6 +37,12 @@ class Bench:
         if failed := [each["reason"] for each in state["artifacts"] if each["status"] == "failed"]:
             raise SystemExit(failed[0])
 
+    def wait_for_vectors(self) -> None:
+        """For a corpus without tool output, in which every passage gets one."""
+        passages = self.rows("passages")
+        while self.rows("vectors") < passages:
+            time.sleep(0.1)
+
     def load(self, path: Path, space: str | None = None) -> None:
         self.wait(self.start(path, space))
 

@@ -119,8 +119,9 @@ def median_pack(label: str, client: Client, tasks: list[str]) -> float:
         if client.post("/context", task=task)["warnings"]:
             raise SystemExit("the copies do not match their files")
 
-    ask(tasks[0])
-    seconds = statistics.median(seconds_of(ask, task) for task in tasks[1:])
+    for task in tasks:  # to load the models and fill the database's buffers; quotes are not cached for long enough
+        ask(task)
+    seconds = statistics.median(seconds_of(ask, task) for task in tasks)
     print(f"{label}: {seconds * 1000:.0f} ms", flush=True)
     return seconds
 
@@ -140,7 +141,7 @@ def main() -> None:
     parser.add_argument("--passages", type=int, default=1_000_000, metavar="N")
     parser.add_argument("--turns", type=int, default=500, metavar="N", help="How many passages a file has.")
     arguments = parser.parse_args()
-    tasks = [question.text for question in questions_of(arguments.set)[::20][: ASKED + 1]]
+    tasks = [question.text for question in questions_of(arguments.set)[::20][:ASKED]]
     with running(quote_seconds=1) as bench:
         templates = understand_templates(bench, arguments.set, arguments.turns)
         narrow = Client(bench.client.url, bench.client.post("/tokens", spaces=["/small"])["token"])

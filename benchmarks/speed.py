@@ -31,8 +31,7 @@ def loading(bench: Bench, folder: Path) -> None:
     bare, started = _bare_rate(folder), time.perf_counter()
     bench.wait(since := start_loading(bench, folder), "searchable")
     searchable, early, total = time.perf_counter(), bench.rows("vectors"), bench.rows("passages")
-    while bench.rows("vectors") < total:
-        time.sleep(0.1)
+    bench.wait_for_vectors()
     embedded = time.perf_counter()
     bench.wait(since)
     first = time.perf_counter() - started

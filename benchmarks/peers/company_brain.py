@@ -1,6 +1,5 @@
 """Company Brain, with its defaults, over HTTP."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,8 +20,7 @@ class CompanyBrain(Product):
             client.post("/artifacts", uris=[str(each.folder)], space=each.space)
         self.since = client.post("/understand")["since"]
         self.bench.wait(self.since, "searchable")
-        while (backlog := client.get("/index")["backlog"])["sources"] and backlog["jobs"]:
-            time.sleep(0.2)
+        self.bench.wait_for_vectors()
 
     def finish(self) -> None:
         self.bench.wait(self.since)

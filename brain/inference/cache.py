@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from brain.errors import Unavailable
 from brain.settings import settings
 
-FORMAT = 2  # raise this when a conversion's output changes
+FORMAT = 1  # raise this when an older conversion can no longer be run; it makes every user download again
 
 
 def prepare() -> None:

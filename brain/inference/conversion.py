@@ -1,4 +1,4 @@
-"""From a published model to the three files that are run: `model.onnx`, `tokenizer.json` and `manifest.json`."""
+"""From a published model to the files that are run: the graph, its weights, the tokenizer and a manifest."""
 
 import json
 import re
@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from onnx import save_model
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
@@ -53,7 +54,8 @@ def convert(name: str, source: Path, target: Path) -> None:
     except (SafetensorError, TypeError, ValueError) as error:
         raise Unavailable(f"Cannot use the model {name}: {error}.") from error
     target.mkdir()
-    (target / "model.onnx").write_bytes(model.SerializeToString())
+    # Weights in a file of their own are mapped into memory, so that processes share them.
+    save_model(model, target / "model.onnx", save_as_external_data=True, location="weights.bin")
     (target / "manifest.json").write_text(manifest.model_dump_json())
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 

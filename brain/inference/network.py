@@ -52,6 +52,7 @@ class Network:
 def _session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False  # it would keep the memory of the busiest moment for good
     options.log_severity_level = 3
     slower = ["SkipLayerNormFusion"]  # the fused operator takes four times as long as its two halves
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"], disabled_optimizers=slower)

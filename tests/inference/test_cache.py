@@ -49,7 +49,7 @@ def test_racing_first_uses_leave_one_whole_model(folder):
     with ThreadPoolExecutor(4) as pool:
         [target] = set(pool.map(cache.converted, [str(folder)] * 4))
     assert cached_folders(folder) == [target]
-    assert sorted(path.name for path in target.iterdir()) == ["manifest.json", "model.onnx", "tokenizer.json"]
+    assert {path.name for path in target.iterdir()} == {"manifest.json", "model.onnx", "weights.bin", "tokenizer.json"}
 
 
 def test_new_weights_in_the_same_folder_are_converted_again(folder):
