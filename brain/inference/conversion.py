@@ -56,6 +56,7 @@ def convert(name: str, source: Path, target: Path) -> None:
     target.mkdir()
     # Weights in a file of their own are mapped into memory, so that processes share them.
     save_model(model, target / "model.onnx", save_as_external_data=True, location="weights.bin")
+    shutil.copymode(target / "model.onnx", target / "weights.bin")  # ONNX makes it private, and a cache may be shared
     (target / "manifest.json").write_text(manifest.model_dump_json())
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 
