@@ -1,12 +1,14 @@
 """Stream rows out of PostgreSQL and into it, in COPY's text format."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, cast
+from typing import Any
 
 import psycopg
 from psycopg import sql
 from sqlalchemy import Select
 from sqlalchemy.orm import Session
+
+from brain.store.postgres import driver
 
 
 def copy_out(db: Session, query: Select[Any]) -> Iterator[bytes]:
@@ -30,4 +32,4 @@ def _listed(columns: Sequence[str]) -> sql.Composable:
 
 
 def _cursor(db: Session) -> psycopg.Cursor:
-    return cast(psycopg.Connection, db.connection().connection.driver_connection).cursor()
+    return driver(db).cursor()

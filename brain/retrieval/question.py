@@ -57,15 +57,16 @@ class Question:
         own = dict.fromkeys(islice(terms_of(query), MOST_TERMS), 1.0)
         pairs = islice(pairwise(re.findall(r"[^\W\d_]+", query)), MOST_TERMS)
         compounds = {term: frozenset(terms_of(f"{a} {b}")) for a, b in pairs for term in terms_of(f"{a}{b}".lower())}
-        related = dict.fromkeys(terms_of(" ".join(related_phrases(query))), RELATED_WEIGHT)
-        return cls(frozenset(own), frozenset(related), related | own, compounds, period_in(query))
+        jargon, synonyms = (terms_of(" ".join(related_phrases(query, name))) for name in ("thesaurus", "synonyms"))
+        related = dict.fromkeys([*jargon, *synonyms], RELATED_WEIGHT)
+        return cls(frozenset(own), frozenset(jargon), related | own, compounds, period_in(query))
 
 
-def related_phrases(query: str) -> list[str]:
+def related_phrases(query: str, glossary: str = "thesaurus") -> list[str]:
     words = f" {_plain(query)} "
     return [
         each
-        for phrase, related in _thesaurus().items()
+        for phrase, related in _read(glossary).items()
         if f" {phrase} " in words or f" {phrase}s " in words
         for each in related
     ]
@@ -88,9 +89,9 @@ def period_in(query: str) -> tuple[datetime, datetime] | None:
 
 
 @cache
-def _thesaurus() -> dict[str, list[str]]:
+def _read(glossary: str) -> dict[str, list[str]]:
     related: dict[str, list[str]] = {}
-    for line in files("brain.retrieval").joinpath("thesaurus.txt").read_text().splitlines():
+    for line in files("brain.retrieval").joinpath(f"{glossary}.txt").read_text().splitlines():
         if line and not line.startswith("#"):
             names, _, sources = line.partition(" > ")
             phrases = [_plain(phrase) for phrase in names.split(" = ")]

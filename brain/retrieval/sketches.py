@@ -28,7 +28,7 @@ from brain.inference import Vector
 from brain.retrieval.field import Field, Keys, Scores, first_key_of
 from brain.retrieval.postings import BLOCK
 from brain.store import tables as t
-from brain.store.postgres import stream_rows
+from brain.store.postgres import streaming
 
 COARSE, FINE = 1.23, 0.66  # the levels that lose least of normally distributed values, over their mean size
 BATCH = 256
@@ -47,12 +47,12 @@ def estimates(field: Field, query: Vector) -> tuple[Keys, Scores]:
     """The estimated similarity of each of the field's passages that has a vector."""
     row = t.Sketch
     scan = select(first_key_of(row), row.centre, row.entries)
-    rows = stream_rows(field.view.db, scan.where(row.model == field.model, field.holds(row)))
     keys, similarities = [np.empty(0, np.int64)], [np.empty(0)]
-    while batch := list(islice(rows, BATCH)):
-        some_keys, some_similarities = _estimate(query, *zip(*batch, strict=True))
-        keys.append(some_keys)
-        similarities.append(some_similarities)
+    with streaming(field.view.db, scan.where(row.model == field.model, field.holds(row))) as rows:
+        while batch := list(islice(rows, BATCH)):
+            some_keys, some_similarities = _estimate(query, *zip(*batch, strict=True))
+            keys.append(some_keys)
+            similarities.append(some_similarities)
     return np.concatenate(keys), np.concatenate(similarities)
 
 

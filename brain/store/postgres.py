@@ -1,7 +1,7 @@
 """The connection to PostgreSQL."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from functools import cache
 from typing import Any, cast
 
@@ -62,11 +62,14 @@ def copy_rows(db: Session, table: type[Base], columns: Mapping[str, str], rows: 
             copy.write_row(row)
 
 
-def stream_rows(db: Session, query: Select[*tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+@contextmanager
+def streaming(db: Session, query: Select[*tuple[Any, ...]]) -> Iterator[Iterator[tuple[Any, ...]]]:
     """For megabytes of `bytea`, which SQLAlchemy would fetch whole and spelled out in hexadecimal."""
     compiled = query.compile(db.connection())
     with driver(db).cursor(binary=True) as cursor:
-        yield from cursor.stream(str(compiled).encode(), compiled.params, size=STREAMED_ROWS)
+        rows = cursor.stream(str(compiled).encode(), compiled.params, size=STREAMED_ROWS)
+        with closing(cast(Generator[Any, None, None], rows)):  # until it is closed, it holds the connection's lock
+            yield rows
 
 
 def driver(db: Session) -> psycopg.Connection:

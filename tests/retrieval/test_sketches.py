@@ -78,3 +78,10 @@ def test_hidden_vectors_change_no_estimate_and_sketches_follow_a_move(brain):
     after = found(sketches.estimates, query, user="ana")
     assert len(after) == TURNS + 1
     assert after.items() > before.items()
+
+
+@pytest.mark.usefixtures("talk")
+def test_an_error_halfway_through_a_scan_frees_the_connection(monkeypatch):
+    monkeypatch.setattr(sketches, "BATCH", 1)
+    with pytest.raises(ValueError, match="buffer size"):
+        found(sketches.estimates, unit(np.ones(100)))

@@ -37,6 +37,13 @@ def test_a_heading_that_shares_a_word_does_not_outrank_prose_that_answers(brain)
     assert "twelve" in best(brain, "How much time off do I get when I have a baby?")["quote"]
 
 
+def test_a_word_in_passing_finds_its_short_form_and_not_a_heading_of_that_name(brain):
+    brain.write("contributing.md", "# Pull requests\n\nKeep them small, and ask for one review.")
+    brain.write("notes.md", "PR 94 was reverted because it broke the nightly export.")
+    brain.load(brain.folder)
+    assert "nightly" in best(brain, "Why was pull request 94 reverted?")["quote"]
+
+
 def test_a_rows_label_outweighs_the_same_word_in_a_header(brain):
     rows = [("Depot", "Rent", "Share of Oslo total"), ("Oslo harbour annex", 5, 1), ("Oslo", 9, 2), ("Riga", 4, 3)]
     brain.load(brain.workbook("depots.xlsx", Rents=rows))
