@@ -3,7 +3,7 @@
 A word that is in a document's title holds for the whole document, so each of its passages gets the same full credit for
 it. The question's other words then choose the passage.
 
-A question names a document by those words of its title that are seldom found elsewhere. "Leave" in the title of one
+A question names a document by those words of its title that few other documents use. "Leave" in the title of one
 page of a handbook names little, and a customer's name in that of their contract names it well.
 """
 
@@ -38,6 +38,11 @@ class Term:
     scores: Scores
     fields: NDArray[np.uint8]
     titled: Keys
+
+    @property
+    def share_titled(self) -> float:
+        """Of the parts that hold the term, the share that have it in their titles."""
+        return float(np.isin(np.unique(self.keys >> 32), self.titled).mean())
 
     def score_at(self, keys: Keys) -> Scores:
         return np.where(
@@ -84,7 +89,7 @@ def match(field: Field, question: Question) -> Matches:
     titles, names = defaultdict[int, float](float), defaultdict[int, float](float)
     for term in sorted(titled.keys() & (question.own | question.compounds.keys())):
         rarity = _rarity(len(titled[term]), parts)
-        confined = float(np.isin(terms[term].keys >> 32, titled[term]).mean()) if term in terms else 1.0
+        confined = terms[term].share_titled if term in terms else 1.0
         for part in titled[term]:
             titles[part] += rarity
             names[part] += rarity * confined
