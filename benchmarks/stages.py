@@ -63,6 +63,7 @@ def main() -> None:
         for question in questions_of(arguments.set):
             for stage, places in rankings(question).items():
                 recalls[stage].append(question.recall(places, arguments.budget, one_is_enough=arguments.any))
+        print(f"index: {bench.bytes_a_passage():.0f} bytes a passage")
     for stage, values in recalls.items():
         print(f"{stage:<34}{mean(values):.3f}")
 
