@@ -40,6 +40,11 @@ def embed_some(id: UUID) -> bool:
     return any(done)
 
 
+def needs_vector(model: str) -> ColumnElement[bool]:
+    is_embeddable = or_(t.Passage.role.is_(None), t.Passage.role != Role.TOOL)
+    return is_embeddable & ~exists().where(t.Vector.passage_id == t.Passage.id, t.Vector.model == model)
+
+
 def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
     with transaction() as db:
         if (artifact := db.get(t.Artifact, id)) is None:
@@ -85,15 +90,9 @@ def _slice_size(db: Session, artifact: t.Artifact) -> int:
 
 def _unembedded(artifact: t.Artifact, model: str) -> Select[UUID, bytes, Locator, int | None]:
     query = select(t.Passage.id, t.Passage.digest, t.Passage.locator, t.Passage.offset).where(
-        among(t.Passage.part_id, (part.id for part in artifact.parts if part.size)),
-        or_(t.Passage.role.is_(None), t.Passage.role != Role.TOOL),
-        _lacks_vector(model),
+        among(t.Passage.part_id, (part.id for part in artifact.parts if part.size)), needs_vector(model)
     )
     return query.order_by(t.Passage.part_id, t.Passage.ordinal)
-
-
-def _lacks_vector(model: str) -> ColumnElement[bool]:
-    return ~exists().where(t.Vector.passage_id == t.Passage.id, t.Vector.model == model)
 
 
 def _streams(places: Sequence[Place]) -> bool:
@@ -112,10 +111,9 @@ def _save(artifact_id: UUID, model: str, vectors: "dict[UUID, inference.Vector]"
     with transaction() as db:
         locked(db, artifact_id)
         current = select(t.Passage.id, t.Passage.part_id, t.Passage.scope_id, t.Passage.ordinal)
+        current = current.where(among(t.Passage.id, vectors), needs_vector(model))
         rows, ordinals = [], defaultdict(list)
-        for id, part_id, scope_id, ordinal in db.execute(
-            current.where(among(t.Passage.id, vectors), _lacks_vector(model))
-        ):
+        for id, part_id, scope_id, ordinal in db.execute(current):
             rows.append((id, part_id, scope_id, model, HalfVector(vectors[id]).to_binary()))
             ordinals[part_id].append(ordinal)
         copy_rows(db, t.Vector, VECTOR_COLUMNS, rows)

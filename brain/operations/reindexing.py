@@ -10,7 +10,7 @@ is only unreachable does.
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import Select, delete, exists, func, or_, select, update
+from sqlalchemy import Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
 from brain import inference
@@ -18,6 +18,7 @@ from brain.access.caller import Caller
 from brain.access.rights import current_rights
 from brain.access.transactions import Command, command
 from brain.errors import Invalid, Unavailable
+from brain.evidence.embedding import needs_vector
 from brain.evidence.indexing import WORKER
 from brain.evidence.managed import set_searchable
 from brain.jobs.queue import enqueue
@@ -27,7 +28,6 @@ from brain.settings import settings
 from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from connectors.base import Role
 from policies import names
 from policies.facts import Action
 
@@ -120,11 +120,7 @@ def _drop_unwanted(db: Session) -> None:
 
 
 def _lacking(model: str) -> Select[UUID]:
-    bare = select(t.Passage.id).where(
-        t.Passage.part_id == t.Part.id,
-        or_(t.Passage.role.is_(None), t.Passage.role != Role.TOOL),
-        ~exists().where(t.Vector.passage_id == t.Passage.id, t.Vector.model == model),
-    )
+    bare = select(t.Passage.id).where(t.Passage.part_id == t.Part.id, needs_vector(model))
     unfinished = t.Artifact.parts.any((t.Part.size > 0) & bare.exists())
     return select(t.Artifact.id).where(t.Artifact.status != t.Status.FAILED, unfinished)
 
