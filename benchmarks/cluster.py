@@ -17,10 +17,10 @@ from benchmarks.servers import HOST, free_port, listens, serving
 from brain.client import Client
 from brain.home import Home
 from brain.runtime import databases
+from brain.runtime.api import BRAIN
 from brain.runtime.daemon import Daemon
 from brain.settings import settings
 
-BRAIN = (sys.executable, "-m", "brain")
 WORKERS = ("worker-1", "worker-2")
 BUCKET = "sources"
 WARMING_ROUNDS = 20

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -17,6 +16,7 @@ import httpx2
 import mcp
 from mcp.client.streamable_http import streamable_http_client
 
+from benchmarks.servers import free_port
 from brain.client import Client
 from brain.demo.writers import write_log, write_workbook
 from brain.errors import Unavailable
@@ -43,11 +43,6 @@ def eventually(check, seconds=90):
         assert time.monotonic() < deadline, "it never came true"
         time.sleep(0.03)
     return result
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 def quotes(citations):

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import psycopg
 from psycopg import sql
 from sqlalchemy import Select
 from sqlalchemy.orm import Session
@@ -14,7 +13,7 @@ from brain.store.postgres import driver
 def copy_out(db: Session, query: Select[Any]) -> Iterator[bytes]:
     """One row at a time."""
     compiled = query.compile(db.connection(), compile_kwargs={"literal_binds": True})
-    with _cursor(db) as cursor:
+    with driver(db).cursor() as cursor:
         cursor.execute("SET LOCAL datestyle = ISO; SET LOCAL extra_float_digits = 1; SET LOCAL bytea_output = hex")
         with cursor.copy(f"COPY ({compiled}) TO STDOUT".encode()) as copy:
             yield from map(bytes, copy)
@@ -22,14 +21,10 @@ def copy_out(db: Session, query: Select[Any]) -> Iterator[bytes]:
 
 def copy_in(db: Session, schema: str, table: str, columns: Sequence[str], pieces: Iterable[bytes]) -> None:
     statement = sql.SQL("COPY {} ({}) FROM STDIN").format(sql.Identifier(schema, table), _listed(columns))
-    with _cursor(db) as cursor, cursor.copy(statement) as copy:
+    with driver(db).cursor() as cursor, cursor.copy(statement) as copy:
         for piece in pieces:
             copy.write(piece)
 
 
 def _listed(columns: Sequence[str]) -> sql.Composable:
     return sql.SQL(", ").join(map(sql.Identifier, columns))
-
-
-def _cursor(db: Session) -> psycopg.Cursor:
-    return driver(db).cursor()

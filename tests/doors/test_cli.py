@@ -1,8 +1,8 @@
 import subprocess
 import sys
 
+from benchmarks.servers import free_port
 from brain.demo.company import write_company
-from tests.harness import free_port
 
 
 def test_three_commands_give_a_cited_pack(brain):

@@ -10,6 +10,7 @@ from unittest.mock import patch
 import pytest
 from botocore.session import Session
 
+from benchmarks.servers import free_port
 from brain.access.caller import Caller
 from brain.errors import Invalid
 from brain.evidence import addresses, sandbox
@@ -22,7 +23,7 @@ from brain.jobs.syncing import rescan
 from brain.retrieval.search import Search, search
 from brain.store.postgres import transaction
 from tests.evidence.states import HERON, RULE, sql
-from tests.harness import eventually, free_port
+from tests.harness import eventually
 
 OWNER = Caller("owner")
 
