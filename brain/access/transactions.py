@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TypeVar
 from uuid import UUID
 
@@ -25,12 +26,13 @@ S = TypeVar("S", bound=t.Scoped)
 
 @dataclass
 class View:
-    """What one caller may read."""
+    """What one caller may read. With `as_of`, only what had been said or written by then, as it then stood."""
 
     db: Session
     caller: Caller
     rights: Rights
     scopes: frozenset[int]
+    as_of: datetime | None = None
 
     def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
         """The permission filter. Every query on a scoped table has it."""
@@ -73,7 +75,9 @@ class Command(View):
 
 
 @contextmanager
-def reading(caller: Caller, space: str | None = None, *, reviewing: bool = False) -> Iterator[View]:
+def reading(
+    caller: Caller, space: str | None = None, *, as_of: datetime | None = None, reviewing: bool = False
+) -> Iterator[View]:
     """`reviewing` adds the proposals that wait for the caller's review."""
     with transaction(snapshot=True) as db:
         rights = _rights_of(db, caller)
@@ -87,7 +91,7 @@ def reading(caller: Caller, space: str | None = None, *, reviewing: bool = False
             "role": READER_ROLE,
         }
         db.execute(select(*(func.set_config(name, value, True) for name, value in wall.items())))
-        yield View(db, caller, rights, scopes)
+        yield View(db, caller, rights, scopes, as_of)
 
 
 @contextmanager
