@@ -37,7 +37,7 @@ class Episodes(Page):
     episodes: list[Episode]
 
 
-@dataclass
+@dataclass(kw_only=True)
 class _OnePart(View):
     """Narrows before ranking, so that better matches in other sessions cannot crowd out this one's."""
 
@@ -71,7 +71,7 @@ def _ranked(view: View, quoter: Quoter, query: str, session: UUID | None) -> lis
         part = view.db.scalar(select(t.Session.part_id).where(view.permits(t.Session), t.Session.id == session))
         if part is None:
             return []
-        view = _OnePart(view.db, view.caller, view.rights, view.scopes, part)
+        view = _OnePart(**vars(view), part_id=part)
     hits = rank(view, quoter, query, kind="conversation").hits
     return episodes_about(view, query, [hit.quote.row for hit in hits if hit.is_relevant])
 
