@@ -31,6 +31,7 @@ class Host:
     lists: list[ServerList]  # that it reads, the current format first
     hooks: Path | None = None
     logs: Path | None = None
+    log_days: int | None = None  # after which it deletes a log, by default
 
     @property
     def servers(self) -> ServerList:
@@ -44,7 +45,7 @@ def host(name: HostName) -> Host:
         case HostName.CLAUDE_CODE:
             servers = ServerList(folder("CLAUDE_CONFIG_DIR", "~") / ".claude.json", required=stdio)
             own = folder("CLAUDE_CONFIG_DIR", "~/.claude")
-            return Host(name, "Claude Code", [servers], hooks=own / "settings.json", logs=own / "projects")
+            return Host(name, "Claude Code", [servers], hooks=own / "settings.json", logs=own / "projects", log_days=30)
         case HostName.CLAUDE_DESKTOP:
             return Host(name, "Claude Desktop", [ServerList(_applications() / "Claude/claude_desktop_config.json")])
         case HostName.CODEX:

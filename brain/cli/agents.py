@@ -35,8 +35,10 @@ def install(
     client: Program,
     hook: Annotated[bool | None, Option(help="Attach a pack to each prompt. For Claude Code only.")] = None,
     space: Annotated[str | None, Option(help="The only space that the hook draws on.")] = None,
-    watch: Annotated[bool | None, Option(help="Watch the client's logs into your private space.")] = None,
-    snapshot: Annotated[bool, Option("--snapshot", help="Keep copies of the logs, as a team server must.")] = False,
+    watch: Annotated[
+        bool | None, Option(help="Watch the client's logs into your private space, keeping copies.")
+    ] = None,
+    snapshot: Annotated[bool | None, Option(help="Keep copies of the watched logs. That is the default.")] = None,
     allow_write: Annotated[bool, Option("--allow-write", help="As for `brain mcp`.")] = False,
     allow_mutate: Annotated[bool, Option("--allow-mutate", help="As for `brain mcp`.")] = False,
     allow_private: Annotated[bool, Option("--allow-private", help="As for `brain mcp`.")] = False,
@@ -61,7 +63,7 @@ def install(
     if target.hooks and hook is None:
         output.tell("Add --hook to have a small pack attached to each prompt.")
     if target.logs and watch is not False:
-        _offer_to_watch(target, agreed=bool(watch) and not dry_run, snapshot=snapshot, may_ask=may_ask)
+        _offer_to_watch(target, agreed=bool(watch) and not dry_run, snapshot=snapshot is not False, may_ask=may_ask)
 
 
 @app.command()
@@ -93,15 +95,15 @@ def claude_code(
             output.tell(f"brain: no pack: {type(error).__name__}: {error}")
 
 
-def _check(target: Host, *, hook: bool | None, space: str | None, watch: bool | None, snapshot: bool) -> None:
+def _check(target: Host, *, hook: bool | None, space: str | None, watch: bool | None, snapshot: bool | None) -> None:
     if hook and not target.hooks:
         raise Invalid(f"there is no hook for {target.title}")
     if watch and not target.logs:
         raise Invalid(f"the brain does not read {target.title}'s logs")
     if space and not hook:
         raise Invalid("--space narrows only the hook, so it needs --hook")
-    if snapshot and not watch:
-        raise Invalid("--snapshot needs --watch")
+    if snapshot is not None and not watch:
+        raise Invalid("--snapshot and --no-snapshot need --watch")
 
 
 def _carry_out(changes: Sequence["Change"], target: Host, *, dry_run: bool, as_json: bool) -> None:
@@ -116,12 +118,24 @@ def _carry_out(changes: Sequence["Change"], target: Host, *, dry_run: bool, as_j
 
 def _offer_to_watch(target: Host, *, agreed: bool, snapshot: bool, may_ask: bool) -> None:
     assert target.logs
-    team = configured(Home.current())
-    upload = snapshot or (team is not None and not agreed)
-    command = ["watch", str(target.logs), *["--snapshot"] * upload]
-    how = f" This uploads copies to {team.url}, for as long as it runs." if team else ""
-    question = f"Watch {target.logs} into your private space?{how}"
+    command = ["watch", str(target.logs), *["--snapshot"] * snapshot]
+    output.tell(_explain_watching(target, snapshot=snapshot))
+    question = f"Watch {target.logs} into your private space, and keep copies?"
     if target.logs.is_dir() and (agreed or (may_ask and confirm(question, err=True))):
         raise Exit(subprocess.run([*BRAIN, *command], stdout=STDERR).returncode)
     when = "" if target.logs.is_dir() else ", once it has written some"
     output.tell(f"To remember {target.title}'s sessions{when}: brain {shlex.join(command)}")
+
+
+def _explain_watching(target: Host, *, snapshot: bool) -> str:
+    loss = (
+        f"{target.title} deletes its logs after {target.log_days} days" if target.log_days else "A log may be deleted"
+    )
+    if not snapshot:
+        return f"{loss}. With no copy kept, what the brain learned from a log is then no longer served."
+    team = configured(Home.current())
+    place = f"uploaded to {team.url} for as long as the command runs" if team else "in the brain's database"
+    return (
+        f"{loss}, so watching keeps a copy of each log, {place}. A copy holds the whole log, with any secrets in it, "
+        "until you `brain forget` it. `--watch --no-snapshot` keeps none, and loses a log's memories with the log."
+    )

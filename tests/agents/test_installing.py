@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 
@@ -173,6 +174,34 @@ def test_the_logs_are_watched_into_the_private_space_only_when_asked(brain, run,
     assert (folder["space"], folder["watched"]) == ("/users/owner", True)
 
 
+@pytest.mark.parametrize(
+    ("flags", "said", "kept"),
+    [([], "keeps a copy of each log", True), (["--no-snapshot"], "no longer served", False)],
+)
+def test_what_was_learned_outlives_a_watched_log(brain, run, user, flags, said, kept):
+    decisions = ["We decided to drop the fax line.", "We decided to run the queues on Kafka."]
+    project = user / ".claude/projects/-srv-shop"
+
+    def write(name, text):
+        save(project / name, json.dumps({"role": "user", "content": text}) + "\n")
+
+    def remembered():
+        brain.owner.post("/sync")
+        brain.understand()
+        return sorted(memory["statement"] for memory in brain.owner.get("/memories")["memories"])
+
+    write("before.jsonl", decisions[0])
+    told = run("install", "claude-code", "--watch", *flags).stderr
+    assert "deletes its logs after 30 days" in told
+    assert said in told
+    write("after.jsonl", decisions[1])
+    assert remembered() == decisions
+
+    shutil.rmtree(project)
+    assert remembered() == (decisions if kept else [])
+    assert (decisions[1] in brain.pack("what do the queues run on?")["text"]) == kept
+
+
 def test_on_a_terminal_it_asks_about_the_hook_and_the_logs(user):
     (user / ".claude/projects").mkdir(parents=True)
     keyboard, terminal = pty.openpty()
@@ -182,6 +211,7 @@ def test_on_a_terminal_it_asks_about_the_hook_and_the_logs(user):
     )
     os.close(keyboard)
     os.close(terminal)
-    assert "projects into your private space?" in done.stderr
+    assert "projects into your private space, and keep copies?" in done.stderr
+    assert done.stderr.index("with any secrets in it") < done.stderr.index("keep copies?")
     assert "UserPromptSubmit" in load(user / ".claude/settings.json")["hooks"]
     assert not (user / ".brain").exists()
