@@ -6,7 +6,7 @@ from uuid import UUID
 from typer import Option, Typer
 
 from brain.cli import output
-from brain.cli.graph import show_links
+from brain.cli.graph import show_limits, show_links
 from brain.cli.options import AsJson, Limit, Space
 from brain.client.discovery import connect
 from brain.client.transport import Json
@@ -65,3 +65,4 @@ def _describe(episode: Json) -> None:
     for memory in episode["memories"]:
         output.say(f"  {memory['type']}: {memory['statement']} [{output.place(memory['evidence'][0])}]")
     show_links([link for link in episode["links"] if link["kind"] in ("continues", "verified_by")], episode)
+    show_limits(episode)

@@ -18,6 +18,12 @@ app.add_typer(links)
 Thing = Annotated[str, Argument(help="An id, a file or ticket, or an event in a few words.")]
 Depth = Annotated[int, Option(help="The most steps to take.")]
 
+LIMITS = {
+    "depth": "its limit of steps (--depth)",
+    "nodes": "its limit of nodes",
+    "neighbours": "its limit of links from one node",
+}
+
 
 @app.command()
 def why(thing: Thing, depth: Depth = 3, space: Space = None, as_of: AsOf = None, as_json: AsJson = False) -> None:
@@ -27,8 +33,9 @@ def why(thing: Thing, depth: Depth = 3, space: Space = None, as_of: AsOf = None,
         output.say(reply["node"]["label"], bold=True)
         show_causes(reply["paths"])
         if not reply["paths"]:
-            output.say("No source states a cause.")
+            output.say("No cause was found." if reply["stopped_at"] else "No source states a cause.")
         show_links(reply["origins"], reply["node"])
+        show_limits(reply)
 
     output.show(connect().post("/why", node=thing, depth=depth, space=space, as_of=as_of), as_json, describe)
 
@@ -39,8 +46,12 @@ def trace(source: Thing, target: Thing, depth: Depth = 4, space: Space = None, a
 
     def describe(reply: Json) -> None:
         node = reply["source"]
-        output.say(node["label"] if reply["path"] is not None else "No path.", bold=True)
-        for link in reply["path"] or []:
+        if reply["path"] is None:
+            output.say("Not found, though the two may be connected." if reply["stopped_at"] else "No path.", bold=True)
+            show_limits(reply)
+            return
+        output.say(node["label"], bold=True)
+        for link in reply["path"]:
             show_links([link], node)
             node = _other_end(link, node)
 
@@ -54,6 +65,7 @@ def graph(thing: Thing, space: Space = None, as_json: AsJson = False) -> None:
     def describe(reply: Json) -> None:
         output.say(reply["center"]["label"], bold=True)
         show_links(reply["links"], reply["center"])
+        show_limits(reply)
 
     output.show(connect().get("/graph", node=thing, space=space), as_json, describe)
 
@@ -99,6 +111,11 @@ def show_links(found: list[Json], node: Json) -> None:
         other, arrow = _other_end(link, node), "->" if link["source"]["id"] == node["id"] else "<-"
         id = "" if ":" in other["id"] else f" {other['id']}"
         output.say(f"  {arrow} {_words(link)}: {other['label']} ({other['kind']}{id}){_provenance(link)}")
+
+
+def show_limits(reply: Json) -> None:
+    if reached := [LIMITS[limit] for limit in reply["stopped_at"]]:
+        output.say(f"The search for links stopped at {' and '.join(reached)}, so there may be more.")
 
 
 def _other_end(link: Json, node: Json) -> Json:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from brain.cli import output
+from brain.cli.graph import show_limits
 from brain.client.transport import Json
 
 SIGNS = {"supports": "+", "contradicts": "-"}
@@ -30,6 +31,7 @@ def show_findings(report: Json) -> None:
     for title, key in sides.items():
         _section(title, [line for each in report[key] for line in _evidence(each)])
     _section("Causes, as stated", list(_causes(report["paths"])))
+    show_limits(report)
     _section("Missing", list(_missing(report["missing"])))
 
 

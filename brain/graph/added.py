@@ -73,13 +73,14 @@ def remove_link(caller: Caller, id: UUID) -> Removed:
 
 def of_node(nodes: Nodes, node: Node) -> Iterator[Link]:
     query = nodes.view.select(t.Link).where((t.Link.source == node.id) | (t.Link.target == node.id))
-    shown = 0
+    links = []
     for row in nodes.view.db.scalars(query.order_by(t.Link.created_at)).all():
         source, target = nodes.get(row.source), nodes.get(row.target)
         if source and target and (row.evidence_id is None or nodes.passage(t.Passage.id == row.evidence_id)):
-            yield _describe(nodes, row, source, target)
-            if (shown := shown + 1) == MOST_NEIGHBOURS:
-                return
+            links.append(_describe(nodes, row, source, target))
+        if len(links) > MOST_NEIGHBOURS:
+            break
+    yield from nodes.capped(links)
 
 
 def _checked(change: Command, nodes: Nodes, place: Inspection) -> t.Passage:

@@ -12,11 +12,11 @@ from brain.errors import NotFound
 from brain.evidence.quotes import Quoter
 from brain.graph.nodes import Nodes
 from brain.graph.structure import made_in
-from brain.graph.views import Link, LinkKind, Node
+from brain.graph.views import Link, LinkKind, Node, Walked
 from brain.graph.walking import Walker
 from brain.ledger.served import record_served
 from brain.memory.views import Memory
-from brain.messages import Label, Reply, Request, SpaceFilter, Time
+from brain.messages import Label, Request, SpaceFilter, Time
 from brain.store import tables as t
 
 NODE = "An id, an entity such as `push.go` or `ticket:OPS-12`, or an event in a few words."
@@ -29,7 +29,7 @@ class Around(Request):
     space: SpaceFilter = None
 
 
-class Graph(Reply):
+class Graph(Walked):
     center: Node
     nodes: list[Node]
     links: list[Link]
@@ -42,10 +42,10 @@ class Between(Request):
     space: SpaceFilter = None
 
 
-class Trace(Reply):
+class Trace(Walked):
     source: Node
     target: Node
-    path: list[Link] | None = Field(description="Null if nothing that you may read joins the two.")
+    path: list[Link] | None = Field(description="Null if none was found. Unless the walk stopped, there is none.")
 
 
 class Why(Request):
@@ -55,13 +55,13 @@ class Why(Request):
     as_of: Time | None = None
 
 
-class Reasons(Reply):
+class Reasons(Walked):
     node: Node
     paths: list[list[Link]] = Field(description="Chains of causes, each leading back from the node.")
     origins: list[Link] = Field(description="What it was derived from, or continues.")
 
 
-class EpisodeDetail(Episode):
+class EpisodeDetail(Walked, Episode):
     session: Session
     memories: list[Memory]
     links: list[Link]
@@ -75,10 +75,11 @@ def graph(caller: Caller, request: Around) -> Graph:
     """The links around a node."""
     with reading(caller, request.space) as view:
         nodes = Nodes(view, Quoter(view))
-        center = nodes.find(request.node)
-        links = _served(view, "graph", Walker(nodes).around(center, request.depth))
+        center, walker = nodes.find(request.node), Walker(nodes)
+        links = _served(view, "graph", walker.around(center, request.depth))
         ends = {node.id: node for link in links for node in (link.source, link.target)}
-        return Graph(center=center, nodes=list(({center.id: center} | ends).values()), links=links)
+        reached = list(({center.id: center} | ends).values())
+        return Graph(center=center, nodes=reached, links=links, stopped_at=walker.stopped_at)
 
 
 def trace(caller: Caller, request: Between) -> Trace:
@@ -86,9 +87,10 @@ def trace(caller: Caller, request: Between) -> Trace:
     with reading(caller, request.space) as view:
         nodes = Nodes(view, Quoter(view))
         source, target = nodes.find(request.source), nodes.find(request.target)
-        path = Walker(nodes).between(source, target, request.depth)
+        walker = Walker(nodes)
+        path = walker.between(source, target, request.depth)
         _served(view, "trace", path or [])
-        return Trace(source=source, target=target, path=path)
+        return Trace(source=source, target=target, path=path, stopped_at=walker.stopped_at if path is None else [])
 
 
 def why(caller: Caller, request: Why) -> Reasons:
@@ -99,7 +101,7 @@ def why(caller: Caller, request: Why) -> Reasons:
         paths = walker.causes(node, request.depth)
         origins = [link for link in walker.links(node) if link.source.id == node.id and link.kind in ORIGINS]
         _served(view, "why", (link for path in paths for link in path))
-        return Reasons(node=node, paths=paths, origins=origins)
+        return Reasons(node=node, paths=paths, origins=origins, stopped_at=walker.stopped_at)
 
 
 def get_episode(caller: Caller, id: UUID) -> EpisodeDetail:
@@ -109,11 +111,14 @@ def get_episode(caller: Caller, id: UUID) -> EpisodeDetail:
         if not (episodes := describe_episodes(view, nodes.quoter, rows)):
             raise NotFound(f"there is no episode {id}")
         memories = [nodes.memories[node.id] for node in reversed(nodes.memory(made_in(rows[0])))]
-        links = Walker(nodes).links(nodes.find(str(id)))
+        walker = Walker(nodes)
+        links = walker.links(nodes.find(str(id)))
         cited = [*(each for memory in memories for each in memory.evidence), *(k.citation for k in links if k.citation)]
         record_served(view, "episode", cited)
         session = describe_session(view.db.get_one(t.Session, rows[0].session_id))
-        return EpisodeDetail(**dict(episodes[0]), session=session, memories=memories, links=links)
+        return EpisodeDetail(
+            **dict(episodes[0]), session=session, memories=memories, links=links, stopped_at=walker.stopped_at
+        )
 
 
 def open_episode(caller: Caller, request: EpisodeId) -> EpisodeDetail:

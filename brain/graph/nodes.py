@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TypeVar
 from uuid import UUID
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, Select, func
 
 from brain.access.transactions import View
 from brain.episodes.entities import Kind, mentions
@@ -15,13 +16,15 @@ from brain.evidence.citations import cite
 from brain.evidence.listing import artifacts_of
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.evidence.views import Citation
-from brain.graph.views import Node
+from brain.graph.views import Limit, Node
 from brain.memory.views import Memory, describe_memories
 from brain.store import tables as t
 from connectors.locators import describe
 
 MOST_NEIGHBOURS = 50
 SHOWN = (t.Lifecycle.ACTIVE, t.Lifecycle.CANDIDATE, t.Lifecycle.SUPERSEDED)
+
+T = TypeVar("T")
 
 _NAMED = re.compile(rf"(?:{'|'.join(Kind)}|person|event):.+", re.DOTALL)
 
@@ -33,6 +36,15 @@ class Nodes:
         self.view, self.quoter, self.as_of = view, quoter, as_of
         self.memories: dict[str, Memory] = {}
         self.citations: dict[str, Citation] = {}
+        self.limits_reached: set[Limit] = set()
+
+    def capped(self, neighbours: Sequence[T]) -> Sequence[T]:
+        if len(neighbours) > MOST_NEIGHBOURS:
+            self.limits_reached.add(Limit.NEIGHBOURS)
+        return neighbours[:MOST_NEIGHBOURS]
+
+    def _first_rows(self, query: Select[T]) -> Sequence[T]:
+        return self.capped(self.view.db.scalars(query.limit(MOST_NEIGHBOURS + 1)).all())
 
     def find(self, reference: str) -> Node:
         """An id, an entity such as `push.go` or `ticket:OPS-12`, or any other words, which are taken as an event."""
@@ -59,7 +71,7 @@ class Nodes:
 
     def session(self, *conditions: ColumnElement[bool]) -> list[Node]:
         query = self.view.select(t.Session).join(t.Session.part).join(t.Part.artifact).where(*conditions)
-        rows = self.view.db.scalars(query.order_by(t.Artifact.uri).limit(MOST_NEIGHBOURS))
+        rows = self._first_rows(query.order_by(t.Artifact.uri))
         return [
             Node(id=str(row.id), kind="session", label=row.part.artifact.title, time=row.started_at) for row in rows
         ]
@@ -67,20 +79,20 @@ class Nodes:
     def episode(self, *conditions: ColumnElement[bool]) -> list[Node]:
         query = self.view.select(t.Episode).join(t.Episode.part).join(t.Part.artifact).where(*conditions)
         newest = query.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)
-        episodes = describe_episodes(self.view, self.quoter, self.view.db.scalars(newest.limit(MOST_NEIGHBOURS)).all())
+        episodes = describe_episodes(self.view, self.quoter, self._first_rows(newest))
         return [Node(id=str(each.id), kind="episode", label=each.title, time=each.started_at) for each in episodes]
 
     def artifact(self, *conditions: ColumnElement[bool]) -> list[Node]:
-        rows = self.view.db.scalars(
-            artifacts_of(self.view).where(*conditions).order_by(t.Artifact.uri).limit(MOST_NEIGHBOURS)
-        )
+        rows = self._first_rows(artifacts_of(self.view).where(*conditions).order_by(t.Artifact.uri))
         return [Node(id=str(row.id), kind="artifact", label=row.name, time=row.time) for row in rows]
 
     def memory(self, *conditions: ColumnElement[bool]) -> list[Node]:
         """The conditions may also be on a memory's assertions."""
         query = self.view.select(t.Memory).join(t.Memory.assertions).where(t.Memory.lifecycle.in_(SHOWN), *conditions)
-        newest = query.order_by(t.Assertion.time.desc(), t.Assertion.statement).limit(MOST_NEIGHBOURS)
-        memories = describe_memories(self.view, self.quoter, self.view.db.scalars(newest).unique().all(), self.as_of)
+        newest = query.group_by(t.Memory.id).order_by(
+            func.max(t.Assertion.time).desc(), func.min(t.Assertion.statement)
+        )
+        memories = describe_memories(self.view, self.quoter, self._first_rows(newest), self.as_of)
         self.memories |= {str(each.id): each for each in memories}
         self.citations |= {str(each.id): each.evidence[0] for each in memories}
         return [Node(id=str(each.id), kind="memory", label=each.statement, time=each.time) for each in memories]

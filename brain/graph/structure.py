@@ -7,7 +7,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, SQLColumnExpression, false, select
 
 from brain.episodes.entities import mentions
-from brain.graph.nodes import MOST_NEIGHBOURS, Nodes
+from brain.graph.nodes import Nodes
 from brain.graph.views import Link, LinkKind, Node
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -52,7 +52,7 @@ def of_episode(nodes: Nodes, node: Node) -> Iterator[Link]:
         yield Link(
             source=node, kind=LinkKind.VERIFIED_BY, target=proof, reason="its last test run passed", citation=citation
         )
-    yield from _to(node, MENTIONS, [Node.named(entity) for entity in row.entities[:MOST_NEIGHBOURS]])
+    yield from _to(node, MENTIONS, [Node.named(entity) for entity in nodes.capped(row.entities)])
 
 
 def made_in(episode: t.Episode) -> ColumnElement[bool]:

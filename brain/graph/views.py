@@ -21,6 +21,18 @@ class LinkKind(StrEnum):
     SAME_AS = "same_as"
 
 
+class Limit(StrEnum):
+    """What can stop a walk before it has seen all that the caller may read."""
+
+    DEPTH = "depth"
+    NODES = "nodes"
+    NEIGHBOURS = "neighbours"
+
+
+class Walked(Reply):
+    stopped_at: list[Limit] = Field([], description="The limits that cut the walk short. There may be more past them.")
+
+
 class Node(Reply):
     id: str = Field(description="A UUID, or `KIND:NAME` for an entity or an event.")
     kind: str

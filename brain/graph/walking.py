@@ -1,11 +1,14 @@
-"""Walk the graph. Every walk is breadth first, bounded, and visits a node once, so a cycle ends it."""
+"""Walk the graph. Every walk is breadth first, bounded, and visits a node once, so a cycle ends it.
+
+A walk that a bound cuts short notes which, so that "nothing was found" is never taken for "there is nothing".
+"""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 
 from brain.graph import added, causes, structure
 from brain.graph.nodes import Nodes
-from brain.graph.views import Link, LinkKind, Node
+from brain.graph.views import Limit, Link, LinkKind, Node
 
 MOST_VISITS = 150
 
@@ -27,6 +30,10 @@ class Walker:
         self._nodes = nodes
         self._known: dict[str, list[Link]] = {}
 
+    @property
+    def stopped_at(self) -> list[Limit]:
+        return sorted(self._nodes.limits_reached)
+
     def links(self, node: Node) -> list[Link]:
         if node.id not in self._known:
             finders = (added.of_node, *_FINDERS.get(node.kind, (structure.of_entity,)))
@@ -34,7 +41,8 @@ class Walker:
         return self._known[node.id]
 
     def around(self, start: Node, depth: int) -> list[Link]:
-        reached = (node for node, path in self._reach(start, depth - 1))
+        reached = [node for node, _ in self._reach(start, depth - 1)]
+        self._nodes.limits_reached.discard(Limit.DEPTH)  # the depth is the question here, and cuts no answer short
         return distinct([link for node in reached for link in self.links(node)])
 
     def between(self, start: Node, goal: Node, depth: int) -> Path | None:
@@ -68,6 +76,10 @@ class Walker:
                 if following.id not in seen and steps < depth:
                     seen.add(following.id)
                     waiting.append((following, [*path, link]))
+                elif following.id not in seen:
+                    self._nodes.limits_reached.add(Limit.DEPTH)
+        if waiting:
+            self._nodes.limits_reached.add(Limit.NODES)
         return [
             path for path in paths if not any(len(other) > len(path) and other[: len(path)] == path for other in paths)
         ]
@@ -75,9 +87,13 @@ class Walker:
     def _reach(self, start: Node, depth: int, *, causal: bool = False) -> Iterator[tuple[Node, Path]]:
         seen, waiting, visits = {start.id}, deque[tuple[Node, Path]]([(start, [])]), 0
         yield start, []
-        while waiting and (visits := visits + 1) <= MOST_VISITS:
+        while waiting:
             node, path = waiting.popleft()
-            for link in self.links(node) if len(path) < depth else []:
+            visits += 1
+            if len(path) == depth or visits > MOST_VISITS:
+                self._nodes.limits_reached.add(Limit.DEPTH if len(path) == depth else Limit.NODES)
+                return
+            for link in self.links(node):
                 if (following := link.other_end(node)).id not in seen and (not causal or _carries_cause(link, path)):
                     seen.add(following.id)
                     waiting.append((following, [*path, link]))

@@ -60,7 +60,8 @@ def verify(caller: Caller, request: Verification) -> Report:
 def _report(view: View, quoter: Quoter, request: Verification) -> Report:
     hearing = _hear(view, quoter, request.claim, request.when)
     live = hearing.having(Standing.LIVE)
-    paths = _causes(view, quoter, request) if Stance.SUPPORTS in live.values() else []
+    walker = Walker(Nodes(view, quoter, request.when))
+    paths = _causes(view, walker, request) if Stance.SUPPORTS in live.values() else []
     return Report(
         claim=request.claim,
         is_question=is_question(request.claim),
@@ -72,6 +73,7 @@ def _report(view: View, quoter: Quoter, request: Verification) -> Report:
         discounted=_shown(view, hearing.having(Standing.DISCOUNTED)),
         later=_shown(view, _since(view, quoter, request.claim, request.when)) if request.when else [],
         paths=paths,
+        stopped_at=walker.stopped_at,
         inferred=distinct([link for path in paths for link in path if not link.observed]),
         missing=Missing(parts=_gaps(request.claim, hearing), sources=_unread(view, quoter)),
         stability=stability_of(live),
@@ -105,9 +107,8 @@ def _since(view: View, quoter: Quoter, claim: str, when: datetime) -> Sides:
     return {each: stance for each, stance in now.items() if each.citation.time and each.citation.time > when}
 
 
-def _causes(view: View, quoter: Quoter, request: Verification) -> list[list[Link]]:
+def _causes(view: View, walker: Walker, request: Verification) -> list[list[Link]]:
     effect = next((each.effect for each in stated_in(request.claim)), request.claim)
-    walker = Walker(Nodes(view, quoter, request.when))
     paths = walker.causes(Node.event(effect), request.depth) if request.depth else []
     cautions = cautions_about(view, {link.citation.artifact_id for path in paths for link in path if link.citation})
 

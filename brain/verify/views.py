@@ -8,7 +8,7 @@ from uuid import UUID
 from pydantic import AfterValidator, Field
 
 from brain.evidence.views import Citation
-from brain.graph.views import Link
+from brain.graph.views import Link, Walked
 from brain.messages import Reply, Request, SpaceFilter, Text, Time
 from brain.store import tables as t
 
@@ -74,7 +74,7 @@ class Stability(Reply):
     pivots: list[Pivot]
 
 
-class Report(Reply):
+class Report(Walked):
     claim: str
     is_question: bool = Field(description="If so, `supported` means that `supporting` answers it.")
     when: datetime | None

@@ -3,8 +3,10 @@ from datetime import timedelta
 
 import pytest
 
+from brain.access.caller import Caller
 from brain.demo.writers import write_pdf
 from brain.errors import Forbidden, Invalid, NotFound
+from brain.graph import exploring, nodes, walking
 from brain.jobs import reading
 from brain.jobs.interpretation import interpret
 from tests.harness import MARCH
@@ -70,6 +72,43 @@ def test_a_path_through_a_hidden_step_looks_like_no_path(incident):
     incident.edit("deny", subject="user:ana", action="read", space="/acme/ops")
     assert ana.post("/trace", **ends)["path"] is None
     assert causes(ana.post("/why", node="checkout outage")) == [["an expired payment certificate"]]
+
+
+def link_up(brain, *pairs):
+    for source, target in pairs:
+        brain.owner.post("/links", source=f"ticket:{source}", kind="mentions", target=f"ticket:{target}")
+
+
+def test_no_path_is_said_only_when_no_limit_was_reached(brain, monkeypatch):
+    link_up(brain, ("A", "B"), ("B", "C"), ("C", "D"))
+    assert brain.cli("trace", "ticket:A", "ticket:Z").stdout == "No path.\n"
+    shallow = brain.cli("trace", "ticket:A", "ticket:D", "--depth", 2).stdout
+    assert "No path" not in shallow
+    assert "stopped at its limit of steps" in shallow
+
+    ends = exploring.Between(source="ticket:A", target="ticket:D")
+    assert len(exploring.trace(Caller("owner"), ends).path) == 3
+    monkeypatch.setattr(walking, "MOST_VISITS", 2)
+    cut = exploring.trace(Caller("owner"), ends)
+    assert (cut.path, cut.stopped_at) == (None, ["nodes"])
+
+
+def test_a_node_with_too_many_links_says_so(brain):
+    link_up(brain, *(("HUB", number) for number in range(nodes.MOST_NEIGHBOURS)))
+    assert brain.owner.get("/graph", node="ticket:HUB")["stopped_at"] == []
+    link_up(brain, ("HUB", "LAST"))
+    assert "limit of links from one node" in brain.cli("graph", "ticket:HUB").stdout
+    cut = brain.owner.post("/trace", source="ticket:HUB", target="ticket:LAST")
+    assert (cut["path"], cut["stopped_at"]) == (None, ["neighbours"])
+    assert brain.user("ana", read="/acme").get("/graph", node="ticket:HUB")["stopped_at"] == []
+
+
+def test_a_chain_of_causes_that_was_cut_short_says_so(incident, monkeypatch):
+    assert incident.owner.post("/why", node="checkout outage")["stopped_at"] == []
+    assert incident.owner.post("/why", node="checkout outage", depth=1)["stopped_at"] == ["depth"]
+    assert incident.owner.post("/verify", claim=OUTAGE, depth=1)["stopped_at"] == ["depth"]
+    monkeypatch.setattr(walking, "MOST_VISITS", 1)
+    assert exploring.why(Caller("owner"), exploring.Why(node="checkout outage")).stopped_at == ["nodes"]
 
 
 def test_a_cycle_ends(brain):

@@ -23,7 +23,7 @@ export function nodeHref({ id, kind }) {
 export const nodeLink = (node) => h("a", { href: nodeHref(node) }, node.label);
 
 export async function graphAround(node) {
-  const { center, links } = await get("/graph", { node });
+  const { center, links, stopped_at } = await get("/graph", { node });
   if (!links.length) return empty("No links yet", "Links appear when sources name the same files, tickets or causes.");
   const columns = {
     From: (link) => nodeLink(link.source),
@@ -37,6 +37,7 @@ export async function graphAround(node) {
   return [
     scrolling("Graph", drawing(center, links)),
     h("p.quiet", "A solid line is stated by a source. A dashed line is inferred."),
+    stopped_at.length > 0 && h("p.quiet", "There are more links than can be shown here."),
     h(
       "details",
       h("summary", `All ${counted(links.length, "link")}, with their evidence`),
