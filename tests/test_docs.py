@@ -27,6 +27,7 @@ def test_every_command_route_and_tool_is_in_the_reference():
         *(f"`{route.method} {route.path}`" for route in ROUTES),
         *(f"`{tool.name}`" for tool in TOOLS),
     ]
+    assert {"`memory list`", "`POST /context`", "`brain_context`"} <= set(wanted)
     assert [each for each in wanted if each not in REFERENCE] == []
 
 

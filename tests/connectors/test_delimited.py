@@ -81,7 +81,9 @@ def test_a_very_long_field_is_read():
 
 
 def test_rereading_gives_the_same_passages():
-    for passage in passages(CLEAN.encode(), "a.csv"):
+    whole = passages(CLEAN.encode(), "a.csv")
+    assert len(whole) > 1
+    for passage in whole:
         assert list(registry.reread(source(CLEAN.encode(), "a.csv"), [Place(passage.locator)])) == [passage]
 
 

@@ -144,6 +144,7 @@ def test_pretty_printed_json_is_refused_by_name():
 def test_secrets_survive_no_split_or_excerpt(padding):
     text = f"{'word ' * padding}\n{PRIVATE_KEY}\n{TOKEN}\n{'word ' * 50}"
     reading = log(says(text[-4000:]), says(text, "tool"), says(text[-9000:] + " word" * padding, "tool"))
+    assert "[secret]" in repr(reading.items)
     assert not leaks_key(repr(reading.items))
     assert TOKEN[4:20] not in repr(reading.items)
 

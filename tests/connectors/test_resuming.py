@@ -42,6 +42,7 @@ def resumed(source, passage):
 )
 def test_reading_from_any_line_gives_the_rest_of_a_whole_reading(records, encoding):
     whole = Reading("a.jsonl", jsonl(*records).encode(encoding))
+    assert len(whole.passages) > 1
     for passage in whole.passages:
         rest = [each for each in whole.passages if each.offset >= passage.offset]
         assert resumed(whole.source, passage) == [*rest, whole.about]

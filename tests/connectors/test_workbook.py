@@ -130,6 +130,7 @@ def test_an_option_takes_in_what_is_hidden(partly_hidden):
 
 def test_what_is_hidden_cannot_be_asked_for(partly_hidden):
     places = [Place({"sheet": "Sheet", "range": "A3:C3"}), Place({"sheet": "Layoffs", "range": "A1"})]
+    assert len(list(registry.reread(source(partly_hidden, include_hidden=True), places))) == 2
     assert list(registry.reread(source(partly_hidden), places)) == []
 
 
@@ -155,7 +156,9 @@ def test_rereading_gives_the_same_passages():
     )
     book.create_sheet("Other").append(["Elsewhere"])
     data = saved(book)
-    for passage in passages(data):
+    whole = passages(data)
+    assert len(whole) > 60
+    for passage in whole:
         assert list(registry.reread(source(data), [Place(passage.locator)])) == [passage]
 
 

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from brain.inference.head import load_head
@@ -170,10 +170,14 @@ PIECES = st.sampled_from([DECISION, "must ", "I'll ", ":\n- ", "(", "```", "beca
         st.tuples(st.sampled_from(Role), st.lists(PIECES | st.text(min_size=1), min_size=1).map("".join)), max_size=4
     )
 )
+@example([(Role.HUMAN, DECISION)])
 def test_any_log_gives_short_statements_that_cite_a_speaker(turns):
     passages = [
         Passage({"lines": [1, 1]}, text, turn=Turn(role, str(at), "A\\1")) for at, (role, text) in enumerate(turns)
     ]
-    for draft in drafts(passages, threshold=0):
+    found = drafts(passages, threshold=0)
+    assert found or turns != [(Role.HUMAN, DECISION)]
+    for draft in found:
         assert 0 < len(draft.statement) <= 300
+        assert draft.cites
         assert {turns[index][0] for index in draft.cites} <= {Role.HUMAN, Role.ASSISTANT}
