@@ -97,7 +97,9 @@ def test_a_token_that_an_admin_made_is_shown_to_its_holder_and_stored_only_as_a_
     assert (token["issued_by"], "token" in token) == ("owner", False)
     assert brain.owner.get("/audit", event="token.create")["entries"][0]["detail"]["holder"] == "ana"
     with transaction() as db:
-        assert ana.token not in str([tuple(row) for row in db.execute(select(t.Token.__table__))])
+        stored = str([tuple(row) for row in db.execute(select(t.Token.__table__))])
+    assert token["id"] in stored
+    assert ana.token not in stored
     with pytest.raises(Forbidden):
         ana.post("/tokens", user="owner")
     with pytest.raises(NotFound):

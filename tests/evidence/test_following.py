@@ -51,6 +51,7 @@ def test_a_log_is_read_from_where_it_stopped_with_the_result_of_a_whole_reading(
     [before] = memories(brain)
     append(path, said("assistant", HERON, 3), *(said("tool", f"check {n} passed", 4) for n in range(9)))
     assert indexing.index(id)
+    assert calls
     assert parser.read not in calls
     refresh([id])
     brain.understand()
@@ -176,6 +177,7 @@ def test_an_unreachable_folder_is_a_failure_that_retires_nothing(brain):
     folder = brain.write("mount/a.md", RULE).parent
     brain.load(folder)
     before = memories(brain), content()
+    assert before[0]
     away = folder.rename(brain.folder / "away")
     assert "cannot be reached" in brain.cli("sync", status=1).stderr
     folder.mkdir()

@@ -123,6 +123,7 @@ def test_an_edit_that_keeps_size_and_time_is_never_quoted_with_old_text(brain):
 def test_a_changed_heading_is_a_changed_quote(brain):
     path = brain.write("a.md", f"# Approved\n\n{RULE}\n")
     brain.load(path)
+    assert quotes(brain.search("refunds")) == [RULE]
     path.write_text(f"# Rejected\n\n{RULE}\n")
     assert brain.search("refunds") == []
 

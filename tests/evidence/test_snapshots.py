@@ -29,6 +29,8 @@ def test_a_snapshot_keeps_citations_whatever_becomes_of_the_file(brain):
     path = brain.write("a.md", f"{RULE}\n\nDeploy with {fake_secrets.TOKEN} today.")
     id = brain.load(path)
     before = brain.search("refunds"), memories(brain)
+    assert all(before)
+    assert "[secret]" in json.dumps(before)
     assert sql("SELECT * FROM chunks") == []
     with pytest.raises(Forbidden):
         brain.user("ana", read="/acme").post(f"/artifacts/{id}/snapshot")
