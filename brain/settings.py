@@ -14,7 +14,10 @@ from policies.facts import Classification
 
 
 def _split(value: object) -> object:
-    return [item.strip() for item in value.split(",")] if isinstance(value, str) else value
+    return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+
+CommaSeparated = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 
 
 class Settings(BaseSettings):
@@ -28,13 +31,15 @@ class Settings(BaseSettings):
     workers: PositiveInt = min(os.cpu_count() or 1, 8)
 
     public_url: str | None = None
-    allowed_hosts: Annotated[list[str], NoDecode, BeforeValidator(_split)] = []
+    allowed_hosts: CommaSeparated = []
     rate_limit: PositiveInt = 3000
 
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
     oidc_client_id: str | None = None
     oidc_client_secret: SecretStr | None = None
+    oidc_domains: CommaSeparated = []
+    oidc_tenants: CommaSeparated = []
     oidc_user_claim: str = "email"
     oidc_groups_claim: str = "groups"
     oidc_groups: dict[str, str] = {}

@@ -26,6 +26,11 @@ def name(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def fold_address(user: str) -> str:
+    """An email address is the same in any letter case. Another name may be an id, in which case matters."""
+    return user.lower() if "@" in user else user
+
+
 def space(text: str) -> str:
     steps = [name(step) for step in text.split("/") if step]
     if not text.startswith(ROOT):

@@ -74,6 +74,20 @@ class Policy:
             rules[rule.subject].append(rule)
         return dict(rules)
 
+    @cached_property
+    def provided_memberships(self) -> list[Membership]:
+        return [membership for membership in self.every(Membership) if membership.provided]
+
+    def namesakes(self, name: str) -> list[str]:
+        """The users who have this name, or this address in any letter case."""
+        return [user for user in self.users if names.fold_address(user) == names.fold_address(name)]
+
+    def denies_on(self, groups: Iterable[str]) -> frozenset[Rule]:
+        """The denies that would bind a member of all these groups."""
+        subjects = {subject for group in groups for subject in self.chains(f"group:{group}")}
+        rules = (rule for subject in subjects for rule in self.rules_of.get(subject, ()))
+        return frozenset(rule for rule in rules if rule.effect == Effect.DENY)
+
     def is_active(self, user: str) -> bool:
         return user in self.users and not self.users[user].disabled
 

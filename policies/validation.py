@@ -22,6 +22,15 @@ def validate(policy: Policy) -> None:
             raise flaw
 
 
+def validate_new_users(before: Policy, after: Policy) -> None:
+    """Only new users are checked, so that a brain which holds an address twice can still change its policy."""
+    spellings = {names.fold_address(user): user for user in before.users}
+    for user in sorted(after.users.keys() - before.users.keys()):
+        first = spellings.setdefault(names.fold_address(user), user)
+        if first != user:
+            raise Flaw(f"there is already a user {first}, which is the same address as {user}")
+
+
 def _unknown_subjects(policy: Policy) -> Iterator[Flaw]:
     for rule in policy.every(Rule):
         if rule.subject not in policy.subjects:

@@ -17,7 +17,7 @@ from brain.store import tables as t
 from brain.store.postgres import among
 from policies import document, impact, names
 from policies.facts import Action, Classification, Fact, Group, Membership, Root, Rule, Space, User
-from policies.validation import validate
+from policies.validation import validate, validate_new_users
 
 
 class Amendment(Request):
@@ -84,6 +84,7 @@ def amend_policy(caller: Caller, request: Amendment) -> Amended:
             for edit in request.edits:
                 after = edit.apply(after)
             validate(after)
+            validate_new_users(before, after)
         if not request.dry_run:
             save_policy(change, after)
             # Enabling a user again must not revive a token that was thought to be ended.

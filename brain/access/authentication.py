@@ -17,6 +17,11 @@ from policies.facts import Action
 def authenticate(token: str) -> Caller:
     if settings().oidc_issuer and not token.startswith(tokens.PREFIX):
         return oidc.authenticate(token)
+    return authenticate_own(token)
+
+
+def authenticate_own(token: str) -> Caller:
+    """A token that the brain itself issued."""
     with transaction() as db:
         query = select(t.Token).join(t.User).where(t.Token.digest == tokens.digest(token), ~t.User.disabled)
         row = db.scalar(query)

@@ -7,14 +7,14 @@ from typing import Self
 from uuid import UUID
 
 from policies import names
-from policies.facts import Action, Classification
+from policies.facts import Action, Classification, Rule
 
 OWNER = "owner"
 
 
 @dataclass(frozen=True, slots=True)
 class Caller:
-    """The policy gives `user` their rights. `actions`, `spaces` and `ceiling` are the token's, and only take away."""
+    """The policy gives `user` their rights. The token's `actions`, `spaces`, `ceiling` and `denies` take away."""
 
     user: str
     token_id: UUID | None = None
@@ -23,6 +23,7 @@ class Caller:
     spaces: tuple[str, ...] = (names.ROOT,)
     ceiling: Classification = Classification.RESTRICTED
     expires_at: datetime | None = None
+    denies: frozenset[Rule] = frozenset()
 
     @property
     def is_owner(self) -> bool:
@@ -30,6 +31,8 @@ class Caller:
         return self.user == OWNER and self.agent is None and self.spaces == (names.ROOT,)
 
     def covers(self, action: Action, space: str) -> bool:
+        if any(rule.action == action and names.within(space, rule.space) for rule in self.denies):
+            return False
         return action in self.actions and any(names.within(space, top) for top in self.spaces)
 
     def as_agent(self, name: str, actions: Iterable[Action], ceiling: Classification) -> Self:

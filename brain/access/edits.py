@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from brain.errors import Conflict, Invalid, NotFound
+from brain.errors import Conflict, NotFound
 from brain.evidence.addresses import folder_uri
 from brain.messages import Name, Request, SpacePath, Subject
 from policies import document, names
@@ -83,11 +83,11 @@ class SetMember(BaseEdit):
         membership = Membership(self.member, self.group)
         if self.op == "add_member":
             return policy.amend(add=[membership])
-        if replace(membership, provided=True) in policy.facts:
-            raise Invalid(f"the identity provider puts {membership}; change it there")
-        if membership not in policy.facts:
+        # A provider may send no claim for someone who has left their last group, so only an admin can end that one.
+        memberships = policy.facts & {membership, replace(membership, provided=True)}
+        if not memberships:
             raise NotFound(f"{self.member} is not directly in group:{self.group}")
-        return policy.amend(remove=[membership])
+        return policy.amend(remove=memberships)
 
 
 class SetSpace(SpaceEdit):

@@ -1,38 +1,34 @@
-"""Sign-in with the company identity provider's JWTs.
+"""The company's identity provider: its JWTs, and the authorization code flow, with PKCE, by which the console gets one.
 
-The provider's subject is tied to one user name at the first sign-in. The groups claim is saved as memberships, so
-that `policy who` knows of them and a deny on a group also binds its members' other tokens. An API client brings its
-own token. The console gets one by the authorization code flow, with PKCE.
+A bearer JWT is held by some program that the person has authorized, so it has an agent's rights at every door. Only
+the console's own flow gives all of the person's.
 """
 
 import base64
 import hashlib
 import secrets
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 from urllib.parse import quote_plus
 
 import httpx2
 import jwt
-from sqlalchemy import select
 
-from brain.access.caller import OWNER, Caller
-from brain.access.rights import current_rights
-from brain.access.storage import save_policy
-from brain.access.transactions import Command
+from brain.access.caller import Caller
+from brain.access.identities import Claims, sign_in
 from brain.errors import Unauthenticated, Unavailable
 from brain.settings import settings
-from brain.store import tables as t
-from brain.store.postgres import transaction
-from policies import names
-from policies.facts import Membership, User
-from policies.policy import Policy
+from connectors.cleaning import one_line
+from policies.facts import Action, Classification
 
 ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"]
 
-Claims = dict[str, Any]
+READ_SCOPE = "brain:read"
+PRIVATE_SCOPE = "brain:private"
+ACTION_SCOPES = {READ_SCOPE: Action.READ, "brain:write": Action.WRITE, "brain:review": Action.REVIEW}
+SCOPES = [*ACTION_SCOPES, PRIVATE_SCOPE]
+CLIENT_CLAIMS = ("client_id", "azp", "cid", "appid")
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +67,18 @@ def verify(token: str, audience: str | None) -> Claims:
 
 
 def authenticate(token: str) -> Caller:
-    return sign_in(verify(token, settings().oidc_audience))
+    claims = verify(token, settings().oidc_audience)
+    scopes = {READ_SCOPE, *_scopes(claims)}
+    actions = [action for scope, action in ACTION_SCOPES.items() if scope in scopes]
+    ceiling = Classification.RESTRICTED if PRIVATE_SCOPE in scopes else Classification.INTERNAL
+    client = next((str(claims[name]) for name in CLIENT_CLAIMS if name in claims), "")
+    return sign_in(claims).as_agent(one_line(client, limit=100) or "oauth", actions, ceiling)
+
+
+def _scopes(claims: Claims) -> list[str]:
+    """RFC 9068 has a string in `scope`. Entra has one in `scp`, where Okta has a list."""
+    granted = claims.get("scope") or claims.get("scp") or []
+    return granted.split() if isinstance(granted, str) else granted
 
 
 def authorization_url(attempt: Attempt, state: str) -> str:
@@ -110,47 +117,3 @@ def _id_token(attempt: Attempt, code: str) -> str:
     if "id_token" not in reply:
         raise Unauthenticated(f"the identity provider refused the sign-in: {reply.get('error', 'no ID token')}")
     return str(reply["id_token"])
-
-
-def sign_in(claims: Claims) -> Caller:
-    key, issued = (claims["iss"], claims["sub"]), datetime.fromtimestamp(claims["iat"], UTC)
-    with transaction() as db:
-        identity = db.get(t.Identity, key)
-        # An older token must not bring back groups that a newer one took away.
-        if identity is None or identity.claimed_at < issued:
-            db.execute(select(t.PolicyVersion.number).with_for_update())
-            identity = db.get(t.Identity, key, populate_existing=True)
-            name = identity.user if identity else _new_name(claims)
-            if identity is None and db.scalar(select(t.Identity).where(t.Identity.user == name)):
-                raise Unauthenticated(f"the name {name} belongs to another identity")
-            change = Command(db, Caller(name), current_rights(db), frozenset())
-            save_policy(change, _with_claims(change.rights.policy, name, claims))
-            identity = db.merge(t.Identity(issuer=key[0], subject=key[1], user=name, claimed_at=issued))
-        if not current_rights(db).policy.is_active(identity.user):
-            raise Unauthenticated("this user is disabled")
-        return Caller(identity.user, expires_at=datetime.fromtimestamp(claims["exp"], UTC))
-
-
-def _new_name(claims: Claims) -> str:
-    claim = settings().oidc_user_claim
-    if claim == "email" and claims.get("email_verified") in (False, "false"):
-        raise Unauthenticated("the identity provider has not verified this email address")
-    try:
-        name = names.name(str(claims[claim]))
-    except (KeyError, names.PolicyError):
-        raise Unauthenticated(f"the token has no usable {claim!r} claim; set BRAIN_OIDC_USER_CLAIM") from None
-    if name == OWNER:
-        raise Unauthenticated("the owner signs in with a token, not through the identity provider")
-    return name
-
-
-def _with_claims(policy: Policy, name: str, claims: Claims) -> Policy:
-    member, claimed = f"user:{name}", claims.get(settings().oidc_groups_claim) or []
-    groups = [
-        settings().oidc_groups.get(group, group) for group in ([claimed] if isinstance(claimed, str) else claimed)
-    ]
-    known = [group for group in groups if f"group:{group}" in policy.subjects - {names.EVERYONE}]
-    return policy.amend(
-        remove=[each for each in policy.every(Membership) if each.provided and each.member == member],
-        add=[policy.users.get(name, User(name)), *(Membership(member, group, provided=True) for group in known)],
-    )

@@ -64,7 +64,7 @@ def digest(token: str) -> bytes:
 def create_token(caller: Caller, request: NewToken) -> IssuedToken:
     if request.allow and not request.agent:
         raise Invalid("`allow` is for an agent's token; a personal token already has all of the person's rights")
-    if caller.agent or caller.spaces != (names.ROOT,) or caller.ceiling != Classification.RESTRICTED:
+    if caller.agent or caller.denies or caller.spaces != (names.ROOT,) or caller.ceiling != Classification.RESTRICTED:
         raise Forbidden("an agent's token, or a narrowed one, may not issue tokens")
     user = request.user or caller.user
     with command(caller) as change:
@@ -109,9 +109,13 @@ def revoke_token(caller: Caller, id: UUID) -> Token:
             raise NotFound(f"there is no token {id}")
         if caller.agent and id != caller.token_id:
             raise Forbidden("an agent may revoke only its own token")
-        row.revoked_at = row.revoked_at or datetime.now(UTC)
-        change.record("token.revoke", token=id, holder=row.user)
+        revoke(change, row)
         return Token.model_validate(row)
+
+
+def revoke(change: Command, row: t.Token) -> None:
+    row.revoked_at = row.revoked_at or datetime.now(UTC)
+    change.record("token.revoke", token=row.id, holder=row.user)
 
 
 def _require_self_or_admin(change: Command, user: str | None) -> None:

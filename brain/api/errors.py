@@ -5,6 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from brain.access.oidc import READ_SCOPE
 from brain.api.addresses import metadata_url
 from brain.errors import BrainError, RateLimited, Unauthenticated
 from brain.messages import describe_problems
@@ -18,7 +19,8 @@ def install(app: FastAPI) -> None:
 def refusal(request: Request, error: Exception) -> JSONResponse:
     match error:
         case Unauthenticated():
-            challenge = f'Bearer resource_metadata="{metadata_url(request)}"'
+            # Unless a scope is named here, an MCP client asks for every scope that the metadata lists.
+            challenge = f'Bearer resource_metadata="{metadata_url(request)}", scope="{READ_SCOPE}"'
             return _reply(error.status, str(error), {"WWW-Authenticate": challenge})
         case RateLimited():
             return _reply(error.status, str(error), {"Retry-After": str(error.retry_after)})

@@ -5,6 +5,7 @@ from fastapi.concurrency import run_in_threadpool
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
+from brain.access import oidc
 from brain.api.addresses import base_url, is_ours
 from brain.api.callers import caller_of
 from brain.mcp.server import build_server
@@ -30,5 +31,6 @@ class McpGate:
 
 def resource_metadata(request: Request) -> dict[str, object]:
     """RFC 9728, by which an MCP client finds the identity provider."""
-    issuers = {"authorization_servers": [settings().oidc_issuer]} if settings().oidc_issuer else {}
-    return {"resource": f"{base_url(request)}/mcp", "bearer_methods_supported": ["header"], **issuers}
+    issuer = settings().oidc_issuer
+    provider = {"authorization_servers": [issuer], "scopes_supported": oidc.SCOPES} if issuer else {}
+    return {"resource": f"{base_url(request)}/mcp", "bearer_methods_supported": ["header"], **provider}

@@ -6,7 +6,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from brain.client import Client
-from brain.errors import Unauthenticated
+from brain.errors import Forbidden, Unauthenticated
 from tests.harness import eventually, quotes
 from tests.identity_provider import AUDIENCE, identity_provider
 
@@ -16,6 +16,7 @@ RULE = "We decided that refunds take 30 days."
 def test_signing_in_through_the_companys_provider(brain):
     brain.load(brain.write("a.md", RULE))
     brain.edit("add_group", name="staff")
+    brain.edit("add_user", name="ana@example.com")
     brain.allow("group:staff", "read", "/acme")
     now, mapping = int(time.time()), '{"5f3c": "staff"}'
     with (
@@ -24,11 +25,20 @@ def test_signing_in_through_the_companys_provider(brain):
     ):
         metadata = httpx2.get(f"{url}/.well-known/oauth-protected-resource/mcp").json()
         assert metadata["authorization_servers"] == [provider.issuer]
+        assert metadata["scopes_supported"] == ["brain:read", "brain:write", "brain:review", "brain:private"]
+        assert 'scope="brain:read"' in httpx2.post(f"{url}/mcp").headers["WWW-Authenticate"]
 
         ana = Client(url, provider.mint(groups=["5f3c", "unknown"], iat=now - 60))
         assert ana.get("/me")["groups"] == ["everyone", "staff"]
         assert quotes(brain.call_tool("brain_search", ana, query="refunds").structured_content["results"]) == [RULE]
         assert Client(url, brain.owner.token).get("/me")["user"] == "owner"
+
+        brain.allow("group:staff", "write", "/acme")
+        assert "may not write" in brain.call_tool("brain_propose", ana, statement=RULE).content[0].text
+        with pytest.raises(Forbidden):
+            ana.post("/tokens")
+        writer = Client(url, provider.mint(scope="brain:write"))
+        assert not brain.call_tool("brain_propose", writer, statement=RULE, dry_run=True).is_error
 
         for token in (
             provider.mint(aud="another-app"),

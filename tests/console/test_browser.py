@@ -204,6 +204,7 @@ def test_signing_in_through_the_provider_and_out_again(brain, visit):
     brain.edit("add_group", name="staff")
     brain.allow("group:staff", "read", "/acme")
     client = {"oidc_audience": AUDIENCE, "oidc_client_id": CLIENT_ID, "oidc_client_secret": CLIENT_SECRET}
+    brain.edit("add_user", name="ana@example.com")
     with identity_provider() as provider, brain.second_api(oidc_issuer=provider.issuer, **client) as url:
         ana = visit(url)
         provider.claims = {"nonce": "of another sign-in"}
