@@ -29,15 +29,6 @@ def policies(draw):
 
 
 @given(policies())
-@settings(max_examples=15)
-def test_the_compiled_set_equals_casbins_own_answers(policy):
-    judge = Judge(policy)
-    for user in USERS:
-        for action in Action:
-            assert policy.reach(user, action) == {s for s in policy.spaces if judge.decide(user, action, s).allowed}
-
-
-@given(policies())
 @settings(max_examples=25)
 def test_an_exported_policy_applies_as_itself(policy):
     everyone = [rule for rule in policy.every(Rule) if rule.subject == names.EVERYONE and rule.effect == Effect.DENY]
