@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import psycopg
 from psycopg import sql
-from sqlalchemy import ColumnElement, Engine, Select, SQLColumnExpression, any_, create_engine, literal
+from sqlalchemy import ColumnElement, Engine, Select, SQLColumnExpression, any_, create_engine, literal, text
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
@@ -17,6 +17,8 @@ from brain.settings import settings
 from brain.store.tables import Base
 
 STREAMED_ROWS = 256
+# Set for each transaction: a pooler refuses start-up options, and may give the next transaction another connection.
+TRANSACTION_SETTINGS = text("SET LOCAL timezone = 'UTC'; SET LOCAL jit = off")
 
 
 @cache
@@ -30,7 +32,7 @@ def engine() -> Engine:
         pool_pre_ping=True,
         hide_parameters=True,
         # The best plan depends on how much the caller may read, so a generic one will not do.
-        connect_args={"prepare_threshold": None, "options": "-c timezone=UTC -c jit=off", "connect_timeout": 10},
+        connect_args={"prepare_threshold": None, "connect_timeout": 10},
     )
 
 
@@ -40,6 +42,7 @@ def transaction(*, snapshot: bool = False) -> Iterator[Session]:
         with Session(engine(), expire_on_commit=False) as db, db.begin():
             if snapshot:
                 db.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+            db.execute(TRANSACTION_SETTINGS)
             yield db
     except (OperationalError, psycopg.OperationalError) as error:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
