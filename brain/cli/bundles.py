@@ -23,7 +23,14 @@ PATIENCE_SECONDS = 86_400
 @app.command()
 def export(
     file: Annotated[Path, Argument(dir_okay=False, help="The bundle to write, such as brain.zip.")],
-    snapshots: Annotated[bool, Option("--snapshots", help="Include the bytes of snapshots.")] = False,
+    snapshots: Annotated[
+        bool | None,
+        Option(
+            "--snapshots/--no-snapshots",
+            help="Include the bytes of snapshots, with any secrets in them, or leave them out. "
+            "You must choose if one may be a file's only copy.",
+        ),
+    ] = None,
     force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
     as_json: AsJson = False,
 ) -> None:

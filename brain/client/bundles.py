@@ -13,8 +13,9 @@ from brain.errors import Unavailable
 
 
 class BundleClient(Client):
-    def download(self, file: IO[bytes], *, snapshots: bool = False) -> None:
-        with self._posting(f"/v1/export?snapshots={snapshots}") as response:
+    def download(self, file: IO[bytes], *, snapshots: bool | None = None) -> None:
+        query = "" if snapshots is None else f"?snapshots={snapshots}"
+        with self._posting(f"/v1/export{query}") as response:
             if response.status != 200:
                 self._decode(response.status, response.read())
             shutil.copyfileobj(response, file)

@@ -15,7 +15,8 @@ from sqlalchemy.orm import Session
 
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
-from brain.errors import Forbidden
+from brain.errors import Conflict, Forbidden
+from brain.evidence.addresses import store_for
 from brain.ledger import chain
 from brain.messages import Request
 from brain.operations import bundle
@@ -23,17 +24,23 @@ from brain.operations.copying import copy_out
 from brain.operations.screening import refuse_secrets
 from brain.store import tables as t
 from brain.store.postgres import transaction
+from connectors.base import Unreadable
 from policies import names
 from policies.facts import Action, Classification
 
 # What people asked, and the keys of their recent retries. Neither is knowledge, and nothing refers to them.
 LEFT_OUT = ("packs", "receipts")
+MOST_NAMED = 5
 
 _COPIED = t.Artifact.snapshot.is_not(None) & (t.Artifact.root != t.MANAGED)
 
 
 class Export(Request):
-    snapshots: bool = Field(False, description="Include the bytes of snapshots, with any secrets in them.")
+    snapshots: bool | None = Field(
+        None,
+        description="Whether to include the bytes of snapshots, with any secrets in them. "
+        "By default they are left out, and the export is refused if one may be a file's only copy.",
+    )
 
 
 def export_bundle(caller: Caller, request: Export, file: IO[bytes]) -> None:
@@ -41,6 +48,8 @@ def export_bundle(caller: Caller, request: Export, file: IO[bytes]) -> None:
         require_keeper(change)
     chain.seal()
     with transaction(snapshot=True) as db, closing(bundle.Writer(file)) as writer:
+        if request.snapshots is None:
+            _refuse_losing_copies(db)
         refuse_secrets(db)
         tables = [
             writer.add(table.name, [each.name for each in stored_columns(table)], copy_out(db, _rows(table, request)))
@@ -50,13 +59,13 @@ def export_bundle(caller: Caller, request: Export, file: IO[bytes]) -> None:
         manifest = bundle.Manifest(
             revision=str(MigrationContext.configure(db.connection()).get_current_revision()),
             created_at=datetime.now(UTC),
-            snapshots=request.snapshots,
+            snapshots=bool(request.snapshots),
             warnings=[] if request.snapshots else list(_left_behind(db)),
             tables=tables,
         )
         writer.finish(manifest)
     with command(caller) as change:
-        change.record("export", manifest=chain.fingerprint(manifest.model_dump_json()), snapshots=request.snapshots)
+        change.record("export", manifest=chain.fingerprint(manifest.model_dump_json()), snapshots=manifest.snapshots)
 
 
 def require_keeper(change: Command) -> None:
@@ -67,6 +76,25 @@ def require_keeper(change: Command) -> None:
 
 def stored_columns(table: Table) -> list[Column[Any]]:
     return [column for column in table.columns if column.computed is None]
+
+
+def _refuse_losing_copies(db: Session) -> None:
+    """To leave an only copy out loses it, and to put it in exposes its secrets, so neither can be the default."""
+    copied = db.scalars(select(t.Artifact).where(_COPIED).order_by(t.Artifact.uri))
+    only_copies = [artifact.uri for artifact in copied if not _matches_original(artifact)]
+    if only_copies:
+        raise Conflict(
+            f"snapshots that may be the only copy of a file that is gone, changed or was uploaded: {len(only_copies)}, "
+            f"such as {', '.join(only_copies[:MOST_NAMED])}. Choose --snapshots to include all snapshots, with any "
+            "secrets in them, or --no-snapshots to leave them out (over HTTP, snapshots=true or false)"
+        )
+
+
+def _matches_original(artifact: t.Artifact) -> bool:
+    try:
+        return artifact.has_original and store_for(artifact.uri).stat(artifact.uri).signature == artifact.copied_at
+    except Unreadable:
+        return False
 
 
 def _rows(table: Table, request: Export) -> Select[Any]:

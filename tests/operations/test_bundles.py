@@ -96,7 +96,8 @@ def test_without_snapshots_and_at_other_paths_it_says_what_cannot_be_quoted(brai
     assert all(each["id"] for each in Uploader(brain.owner).send([upload]))
     brain.load(brain.folder / "old")
     brain.owner.post("/memories", statement="Deploys are on Tuesday.", space="/acme")
-    memories, data = {each["id"] for each in brain.owner.get("/memories")["memories"]}, exported(brain.owner)
+    memories = {each["id"] for each in brain.owner.get("/memories")["memories"]}
+    data = exported(brain.owner, snapshots=False)
     with ZipFile(io.BytesIO(data)) as archive:
         assert archive.read("tables/chunks.tsv").split(b"\\x")[-1].strip() == b"Deploys are on Tuesday.".hex().encode()
         assert archive.read("tables/chunks.tsv").count(b"\n") == 1
