@@ -4,7 +4,8 @@ from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import func, inspect, select
+from sqlalchemy import func, inspect, select, text
+from sqlalchemy.orm import Session
 
 from brain.errors import Conflict
 from brain.store.postgres import transaction
@@ -21,4 +22,20 @@ def upgrade() -> None:
             raise Conflict("the database holds tables that are not a brain's; give the brain an empty database")
         if stamp is not None and stamp not in known:
             raise Conflict(f"the database has format {stamp}, which is newer or unknown; upgrade company-brain")
+        if stamp not in (None, "0001"):  # the role came with 0002
+            _require_reader(db)
         command.upgrade(config, "head")
+
+
+def _require_reader(db: Session) -> None:
+    """A dump holds the role's rights but not the role, and `psql` goes on past the grants that then fail."""
+    usable = """
+        SELECT pg_has_role(oid, 'SET') AND has_table_privilege(oid, 'artifacts', 'SELECT')
+        FROM pg_roles WHERE rolname = 'brain_reader'
+    """
+    if not db.scalar(text(usable)):
+        raise Conflict(
+            "the role brain_reader is missing, is not granted to this user, or has lost its rights; run "
+            "`CREATE ROLE brain_reader; GRANT brain_reader TO CURRENT_USER`, and if the database came from a dump, "
+            "restore that again into an empty one"
+        )
