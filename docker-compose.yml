@@ -54,7 +54,7 @@ services:
         - -c
         - |
           from urllib.request import ProxyHandler, build_opener
-          build_opener(ProxyHandler({})).open("http://127.0.0.1:8000/readyz")
+          build_opener(ProxyHandler({})).open("http://127.0.0.1:8000/readyz?workers=false")
       interval: 10s
       timeout: 5s
       start_period: 15m # the first start downloads the models

@@ -81,7 +81,7 @@ class Bench:
             nonlocal peak
             while not finished.wait(0.2):
                 with suppress(psutil.Error):
-                    for child in psutil.Process(worker.daemon(self.home).pid).children():
+                    for child in worker.pool(self.home):
                         peak = max(peak, sum(each.memory_info().rss for each in (child, *child.children())))
 
         Thread(target=sample, daemon=True).start()

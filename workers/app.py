@@ -1,28 +1,27 @@
 """The Celery app. `brain worker` runs it, with its schedule."""
 
-import os
-from contextlib import suppress
-from pathlib import Path
+from typing import Any
 
-from celery import Celery, signals
+from celery import Celery, bootsteps, signals, states
 
-from brain.jobs.queue import EXPRESS, broker_url
+from brain.jobs import liveness
+from brain.jobs.queue import EXPRESS, broker_settings
 from brain.logs import configure_logging
 from brain.settings import settings
 from brain.store.tables import Stage
 
-NICENESS = 10  # a tenth of a contested core, so that a busy machine still gets its files understood
 UPKEEP = "upkeep"
 SCHEDULE = {
-    "brain.sweep": 5,
+    liveness.SWEEP: liveness.HEARTBEAT_SECONDS,
     "brain.advance_reindex": 5,
     "brain.seal_ledger": 5,
     "brain.sync_watched": settings().watch_seconds,
     "brain.refresh_profiles": 3600,
 }
 
-app = Celery("brain", broker=broker_url(), include=["workers.tasks"])
+app = Celery("brain", include=["workers.tasks"])
 app.conf.update(
+    broker_settings(),
     # Queues are drained in this order, so every file is searchable by its words before any is embedded.
     task_queues={str(name): {} for name in (UPKEEP, EXPRESS, Stage.INDEX, Stage.ENRICH)},
     task_default_queue=UPKEEP,
@@ -46,10 +45,33 @@ def _log_as_the_api_does(**_: object) -> None:
     configure_logging()
 
 
-@signals.worker_init.connect  # type: ignore[untyped-decorator]
-def _yield_to_requests(**_: object) -> None:
-    """Linux may share the processor among sessions first, and then only a session's own niceness counts."""
-    os.nice(NICENESS)
-    if os.getsid(0) == os.getpid():
-        with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(NICENESS))
+class Heartbeat(bootsteps.StartStopStep):  # type: ignore[misc]
+    """Runs in the worker's main process, for as long as that is connected to the queues."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    timer: Any = None
+
+    def start(self, consumer: Any) -> None:
+        liveness.record_heartbeat(liveness.WORKER)
+        self.timer = consumer.timer.call_repeatedly(
+            liveness.HEARTBEAT_SECONDS, liveness.record_heartbeat, (liveness.WORKER,)
+        )
+
+    def stop(self, consumer: Any) -> None:
+        if self.timer:
+            self.timer.cancel()
+
+
+app.steps["consumer"].add(Heartbeat)
+
+
+@signals.after_task_publish.connect  # type: ignore[untyped-decorator]
+def _record_schedule_heartbeat(sender: str, **_: object) -> None:
+    if sender in SCHEDULE:
+        liveness.record_heartbeat(liveness.SCHEDULE)
+
+
+@signals.task_postrun.connect  # type: ignore[untyped-decorator]
+def _record_outcome(task: Any, state: str, **_: object) -> None:
+    if task.name in SCHEDULE:
+        liveness.record_outcome(task.name, succeeded=state == states.SUCCESS)

@@ -1,13 +1,12 @@
-"""For load balancers and container health checks. They take no token and tell nothing."""
+"""For load balancers and container health checks. They take no token, and tell only which part is down."""
 
 from fastapi import APIRouter
-from redis import RedisError
 from sqlalchemy import select
 
 from brain.errors import Unavailable
+from brain.jobs import liveness
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from brain.store.volatile import redis
 
 router = APIRouter(tags=["probes"])
 
@@ -18,11 +17,13 @@ async def alive() -> dict[str, str]:
 
 
 @router.get("/readyz")
-def ready() -> dict[str, str]:
+def ready(workers: bool = True) -> dict[str, str]:
+    """Whether the whole brain is at work. With `workers=false`, only whether this API can reach both databases."""
     try:
         with transaction() as db:
             db.execute(select(t.PolicyVersion.number))
-        redis().ping()
-    except (Unavailable, RedisError) as error:
-        raise Unavailable(f"{'Redis' if isinstance(error, RedisError) else 'PostgreSQL'} does not answer") from error
+    except Unavailable as error:
+        raise Unavailable("PostgreSQL does not answer") from error
+    if outage := liveness.find_outage() if workers else liveness.redis_outage():
+        raise Unavailable(str(outage))
     return {"status": "ready"}

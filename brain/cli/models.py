@@ -8,6 +8,7 @@ from typer import Exit, Option, Typer
 
 from brain.cli import output
 from brain.cli.options import AsJson
+from brain.cli.understanding import OutageTimer
 from brain.client.discovery import connect
 from brain.client.transport import Client, Json
 
@@ -36,8 +37,9 @@ def reindex(
 
 
 def _follow(client: Client, index: Json) -> Json:
-    told = None
+    told, timer = None, OutageTimer()
     while index["backlog"]["jobs"] or (index["building"] and not index["backlog"]["unreachable"]):
+        timer.check(index["backlog"].get("outage"))
         if told != (told := index["backlog"]["jobs"]) and told:
             output.tell(f"{output.counted(told, 'source')} to go.")
         time.sleep(PAUSE_SECONDS)

@@ -55,7 +55,7 @@ def status(as_json: AsJson = False) -> None:
 
 def _answers(client: Client) -> bool:
     try:
-        return bool(client.request("GET", "/readyz"))
+        return bool(client.request("GET", "/readyz?workers=false"))
     except Unavailable:
         return False
 
@@ -76,18 +76,15 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
 
 @app.command()
 def worker() -> None:
-    """Run a Celery worker and the schedule against BRAIN_DATABASE_URL and BRAIN_REDIS_URL."""
+    """Run a worker and the schedule against BRAIN_DATABASE_URL and BRAIN_REDIS_URL, and keep them alive."""
     from brain import inference
-    from brain.settings import settings
     from brain.store.upgrade import upgrade
     from brain.store.volatile import redis_url
 
     redis_url()  # to fail now if it is not set
     upgrade()
     inference.prepare()
-    processes = settings().workers
-    options = ["--beat", f"--concurrency={processes}", "--without-mingle", "--without-gossip", "--without-heartbeat"]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "celery", "--quiet", "--app=workers.app", "worker", *options])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "workers.supervisor"])
 
 
 @app.command()

@@ -14,12 +14,13 @@ from brain.cli import output
 from brain.cli.options import AsJson, DryRun, Space
 from brain.client.discovery import connect
 from brain.client.transport import Client, Json
-from brain.errors import Invalid
+from brain.errors import Invalid, Unavailable
 
 app = Typer()
 
 LONGEST_PAUSE = 1.0
 PLAIN_REPORT_SECONDS = 15
+OUTAGE_SECONDS = 10
 
 
 @app.command()
@@ -52,10 +53,26 @@ def failed(artifact: Json) -> bool:
     return bool(artifact["status"] == "failed" or artifact["availability"] == "unreachable")
 
 
+class OutageTimer:
+    """Ends a wait once an outage has lasted longer than a restart takes."""
+
+    def __init__(self) -> None:
+        self._since: float | None = None
+
+    def check(self, outage: str | None) -> None:
+        if outage is None:
+            self._since = None
+        elif self._since is None:
+            self._since = time.monotonic()
+        elif time.monotonic() - self._since > OUTAGE_SECONDS:
+            raise Unavailable(f"{outage}. The work stays queued, and goes on by itself after that.")
+
+
 def follow(client: Client, since: str, **selection: object) -> Json:
-    pause = 0.05
+    pause, timer = 0.05, OutageTimer()
     with _progress() as report:
         while (state := client.post("/understand/progress", since=since, **selection))["built"] is None:
+            timer.check(state.get("outage"))
             report(state)
             time.sleep(pause := min(pause * 1.3, LONGEST_PAUSE))
     return state

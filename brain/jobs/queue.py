@@ -7,9 +7,11 @@ steps as a small file needs, and a large one then waits its turn like the rest.
 """
 
 import logging
+import ssl
 from collections.abc import Collection, Iterable
 from datetime import timedelta
 from functools import cache
+from urllib.parse import urlsplit
 from uuid import UUID
 
 from celery import Celery
@@ -33,19 +35,21 @@ FEW_SOURCES, EXPRESS_STEPS = 10, 3
 log = logging.getLogger(__name__)
 
 
-def broker_url() -> str:
-    """Celery and redis-py spell a socket's address differently."""
+def broker_settings() -> dict[str, object]:
     url = redis_url()
-    return (
-        "redis+socket://" + url.removeprefix("unix://").replace("?db=", "?virtual_host=")
-        if url.startswith("unix:")
-        else url
-    )
+    scheme = urlsplit(url).scheme
+    if scheme == "unix":  # Celery and redis-py spell a socket's address differently
+        return {"broker_url": "redis+socket://" + url.removeprefix("unix://").replace("?db=", "?virtual_host=")}
+    # Unlike redis-py, Celery would accept any certificate.
+    checks = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
+    return {"broker_url": url, "broker_use_ssl": checks if scheme == "rediss" else None}
 
 
 @cache
 def _producer() -> Celery:
-    return Celery(broker=broker_url(), set_as_current=False, broker_transport_options={"max_retries": 0})
+    app = Celery(set_as_current=False)
+    app.conf.update(broker_settings(), broker_transport_options={"max_retries": 0})
+    return app
 
 
 def enqueue(db: Session, ids: Collection[UUID], stage: t.Stage = t.Stage.INDEX) -> None:

@@ -14,6 +14,7 @@ from brain.errors import Forbidden, Invalid, NotFound
 from brain.evidence.listing import artifacts_of, find_artifact
 from brain.evidence.origins import availability_now, signature_of
 from brain.evidence.views import Artifact
+from brain.jobs.liveness import explain_wait
 from brain.jobs.queue import enqueue
 from brain.jobs.reading import Reader
 from brain.messages import Reply, Request, SpaceFilter, Time
@@ -61,6 +62,7 @@ class Progress(Reply):
     finished: int
     built: Built | None = None
     artifacts: list[Artifact] = []
+    outage: str | None = Field(None, description="What is down, if that keeps the work from going on.")
 
 
 def understand(caller: Caller, request: Understanding) -> Started:
@@ -95,6 +97,8 @@ def progress(caller: Caller, request: Watching) -> Progress:
             rows = change.db.scalars(readable.options(selectinload(t.Artifact.parts))).all()
             report.artifacts = [Artifact.of(row, change.rights, change.scopes) for row in rows]
             report.built = _built(change, [row for row in rows if row.status != t.Status.FAILED])
+        else:
+            report.outage = explain_wait(change.db)
         return report
 
 

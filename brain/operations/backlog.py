@@ -1,17 +1,15 @@
 """The work that waits in the whole brain. These figures span every space, so they are for the admins of `/`."""
 
-from collections.abc import Iterator
 from datetime import timedelta
 
 from pydantic import Field
-from redis import RedisError
 from sqlalchemy import func, select
 
+from brain.jobs import liveness
 from brain.messages import Reply
 from brain.operations.problems import Problem
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from brain.store.volatile import redis
 
 # A running job renews its lease every few seconds, so a silence this long means that no worker is at work.
 SILENCE = timedelta(minutes=2)
@@ -42,21 +40,16 @@ def measure_system() -> System:
         queue_depth=jobs[t.JobState.QUEUED],
         queues=queues,
         stalled=bool(waited and not worked),
-        redis_answers=_redis_answers(),
+        redis_answers=liveness.redis_outage() is None,
         database_bytes=size,
     )
 
 
-def system_problems(system: System) -> Iterator[Problem]:
-    if not system.redis_answers:
-        yield Problem(kind="redis", summary="Redis does not answer, so no job reaches a worker", remedy="brain up")
-    elif system.stalled:
-        remedy = "brain up; or on a server, brain worker"
-        yield Problem(kind="stalled", summary="Jobs that no worker takes", count=system.queue_depth, remedy=remedy)
-
-
-def _redis_answers() -> bool:
-    try:
-        return bool(redis().ping())
-    except RedisError:
-        return False
+def system_problems(system: System | None) -> list[Problem]:
+    """Anyone is told what is down. Only those who may measure the system are told of its backlog."""
+    outages = [outage] if (outage := liveness.find_outage()) else liveness.failing_tasks().values()
+    problems = [Problem(kind=outage.kind, summary=outage.summary, remedy=outage.remedy) for outage in outages]
+    if system and system.stalled and system.redis_answers:
+        summary = "Jobs that no worker takes"
+        problems.append(Problem(kind="stalled", summary=summary, count=system.queue_depth, remedy=liveness.START))
+    return problems

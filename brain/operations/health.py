@@ -57,8 +57,8 @@ def check_health(caller: Caller, request: Checkup) -> Health:
         mismatches = embedding_models.mismatches(view.db)
         problems += [Problem(kind="reindex", summary=each, remedy="brain reindex") for each in mismatches]
         is_admin = view.rights.allows(caller, Action.ADMIN, names.ROOT)
-    if system := measure_system() if is_admin else None:
-        problems += system_problems(system)
+    system = measure_system() if is_admin else None
+    problems += system_problems(system)
     return Health(
         healthy=not problems,
         counts=counts,

@@ -21,6 +21,7 @@ from brain.errors import Invalid, Unavailable
 from brain.evidence.embedding import needs_vector
 from brain.evidence.indexing import WORKER
 from brain.evidence.managed import set_searchable
+from brain.jobs.liveness import explain_wait
 from brain.jobs.queue import enqueue
 from brain.jobs.understanding import ACTIVE
 from brain.messages import Label, Reply, Request
@@ -42,6 +43,7 @@ class Backlog(Reply):
     sources: int = Field(description="Those that still lack the new vectors.")
     unreachable: int = Field(description="Those of them that must be restored, or forgotten, before the switch.")
     jobs: int = Field(description="Those that are queued or running, for any reason.")
+    outage: str | None = Field(description="What is down, if that keeps the work from going on.")
 
 
 class Index(Reply):
@@ -148,4 +150,5 @@ def _describe(change: Command) -> Index:
 def _backlog(db: Session, model: str) -> Backlog:
     states = db.scalars(_lacking(model).with_only_columns(t.Artifact.availability)).all()
     jobs = db.execute(select(func.count()).where(t.Job.state.in_(ACTIVE))).scalar_one()
-    return Backlog(sources=len(states), unreachable=states.count(t.Availability.UNREACHABLE), jobs=jobs)
+    unreachable = states.count(t.Availability.UNREACHABLE)
+    return Backlog(sources=len(states), unreachable=unreachable, jobs=jobs, outage=explain_wait(db))

@@ -4,19 +4,18 @@ import random
 import socket
 import sys
 from collections.abc import Mapping
-from contextlib import closing
-from http import HTTPStatus
-from http.client import HTTPConnection, HTTPException
 
 import psutil
 
-from brain.errors import Unavailable
+from brain.client.transport import Client
+from brain.errors import BrainError, Unavailable
 from brain.home import Home
 from brain.runtime.address import HOST, save_port, saved_port
-from brain.runtime.daemon import Daemon
+from brain.runtime.daemon import Daemon, within
 
 BRAIN = (sys.executable, "-P", "-m", "brain")
 PORTS = range(20_000, 32_768)  # below the ports that the system lends to outgoing connections
+READY_SECONDS = 10
 
 
 def daemon(home: Home) -> Daemon:
@@ -30,7 +29,9 @@ def start(home: Home, env: Mapping[str, str]) -> None:
         port = _choose_port(port)
         save_port(home, port)
         server.start([*BRAIN, "serve", "--host", HOST, "--port", str(port)], env=env)
-    server.wait_until(lambda: _holds(server, port) and _ready(port))
+    server.wait_until(lambda: _holds(server, port))
+    if not within(READY_SECONDS, lambda: _trouble(port) is None) and (trouble := _trouble(port)):
+        raise Unavailable(trouble)
 
 
 def _choose_port(saved: int | None) -> int:
@@ -58,11 +59,10 @@ def _holds(server: Daemon, port: int) -> bool:
     return any(each.status == psutil.CONN_LISTEN and each.laddr == (HOST, port) for each in sockets)
 
 
-def _ready(port: int) -> bool:
+def _trouble(port: int) -> str | None:
+    """The worker starts after the API, so it is not asked about."""
     try:
-        with closing(HTTPConnection(HOST, port, timeout=5)) as connection:
-            connection.request("GET", "/readyz")
-            with connection.getresponse() as response:
-                return response.status == HTTPStatus.OK
-    except (OSError, HTTPException):
-        return False
+        Client(f"http://{HOST}:{port}", token="", timeout=30).request("GET", "/readyz?workers=false")
+    except BrainError as error:
+        return str(error)
+    return None

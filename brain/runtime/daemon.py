@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import dropwhile
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import psutil
 from filelock import FileLock
@@ -20,6 +21,7 @@ from brain.runtime.record import Record
 
 START_SECONDS = 180
 CAUSE_LINES = 5
+PROBE_BYTES = 1 << 20
 
 # The program runs only once its record is saved. If the starter dies first, the pipe closes and nothing is left behind.
 GATE = ("/bin/sh", "-c", 'read -r _ && exec "$@" </dev/null', "sh")
@@ -82,7 +84,7 @@ class Daemon:
         threading.Thread(target=child.wait, daemon=True).start()  # a long-lived starter must not collect zombies
 
     def wait_until(self, ready: Callable[[], bool]) -> None:
-        if not _within(START_SECONDS, lambda: self.pid is None or ready()):
+        if not within(START_SECONDS, lambda: self.pid is None or ready()):
             raise self._failure(f"was not ready after {START_SECONDS} seconds")
         if self.pid is None:
             raise self._failure("stopped while starting")
@@ -92,8 +94,8 @@ class Daemon:
         if pid := self.pid:
             with suppress(ProcessLookupError):
                 os.kill(pid, self.stop_signal)
-            _within(self.stop_seconds, lambda: self.pid is None)
-        if not _within(self.stop_seconds, lambda: not self._kill_group()):
+            within(self.stop_seconds, lambda: self.pid is None)
+        if not within(self.stop_seconds, lambda: not self._kill_group()):
             raise self._failure("could not be stopped")
         Record.remove(self.home, self.name)
 
@@ -112,8 +114,22 @@ class Daemon:
         return group not in members and self.cwd.resolve() in members.values()
 
     def _failure(self, what: str) -> Unavailable:
-        cause = _last_words(self.log.read_text(errors="replace"))
-        return Unavailable(f"The {self.name} process {what}. From {self.log}:\n{cause}")
+        failure = f"The {self.name} process {what}."
+        if refusal := _write_error(self.log.parent):  # then the log could not be written either
+            return Unavailable(f"{failure} Cannot write to {self.home.path}: {refusal}.")
+        if cause := _last_words(self.log.read_text(errors="replace")):
+            return Unavailable(f"{failure} From {self.log}:\n{cause}")
+        return Unavailable(f"{failure} It logged nothing, as happens when the system runs out of memory.")
+
+
+def _write_error(folder: Path) -> str | None:
+    """Only a real write shows a quota, or blocks that are kept for root."""
+    try:
+        with TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(PROBE_BYTES))
+    except OSError as error:
+        return error.strerror
+    return None
 
 
 def _last_words(log: str) -> str:
@@ -132,7 +148,7 @@ def _working_folders(group: int) -> Iterator[tuple[int, Path]]:
                 yield process.pid, Path(process.cwd())
 
 
-def _within(seconds: float, done: Callable[[], bool]) -> bool:
+def within(seconds: float, done: Callable[[], bool]) -> bool:
     deadline = time.monotonic() + seconds
     while not done():
         if time.monotonic() > deadline:

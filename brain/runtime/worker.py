@@ -18,12 +18,14 @@ def start(home: Home, env: Mapping[str, str]) -> None:
     worker = daemon(home)
     if worker.pid is None:
         worker.start([*BRAIN, "worker"], env=env)
-    worker.wait_until(lambda: _has_pool(worker))
+    worker.wait_until(lambda: bool(pool(home)))
 
 
-def _has_pool(worker: Daemon) -> bool:
-    """Celery forks its pool once settings and tasks have loaded, which is where a start can fail."""
+def pool(home: Home) -> list[psutil.Process]:
+    """The processes that run jobs. Celery forks them once its settings have loaded, which is where a start can fail."""
+    pid = daemon(home).pid
     try:
-        return bool(psutil.Process(worker.pid).children())
+        supervised = psutil.Process(pid).children() if pid else []
+        return [process for child in supervised for process in child.children()]
     except psutil.NoSuchProcess:
-        return False
+        return []

@@ -78,7 +78,8 @@ def test_a_load_with_kills_ends_as_a_clean_one_shared_by_two_workers(brain, frag
         [*BRAIN, "worker"], env=os.environ | {"BRAIN_WORKERS": "1"}, start_new_session=True
     ) as second:
         try:
-            [pool] = eventually(lambda: len(children := psutil.Process(second.pid).children()) >= 2 and [children])
+            supervisor = psutil.Process(second.pid)
+            pool = eventually(lambda: [process for child in supervisor.children() for process in child.children()])
             for name in VICTIMS:
                 brain.register(brain.folder / name)
             brain.understand()

@@ -1,4 +1,5 @@
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -84,6 +85,21 @@ def test_a_crash_is_reported_by_its_error_without_the_traceback(home):
     daemon.start([sys.executable, "-c", r"raise ValueError('the cause' + '\ndetail' * 20)"], env=os.environ)
     with pytest.raises(Unavailable, match=r"api\.log:\nValueError: the cause\n"):
         daemon.wait_until(lambda: False)
+
+
+def test_a_start_that_fails_where_nothing_can_be_written_names_that_and_not_the_empty_log(home):
+    daemon = start(home, "api", "exit 1")
+    with pytest.raises(Unavailable, match="It logged nothing"):
+        daemon.wait_until(lambda: False)
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))  # as on a full disk, which only root could make
+    try:
+        with pytest.raises(Unavailable) as failure:
+            daemon.wait_until(lambda: False)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert f"Cannot write to {home.path}: File too large" in str(failure.value)
 
 
 def test_a_home_that_is_a_file_is_named(tmp_path):

@@ -49,7 +49,7 @@ export function progress() {
     if (bar.isConnected && !(await update()) && bar.isConnected) refresh();
   }
   async function update() {
-    const { total, searchable, finished } = await post("/understand/progress", { since });
+    const { total, searchable, finished, outage } = await post("/understand/progress", { since });
     if (finished === total) return false;
     const { jobs } = await get("/jobs", { state: "running", limit: 5 });
     const label = `Reading ${counted(total, "source")}: ${searchable} searchable, ${finished} finished`;
@@ -57,7 +57,7 @@ export function progress() {
     return fill(
       bar,
       field(label, h("progress", { max: 2 * total, value: searchable + finished })),
-      h("p.quiet", jobs.map(({ name, stage }) => `${name} (${stage})`).join(", ")),
+      h("p.quiet", outage ?? jobs.map(({ name, stage }) => `${name} (${stage})`).join(", ")),
     );
   }
   return update();
