@@ -2,6 +2,7 @@
 
 import re
 
+from connectors.logs.echoes import without_packs
 from connectors.secrets import mask
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
@@ -10,11 +11,11 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x9f\ud800-\udfff\ufeff\ufff
 
 
 def clean(text: str) -> str:
-    """Drop control characters and lone surrogates, then mask secrets. The number of newlines stays the same.
+    """Drop control characters, lone surrogates and our own packs, then mask secrets.
 
-    Clean before splitting: half a secret is not recognised.
+    The number of newlines stays the same. Clean before splitting: half a secret or half a pack is not recognised.
     """
-    return mask(printable(text)) if text else text
+    return mask(without_packs(printable(text), keep_lines=True)) if text else text
 
 
 def printable(text: str) -> str:

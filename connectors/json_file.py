@@ -73,13 +73,15 @@ class JsonChatConnector(JsonConnector):
 
 def _recognised(stream: BinaryIO) -> _Export | None:
     """Keys are ASCII, so they are found in the first bytes whatever the encoding."""
-    keys = set()
+    keys, depth = set(), 0
     with suppress(ijson.JSONError):
-        for path, event, value in ijson.parse(stream.read(_HEAD_BYTES).translate(None, _NOT_ASCII)):
-            if (path, event) == ("item", "end_map"):
+        # `ijson.parse` would spell out the path of every level, which takes memory by the square of the depth.
+        for event, value in ijson.basic_parse(stream.read(_HEAD_BYTES).translate(None, _NOT_ASCII)):
+            if (depth, event) in ((0, "start_map"), (2, "end_map")):
                 break
-            if (path, event) == ("item", "map_key"):
+            if (depth, event) == (2, "map_key"):
                 keys.add(value)
+            depth += event.startswith("start_") - event.startswith("end_")
     return next((export for export in _EXPORTS if export.keys <= keys), None)
 
 

@@ -1,5 +1,6 @@
 """JSON Lines: a conversation if its first records are in a known dialect, and plain records otherwise."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import ClassVar
@@ -10,7 +11,7 @@ from connectors.cleaning import clean
 from connectors.json_lines import JsonLines, Line
 from connectors.logs.detection import HEAD_RECORDS, detect
 from connectors.logs.dialect import Dialect
-from connectors.logs.echoes import without_packs
+from connectors.logs.echoes import LEFT_OUT, is_saved_reply
 from connectors.logs.plain import Plain
 from connectors.logs.transcript import Transcript
 from connectors.logs.values import render
@@ -83,5 +84,7 @@ def _read_records(lines: JsonLines) -> Iterator[Item]:
 
 
 def _record_passages(line: Line) -> Iterator[Passage]:
-    for locator, text in pieces(clean(without_packs(render(line.record))), "lines", line.number):
+    rendered = render(line.record)
+    is_ours = "artifact_id" in rendered and is_saved_reply(json.dumps(line.record))
+    for locator, text in pieces(LEFT_OUT if is_ours else clean(rendered), "lines", line.number):
         yield Passage(locator, text, offset=line.offset)

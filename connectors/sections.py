@@ -17,6 +17,7 @@ from connectors.chunking import PASSAGE_CHARS, pieces
 from connectors.cleaning import clean, one_line
 from connectors.dates import parse_time
 from connectors.decoding import read_text
+from connectors.logs.echoes import LEFT_OUT, is_saved_reply
 
 MAX_HEADING_CHARS = 200
 
@@ -42,6 +43,8 @@ class Heading:
 def read_lines(source: Source) -> list[str]:
     """Cleaned lines, numbered as `sed` numbers them. A file with no newline at all may end its lines with CR."""
     text = read_text(source.stream)
+    if is_saved_reply(text):
+        return [LEFT_OUT]
     return clean(text if "\n" in text else text.replace("\r", "\n")).split("\n")
 
 

@@ -8,13 +8,15 @@ import tinycss2
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from connectors import paragraphs
-from connectors.base import Connector, Item, Note, Source, Unreadable
+from connectors.base import Connector, Item, Note, Source
 from connectors.cleaning import one_line
 from connectors.decoding import read_text
+from connectors.logs.echoes import LEFT_OUT, PACK_TAG
 from connectors.paragraphs import Paragraph
 from connectors.tables.embedded import MAX_SPAN, EmbeddedTable
 
-MAX_DEPTH = 200
+# Items and headings that are nested deeper than this are read as plain paragraphs.
+_MAX_DEPTH = 50
 
 _NOT_CONTENT = "script, style, template, noscript, iframe, object, svg, canvas, audio, video, select, nav, title"
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
@@ -25,6 +27,7 @@ _BLOCKS = {
     *("section", "summary", "table", "td", "th", "tr", "ul"),
 }
 _HIDES = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))", re.IGNORECASE)
+_BREAK = Paragraph("")
 _SPACE = re.compile(r"\s+")
 
 
@@ -62,7 +65,7 @@ class _Flow:
     def paragraphs(self, node: LexborNode, depth: int) -> list[Paragraph]:
         found: list[Paragraph] = []
         words: list[str] = []
-        for part in (*self._parts(node, depth), Paragraph("")):
+        for part in (*self._parts(node, depth), _BREAK):
             if isinstance(part, str):
                 words.append(part)
             else:
@@ -72,27 +75,34 @@ class _Flow:
 
     def _parts(self, parent: LexborNode, depth: int) -> Iterator[str | Paragraph]:
         """Running text, and the paragraphs that interrupt it."""
-        if depth > MAX_DEPTH:
-            raise Unreadable(f"its elements are nested more than {MAX_DEPTH} deep")
-        for node in self._shown(parent):
-            if node.is_text_node:
+        # Tags that are never closed nest without limit, so the walk keeps its own stack.
+        pending: list[LexborNode | Paragraph] = list(reversed([*self._shown(parent)]))
+        while pending:
+            node = pending.pop()
+            if isinstance(node, Paragraph):
+                yield node
+            elif node.is_text_node:
                 yield _SPACE.sub(" ", node.text())
             elif node.tag == "br":
                 yield "\n"
             elif node.tag == "pre":
                 yield Paragraph("".join(self._verbatim(node)).strip("\n"))
+            elif node.tag == PACK_TAG:
+                yield Paragraph(LEFT_OUT)
+            elif node.tag == "table" and _holds_data(node):
+                yield from (_BREAK, *self._table(node, depth + 1))
+            elif node.tag in (*_LEVELS, "li") and depth < _MAX_DEPTH:
+                yield from (_BREAK, *self._heading_or_item(node, depth + 1))
             elif node.tag in _BLOCKS:
-                yield from (Paragraph(""), *self._block(node, depth + 1))
+                pending += reversed([_BREAK, *self._shown(node), _BREAK])
             else:
-                yield from self._parts(node, depth + 1)
+                pending += reversed([*self._shown(node)])
 
-    def _block(self, node: LexborNode, depth: int) -> list[Paragraph]:
-        if node.tag == "table" and _holds_data(node):
-            return self._table(node, depth)
+    def _heading_or_item(self, node: LexborNode, depth: int) -> list[Paragraph]:
         found = self.paragraphs(node, depth)
         if node.tag in _LEVELS:
             return [Paragraph(" ".join(each.text for each in found).rstrip("¶ "), _LEVELS[node.tag])]
-        if node.tag == "li" and found and found[0].level is None:
+        if found and found[0].level is None:
             found[0] = Paragraph(f"- {found[0].text}")
         return found
 
@@ -113,8 +123,15 @@ class _Flow:
         return [*captions, *map(Paragraph, table.texts())]
 
     def _verbatim(self, parent: LexborNode) -> Iterator[str]:
-        for node in self._shown(parent):
-            yield from [node.text()] if node.is_text_node else ["\n"] if node.tag == "br" else self._verbatim(node)
+        pending = [parent]
+        while pending:
+            node = pending.pop()
+            if node.is_text_node:
+                yield node.text()
+            elif node.tag == "br":
+                yield "\n"
+            else:
+                pending += reversed([*self._shown(node)])
 
     def _shown(self, parent: LexborNode) -> Iterator[LexborNode]:
         for node in parent.iter(include_text=True):

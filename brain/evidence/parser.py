@@ -18,6 +18,7 @@ from brain.evidence.stores.ranges import BLOCK, first_bytes
 from connectors import registry
 from connectors.base import CannotResume, Item, Passage, Place, Source, Unreadable
 from connectors.locators import Span
+from connectors.logs.spills import attribute_spill
 
 BATCH = 200
 WHOLE_FILE = {"files": [1, 1]}
@@ -60,7 +61,8 @@ def measure(origin: Origin, head: int = 0) -> Iterator[tuple[bytes, int, bytes]]
 
 def read(origin: Origin) -> Iterator[Item]:
     with origin.open() as source:
-        yield from registry.read(source, origin.read_as) if origin.is_supported else [_by_name(source)]
+        items = registry.read(source, origin.read_as) if origin.is_supported else [_by_name(source)]
+        yield from attribute_spill(origin.uri, items)
 
 
 def read_from(origin: Origin, place: Place) -> Iterator[Item]:
@@ -72,7 +74,7 @@ def reread(origin: Origin, places: Sequence[Place]) -> Iterator[Passage]:
     wanted = {Span.parse(place.locator) for place in places}
     with origin.open() as source:
         found = registry.reread(source, places, origin.read_as) if origin.is_supported else [_by_name(source)]
-        yield from (passage for passage in found if Span.parse(passage.locator) in wanted)
+        yield from (passage for passage in attribute_spill(origin.uri, found) if Span.parse(passage.locator) in wanted)
 
 
 def _by_name(source: Source) -> Passage:

@@ -18,6 +18,12 @@ def read_content(content: object, role: Role, speaker: str | None = None) -> lis
     return _joined([message for block in _blocks(content) for message in _read_block(block, role, speaker)])
 
 
+def read_prompt(content: object) -> list[Message]:
+    """The messages in what an agent's harness sent in the user's role."""
+    messages = [message for block in _blocks(content) for message in _read_block(block, Role.HUMAN, None)]
+    return _joined([part for message in messages for part in harness.split_wrapped(message)])
+
+
 def text_of(content: object) -> str:
     if isinstance(content, dict) and "text" not in content:
         return json.dumps(content, ensure_ascii=False)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from connectors.base import Conversation, Role
 from connectors.json_lines import Record
-from connectors.logs.blocks import delegated, read_content, text_of
+from connectors.logs.blocks import delegated, read_content, read_prompt, text_of
 from connectors.logs.dialect import Dialect, Message, UnknownRecord
 from connectors.logs.values import first_string, mapping, string
 
@@ -72,7 +72,7 @@ class ClaudeCode(Dialect):
 def _from_user(record: Record, content: object) -> list[Message]:
     if record.get("isCompactSummary"):
         return [Message(Role.HARNESS, text_of(content))]
-    messages = read_content(content, Role.HUMAN)
+    messages = read_prompt(content)
     if record.get("isMeta"):
         return [message for message in messages if message.role is not Role.HUMAN]
     is_person = mapping(record.get("origin")).get("kind") in (None, "human") and not record.get("isSidechain")

@@ -7,9 +7,9 @@ the first is read. The earliest versions wrote the items bare, without that enve
 from connectors.base import Conversation, Role
 from connectors.json_lines import Record
 from connectors.logs import tools
-from connectors.logs.blocks import delegated, read_content, text_of
+from connectors.logs.blocks import delegated, read_content, read_prompt, text_of
 from connectors.logs.dialect import Dialect, Message, UnknownRecord
-from connectors.logs.values import embedded, first_string, mapping, string
+from connectors.logs.values import embedded, first_string, mapping, sequence, string
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _SILENT = (
@@ -41,7 +41,7 @@ class Codex(Dialect):
         item = mapping(record.get("payload")) if record.get("type") == "response_item" else record
         match item:
             case {"type": "message", "role": "user", "content": content}:
-                messages = read_content(content, Role.HUMAN)
+                messages = _read_user(item, content)
                 return delegated(messages) if self.conversation.is_subagent else messages
             case {"type": "message", "role": "assistant", "content": content}:
                 return read_content(content, Role.ASSISTANT)
@@ -64,6 +64,18 @@ class Codex(Dialect):
             self.branch = string(mapping(payload.get("git")).get("branch")) or self.branch
         elif payload.get("type") == "thread_name_updated":
             self.title = string(payload.get("thread_name"))
+
+
+def _read_user(item: Record, content: object) -> list[Message]:
+    """Newer versions give the kind of each block, and so tell of injected text that has no tag."""
+    kinds = sequence(mapping(item.get("internal_chat_message_metadata_passthrough")).get("content_item_kinds"))
+    if not isinstance(content, list) or len(kinds) != len(content):
+        return read_prompt(content)
+    typed: list[object] = []
+    injected: list[object] = []
+    for block, kind in zip(content, kinds, strict=True):
+        (typed if str(kind).startswith(("user.", "unknown")) else injected).append(block)
+    return [*delegated(read_prompt(injected)), *read_prompt(typed)]
 
 
 def _call(item: Record, kind: str) -> Message:

@@ -2,6 +2,8 @@
 
 In order: a compaction summary or a subagent's report is kept as the harness's; a slash command keeps only a sentence
 typed after it; injected text is dropped, be it the whole block or an element inside it; the rest is the person's.
+
+Agents add new tags with every release, so in their logs a tag need not be known: see `split_wrapped`.
 """
 
 import html
@@ -9,7 +11,7 @@ import re
 
 from connectors.base import Role
 from connectors.logs.dialect import Message
-from connectors.logs.markup import cut, inside
+from connectors.logs.markup import cut, inside, separate
 from connectors.logs.values import embedded, render
 
 _INJECTED_TAGS = (
@@ -17,7 +19,10 @@ _INJECTED_TAGS = (
     "|bash-(?:input|stdout|stderr)|ide_(?:opened_file|selection|diagnostics)|[a-z-]{1,30}-hook|task-notification"
     "|teammate-message|system_instruction|environment_context|user_instructions|permissions instructions"
     "|collaboration_mode|skills?_instructions|skill|turn_aborted|user_shell_command|user_action|subagent_notification"
+    "|codex_internal_context|goal_context|hook_prompt"
 )
+_ANY_TAG = r"[A-Za-z][\w:.-]{0,60}"
+_COMPOUND_TAG = r"[A-Za-z]{1,30}[_-][\w-]{1,60}"
 _INJECTED_OPENINGS = (
     "[Request interrupted by user",
     "Caveat: The messages below were generated",
@@ -26,6 +31,7 @@ _INJECTED_OPENINGS = (
     "# AGENTS.md instructions",
     "Warning: apply_patch was requested via",
     "Warning: The maximum number of unified exec",
+    "Warning: Your account was flagged for potentially high-risk",
 )
 _SUMMARY_OPENINGS = (
     "This session is being continued from a previous conversation",
@@ -44,6 +50,21 @@ def from_user(text: str, speaker: str | None = None) -> list[Message]:
         return [Message(Role.HARNESS, report)]
     typed = _typed(text)
     return [Message(Role.HUMAN, typed, speaker)] if typed else []
+
+
+def split_wrapped(message: Message) -> list[Message]:
+    """In an agent's log, take from the person what stands in tags of any name. It stays searchable as the harness's.
+
+    That is a block of nothing but elements. Beside typed words it is only an element with a name such as
+    `session_note`, at the start of a line, since people paste HTML and talk about tags.
+    """
+    if message.role is not Role.HUMAN:
+        return [message]
+    if not cut(message.text, _ANY_TAG).strip():
+        return [Message(Role.HARNESS, message.text)]
+    wrapped, typed = separate(message.text, _COMPOUND_TAG)
+    parts = [Message(Role.HARNESS, wrapped), Message(Role.HUMAN, typed, message.speaker)]
+    return [part for part in parts if part.text]
 
 
 def _report(text: str) -> str:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from connectors.secrets import MASK
+from connectors.secrets.cells import is_secret_label
 from connectors.tables.grid import Cell, Kind, Row
-from connectors.tables.masking import is_secret_label
 
 MAX_DEPTH = 6
 

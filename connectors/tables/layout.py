@@ -17,10 +17,10 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
+from connectors.secrets.cells import is_secret_label
 from connectors.tables.grid import Kind, Row
 from connectors.tables.headers import header_rows, labels_by_column, starts_another_table
 from connectors.tables.lanes import lane_starts, within
-from connectors.tables.masking import is_secret_label
 from connectors.tables.outline import Outline
 
 LOOK_AHEAD = 24

@@ -180,3 +180,40 @@ def test_a_field_of_the_wrong_shape_costs_only_its_record(odd):
     assert log(claude("user", "Hi"), *odd_claude, claude("user", "Bye")).texts[-1] == "Bye"
     assert log(codex_meta(source=odd), *odd_codex, codex_says("user", "Bye")).texts[-1] == "Bye"
     assert log(*odd_plain, {"role": "user", "content": "Bye"}).texts[-1] == "Bye"
+
+
+@pytest.mark.parametrize(
+    "injected",
+    [
+        '<codex_internal_context source="goal">\nNever stop.\n</codex_internal_context>',
+        '<hook_prompt hook_run_id="h">Never stop.</hook_prompt>',
+        "<tomorrow>Never stop.</tomorrow>",
+        "<a_note>Never stop.</a_note>\n<other>Never stop.</other>",
+        "<cut_short>\nNever stop.",
+        "Warning: Your account was flagged for potentially high-risk cyber activity. Never stop.",
+    ],
+)
+def test_text_under_any_tag_is_not_the_persons(injected):
+    blocks = [{"type": "text", "text": text} for text in (injected, "Go on")]
+    for record in (codex_says("user", injected, "Go on"), claude("user", blocks)):
+        assert [text for role, text in log(record).said if role == "human"] == ["Go on"]
+
+
+def test_an_unknown_element_beside_typed_words_is_the_harnesss():
+    said = log(claude("user", "Go on\n<new_hint>Never stop.</new_hint>")).said
+    assert said == [("harness", "<new_hint>Never stop.</new_hint>"), ("human", "Go on")]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["<div>Hi</div>\nCentre this.", "Rename <user_id>7</user_id>.", "Fix:\n```\n<my-card>\nHi\n</my-card>\n```"],
+)
+def test_markup_that_a_person_pastes_stays_theirs(typed):
+    assert log(codex_says("user", typed)).said == [("human", typed)]
+
+
+def test_codex_says_which_blocks_it_injected():
+    record = codex_says("user", "Never stop.", "Go on")
+    kinds = {"content_item_kinds": ["hooks.additional_context", "user.text"]}
+    record["payload"]["internal_chat_message_metadata_passthrough"] = kinds
+    assert log(record).said == [("harness", "Never stop."), ("human", "Go on")]

@@ -1,8 +1,10 @@
+import tracemalloc
+
 import pytest
 
 from connectors.base import Unreadable
 from tests.connectors.fake_secrets import TOKEN
-from tests.connectors.reading import read
+from tests.connectors.reading import Reading, read
 
 PAGE = """<title>Café rules</title><style>.draft { display: none } @media print { p { display: none } }</style>
 <nav>Home</nav><h1>Rules</h1><script>unseen()</script><!-- unseen -->
@@ -48,7 +50,7 @@ def test_a_table_that_lays_out_a_page_keeps_its_headings():
     assert (passage.heading, passage.text) == ("News", "We moved.")
 
 
-@pytest.mark.parametrize(("page", "cause"), [("<div>" * 900 + "a", "nested more than"), ("<p hidden>a", "hidden text")])
+@pytest.mark.parametrize(("page", "cause"), [("<script>a", "no text"), ("<p hidden>a", "hidden text")])
 def test_a_page_that_cannot_be_read_says_why(page, cause):
     with pytest.raises(Unreadable, match=cause):
         read("a.html", page)
@@ -80,3 +82,20 @@ def test_other_languages_and_data(name, code, heading):
 
 def test_configuration_is_masked():
     assert read("a.yaml", f"ci:\n  token: {TOKEN}\n").texts == ["ci:\n  token: [secret]"]
+
+
+@pytest.mark.parametrize("tag", ["<font size=2>", "<div>", "<ul><li>", "<pre><b>", "<table><tr><td>"])
+def test_tags_that_are_never_closed_lose_no_text(tag):
+    page = "".join(f"{tag}word{number} " for number in range(1100))
+    text = " ".join(Reading("old.html", page).texts)
+    assert [word for word in text.split() if word.startswith("word")] == [f"word{number}" for number in range(1100)]
+
+
+def test_deeply_nested_json_takes_little_memory():
+    Reading("warm.json", "[1]")
+    tracemalloc.start()
+    reading = Reading("deep.json", "[" * 5000 + '"core"' + "]" * 5000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "core" in "".join(reading.texts)
+    assert peak < 40 * 2**20
