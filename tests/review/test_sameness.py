@@ -72,3 +72,34 @@ def test_relations_are_the_same_either_way_round(one, other, relation):
 )
 def test_near_misses_are_never_merged(one, other):
     assert relate(one, other) != "same"
+
+
+@pytest.mark.parametrize("wary", [False, True])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Decision: keep logs for 30 days.", "Decision: keep backups for 30 days."),
+        ("Decision: review the Q3 budget.", "Decision: approve the Q3 budget."),
+        ("Decision: upgrade staging on Thursday.", "Decision: upgrade production on Thursday."),
+        ("We decided that support answers within 4 hours.", "We decided that sales answers within 4 hours."),
+        ("Rule: passwords have at least 12 characters.", "Rule: usernames have at least 12 characters."),
+        ("Refunds take 5 days.", "Card refunds take 5 days."),
+        ("Teachers grade students every term.", "Teachers are graded by students every term."),
+        ("Decision: forward alerts from email to chat.", "Decision: forward alerts to email from chat."),
+        ("Decision: engineering briefs sales on Mondays.", "We agreed that on Mondays sales briefs engineering."),
+    ],
+)
+def test_a_shared_value_or_label_is_not_sameness(one, other, wary):
+    assert relate(one, other, wary=wary) != "same"
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Decision: delete drafts after 21 days.", "Decision: remove drafts after three weeks."),
+        ("Teachers grade students every term.", "Students are graded by teachers every term."),
+        ("Decision: forward alerts from email to chat.", "Alerts are forwarded to chat from email."),
+    ],
+)
+def test_a_synonym_or_another_order_is_still_the_same(one, other):
+    assert relate(one, other, wary=True) == "same"

@@ -13,6 +13,7 @@ import Stemmer
 
 from brain import inference
 from brain.episodes.speech import phrases
+from brain.memory.sameness.roles import stems_of
 from brain.memory.sameness.vectors import vector_of
 from brain.memory.values import Kind, Reading, clashes, read, unmatched
 
@@ -60,7 +61,7 @@ class Side:
 
     @cached_property
     def stems(self) -> list[str]:
-        return _stems(self.reading.words)
+        return stems_of(self.text)
 
     @cached_property
     def names(self) -> set[str]:
@@ -69,7 +70,10 @@ class Side:
     @cached_property
     def subject(self) -> set[str]:
         verb = _VERB.search(self.text)
-        return set(_stems(read(self.text[: verb.start()]).words) if verb else self.stems[:2])
+        return set(stems_of(self.text[: verb.start()]) if verb else self.stems[:2])
+
+    def words_missing_from(self, other: "Side") -> list[str]:
+        return [word for word, stem in zip(self.reading.words, self.stems, strict=True) if stem not in other.stems]
 
     def names_missing_from(self, other: "Side") -> set[str]:
         """A long name counts by its start, so that PostgreSQL is Postgres."""
@@ -129,6 +133,17 @@ class Comparison:
         return sum(edit[0] == "replace" for edit in matcher.get_opcodes()) if is_parallel else 0
 
     @property
+    def is_substitution(self) -> bool:
+        """Whether one thing has been put in the place of another, and the rest left as it was."""
+        return self.swaps > 0 or self.spare_words == [1, 1]
+
+    @cached_property
+    def spare_similarity(self) -> float:
+        """How alike the words that differ are by themselves. In a sentence, all that is shared would drown them."""
+        one, other = (" ".join(a.words_missing_from(b)) for a, b in self._both_ways)
+        return float(vector_of(one) @ vector_of(other)) if one and other else 1
+
+    @property
     def overlap(self) -> float:
         """The share of the shorter side's words that the other has too."""
         one, other = set(self.one.stems), set(self.other.stems)
@@ -164,6 +179,7 @@ class Comparison:
         entails, contradicts, _ = (sorted(each) for each in zip(*self.entailment, strict=True))
         return {
             "similarity": 20 * (float(vector_of(self._text(self.one)) @ vector_of(self._text(self.other))) - 0.92),
+            "substitute_similarity": 20 * (self.spare_similarity - 0.9) if self.is_substitution else 0,
             "entails_both_ways": entails[0],
             "entails_one_way": entails[1],
             "contradicts_both_ways": contradicts[0],
