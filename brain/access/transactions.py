@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import TypeVar
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select, true
 from sqlalchemy.orm import Session
 
 from brain.access.caller import Caller
@@ -40,6 +40,10 @@ class View:
 
     def select(self, table: type[S]) -> Select[S]:
         return select(table).where(self.permits(table))
+
+    def had_happened(self, time: SQLColumnExpression[datetime | None]) -> ColumnElement[bool]:
+        """The filter for `as_of`."""
+        return time <= self.as_of if self.as_of else true()
 
     def record(self, event: str, *, artifacts: Iterable[UUID] = (), **detail: object) -> None:
         chain.append(self.db, self.caller, self.rights.version, event, artifacts, detail)

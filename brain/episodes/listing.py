@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from uuid import UUID
 
 from pydantic import Field
@@ -12,7 +11,7 @@ from sqlalchemy.orm import aliased, contains_eager
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.episodes.entities import Kind, mentions
-from brain.episodes.views import Episode, Session, describe_episodes, describe_session, ended_by
+from brain.episodes.views import Episode, Session, describe_episodes, describe_session, only_ended
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing, Page, Text
 from brain.retrieval.field import key_of
@@ -76,7 +75,7 @@ def _ranked(view: View, quoter: Quoter, query: str, session: UUID | None) -> lis
     return episodes_about(view, query, [hit.quote.row for hit in hits if hit.is_relevant])
 
 
-def episodes_of(view: View, as_of: datetime | None = None) -> Select[t.Episode]:
+def episodes_of(view: View) -> Select[t.Episode]:
     """A resumed or forked log repeats episodes. Of each set of repeats, only the longest counts."""
     twin, part, source = aliased(t.Episode), aliased(t.Part), aliased(t.Artifact)
     outdone = (
@@ -85,20 +84,16 @@ def episodes_of(view: View, as_of: datetime | None = None) -> Select[t.Episode]:
         .join(source, source.id == part.artifact_id)
         .where(view.permits(twin), twin.opening == t.Episode.opening, source.status != t.Status.FAILED)
         .where(tuple_(twin.first - twin.last, source.uri) < tuple_(t.Episode.first - t.Episode.last, t.Artifact.uri))
+        .where(view.had_happened(twin.ended_at))
     )
     query = view.select(t.Episode).join(t.Episode.part).join(t.Part.artifact)
-    if as_of:
-        outdone = outdone.where(twin.ended_at <= as_of)
-        query = query.where(func.coalesce(t.Episode.ended_at, t.Artifact.time) <= as_of)
-    return query.where(~outdone.exists())
+    return query.where(view.had_happened(func.coalesce(t.Episode.ended_at, t.Artifact.time)), ~outdone.exists())
 
 
-def episodes_about(
-    view: View, query: str, passages: Sequence[t.Passage], as_of: datetime | None = None
-) -> list[t.Episode]:
+def episodes_about(view: View, query: str, passages: Sequence[t.Passage]) -> list[t.Episode]:
     """Those that touched a file, ticket or commit that the query names, and then those that hold its best passages."""
-    holding = ended_by(episodes_holding(view, [key_of(row) for row in passages]).values(), as_of)
-    touching = episodes_touching(view, query, as_of)
+    holding = only_ended(view, episodes_holding(view, [key_of(row) for row in passages]).values())
+    touching = episodes_touching(view, query)
     unrepeated: dict[object, t.Episode] = {}
     for episode in [*(each for each in holding if each in touching), *touching, *holding]:
         unrepeated.setdefault(episode.opening or episode.id, episode)
@@ -118,9 +113,9 @@ def episodes_holding(view: View, keys: Sequence[int]) -> dict[int, t.Episode]:
     }
 
 
-def episodes_touching(view: View, query: str, as_of: datetime | None = None) -> Sequence[t.Episode]:
+def episodes_touching(view: View, query: str) -> Sequence[t.Episode]:
     """Newest first."""
     named = [f"{kind}:{name}" for kind, name in mentions(query) if kind in (Kind.FILE, Kind.TICKET, Kind.COMMIT)]
-    touching = episodes_of(view, as_of).where(t.Episode.entities.overlap(named))
+    touching = episodes_of(view).where(t.Episode.entities.overlap(named))
     newest = touching.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)
     return view.db.scalars(newest.limit(MOST_TOUCHING)).all() if named else []

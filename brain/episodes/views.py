@@ -54,22 +54,18 @@ def describe_session(row: t.Session) -> Session:
     )
 
 
-def ended_by(rows: Iterable[t.Episode], as_of: datetime | None) -> list[t.Episode]:
+def only_ended(view: View, rows: Iterable[t.Episode]) -> list[t.Episode]:
     """An episode is described from all of its messages, so one that went on after `as_of` cannot be shown in part."""
-    return [row for row in rows if as_of is None or ((end := _end(row)) and end <= as_of)]
+    return [row for row in rows if view.as_of is None or ((end := _end(row)) and end <= view.as_of)]
 
 
-def describe_episodes(
-    view: View, quoter: Quoter, rows: Sequence[t.Episode], as_of: datetime | None = None
-) -> list[Episode]:
+def describe_episodes(view: View, quoter: Quoter, rows: Sequence[t.Episode]) -> list[Episode]:
     """Those whose opening is still in its source. If the source has changed, all that was said in them must be."""
     openings = view.db.scalars(passages_of(view).where(among(t.Passage.id, (row.opening_id for row in rows))))
     sources = {quote.row.id: quote.artifact for quote in quoter.quote(openings)}
     return [
-        Episode.model_validate(
-            vars(row) | {"artifact_id": source.id, "uri": source.uri, "status": _status(view, row, as_of)}
-        )
-        for row in ended_by(rows, as_of)
+        Episode.model_validate(vars(row) | {"artifact_id": source.id, "uri": source.uri, "status": _status(view, row)})
+        for row in only_ended(view, rows)
         if (source := sources.get(row.opening_id)) and (source.id not in quoter.drifted or _stands(view, quoter, row))
     ]
 
@@ -80,18 +76,18 @@ def _stands(view: View, quoter: Quoter, row: t.Episode) -> bool:
     return len(quoter.quote(said)) == len(said)
 
 
-def _status(view: View, row: t.Episode, as_of: datetime | None) -> str:
-    status = Status.ACTIVE if as_of and _was_left_later(view, row, as_of) else row.status
-    is_idle = status == Status.ACTIVE and (end := _end(row)) and (as_of or datetime.now(UTC)) - end > IDLE
+def _status(view: View, row: t.Episode) -> str:
+    status = Status.ACTIVE if view.as_of and _was_left_later(view, row) else row.status
+    is_idle = status == Status.ACTIVE and (end := _end(row)) and (view.as_of or datetime.now(UTC)) - end > IDLE
     return Status.ABANDONED if is_idle else status
 
 
-def _was_left_later(view: View, row: t.Episode, as_of: datetime) -> bool:
+def _was_left_later(view: View, row: t.Episode) -> bool:
     """Whether it counts as abandoned only because the next episode began, and that was after `as_of`."""
     if row.status != Status.ABANDONED or row.outcome == WITHDRAWN:
         return False
     following = view.select(t.Episode).where(t.Episode.session_id == row.session_id, t.Episode.first == row.last + 1)
-    return view.db.scalar(following.where(t.Episode.started_at > as_of)) is not None
+    return view.db.scalar(following.where(t.Episode.started_at > view.as_of)) is not None
 
 
 def _end(row: t.Episode) -> datetime | None:

@@ -53,7 +53,7 @@ def of_event(nodes: Nodes, node: Node) -> Iterator[Link]:
 
 
 def _near(nodes: Nodes, phrase: str) -> list[Quote]:
-    quotes = shortlist(nodes.view, nodes.quoter, phrase, NEAR, as_of=nodes.as_of)
+    quotes = shortlist(nodes.view, nodes.quoter, phrase, NEAR)
     return [quote for quote in quotes if quote.row.role != Role.TOOL]
 
 

@@ -95,8 +95,8 @@ def trace(caller: Caller, request: Between) -> Trace:
 
 def why(caller: Caller, request: Why) -> Reasons:
     """What led to something."""
-    with reading(caller, request.space) as view:
-        nodes = Nodes(view, Quoter(view), request.as_of)
+    with reading(caller, request.space, as_of=request.as_of) as view:
+        nodes = Nodes(view, Quoter(view))
         node, walker = nodes.find(request.node), Walker(nodes)
         paths = walker.causes(node, request.depth)
         origins = [link for link in walker.links(node) if link.source.id == node.id and link.kind in ORIGINS]

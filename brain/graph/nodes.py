@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
 from typing import TypeVar
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, func
+from sqlalchemy import ColumnElement, Select, func, select
 
 from brain.access.transactions import View
 from brain.episodes.entities import Kind, mentions
@@ -32,8 +31,8 @@ _NAMED = re.compile(rf"(?:{'|'.join(Kind)}|person|event):.+", re.DOTALL)
 class Nodes:
     """Each method gives the nodes that meet some conditions, that the caller may read, and whose evidence stands."""
 
-    def __init__(self, view: View, quoter: Quoter, as_of: datetime | None = None) -> None:
-        self.view, self.quoter, self.as_of = view, quoter, as_of
+    def __init__(self, view: View, quoter: Quoter) -> None:
+        self.view, self.quoter = view, quoter
         self.memories: dict[str, Memory] = {}
         self.citations: dict[str, Citation] = {}
         self.limits_reached: set[Limit] = set()
@@ -71,7 +70,7 @@ class Nodes:
 
     def session(self, *conditions: ColumnElement[bool]) -> list[Node]:
         query = self.view.select(t.Session).join(t.Session.part).join(t.Part.artifact).where(*conditions)
-        rows = self._first_rows(query.order_by(t.Artifact.uri))
+        rows = self._first_rows(query.where(self.view.had_happened(t.Artifact.time)).order_by(t.Artifact.uri))
         return [
             Node(id=str(row.id), kind="session", label=row.part.artifact.title, time=row.started_at) for row in rows
         ]
@@ -83,22 +82,28 @@ class Nodes:
         return [Node(id=str(each.id), kind="episode", label=each.title, time=each.started_at) for each in episodes]
 
     def artifact(self, *conditions: ColumnElement[bool]) -> list[Node]:
-        rows = self._first_rows(artifacts_of(self.view).where(*conditions).order_by(t.Artifact.uri))
+        query = artifacts_of(self.view).where(self.view.had_happened(t.Artifact.time), *conditions)
+        rows = self._first_rows(query.order_by(t.Artifact.uri))
         return [Node(id=str(row.id), kind="artifact", label=row.name, time=row.time) for row in rows]
 
     def memory(self, *conditions: ColumnElement[bool]) -> list[Node]:
         """The conditions may also be on a memory's assertions."""
         query = self.view.select(t.Memory).join(t.Memory.assertions).where(t.Memory.lifecycle.in_(SHOWN), *conditions)
+        query = query.where(self.view.had_happened(t.Assertion.time))
         newest = query.group_by(t.Memory.id).order_by(
             func.max(t.Assertion.time).desc(), func.min(t.Assertion.statement)
         )
-        memories = describe_memories(self.view, self.quoter, self._first_rows(newest), self.as_of)
+        memories = describe_memories(self.view, self.quoter, self._first_rows(newest))
         self.memories |= {str(each.id): each for each in memories}
         self.citations |= {str(each.id): each.evidence[0] for each in memories}
         return [Node(id=str(each.id), kind="memory", label=each.statement, time=each.time) for each in memories]
 
     def passage(self, *conditions: ColumnElement[bool]) -> list[Node]:
-        return self.of_quotes(self.quoter.quote(self.view.db.scalars(passages_of(self.view).where(*conditions))))
+        written = select(t.Artifact.time).join(t.Part).where(t.Part.id == t.Passage.part_id).scalar_subquery()
+        query = passages_of(self.view).where(
+            self.view.had_happened(func.coalesce(t.Passage.time, written)), *conditions
+        )
+        return self.of_quotes(self.quoter.quote(self.view.db.scalars(query)))
 
     def of_quotes(self, quotes: Sequence[Quote]) -> list[Node]:
         nodes = []

@@ -9,6 +9,7 @@ from sqlalchemy.orm import aliased
 
 from brain.access.transactions import View
 from brain.evidence.views import Citation
+from brain.memory.lifecycles import lifecycle_in
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.locators import Span
@@ -49,18 +50,19 @@ def marked(citations: Iterable[Citation], cautions: Sequence[Caution]) -> list[C
 
 def cautions_about(view: View, artifact_ids: Iterable[UUID]) -> list[Caution]:
     """A proposal that was turned down casts no doubt on a source that it merely cited."""
-    said, waiting = t.Assertion, (t.Memory.lifecycle == t.Lifecycle.CANDIDATE) & t.Assertion.author.is_not(None)
+    said, state = t.Assertion, lifecycle_in(view)
+    waiting = state.in_(t.LIVE) & (said.standing == t.Lifecycle.CANDIDATE) & said.author.is_not(None)
     other = aliased(t.Assertion)
     unremarked = (other.remark.is_(None), other.author.is_(None), other.passage_id.is_not(None))
     holds_more = select(other.id).where(other.part_id == said.part_id, *unremarked).exists()
     query = (
-        select(t.Part.artifact_id, t.Passage.locator, t.Memory.lifecycle, said.remark, holds_more)
+        select(t.Part.artifact_id, t.Passage.locator, state, said.remark, holds_more)
         .select_from(said)
         .join(t.Memory)
         .join(t.Passage, t.Passage.id == said.passage_id)
         .join(t.Part, t.Part.id == said.part_id)
         .where(view.permits(said), among(t.Part.artifact_id, artifact_ids), said.cited_parts == [])
-        .where(t.Memory.lifecycle.in_(TURNED_DOWN) | said.remark.is_not(None) | waiting)
+        .where(state.in_(TURNED_DOWN) | said.remark.is_not(None) | waiting)
     )
     cautions = []
     for artifact_id, locator, lifecycle, remark, is_one_of_several in view.db.execute(query):

@@ -8,6 +8,7 @@ from sqlalchemy.orm import aliased
 
 from brain.access.transactions import View
 from brain.errors import NotFound
+from brain.memory.lifecycles import lifecycle_in
 from brain.store import tables as t
 from brain.store.postgres import among
 
@@ -72,5 +73,5 @@ def shaken(view: View, ids: Collection[UUID] | None = None) -> Select[UUID]:
         t.MemoryEvent.learned_at > NEAR.reviewed_at,
     )
     query = tied(view, t.TieKind.DERIVES).join(basis, basis.id == FAR.memory_id).with_only_columns(NEAR.memory_id)
-    query = query.where(basis.lifecycle.in_(FALLEN), NEAR.reviewed_at.is_(None) | news.exists())
+    query = query.where(lifecycle_in(view, basis).in_(FALLEN), NEAR.reviewed_at.is_(None) | news.exists())
     return query if ids is None else query.where(among(NEAR.memory_id, ids))

@@ -1,7 +1,6 @@
 """The memories that a caller may read."""
 
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
 from enum import StrEnum
 from typing import Literal
 from uuid import UUID
@@ -15,6 +14,7 @@ from brain.errors import Invalid
 from brain.evidence.quotes import Quoter
 from brain.ledger.served import record_served
 from brain.memory.drafts import MemoryType
+from brain.memory.lifecycles import lifecycle_in
 from brain.memory.lineage import memories_by_id
 from brain.memory.sameness.vectors import similarity_to
 from brain.memory.views import Memory, citations_in, describe_memories
@@ -22,7 +22,6 @@ from brain.messages import Label, Listing, Page, Text, Time
 from brain.retrieval.ranking import RELEVANT, relevances
 from brain.store import tables as t
 from brain.store.paging import page
-from brain.store.postgres import among
 
 MOST_RANKED = 50
 
@@ -60,7 +59,7 @@ class MemoryFilter(Listing):
     )
 
     def admits(self, memory: Memory) -> bool:
-        return memory.lifecycle == self.lifecycle if self.lifecycle else is_shown(memory, self.mode, self.as_of)
+        return memory.lifecycle == self.lifecycle if self.lifecycle else is_shown(memory, self.mode)
 
 
 class Memories(Page):
@@ -71,24 +70,22 @@ def list_memories(caller: Caller, request: MemoryFilter) -> Memories:
     """Memories with their citations. With a query there is one page, of the best."""
     if request.order == "relevance" and not request.query:
         raise Invalid("to order by relevance, give a query")
-    with reading(caller, request.space) as view:
+    with reading(caller, request.space, as_of=request.as_of) as view:
         found = _matching(view, request, request.query) if request.query else _in_time_order(view, request)
         record_served(view, "memories", citations_in(found.memories))
         return found
 
 
-def is_shown(memory: Memory, mode: Mode, as_of: datetime | None = None) -> bool:
+def is_shown(memory: Memory, mode: Mode) -> bool:
     if mode == Mode.STRICT and memory.authority.rank > t.Authority.DOCUMENT.rank:
         return False
-    if as_of and memory.lifecycle == t.Lifecycle.SUPERSEDED and memory.evidence and mode in (Mode.NORMAL, Mode.STRICT):
-        held_then = memory.until is None or as_of < memory.until
-        return held_then and (mode == Mode.NORMAL or memory.admitted)
     return memory.lifecycle in LIFECYCLES[mode]
 
 
 def closest(view: View, text: str, count: int, *conditions: ColumnElement[bool]) -> list[UUID]:
     """The memories whose wording is nearest in meaning."""
     query = select(t.Assertion.memory_id).join(t.Memory).where(view.permits(t.Assertion), *conditions)
+    query = query.where(view.had_happened(t.Assertion.time))
     order = func.max(similarity_to(text)).desc(), func.min(t.Assertion.statement), func.min(t.Assertion.time)
     return list(view.db.scalars(query.group_by(t.Assertion.memory_id).order_by(*order).limit(count)))
 
@@ -102,7 +99,7 @@ def relevant(
 
 
 def _matching(view: View, request: MemoryFilter, query: str) -> Memories:
-    rows = memories_by_id(view, closest(view, query, MOST_RANKED, *_conditions(request)))
+    rows = memories_by_id(view, closest(view, query, MOST_RANKED, *_conditions(view, request)))
     found = relevant(query, _admitted(view, request, rows))
     if request.order in ("newest", "oldest"):
         found.sort(key=lambda memory: memory.time, reverse=request.order == "newest")
@@ -112,7 +109,7 @@ def _matching(view: View, request: MemoryFilter, query: str) -> Memories:
 def _in_time_order(view: View, request: MemoryFilter) -> Memories:
     time, statement = func.min(t.Assertion.time).label("time"), func.min(t.Assertion.statement).label("statement")
     matching = select(t.Assertion.memory_id, time, statement).join(t.Memory).where(view.permits(t.Assertion))
-    said = matching.where(*_conditions(request)).group_by(t.Assertion.memory_id).subquery()
+    said = matching.where(*_conditions(view, request)).group_by(t.Assertion.memory_id).subquery()
     query, order = view.select(t.Memory).join(said), (said.c.time, said.c.statement, t.Memory.id)
     found, cursor = list[Memory](), request.cursor
     # Only reading the sources tells which are stale, so a page may have to be topped up.
@@ -126,17 +123,18 @@ def _in_time_order(view: View, request: MemoryFilter) -> Memories:
 
 
 def _admitted(view: View, request: MemoryFilter, rows: Sequence[t.Memory]) -> list[Memory]:
-    return list(filter(request.admits, describe_memories(view, Quoter(view), rows, request.as_of, stale=True)))
+    return list(filter(request.admits, describe_memories(view, Quoter(view), rows, stale=True)))
 
 
-def _conditions(request: MemoryFilter) -> Iterator[ColumnElement[bool]]:
+def _conditions(view: View, request: MemoryFilter) -> Iterator[ColumnElement[bool]]:
     wanted = {request.lifecycle} if request.lifecycle else set(LIFECYCLES[request.mode])
     stored = wanted | set(t.LIVE) if t.Lifecycle.STALE in wanted else wanted
-    yield among(t.Memory.lifecycle, stored | {t.Lifecycle.SUPERSEDED} if request.as_of else stored)
+    lifecycle = lifecycle_in(view)
+    # Once the approved words of an active memory are gone, it stands as its other words do.
+    yield lifecycle.in_(stored) | ((lifecycle == t.Lifecycle.ACTIVE) & t.Assertion.standing.in_(stored))
+    yield view.had_happened(t.Assertion.time)
     if wanted <= set(t.LIVE):
         yield t.Assertion.passage_id.is_not(None)
-    if request.as_of:
-        yield t.Assertion.time <= request.as_of
     if request.tag:
         yield t.Assertion.tags.contains([request.tag])
     for name in ("type", "domain", "agent"):

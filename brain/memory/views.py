@@ -4,18 +4,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
+from enum import IntEnum, StrEnum, auto
 from uuid import UUID
 
 from pydantic import Field
+from sqlalchemy import func, select
 
 from brain.access.transactions import View
 from brain.evidence.citations import cite
 from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.evidence.views import Citation
+from brain.memory.lifecycles import lifecycle_in
 from brain.memory.lineage import shaken
 from brain.memory.profiles.measuring import hearsay_scopes
+from brain.memory.withdrawal import SUPERSEDED
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -62,39 +65,57 @@ class Conflict(Reply):
     memories: list[Memory]
 
 
+class Trust(IntEnum):
+    """How far an assertion's own words were accepted, in it or in another with the same words. Highest first."""
+
+    APPROVED = auto()
+    ADMITTED = auto()
+    UNREVIEWED = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class Backing:
     """An assertion with its checked quotes, which are none if any is gone."""
 
     assertion: t.Assertion
     quotes: list[Quote]
+    trust: Trust
 
 
-def describe_memories(
-    view: View, quoter: Quoter, rows: Sequence[t.Memory], as_of: datetime | None = None, *, stale: bool = False
-) -> list[Memory]:
+def describe_memories(view: View, quoter: Quoter, rows: Sequence[t.Memory], *, stale: bool = False) -> list[Memory]:
     """Those of the memories that some source still bears out, and with `stale` the others too."""
-    backings = backings_of(view, quoter, [row.id for row in rows], as_of)
+    backings = backings_of(view, quoter, [row.id for row in rows])
     doubted, hearsay = set(view.db.scalars(shaken(view, backings))), hearsay_scopes(view)
+    closed = _closed_tasks(view, backings)
+    states = select(t.Memory.id, lifecycle_in(view)).where(view.permits(t.Memory), among(t.Memory.id, backings))
+    lifecycles = dict(view.db.execute(states).all())
     return [
-        _describe(view, row, found, doubted=row.id in doubted, attributed=row.scope_id in hearsay)
+        _describe(
+            view,
+            row,
+            found,
+            lifecycles[row.id],
+            closed=row.id in closed,
+            doubted=row.id in doubted,
+            attributed=row.scope_id in hearsay,
+        )
         for row in rows
         if (found := backings.get(row.id)) and (stale or found[0].quotes)
     ]
 
 
-def backings_of(
-    view: View, quoter: Quoter, ids: Sequence[UUID], as_of: datetime | None = None
-) -> dict[UUID, list[Backing]]:
-    """For each memory, the assertions that stand, weightiest first. If none does, those that have fallen."""
+def backings_of(view: View, quoter: Quoter, ids: Sequence[UUID]) -> dict[UUID, list[Backing]]:
+    """For each memory, the assertions that stand, or if none does, those that have fallen. The first words it."""
     query = view.select(t.Assertion).where(among(t.Assertion.memory_id, ids))
-    assertions = view.db.scalars(query.where(t.Assertion.time <= as_of) if as_of else query).all()
+    assertions = view.db.scalars(query.where(view.had_happened(t.Assertion.time))).all()
     cited = passages_of(view).where(among(t.Passage.id, {id for each in assertions for id in each.cites}))
     quotes = {quote.row.id: quote for quote in quoter.quote(view.db.scalars(cited))}
+    trusted = _trusted_wordings(view, ids)
     found = defaultdict(list)
-    for each in assertions:
-        stands = quotes.keys() >= set(each.cites)
-        found[each.memory_id].append(Backing(each, [quotes[id] for id in each.cites] if stands else []))
+    for said in assertions:
+        stands = quotes.keys() >= set(said.cites)
+        trust = trusted.get((said.memory_id, said.key), Trust.UNREVIEWED)
+        found[said.memory_id].append(Backing(said, [quotes[id] for id in said.cites] if stands else [], trust))
     return {id: sorted([b for b in all_ if b.quotes] or all_, key=_precedence) for id, all_ in found.items()}
 
 
@@ -106,28 +127,59 @@ def citations_in(memories: Sequence[Memory]) -> list[Citation]:
     return [citation for memory in memories for citation in memory.evidence]
 
 
-def _precedence(backing: Backing) -> tuple[bool, int, datetime, list[tuple[str, int]], str]:
+def _trusted_wordings(view: View, ids: Sequence[UUID]) -> dict[tuple[UUID, bytes], Trust]:
+    said = t.Assertion
+    query = (
+        select(said.memory_id, said.key, func.count(said.reviewed_at))
+        .where(view.permits(said), among(said.memory_id, ids), said.standing == t.Lifecycle.ACTIVE)
+        .group_by(said.memory_id, said.key)
+    )
+    return {(id, key): Trust.APPROVED if reviews else Trust.ADMITTED for id, key, reviews in view.db.execute(query)}
+
+
+def _closed_tasks(view: View, backings: dict[UUID, list[Backing]]) -> set[UUID]:
+    tasks = [backing.assertion for found in backings.values() for backing in found if backing.assertion.closed_by]
+    if not tasks:
+        return set()
+    query = select(t.Assertion.id).where(view.permits(t.Assertion), view.had_happened(t.Assertion.time))
+    outcomes = set(view.db.scalars(query.where(among(t.Assertion.id, (task.closed_by for task in tasks)))))
+    return {task.memory_id for task in tasks if task.closed_by in outcomes}
+
+
+def _precedence(backing: Backing) -> tuple[bool, Trust, bool, int, datetime, list[tuple[str, int]], str]:
     said, places = backing.assertion, [(quote.artifact.uri, quote.row.ordinal) for quote in backing.quotes]
-    return said.remark is not None, said.authority.rank, said.time, places, said.statement
+    is_withdrawn, has_remark = said.remark == SUPERSEDED, said.remark is not None
+    return is_withdrawn, backing.trust, has_remark, said.authority.rank, said.time, places, said.statement
 
 
-def _describe(view: View, row: t.Memory, backings: list[Backing], *, doubted: bool, attributed: bool) -> Memory:
+def _describe(
+    view: View,
+    row: t.Memory,
+    backings: list[Backing],
+    lifecycle: t.Lifecycle,
+    *,
+    closed: bool,
+    doubted: bool,
+    attributed: bool,
+) -> Memory:
     said = [backing.assertion for backing in backings]
     first, scope, is_stale = said[0], view.rights.scopes[row.scope_id], not backings[0].quotes
     # A resumed or forked log repeats earlier messages, and a repeat is not more evidence.
     distinct: dict[tuple[bytes, str | None], Quote] = {}
     for quote in (quote for backing in backings for quote in backing.quotes):
         distinct.setdefault((quote.row.digest, quote.artifact.title if quote.artifact.is_managed else None), quote)
-    is_live = row.lifecycle in (t.Lifecycle.ACTIVE, t.Lifecycle.CANDIDATE)
+    is_trusted = backings[0].trust != Trust.UNREVIEWED
+    if lifecycle == t.Lifecycle.ACTIVE and not is_trusted:
+        lifecycle = first.standing  # an approval covers the words that were approved, and no others
+    is_live = lifecycle in t.LIVE
     return Memory(
         id=row.id,
         type=first.type,
         statement=first.statement,
-        lifecycle=t.Lifecycle.STALE if is_stale and is_live else row.lifecycle,
-        admitted=row.lifecycle == t.Lifecycle.ACTIVE
-        or (row.lifecycle == t.Lifecycle.SUPERSEDED and any(each.standing == t.Lifecycle.ACTIVE for each in said)),
+        lifecycle=t.Lifecycle.STALE if is_stale and is_live else lifecycle,
+        admitted=is_trusted and lifecycle in (t.Lifecycle.ACTIVE, t.Lifecycle.SUPERSEDED),
         authority=first.authority,
-        grade=_grade(row, backings),
+        grade=_grade(lifecycle, backings),
         space=scope.space,
         classification=scope.classification,
         held_for=scope.holder,
@@ -137,17 +189,18 @@ def _describe(view: View, row: t.Memory, backings: list[Backing], *, doubted: bo
         agent=first.agent,
         time=min(each.time for each in said),
         last_said=max(each.time for each in said),
-        until=row.until,
-        closed=any(each.closed_by for each in said),
+        until=row.until if lifecycle == row.lifecycle else None,
+        closed=closed,
         attributed=attributed,
         caution=_why_stale(view, first) if is_stale else SHAKEN if doubted else first.remark,
         evidence=[cite([quote]) for quote in list(distinct.values())[:MOST_CITATIONS]],
     )
 
 
-def _grade(row: t.Memory, backings: list[Backing]) -> Grade:
+def _grade(lifecycle: t.Lifecycle, backings: list[Backing]) -> Grade:
     """A person and their agents are one source. So is a file, whatever cites it, and so are copies of a passage."""
-    if row.lifecycle == t.Lifecycle.ACTIVE and any(b.assertion.authority == t.Authority.DOCUMENT for b in backings):
+    trusted = {backing.assertion.authority for backing in backings if backing.trust != Trust.UNREVIEWED}
+    if lifecycle == t.Lifecycle.ACTIVE and t.Authority.DOCUMENT in trusted:
         return Grade.OFFICIAL
     sources: dict[object, object] = {}
     for backing in (backing for backing in backings if backing.quotes):

@@ -35,7 +35,7 @@ class Kept(Reply):
 
 def context(caller: Caller, request: ContextRequest) -> Pack:
     """A context pack: the decisions, constraints, open work and checked quotes that bear on a task, within a budget."""
-    with reading(caller, request.space) as view:
+    with reading(caller, request.space, as_of=request.as_of) as view:
         quoter = Quoter(view)
         offered = gather(view, quoter, request)
         chosen = fit(offered, request.tokens)
@@ -59,6 +59,7 @@ def get_pack(caller: Caller, id: UUID) -> Pack:
         if row is None or (caller.agent and (row.token_id, row.agent) != (caller.token_id, caller.agent)):
             raise NotFound(f"there is no pack {id}")
         request = ContextRequest.model_validate(row.request)
+        view.as_of = request.as_of
         offered = _recheck(view, Kept.model_validate(row.contents), request)
         return _serve(view, id, request, fit(offered, request.tokens), offered)
 
@@ -78,10 +79,10 @@ def _recheck(view: View, kept: Kept, request: ContextRequest) -> Material:
     episodes = view.db.scalars(view.select(t.Episode).where(among(t.Episode.id, kept.episodes)))
     order = [id for id, _ in kept.passages] + kept.memories + kept.episodes
     quotes = quoter.quote(sorted(passages, key=lambda row: order.index(row.id)))
-    remembered = describe_memories(view, quoter, sorted(memories, key=lambda row: order.index(row.id)), request.as_of)
+    remembered = describe_memories(view, quoter, sorted(memories, key=lambda row: order.index(row.id)))
     gone = ["Some of what this pack first held is no longer available."] * (len(quotes) < len(scores))
     return replace(
         arrange(view, quoter, request, remembered, [Finding(quote, scores[quote.row.id]) for quote in quotes]),
-        episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id)), request.as_of),
+        episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id))),
         warnings=gone + warnings_for(view, quoter),
     )

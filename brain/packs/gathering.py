@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from brain.access.transactions import View
 from brain.episodes.listing import episodes_about, episodes_touching
-from brain.episodes.views import describe_episodes, ended_by
+from brain.episodes.views import describe_episodes, only_ended
 from brain.evidence.quotes import Quoter, passages_of
 from brain.packs.fitting import Finding, Material
 from brain.packs.remembering import remember
@@ -24,19 +24,19 @@ LEAST_DEPTH, MOST_DEPTH = 12, 60
 
 
 def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
-    ranking = rank(view, quoter, request.task, limit=_depth(request.tokens), as_of=request.as_of)
-    unheard = unheard_share(view, request.task, request.as_of)
-    if not answers(request.task, ranking.hits, unheard) and not episodes_touching(view, request.task, request.as_of):
+    ranking = rank(view, quoter, request.task, limit=_depth(request.tokens))
+    unheard = unheard_share(view, request.task)
+    if not answers(request.task, ranking.hits, unheard) and not episodes_touching(view, request.task):
         # A memory may answer in words that its evidence does not use.
         return replace(remember(view, quoter, request, ranking.candidates, [], []), warnings=warnings_for(view, quoter))
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
     stories = stories_for(view, request.task, ranking.candidates)
     relevant = [hit.quote.row for hit in hits if hit.is_relevant]
-    episodes = ended_by(stories, request.as_of) or episodes_about(view, request.task, relevant, request.as_of)
+    episodes = only_ended(view, stories) or episodes_about(view, request.task, relevant)
     return replace(
         remember(view, quoter, request, ranking.candidates, _findings(view, quoter, hits), stories),
-        episodes=describe_episodes(view, quoter, episodes[:MOST_EPISODES], request.as_of),
+        episodes=describe_episodes(view, quoter, episodes[:MOST_EPISODES]),
         warnings=warnings_for(view, quoter),
     )
 

@@ -6,11 +6,12 @@ Within a scope, sameness and conflicts are stored. Across scopes they depend on 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import select
 
 from brain.access.transactions import View
 from brain.evidence.quotes import Quoter
 from brain.memory.cautions import cautions_about
+from brain.memory.lifecycles import lifecycle_in
 from brain.memory.lineage import memories_by_id, tied, touching
 from brain.memory.listing import Mode, closest, is_shown, relevant
 from brain.memory.review.conflicts import open_conflicts
@@ -20,7 +21,6 @@ from brain.memory.sameness.vectors import vector_of
 from brain.memory.storage import key_of
 from brain.memory.views import Conflict, Memory, describe_memories, newer_first
 from brain.packs.fitting import Finding, Material
-from brain.packs.rewinding import rewound
 from brain.packs.stories import beats_of
 from brain.packs.views import ContextRequest
 from brain.retrieval.candidates import Candidate
@@ -50,9 +50,7 @@ def remember(
     Those that tell one of the `stories` follow, whatever their own words.
     """
     places = {candidate.key: place for place, candidate in enumerate(candidates[:MEMORY_DEPTH])}
-    servable: ColumnElement[bool] = t.Memory.lifecycle.in_(_lifecycles(request))
-    if request.as_of:
-        servable &= t.Assertion.time <= request.as_of
+    servable = lifecycle_in(view).in_(t.LIVE) & view.had_happened(t.Assertion.time)
     query = (
         select(t.Assertion.memory_id, KEY, t.Assertion.statement)
         .join(t.Memory)
@@ -63,7 +61,7 @@ def remember(
     ids = list(dict.fromkeys(id for id, _, _ in found))[:MOST_MEMORIES]
     ids += closest(view, request.task, MOST_PROPOSALS, servable, t.Assertion.author.is_not(None))
     near, told = (
-        _shown(describe_memories(view, quoter, memories_by_id(view, each), request.as_of), request)
+        _shown(describe_memories(view, quoter, memories_by_id(view, each)), request)
         for each in (ids, beats_of(view, request.task, stories, servable))
     )
     leading = {finding.quote.artifact.id for finding in findings[:LEADING_FINDINGS]}
@@ -82,7 +80,7 @@ def arrange(
     """Set conflicts apart with both of their sides, merge repeats, and mark the evidence."""
     memories, across = _reconcile(view, _shown(memories, request))
     ids = [memory.id for memory in memories]
-    stored = open_conflicts(view, quoter, about=ids, lifecycles=_lifecycles(request), as_of=request.as_of)
+    stored = open_conflicts(view, quoter, about=ids, lifecycles=t.LIVE)
     pairs = {
         frozenset(side.statement for side in conflict.memories): conflict
         for conflict in [*across, *stored]
@@ -90,21 +88,16 @@ def arrange(
     }
     disputed = {side.id for conflict in pairs.values() for side in conflict.memories}
     findings = _without_proposals(view, findings)
-    material = Material(
+    return Material(
         findings=findings,
         memories=[memory for memory in memories if memory.id not in disputed],
         conflicts=list(pairs.values()),
         cautions=cautions_about(view, {finding.quote.artifact.id for finding in findings}),
     )
-    return rewound(view, material, request.as_of) if request.as_of else material
-
-
-def _lifecycles(request: ContextRequest) -> tuple[t.Lifecycle, ...]:
-    return (*t.LIVE, t.Lifecycle.SUPERSEDED) if request.as_of else t.LIVE
 
 
 def _shown(memories: Sequence[Memory], request: ContextRequest) -> list[Memory]:
-    return [each for each in memories if is_shown(each, Mode.STRICT if request.strict else Mode.NORMAL, request.as_of)]
+    return [each for each in memories if is_shown(each, Mode.STRICT if request.strict else Mode.NORMAL)]
 
 
 def _without_proposals(view: View, findings: Sequence[Finding]) -> list[Finding]:

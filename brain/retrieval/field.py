@@ -5,7 +5,6 @@ A passage's key packs its part and its ordinal into one integer, so its neighbou
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -86,7 +85,6 @@ class Totals(NamedTuple):
 @dataclass
 class Field:
     view: View
-    as_of: datetime | None = None
     kind: str | None = None
 
     def holds(self, table: type[t.Posting | t.Vector | t.Sketch | t.Passage]) -> ColumnElement[bool]:
@@ -110,17 +108,19 @@ class Field:
     @property
     def is_too_late(self) -> ColumnElement[bool]:
         """True of the turns after `as_of` in conversations that began before it."""
-        return and_(self.holds(t.Passage), t.Passage.time > self.as_of)
+        return and_(self.holds(t.Passage), t.Passage.time > self.view.as_of)
 
     @cached_property
     def too_late(self) -> Keys:
-        return np.array(self.view.db.scalars(select(KEY).where(self.is_too_late)).all() if self.as_of else [], np.int64)
+        return np.array(
+            self.view.db.scalars(select(KEY).where(self.is_too_late)).all() if self.view.as_of else [], np.int64
+        )
 
     @cached_property
     def _left_out(self) -> list[int]:
         reasons = [t.Artifact.status == t.Status.FAILED]
-        if self.as_of:
-            reasons.append(t.Artifact.time > self.as_of)
+        if self.view.as_of:
+            reasons.append(t.Artifact.time > self.view.as_of)
         if self.kind:
             reasons.append(t.Artifact.kind != self.kind)
         return list(

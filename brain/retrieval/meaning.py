@@ -39,7 +39,7 @@ def nearest(field: Field, query: Vector, count: int) -> tuple[Keys, Scores]:
 
 
 def exactly_nearest(field: Field, query: Vector, count: int) -> tuple[Keys, Scores]:
-    if field.as_of is None:
+    if field.view.as_of is None:
         return _closest(field, query, count)
     return _closest(field, query, count, ~exists().where(t.Passage.id == t.Vector.passage_id, field.is_too_late))
 

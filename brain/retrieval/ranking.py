@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import chain, islice, repeat
 
 from brain import inference
@@ -41,17 +40,10 @@ class Ranking:
 
 
 def rank(
-    view: View,
-    quoter: Quoter,
-    query: str,
-    *,
-    limit: int = DEPTH,
-    depth: int | None = None,
-    as_of: datetime | None = None,
-    kind: str | None = None,
+    view: View, quoter: Quoter, query: str, *, limit: int = DEPTH, depth: int | None = None, kind: str | None = None
 ) -> Ranking:
     """The cross-encoder judges the first `depth` candidates, by default all. The rest follow in their own order."""
-    candidates, depth = first_stage(Field(view, as_of, kind), query), depth or max(limit, DEPTH)
+    candidates, depth = first_stage(Field(view, kind), query), depth or max(limit, DEPTH)
     checked = list(islice(_distinct(view, quoter, candidates, max(limit, depth)), max(limit, depth)))
     judged = relevances(query, [gist(quote.passage, quote.artifact, query) for quote, _ in checked[:depth]])
     hits = [
@@ -61,9 +53,9 @@ def rank(
     return Ranking(sorted(hits, key=lambda hit: -hit.score)[:limit], candidates)
 
 
-def shortlist(view: View, quoter: Quoter, query: str, count: int, *, as_of: datetime | None = None) -> list[Quote]:
+def shortlist(view: View, quoter: Quoter, query: str, count: int) -> list[Quote]:
     """The best passages by the first stage alone, which is quick."""
-    candidates = first_stage(Field(view, as_of), query)
+    candidates = first_stage(Field(view), query)
     return [quote for quote, _ in islice(_distinct(view, quoter, candidates, count), count)]
 
 

@@ -29,8 +29,8 @@ class Results(Reply):
 
 def search(caller: Caller, request: Search) -> Results:
     """The passages that best match a query, each quoted from its source and checked."""
-    with reading(caller, request.space) as view:
-        hits = rank(view, Quoter(view), request.query, limit=request.limit, depth=DEPTH, as_of=request.as_of).hits
+    with reading(caller, request.space, as_of=request.as_of) as view:
+        hits = rank(view, Quoter(view), request.query, limit=request.limit, depth=DEPTH).hits
         results = mark_cautions(view, [cite([hit.quote], hit.score) for hit in hits])
         record_served(view, "search", results, query=fingerprint(request.query))
         return Results(results=results)

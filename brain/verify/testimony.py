@@ -19,7 +19,7 @@ from brain.memory.cautions import cautions_about
 from brain.memory.lineage import memories_by_id
 from brain.memory.listing import closest
 from brain.memory.profiles.measuring import hearsay_scopes
-from brain.memory.views import Memory, describe_memories
+from brain.memory.views import describe_memories
 from brain.memory.withdrawal import SUPERSEDED
 from brain.retrieval.terms import terms_of
 from brain.store import tables as t
@@ -49,17 +49,15 @@ class Testimony:
     wording: object
     standing: Standing
     caution: str | None
-    memory: t.Memory | Memory | None
+    memory: t.Memory | None
 
 
-def testimonies(
-    view: View, quoter: Quoter, claim: str, quotes: Sequence[Quote], when: datetime | None
-) -> list[Testimony]:
+def testimonies(view: View, quoter: Quoter, claim: str, quotes: Sequence[Quote]) -> list[Testimony]:
     said = [each for each in quotes if each.row.role not in (Role.TOOL, Role.HARNESS)]
-    return [*_of_sources(view, said, when), *_of_proposals(view, quoter, claim, when)]
+    return [*_of_sources(view, said), *_of_proposals(view, quoter, claim)]
 
 
-def _of_sources(view: View, quotes: Sequence[Quote], when: datetime | None) -> Iterator[Testimony]:
+def _of_sources(view: View, quotes: Sequence[Quote]) -> Iterator[Testimony]:
     cautions = cautions_about(view, {quote.artifact.id for quote in quotes})
     remarks = {each.artifact_id: each.text for each in cautions if each.span is None}
     made, hearsay = _assertions_on(view, quotes), hearsay_scopes(view)
@@ -70,23 +68,24 @@ def _of_sources(view: View, quotes: Sequence[Quote], when: datetime | None) -> I
         authority = t.Authority.TRANSCRIPT if quote.passage.turn or quote.artifact.is_managed else t.Authority.DOCUMENT
         for statement in statements_in(quote.passage, quote.artifact.title):
             memory = _memory_of(statement, made[quote.row.id])
-            standing, caution = _standing(memory, remark, when, is_hearsay=quote.row.scope_id in hearsay)
+            standing, caution = _standing(memory, remark, view.as_of, is_hearsay=quote.row.scope_id in hearsay)
             yield Testimony(
                 statement, citation, authority, quote.artifact.id, quote.row.digest, standing, caution, memory
             )
 
 
-def _of_proposals(view: View, quoter: Quoter, claim: str, when: datetime | None) -> Iterator[Testimony]:
-    in_time = [t.Assertion.time <= when] if when else []
-    rows = memories_by_id(view, closest(view, claim, MOST_PROPOSALS, t.Assertion.author.is_not(None), *in_time))
-    for memory in describe_memories(view, quoter, rows, when):
+def _of_proposals(view: View, quoter: Quoter, claim: str) -> Iterator[Testimony]:
+    rows = memories_by_id(view, closest(view, claim, MOST_PROPOSALS, t.Assertion.author.is_not(None)))
+    stored = {row.id: row for row in rows}
+    for memory in describe_memories(view, quoter, rows):
         if memory.type != "hypothesis" and is_asserted(memory.statement):
-            standing, caution = _standing(memory, memory.caution, when, is_hearsay=memory.attributed)
+            row = stored[memory.id]
+            standing, caution = _standing(row, memory.caution, view.as_of, is_hearsay=memory.attributed)
             if standing != Standing.DISCOUNTED and not memory.admitted:
                 standing, caution = Standing.DISCOUNTED, "an unreviewed proposal"
             statement, citation = Statement(memory.statement), memory.evidence[0]
             source = citation.artifact_id
-            yield Testimony(statement, citation, memory.authority, source, memory.id, standing, caution, memory)
+            yield Testimony(statement, citation, memory.authority, source, memory.id, standing, caution, row)
 
 
 def _assertions_on(view: View, quotes: Sequence[Quote]) -> dict[UUID | None, list[t.Assertion]]:
@@ -111,7 +110,7 @@ def _memory_of(statement: Statement, assertions: Sequence[t.Assertion]) -> t.Mem
 
 
 def _standing(
-    memory: t.Memory | Memory | None, remark: str | None, when: datetime | None, *, is_hearsay: bool
+    memory: t.Memory | None, remark: str | None, when: datetime | None, *, is_hearsay: bool
 ) -> tuple[Standing, str | None]:
     if memory and memory.lifecycle in TURNED_DOWN:
         return Standing.DISCOUNTED, memory.lifecycle

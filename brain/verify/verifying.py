@@ -1,6 +1,6 @@
 """Find the evidence on a claim, weigh it, and report."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from brain.access.caller import Caller
@@ -47,7 +47,7 @@ class Hearing:
 
 def verify(caller: Caller, request: Verification) -> Report:
     """Check a claim against the sources, or find the evidence that answers a question."""
-    with reading(caller, request.space) as view:
+    with reading(caller, request.space, as_of=request.when) as view:
         quoter = Quoter(view)
         report = _report(view, quoter, request)
         shown = [*report.supporting, *report.contradicting, *report.superseded, *report.discounted, *report.later]
@@ -58,9 +58,9 @@ def verify(caller: Caller, request: Verification) -> Report:
 
 
 def _report(view: View, quoter: Quoter, request: Verification) -> Report:
-    hearing = _hear(view, quoter, request.claim, request.when)
+    hearing = _hear(view, quoter, request.claim)
     live = hearing.having(Standing.LIVE)
-    walker = Walker(Nodes(view, quoter, request.when))
+    walker = Walker(Nodes(view, quoter))
     paths = _causes(view, walker, request) if Stance.SUPPORTS in live.values() else []
     return Report(
         claim=request.claim,
@@ -81,13 +81,13 @@ def _report(view: View, quoter: Quoter, request: Verification) -> Report:
     )
 
 
-def _hear(view: View, quoter: Quoter, claim: str, when: datetime | None) -> Hearing:
+def _hear(view: View, quoter: Quoter, claim: str) -> Hearing:
     """What counts is judged apart from what does not, which would otherwise crowd it out."""
-    hits = rank(view, quoter, claim, as_of=when).hits
+    hits = rank(view, quoter, claim).hits
     floor = max((hit.relevance for hit in hits), default=0) - MARGIN
     quotes = [hit.quote for hit in hits if hit.relevance >= floor][:MOST_PASSAGES]
-    hearing = Hearing(testimonies(view, quoter, claim, quotes, when), {})
-    if is_question(claim) and not answers(claim, hits, unheard_share(view, claim, when)):
+    hearing = Hearing(testimonies(view, quoter, claim, quotes), {})
+    if is_question(claim) and not answers(claim, hits, unheard_share(view, claim)):
         return hearing
     for standing in Standing:
         heard = [each for each in hearing.heard if each.standing == standing]
@@ -103,7 +103,7 @@ def _stances(claim: str, statements: list[Statement]) -> dict[Statement, Stance]
 
 
 def _since(view: View, quoter: Quoter, claim: str, when: datetime) -> Sides:
-    now = _hear(view, quoter, claim, None).having(Standing.LIVE)
+    now = _hear(replace(view, as_of=None), quoter, claim).having(Standing.LIVE)
     return {each: stance for each, stance in now.items() if each.citation.time and each.citation.time > when}
 
 

@@ -1,7 +1,5 @@
 """How much of a query is foreign to the sources that a caller may read."""
 
-from datetime import datetime
-
 from sqlalchemy import Integer, exists, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
@@ -15,10 +13,10 @@ from brain.store import tables as t
 _ASKING = frozenset(terms_of("long many much often far get happen know tell say need want kind mean like use please"))
 
 
-def unheard_share(view: View, query: str, as_of: datetime | None = None) -> float:
+def unheard_share(view: View, query: str) -> float:
     """Dates and amounts are left out, since they can be written in many ways."""
     words = [terms for word in set(read(query).words) if (terms := terms_of(word).keys() - _ASKING)]
     term = func.unnest(literal(sorted(set().union(*words)), ARRAY(Integer))).column_valued("wanted")
-    is_indexed = exists().where(t.Posting.term == term, Field(view, as_of).holds(t.Posting))
+    is_indexed = exists().where(t.Posting.term == term, Field(view).holds(t.Posting))
     heard = set(view.db.scalars(select(term).where(is_indexed)))
     return sum(not terms & heard for terms in words) / max(len(words), 1)

@@ -41,8 +41,8 @@ def scatter(dimensions):
 
 
 def found(scan, *arguments, user=OWNER, as_of=None):
-    with reading(Caller(user)) as view:
-        keys, scores = scan(Field(view, as_of), *arguments)
+    with reading(Caller(user), as_of=as_of) as view:
+        keys, scores = scan(Field(view), *arguments)
     return dict(zip(keys.tolist(), scores.tolist(), strict=True))
 
 

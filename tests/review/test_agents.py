@@ -40,7 +40,8 @@ def test_two_clients_disagree_and_a_reviewer_settles_it(brain):
             new = await call(ben, "brain_propose", statement=FOURTEEN, space="/acme", session="b1")
             assert (new["relation"], new["related"]) == ("new", [])
             waiting = await call(reviewer, "brain_review", action="inbox")
-            assert all("in a conflict" in each["why"] for each in waiting["memories"])
+            disputed = [memory["statement"] for memory in waiting["memories"] if "in a conflict" in memory["why"]]
+            assert sorted(disputed) == [FOURTEEN, THIRTY]
             [conflict] = (await call(reviewer, "brain_review", action="conflicts"))["conflicts"]
             await call(reviewer, "brain_review", action="resolve", conflict=conflict["id"], keep=new["id"], reason="Q2")
             pack = await call(ana, "brain_context", task=REFUNDS)

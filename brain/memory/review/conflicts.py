@@ -1,7 +1,6 @@
 """The contradictions that nobody has settled."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
 from uuid import UUID
 
 from sqlalchemy import Text, Uuid, func, select
@@ -12,6 +11,7 @@ from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.evidence.quotes import Quoter
 from brain.ledger.served import record_served
+from brain.memory.lifecycles import lifecycle_in
 from brain.memory.lineage import FAR, NEAR, memories_by_id, tied, touching
 from brain.memory.views import Conflict, citations_in, describe_memories, newer_first
 from brain.messages import Listing, Page
@@ -39,16 +39,11 @@ def list_conflicts(caller: Caller, request: Listing) -> Conflicts:
 
 
 def open_conflicts(
-    view: View,
-    quoter: Quoter,
-    *,
-    about: Collection[UUID],
-    lifecycles: Collection[t.Lifecycle] = UNDECIDED,
-    as_of: datetime | None = None,
+    view: View, quoter: Quoter, *, about: Collection[UUID], lifecycles: Collection[t.Lifecycle] = UNDECIDED
 ) -> list[Conflict]:
     pairs = disputes(view, about, lifecycles)
     rows = view.db.execute(select(pairs).order_by(pairs.c.time.desc(), pairs.c.statement))
-    return _described(view, quoter, [(row.id, row.one, row.other) for row in rows], as_of)
+    return _described(view, quoter, [(row.id, row.one, row.other) for row in rows])
 
 
 def disputes(
@@ -63,7 +58,7 @@ def disputes(
         (query if about is None else touching(query, about))
         .join(sides[0], sides[0].id == NEAR.memory_id)
         .join(sides[1], sides[1].id == FAR.memory_id)
-        .where(*(side.lifecycle.in_(lifecycles) for side in sides))
+        .where(*(lifecycle_in(view, side).in_(lifecycles) for side in sides))
         .with_only_columns(
             func.min(t.Tie.id.cast(Text)).cast(Uuid).label("id"),
             one.label("one"),
@@ -78,11 +73,9 @@ def disputes(
     )
 
 
-def _described(
-    view: View, quoter: Quoter, pairs: Sequence[tuple[UUID, UUID, UUID]], as_of: datetime | None = None
-) -> list[Conflict]:
+def _described(view: View, quoter: Quoter, pairs: Sequence[tuple[UUID, UUID, UUID]]) -> list[Conflict]:
     rows = memories_by_id(view, (id for _, *ends in pairs for id in ends))
-    sides = {memory.id: memory for memory in describe_memories(view, quoter, rows, as_of)}
+    sides = {memory.id: memory for memory in describe_memories(view, quoter, rows)}
     return [
         Conflict(id=id, memories=newer_first(sides[one], sides[other]))
         for id, one, other in pairs

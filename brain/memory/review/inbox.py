@@ -1,10 +1,11 @@
 """What waits for a reviewer, most useful first."""
 
 from pydantic import Field
-from sqlalchemy import Integer, case, func, select, union
+from sqlalchemy import ColumnElement, Integer, case, func, select, union
+from sqlalchemy.orm import aliased
 
 from brain.access.caller import Caller
-from brain.access.transactions import reading
+from brain.access.transactions import View, reading
 from brain.evidence.quotes import Quoter
 from brain.ledger.served import record_served
 from brain.memory.drafts import MemoryType
@@ -49,7 +50,8 @@ def inbox(caller: Caller, request: Listing) -> Inbox:
             .join(t.Memory)
             .where(view.permits(a), among(a.scope_id, view.rights.reviewable(caller)), a.passage_id.is_not(None))
             .where(
-                t.Memory.lifecycle.in_(UNDECIDED), (t.Memory.lifecycle != t.Lifecycle.ACTIVE) | a.memory_id.in_(doubted)
+                t.Memory.lifecycle.in_(UNDECIDED),
+                (t.Memory.lifecycle != t.Lifecycle.ACTIVE) | a.memory_id.in_(doubted) | _outlives_approval(view),
             )
             .group_by(a.memory_id)
             .subquery()
@@ -60,6 +62,20 @@ def inbox(caller: Caller, request: Listing) -> Inbox:
         record_served(view, "memories", citations_in(memories))
         waiting = [Waiting(**dict(each), why=_why(each, each.id in in_conflict)) for each in memories]
         return Inbox(memories=waiting, cursor=cursor)
+
+
+def _outlives_approval(view: View) -> ColumnElement[bool]:
+    """True of an unreviewed assertion whose memory has no source left for the words that were accepted."""
+    other = aliased(t.Assertion)
+    accepted = (
+        select(other.id)
+        .join(t.Part, t.Part.id == other.part_id)
+        .join(t.Artifact)
+        .where(view.permits(other), other.memory_id == t.Assertion.memory_id, other.standing == t.Lifecycle.ACTIVE)
+    )
+    same_words = accepted.where(other.key == t.Assertion.key)
+    standing = accepted.where(other.passage_id.is_not(None), t.Artifact.availability == t.Availability.AVAILABLE)
+    return t.Assertion.standing.in_(UNDECIDED) & ~same_words.exists() & ~standing.exists()
 
 
 def _why(memory: Memory, in_conflict: bool) -> list[str]:

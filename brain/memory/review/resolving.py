@@ -15,11 +15,19 @@ from brain.evidence.quotes import Quoter
 from brain.memory.admission import Risk, risk_of
 from brain.memory.grouping import settle
 from brain.memory.history import note
-from brain.memory.lineage import FAR, NEAR, assertions_in, find_memory, tied
+from brain.memory.lineage import FAR, NEAR, find_memory, tied
 from brain.memory.review.conflicts import disputes
 from brain.memory.review.proposals import Claim, Statement
 from brain.memory.review.proposing import drafted, enter, tie
-from brain.memory.review.reviewing import Decided, Reviewed, Verdict, claim_for_review, decide, report
+from brain.memory.review.reviewing import (
+    Decided,
+    Reviewed,
+    Verdict,
+    assertions_as_shown,
+    claim_for_review,
+    decide,
+    report,
+)
 from brain.memory.review.writing import Write, once, writing
 from brain.memory.views import backings_of
 from brain.messages import Text
@@ -54,7 +62,7 @@ def _resolve(change: Command, id: UUID, request: Resolution) -> Decided:
         if (kept := find_memory(change, request.keep)) not in memories:
             raise Invalid(f"memory {request.keep} is not a side of this conflict")
         memories.sort(key=lambda memory: memory is not kept)
-    one, other = (assertions_in(change, memory) for memory in memories)
+    one, other = (assertions_as_shown(change, memory) for memory in memories)
     change.record("memory.resolve", conflict=id, keep=request.keep, memories=[memory.id for memory in memories])
     merged = [_merge(change, request.merge, one, other)] if request.merge else []
     if request.keep == "both":

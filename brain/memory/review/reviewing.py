@@ -25,7 +25,7 @@ from brain.memory.lineage import assertions_in, find_memory
 from brain.memory.review.writing import Write, once, writing
 from brain.memory.sameness.neighbours import lock_spaces
 from brain.memory.storage import place, regroup
-from brain.memory.views import Memory, citations_in, describe_memories
+from brain.memory.views import Memory, backings_of, citations_in, describe_memories
 from brain.messages import Reply, Text
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -96,11 +96,23 @@ def claim_for_review(change: Command, ids: Sequence[UUID]) -> list[t.Memory]:
     return list(dict.fromkeys(find_memory(change, id) for id in ids))
 
 
+def assertions_as_shown(change: Command, memory: t.Memory) -> list[t.Assertion]:
+    """The memory's assertions, led by the one whose words a reviewer sees."""
+    said = assertions_in(change, memory)
+    shown = backings_of(change, Quoter(change), [memory.id])[memory.id][0].assertion
+    return sorted(said, key=lambda assertion: assertion is not shown)
+
+
 def decide(change: Command, said: Sequence[t.Assertion], verdict: Verdict, reason: str | None) -> None:
-    """Apply a verdict to a memory's assertions, releasing them to the space if they were held and are approved."""
+    """Apply a verdict to a memory's assertions, as shown. An approval covers only those in the words that were shown.
+
+    It releases them to the space, if they were held.
+    """
     caller, scope = change.caller, change.rights.scopes[said[0].scope_id]
     if verdict == Verdict.APPROVE and caller.agent and any(_is_own(caller, each) for each in said):
         raise Forbidden("an agent may not approve its own proposal")
+    if verdict == Verdict.APPROVE:
+        said = [assertion for assertion in said if assertion.key == said[0].key]
     releases = verdict == Verdict.APPROVE and scope.holder is not None
     home = scope_id(change, replace(scope, holder=None)) if releases else said[0].scope_id
     now = change.db.scalar(select(func.clock_timestamp()))
@@ -116,7 +128,7 @@ def decide(change: Command, said: Sequence[t.Assertion], verdict: Verdict, reaso
 
 
 def _review(change: Command, request: Review) -> Decided:
-    shares = [(memory, assertions_in(change, memory)) for memory in claim_for_review(change, request.ids)]
+    shares = [(memory, assertions_as_shown(change, memory)) for memory in claim_for_review(change, request.ids)]
     for memory, said in shares:
         withdraws = request.verdict == Verdict.RETRACT and all(_is_own(change.caller, each) for each in said)
         change.require_scope(Action.WRITE if withdraws else Action.REVIEW, change.rights.scopes[memory.scope_id])
@@ -128,6 +140,9 @@ def _review(change: Command, request: Review) -> Decided:
 
 def _check_is_open(memory: t.Memory, said: Sequence[t.Assertion], request: Review, *, withdraws: bool) -> None:
     now = memory.lifecycle
+    as_shown = [assertion for assertion in said if assertion.key == said[0].key]
+    if now == t.Lifecycle.ACTIVE and all(assertion.standing != now for assertion in as_shown):
+        now, said = said[0].standing, as_shown  # the approved words are gone, and these wait for a review of their own
     if now == t.Lifecycle.SUPERSEDED:
         raise Conflict(f"memory {memory.id} is superseded; revise or retract what took its place")
     if request.was not in (None, now):
