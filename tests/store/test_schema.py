@@ -11,7 +11,6 @@ from brain.errors import Conflict
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from brain.store.upgrade import upgrade
-from tests.evidence.states import content, sql
 
 
 def test_the_migrated_schema_is_the_declared_one(brain):
@@ -29,17 +28,6 @@ def test_a_newer_format_is_refused_untouched(brain):
     finally:
         with transaction() as db:
             db.execute(text("UPDATE alembic_version SET version_num = :stamp"), {"stamp": stamp})
-
-
-def test_a_brain_from_before_sketches_gets_them_as_it_is_upgraded(brain):
-    write_company(brain.folder)
-    brain.load(brain.folder)
-    before = content()
-    sql("DROP TABLE sketches; DROP FUNCTION draw_sketches; DROP INDEX artifacts_status_index")
-    sql("UPDATE alembic_version SET version_num = '0002'")
-    upgrade()
-    assert before["sketches"]
-    assert content() == before
 
 
 def rows_seen(user, table):

@@ -21,7 +21,7 @@ from brain.store.tables.evidence import (
     Vector,
 )
 from brain.store.tables.graph import Link
-from brain.store.tables.indexing import Indexing
+from brain.store.tables.indexing import Indexing, Masking
 from brain.store.tables.memory import (
     LIVE,
     SUPERSEDING,
@@ -62,6 +62,7 @@ __all__ = [
     "LedgerEntry",
     "Lifecycle",
     "Link",
+    "Masking",
     "Membership",
     "Memory",
     "MemoryEvent",

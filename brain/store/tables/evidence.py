@@ -73,6 +73,7 @@ class Artifact(Registration, Base):
 
     `snapshot` names the copy that is read in the file's place, and `copied_at` is the signature that the file had.
     `bookmark` is where indexing stopped in a log. `appended_from` is the first passage of what was last appended.
+    `reader` names the connector, and its version, that last read it.
     """
 
     __tablename__ = "artifacts"
@@ -92,6 +93,7 @@ class Artifact(Registration, Base):
     copied_at: Mapped[str | None]
     bookmark: Mapped[Json | None]
     appended_from: Mapped[int | None]
+    reader: Mapped[str] = mapped_column(server_default="")
 
     parts: Mapped[list["Part"]] = relationship(back_populates="artifact", order_by="Part.name", passive_deletes="all")
 

@@ -15,3 +15,11 @@ class Indexing(Base):
     embedder: Mapped[str]
     building: Mapped[str | None]
     stemmers: Mapped[list[str]]
+
+
+class Masking(Base):
+    """A version of masking that all stored text has been through."""
+
+    __tablename__ = "maskings"
+
+    version: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)

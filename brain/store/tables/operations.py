@@ -61,6 +61,7 @@ class Pack(Base):
     """What a pack was asked for and what it cited, without its quotes."""
 
     __tablename__ = "packs"
+    __table_args__ = (Index(None, "contents", postgresql_using="gin", postgresql_ops={"contents": "jsonb_path_ops"}),)
 
     id: Mapped[Id]
     user: Mapped[str]
