@@ -133,6 +133,8 @@ class Connector(ABC):
     suffixes: ClassVar[tuple[str, ...]]
     kinds: ClassVar[tuple[str, ...]]
     """The artifact types that it can read a file as. The first is the default."""
+    version: ClassVar[int] = 1
+    """Raise it when a file would give other passages than before. Every file that it has read is then read again."""
 
     @abstractmethod
     def read(self, source: Source) -> Iterator[Item]:

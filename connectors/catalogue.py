@@ -15,15 +15,28 @@ from importlib.util import find_spec
 from connectors.base import Connector
 
 ENTRY_POINT = "company_brain.connectors"
+SHARED_VERSION = 1
+"""The version of what all readers share, such as masking and cutting.
+
+Raising it has all stored text masked afresh, and every file read again.
+"""
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class Format:
+    """Raise `version` when a file of this format would give other passages than before."""
+
     target: str
     suffixes: tuple[str, ...]
     kinds: tuple[str, ...]
+    version: int = 1
+
+    @property
+    def reader(self) -> str:
+        """What is stored with a file, to tell later whether it would now be read differently."""
+        return f"{self.target.rpartition(':')[2]} {SHARED_VERSION}.{self.version}"
 
     def connector(self) -> Connector:
         connector: Connector = pkgutil.resolve_name(self.target)()
@@ -78,6 +91,20 @@ def format_for(name: str, kind: str | None) -> Format | None:
     return _READS_TEXT_AS.get(kind) or next((each for each in formats() if kind in each.kinds), None)
 
 
+def reader_for(name: str, kind: str | None) -> str:
+    chosen = format_for(name, kind)
+    return chosen.reader if chosen else name_reader()
+
+
+def name_reader() -> str:
+    """Of a file that no connector reads, only the name is indexed."""
+    return f"name {SHARED_VERSION}"
+
+
+def current_readers() -> list[str]:
+    return [name_reader(), *(known.reader for known in formats())]
+
+
 @cache
 def formats() -> tuple[Format, ...]:
     plugins = map(_load, sorted(entry_points(group=ENTRY_POINT), key=lambda entry: entry.name))
@@ -95,7 +122,8 @@ def _load(entry: EntryPoint) -> Format | None:
             raise TypeError("it is not a Connector")
         if not all(isinstance(names, tuple) for names in (connector.suffixes, connector.kinds)) or not connector.kinds:
             raise TypeError("its suffixes and kinds must be tuples, with at least one kind")
-        return Format(f"{entry.module}:{entry.attr}", tuple(map(str.lower, connector.suffixes)), connector.kinds)
+        suffixes = tuple(map(str.lower, connector.suffixes))
+        return Format(f"{entry.module}:{entry.attr}", suffixes, connector.kinds, connector.version)
     except (Exception, SystemExit) as error:
         logger.warning("The connector plug-in %s is left out: %s: %s", entry.name, type(error).__name__, error)
         return None

@@ -16,6 +16,7 @@ SCHEDULE = {
     "brain.advance_reindex": 5,
     "brain.seal_ledger": 5,
     "brain.sync_watched": settings().watch_seconds,
+    "brain.resume_upgrade": settings().watch_seconds,
     "brain.refresh_profiles": 3600,
 }
 

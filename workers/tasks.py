@@ -6,13 +6,14 @@ from brain.jobs import liveness, queue, syncing
 from brain.jobs.running import run_job
 from brain.ledger import chain
 from brain.memory.profiles.profiling import refresh_profiles
-from brain.operations import reindexing
+from brain.operations import reindexing, upgrade
 from workers.app import app
 
 app.task(name=liveness.SWEEP)(queue.sweep)
 app.task(name="brain.seal_ledger")(chain.seal)
 app.task(name="brain.advance_reindex")(reindexing.advance)
 app.task(name="brain.sync_watched")(syncing.sync_watched)
+app.task(name="brain.resume_upgrade")(upgrade.resume_upgrade)
 app.task(name="brain.refresh_profiles")(refresh_profiles)
 
 

@@ -9,9 +9,9 @@ from brain.api import bundles, observing
 from brain.api.app import create_app
 from brain.home import Home
 from brain.logs import configure_logging
+from brain.operations.upgrade import upgrade
 from brain.store import embedding_models
 from brain.store.postgres import transaction
-from brain.store.upgrade import upgrade
 from brain.store.volatile import redis_url
 
 

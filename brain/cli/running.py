@@ -78,7 +78,7 @@ def serve(host: str = "127.0.0.1", port: int = 8000) -> None:
 def worker() -> None:
     """Run a worker and the schedule against BRAIN_DATABASE_URL and BRAIN_REDIS_URL, and keep them alive."""
     from brain import inference
-    from brain.store.upgrade import upgrade
+    from brain.operations.upgrade import upgrade
     from brain.store.volatile import redis_url
 
     redis_url()  # to fail now if it is not set

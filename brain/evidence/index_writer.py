@@ -8,13 +8,14 @@ import hashlib
 from collections import Counter
 from dataclasses import asdict, dataclass, field
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
+from brain.evidence.successors import DISPLACED, Match, hand_over
 from brain.retrieval import postings, sketches
 from brain.retrieval.terms import terms_of
 from brain.store import tables as t
@@ -22,7 +23,6 @@ from brain.store.postgres import among, copy_rows
 from connectors.base import Passage, Role
 from connectors.locators import Span
 
-DISPLACED = -1
 PLACE_COLUMNS = ("ordinal", "locator", "first", "last", "offset", "answers", "length")
 PASSAGE_COLUMNS = {
     "id": "uuid",
@@ -94,23 +94,31 @@ class IndexWriter:
             self._pending[name] = _Pending(part)
         return self._pending[name].part
 
-    def add(self, passage: Passage) -> None:
+    def add(self, passage: Passage) -> UUID:
         part = self.part(passage.part)
         pending, wording = self._pending[passage.part], postings.Wording.of(passage)
-        pending.rows.append(self._row(pending, passage, wording.terms.total()))
+        row = self._row(pending, passage, wording.terms.total())
+        pending.rows.append(row)
         pending.wordings.append(wording)
         part.size += 1
         part.length += wording.terms.total()
         if part.size % postings.BLOCK == 0:
             self._flush(pending)
+        return cast(UUID, row["id"])
 
-    def finish(self, title: str | None) -> None:
-        """After appending there is no `title`, since the one that is indexed stays."""
+    def finish(self, title: str | None, match: Match | None = None) -> None:
+        """After appending there is no `title`, since the one that is indexed stays.
+
+        With `match`, whatever refers to a passage that is gone is pointed at its successors.
+        """
         for pending in self._pending.values():
             self._flush(pending)
         if title is not None:
             for part in (part for part in self._artifact.parts if part.size):
                 self._write_postings(part, postings.TITLE_BLOCK, postings.pack(0, [postings.Wording(terms_of(title))]))
+        if self._replaces and match:
+            for part in self._artifact.parts:
+                hand_over(self._db, part.id, match)
         if self._replaces:
             self._db.execute(delete(t.Passage).where(self._own(t.Passage), t.Passage.ordinal == DISPLACED))
             for part in self._artifact.parts:  # the vectors that were kept have new places

@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 from brain.access.caller import Caller
 from brain.access.rights import Scope, current_rights
 from brain.access.transactions import Command
-from brain.evidence import appending, parser, sandbox, sheets
+from brain.evidence import appending, parser, sandbox, scrubbing, sheets
 from brain.evidence.addresses import store_for
 from brain.evidence.index_writer import IndexWriter
 from brain.evidence.moving import move_parts
@@ -23,9 +23,12 @@ from brain.evidence.narrowing import provided
 from brain.evidence.origins import availability_after, digest_of, locked, origin_of, signature_of
 from brain.evidence.reach import folder_above, reach
 from brain.evidence.stores.base import Denied, Missing, Unreachable
+from brain.evidence.successors import Match
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from connectors.base import About, CannotResume, Note, Passage, Unreadable
+from connectors.catalogue import format_for, reader_for
+from connectors.secrets import MASK
 
 WORKER = Caller("(worker)")
 NO_READER = "no connector reads this kind of file, so only its name is searchable; see `--artifact-type`"
@@ -48,6 +51,13 @@ def index(id: UUID) -> bool:
         return artifact.status != t.Status.READY
 
 
+def is_outdated(artifact: t.Artifact) -> bool:
+    """Whether another reader, or another version of it, would read the file now."""
+    if format_for(artifact.name, artifact.read_as) is None and artifact.status != t.Status.UNSUPPORTED:
+        return False  # its plug-in is not installed, and reading only its name would lose its passages
+    return artifact.reader != reader_for(artifact.name, artifact.read_as)
+
+
 def _true_cause(db: Session, artifact: t.Artifact, error: Unreadable) -> Unreadable:
     """A file only seems to be gone while its folder cannot be reached."""
     try:
@@ -65,41 +75,61 @@ def _note_trouble(artifact: t.Artifact, error: Unreadable, signature: str | None
     elif artifact.availability == t.Availability.MISSING:
         return
     artifact.availability, artifact.reason = availability_after(error), str(error)
+    if not any(part.size for part in artifact.parts):  # nothing of another reader's is left to bring up to date
+        artifact.reader = reader_for(artifact.name, artifact.read_as)
 
 
 def _follow(change: Command, artifact: t.Artifact, signature: str) -> None:
-    origin = origin_of(artifact)
-    before = change.db.get(t.Revision, (artifact.id, artifact.revision)) if artifact.revision else None
+    origin, before = origin_of(artifact), _last_revision(change.db, artifact)
     [(digest, size, head)] = sandbox.run(parser.measure, origin, before.size if before else 0)
-    if digest != artifact.revision:
+    if digest != artifact.revision or is_outdated(artifact):
         origin = replace(origin, size=size)
-        grew = before and head == before.digest and size - before.size <= appending.LARGEST_APPEND
-        _take_in(change, artifact, origin, grew=bool(grew))
-        change.db.merge(t.Revision(artifact_id=artifact.id, digest=digest, size=size, seen_at=datetime.now(UTC)))
+        kept = before.size if before and head == before.digest else None
+        _take_in(change, artifact, origin, appended=None if kept is None else size - kept)
+        if before is None or digest != before.digest:
+            change.db.merge(t.Revision(artifact_id=artifact.id, digest=digest, size=size, seen_at=datetime.now(UTC)))
         change.record("revision", artifacts=[artifact.id], digest=digest)
         artifact.status = t.Status.INDEXED if origin.is_supported else t.Status.UNSUPPORTED
+        artifact.reader = reader_for(artifact.name, artifact.read_as)
         # A file that did more than grow while it was read may have left an index of either content.
         steady = signature_of(artifact, change.rights.policy) == signature
         artifact.revision = digest if steady or digest_of(origin) == digest else None
     artifact.availability, artifact.reason = t.Availability.AVAILABLE, None if origin.is_supported else NO_READER
 
 
-def _take_in(change: Command, artifact: t.Artifact, origin: parser.Origin, *, grew: bool) -> None:
-    if grew:
+def _last_revision(db: Session, artifact: t.Artifact) -> t.Revision | None:
+    """What its passages came from. The artifact itself forgets that while its file is missing."""
+    revisions = select(t.Revision).where(t.Revision.artifact_id == artifact.id)
+    return db.scalar(revisions.order_by(t.Revision.seen_at.desc()).limit(1))
+
+
+def _take_in(change: Command, artifact: t.Artifact, origin: parser.Origin, *, appended: int | None) -> None:
+    """`appended` counts the bytes after those that were last read. It is None if those have changed."""
+    if appended and appended <= appending.LARGEST_APPEND and artifact.revision and not is_outdated(artifact):
         with suppress(CannotResume):
             appending.append(change.db, artifact, origin)
             return
-    artifact.appended_from = None
-    with _guarding_sheets(change, artifact):
-        _rebuild(change.db, artifact, origin)
+    artifact.appended_from, matching = None, None
+    if is_outdated(artifact):  # a passage that only its author changed has no successor
+        matching = Match.BY_PLACE if _keeps_its_places(artifact, appended) else Match.BY_TEXT
+    with _guarding_sheets(change, artifact, edited=matching != Match.BY_PLACE):
+        _rebuild(change.db, artifact, origin, matching)
 
 
-def _rebuild(db: Session, artifact: t.Artifact, origin: parser.Origin) -> None:
-    writer, about, notes = IndexWriter(db, artifact), About(), []
+def _keeps_its_places(artifact: t.Artifact, appended: int | None) -> bool:
+    """Only a log may have grown. What is appended to a PDF, say, can rewrite any page."""
+    return appended == 0 or (appended is not None and artifact.kind == "conversation")
+
+
+def _rebuild(db: Session, artifact: t.Artifact, origin: parser.Origin, matching: Match | None) -> None:
+    repeated = scrubbing.repeated_terms(db, artifact) if matching == Match.BY_PLACE else set()
+    writer, about, notes, masked = IndexWriter(db, artifact), About(), [], set()
     for item in sandbox.run(parser.read, origin):
         match item:
             case Passage():
-                writer.add(item)
+                passage_id = writer.add(item)
+                if MASK in item.text:
+                    masked.add(passage_id)
             case Note(text, part=None):
                 notes.append(text)
             case Note(text, part=str(name)):
@@ -110,7 +140,12 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: parser.Origin) -> None:
     artifact.kind = artifact.read_as or about.kind or artifact.kind
     artifact.time = about.time or _modified(db, artifact)
     artifact.notes = notes
-    writer.finish(f"{about.title or ''} {unquote(artifact.path).removesuffix(PurePath(artifact.name).suffix)}")
+    if matching and MASK in artifact.title:
+        scrubbing.drop_titled_vectors(db, artifact)
+    path = unquote(artifact.path).removesuffix(PurePath(artifact.name).suffix)
+    writer.finish(f"{about.title or ''} {path}", matching)
+    if repeated and masked:
+        scrubbing.mask_lost_words(db, artifact, repeated, masked)
 
 
 def _modified(db: Session, artifact: t.Artifact) -> datetime:
@@ -119,7 +154,8 @@ def _modified(db: Session, artifact: t.Artifact) -> datetime:
 
 
 @contextmanager
-def _guarding_sheets(change: Command, artifact: t.Artifact) -> Iterator[None]:
+def _guarding_sheets(change: Command, artifact: t.Artifact, *, edited: bool) -> Iterator[None]:
+    """Unless the file was edited, a sheet of the same name is the same sheet, however its rows are now worded."""
     db, default = change.db, artifact.parts[0].scope_id
     if any(part.scope_id != default for part in artifact.parts):
         rows = _rows_by_sheet(db, artifact)
@@ -129,7 +165,8 @@ def _guarding_sheets(change: Command, artifact: t.Artifact) -> Iterator[None]:
         yield
         rows = _rows_by_sheet(db, artifact)
         present = {part.name: rows[part.name] for part in artifact.parts if part.name and (part.size or part.notes)}
-        _rescope(change, artifact, sheets.scopes_after_edit(before, present, change.rights))
+        scopes = sheets.scopes_after_edit(before, present, change.rights)
+        _rescope(change, artifact, {name: scope for name, scope in scopes.items() if edited or name not in before})
     else:
         yield
     # The row of a vanished sheet with a scope of its own stays, so that the sheet has that scope if it returns.

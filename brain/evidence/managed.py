@@ -13,6 +13,7 @@ from brain.errors import Invalid
 from brain.evidence.index_writer import IndexWriter
 from brain.evidence.origins import locked, managed_passage
 from brain.evidence.quotes import passages_in
+from brain.evidence.successors import Match
 from brain.retrieval import sketches
 from brain.retrieval.gist import gist
 from brain.store import embedding_models
@@ -26,16 +27,23 @@ def keep_text(change: Command, scope_id: int, text: str, *, title: str) -> t.Pas
     """Store, index and embed the text within the caller's transaction. The caller has checked who may."""
     if not (data := clean(text).strip().encode()):
         raise Invalid("there is no text to keep")
-    db, digest = change.db, hashlib.sha256(data).digest()
-    artifact = _new_artifact(change.caller.user, one_line(title, limit=255), digest)
+    db, artifact = change.db, _new_artifact(change.caller.user, one_line(title, limit=255))
     artifact.parts.append(t.Part(name="", scope_id=scope_id))
     db.add(artifact)
     db.flush()
-    db.add(t.Chunk(artifact_id=artifact.id, digest=digest, data=data))
-    db.add(t.Snapshot(artifact_id=artifact.id, chunks=[digest], size=len(data), modified=artifact.time))
-    db.add(t.Revision(artifact_id=artifact.id, digest=digest, size=len(data)))
-    change.record("keep", artifacts=[artifact.id], digest=digest)
+    _store(db, artifact, data)
+    change.record("keep", artifacts=[artifact.id], digest=artifact.revision)
     return _index(db, artifact)
+
+
+def replace_text(db: Session, artifact: t.Artifact, text: str) -> None:
+    """Whatever cited the old text cites the new."""
+    was_searchable = bool(artifact.parts[0].size)
+    for table in (t.Chunk, t.Snapshot, t.Revision):
+        db.execute(delete(table).where(table.artifact_id == artifact.id))
+    _store(db, artifact, text.encode())
+    _index(db, artifact)
+    set_searchable(db, artifact.id, was_searchable)
 
 
 def discard(db: Session, artifact_id: UUID) -> None:
@@ -58,7 +66,7 @@ def set_searchable(db: Session, artifact_id: UUID, searchable: bool) -> None:
         db.flush()
 
 
-def _new_artifact(user: str, title: str, digest: bytes) -> t.Artifact:
+def _new_artifact(user: str, title: str) -> t.Artifact:
     id = uuid4()
     return t.Artifact(
         id=id,
@@ -71,17 +79,22 @@ def _new_artifact(user: str, title: str, digest: bytes) -> t.Artifact:
         title=title,
         kind=KIND,
         status=t.Status.READY,
-        signature=digest.hex(),
-        snapshot=digest,
-        revision=digest,
         time=datetime.now(UTC),
     )
+
+
+def _store(db: Session, artifact: t.Artifact, data: bytes) -> None:
+    digest = hashlib.sha256(data).digest()
+    artifact.signature, artifact.snapshot, artifact.revision = digest.hex(), digest, digest
+    db.add(t.Chunk(artifact_id=artifact.id, digest=digest, data=data))
+    db.add(t.Snapshot(artifact_id=artifact.id, chunks=[digest], size=len(data), modified=artifact.time))
+    db.add(t.Revision(artifact_id=artifact.id, digest=digest, size=len(data)))
 
 
 def _index(db: Session, artifact: t.Artifact) -> t.Passage:
     passage, writer = managed_passage(db, artifact), IndexWriter(db, artifact)
     writer.add(passage)
-    writer.finish("")
+    writer.finish("", Match.BY_PLACE)
     row = db.scalars(passages_in(select(t.Passage)).where(t.Passage.part_id == artifact.parts[0].id)).one()
     for name in embedding_models.wanted_for_writing(db):
         vector = inference.embedder(name).embed_passage(gist(passage, artifact))

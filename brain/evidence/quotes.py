@@ -1,6 +1,6 @@
 """Read passages from their sources, and check each against the digest taken when it was indexed.
 
-A checked passage is cached in Redis under its source's signature, so any change to the file is a miss.
+A checked passage is cached in Redis under its source's signature and reader, so a change to either is a miss.
 
 A request waits only so long for a source. A read that takes longer, such as of the last rows of a huge workbook, goes
 on in the background and fills the cache for the next request. A source has at most one such read at a time.
@@ -27,9 +27,11 @@ from brain.settings import settings
 from brain.store import tables as t
 from brain.store.volatile import redis
 from connectors.base import Passage, Place, Unreadable
+from connectors.catalogue import reader_for
 from connectors.locators import Locator
 
 PATIENCE_SECONDS = 15.0
+CACHE_PREFIX = "quote:"
 
 _PASSAGE = TypeAdapter(Passage)
 _Read = Future[dict[t.Passage, Passage]]
@@ -113,11 +115,13 @@ class Quoter:
 
 
 def cache_prefix(artifact_id: UUID) -> str:
-    return f"quote:{artifact_id}:"
+    return f"{CACHE_PREFIX}{artifact_id}:"
 
 
 def _key(row: t.Passage, signature: str) -> str:
-    return f"{cache_prefix(row.part.artifact_id)}{signature}:{row.digest.hex()}:{json.dumps(row.locator)}"
+    artifact = row.part.artifact
+    reader = reader_for(artifact.name, artifact.read_as)
+    return f"{cache_prefix(artifact.id)}{reader}:{signature}:{row.digest.hex()}:{json.dumps(row.locator)}"
 
 
 def _recall(keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:

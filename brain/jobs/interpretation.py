@@ -1,12 +1,13 @@
 """The last stage of understanding: save a source's session, episodes and memories."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from itertools import islice
 from uuid import UUID
 
 import numpy as np
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from brain.episodes import storage as episodes
@@ -21,7 +22,7 @@ from brain.memory import sieve
 from brain.memory import storage as memories
 from brain.operations import migrating
 from brain.store import tables as t
-from brain.store.postgres import transaction
+from brain.store.postgres import among, transaction
 from connectors.base import Passage, Place
 
 
@@ -34,10 +35,26 @@ def interpret(id: UUID, *, appended_from: int | None = None) -> None:
             t.Episode.part_id == artifact.parts[0].id, t.Episode.first < (appended_from or 0)
         )
         last = db.scalars(begun.order_by(t.Episode.first.desc()).limit(1)).first()
-        assertions = _interpret_from(db, artifact, last) if last else _interpret_all(db, artifact)
+        with _keeping_episode_ids(db, artifact.parts[0]):
+            assertions = _interpret_from(db, artifact, last) if last else _interpret_all(db, artifact)
         migrating.follow_edits(db, artifact)
         memories.save_extracted(db, artifact.parts, assertions)
         artifact.status = t.Status.READY
+
+
+@contextmanager
+def _keeping_episode_ids(db: Session, part: t.Part) -> Iterator[None]:
+    """An episode's id comes from its opening passage. If a reader changes that, the episode keeps its id."""
+    own = t.Episode.part_id == part.id
+    openings = select(t.Episode.id, t.Passage.ordinal).join(t.Passage, t.Passage.id == t.Episode.opening_id)
+    before = dict(db.execute(openings.where(own).order_by(t.Passage.ordinal)).all())
+    yield
+    after = set(db.scalars(select(t.Episode.id).where(own)))
+    is_new = own & ~among(t.Episode.id, before)
+    for id, ordinal in before.items():
+        if id not in after:
+            heir = update(t.Episode).where(is_new, t.Episode.first <= ordinal, t.Episode.last >= ordinal)
+            db.connection().execute(heir.values(id=id))
 
 
 def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:

@@ -11,7 +11,7 @@ from sqlalchemy import func, update
 from brain.access.rights import current_rights
 from brain.errors import BrainError, Unavailable
 from brain.evidence.embedding import Outdated, embed_some
-from brain.evidence.indexing import index
+from brain.evidence.indexing import index, is_outdated
 from brain.evidence.origins import availability_now, locked, signature_of
 from brain.jobs import queue
 from brain.jobs.interpretation import interpret
@@ -62,7 +62,9 @@ def _interpret(id: UUID) -> None:
 def _start_over(id: UUID) -> t.Stage:
     with transaction() as db:
         artifact = db.get(t.Artifact, id)
-        if artifact and availability_now(artifact, current_rights(db).policy)[0] == t.Availability.AVAILABLE:
+        if artifact is None or is_outdated(artifact):
+            return t.Stage.INDEX
+        if availability_now(artifact, current_rights(db).policy)[0] == t.Availability.AVAILABLE:
             # Starting over on a source that has not changed could go round for ever.
             raise Unavailable("it did not read the same way twice; `brain understand ID` reads it afresh")
     return t.Stage.INDEX

@@ -11,6 +11,7 @@ from sqlalchemy.orm import selectinload
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command, reading
 from brain.errors import Forbidden, Invalid, NotFound
+from brain.evidence.indexing import is_outdated
 from brain.evidence.listing import artifacts_of, find_artifact
 from brain.evidence.origins import availability_now, signature_of
 from brain.evidence.views import Artifact
@@ -147,6 +148,8 @@ def is_due(change: Command, artifact: t.Artifact) -> bool:
     if artifact.availability in (t.Availability.MOVED, t.Availability.UNREACHABLE):
         return True
     availability, _ = availability_now(artifact, change.rights.policy)
+    if availability == t.Availability.AVAILABLE and is_outdated(artifact):
+        return True
     return artifact.status == t.Status.PENDING or availability != artifact.availability
 
 

@@ -7,14 +7,16 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from uuid import UUID, uuid5
 
-from sqlalchemy import ColumnElement, delete, or_, select, update
+from sqlalchemy import delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session, aliased
 
 from brain.access.rights import NOBODY
+from brain.evidence.successors import resting_on
 from brain.memory.admission import admit
 from brain.memory.drafts import MemoryDraft
 from brain.memory.grouping import entangled, settle, start_memories
+from brain.memory.heirs import find_heirs
 from brain.memory.history import note
 from brain.memory.profiles.measuring import start_afresh
 from brain.memory.sameness.neighbours import lock_spaces, tie_up
@@ -72,14 +74,17 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
     added = [assertion for id, assertion in new.items() if id not in old_ids]
     for assertion in added:
         assertion.embedding = vector_of(assertion.statement).tolist()
+    gone = db.scalars(extracted.where(among(t.Assertion.id, old_ids - new.keys())).order_by(t.Assertion.time)).all()
+    heirs = find_heirs(gone, added)
+    inheriting = set(heirs.values())
+    first_said = [assertion for assertion in added if assertion not in inheriting]
     start_memories(db, added)
-    tie_up(db, added, also_lock={part.scope_id for part in parts})
+    tie_up(db, first_said, also_lock={part.scope_id for part in parts})
     touched = {each.id for each in entangled(db, old_ids | new.keys())}
-    heirs = _carry_over(db, db.scalars(extracted.where(among(t.Assertion.id, old_ids))).all(), new, added)
-    for each in added:
-        if each not in heirs:
-            reason = admit(each.statement, each.type, each.authority).reason
-            note(db, t.EventKind.ADDED, [each], each.standing, reason=reason, valid_at=each.time)
+    _carry_over(db, db.scalars(extracted.where(among(t.Assertion.id, old_ids))).all(), new, heirs)
+    for assertion in first_said:
+        reason = admit(assertion.statement, assertion.type, assertion.authority).reason
+        note(db, t.EventKind.ADDED, [assertion], assertion.standing, reason=reason, valid_at=assertion.time)
     returned = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
     db.execute(update(t.Assertion).where(own, t.Assertion.passage_id.is_(None)).values(passage_id=returned))
     settle(db, touched)
@@ -88,7 +93,7 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
 
 def regroup(db: Session, part_ids: Collection[int]) -> None:
     """After parts have moved, have each take its share of every memory along."""
-    query = select(t.Assertion).where(_resting_on(part_ids)).execution_options(populate_existing=True)
+    query = select(t.Assertion).where(resting_on(part_ids)).execution_options(populate_existing=True)
     if not (moved := db.scalars(query).all()):
         return
     left = set(db.scalars(select(t.Memory.scope_id).where(among(t.Memory.id, (each.memory_id for each in moved)))))
@@ -102,7 +107,7 @@ def regroup(db: Session, part_ids: Collection[int]) -> None:
 @contextmanager
 def releasing(db: Session, part_ids: Collection[int]) -> Iterator[None]:
     """Delete parts inside this, and the memories that stay are as if those parts had never been."""
-    leaving = dict(db.execute(select(t.Assertion.id, t.Assertion.scope_id).where(_resting_on(part_ids))).all())
+    leaving = dict(db.execute(select(t.Assertion.id, t.Assertion.scope_id).where(resting_on(part_ids))).all())
     scopes = set(leaving.values())
     lock_spaces(db, scopes)
     touched = [each.id for each in entangled(db, leaving)]
@@ -132,25 +137,26 @@ def _held_scope(db: Session, scope_id: int, holder: str) -> int:
     return db.scalars(find).one()
 
 
-def _resting_on(part_ids: Collection[int]) -> ColumnElement[bool]:
-    return or_(among(t.Assertion.part_id, part_ids), t.Assertion.cited_parts.overlap(list(part_ids)))
-
-
 def _carry_over(
-    db: Session, old: Sequence[t.Assertion], new: dict[UUID, t.Assertion], added: Sequence[t.Assertion]
-) -> list[t.Assertion]:
-    """Gives the new assertions that only take the place of an old one, in a passage that was edited around them."""
-    vacant, heirs = {(each.part_id, each.key): each for each in added}, []
+    db: Session, old: Sequence[t.Assertion], new: dict[UUID, t.Assertion], heirs: dict[UUID, t.Assertion]
+) -> None:
     for assertion in old:
         if again := new.get(assertion.id):
             for name in ("passage_id", "cites", "closed_by", "remark"):
                 setattr(assertion, name, getattr(again, name))
-        elif heir := vacant.pop((assertion.part_id, assertion.key), None):
+        elif heir := heirs.get(assertion.id):
             _bequeath(db, assertion, heir)
-            heirs.append(heir)
-        elif assertion.passage_id and not assertion.reviewed_at:
+        elif assertion.passage_id and not assertion.reviewed_at and not _is_built_on(db, assertion):
             db.delete(assertion)
-    return heirs
+
+
+def _is_built_on(db: Session, assertion: t.Assertion) -> bool:
+    """Whether someone has revised it, derived from it or linked to it."""
+    made_by_people = t.Tie.kind.not_in([t.TieKind.SAME, t.TieKind.CONFLICT])
+    ties = exists().where(t.Tie.other_id == assertion.id, made_by_people)
+    node = str(assertion.memory_id)
+    links = exists().where((t.Link.source == node) | (t.Link.target == node))
+    return bool(db.scalar(select(ties | links)))
 
 
 def _bequeath(db: Session, old: t.Assertion, heir: t.Assertion) -> None:

@@ -29,7 +29,8 @@ from policies import names
 from policies.facts import Action, Classification
 
 # What people asked, and the keys of their recent retries. Neither is knowledge, and nothing refers to them.
-LEFT_OUT = ("packs", "receipts")
+# Without the record of maskings, an import masks whatever it loads.
+LEFT_OUT = ("packs", "receipts", "maskings")
 MOST_NAMED = 5
 
 _COPIED = t.Artifact.snapshot.is_not(None) & (t.Artifact.root != t.MANAGED)

@@ -26,6 +26,7 @@ from brain.messages import Reply, Request
 from brain.operations import loading
 from brain.operations.bundle import Bundle
 from brain.operations.exporting import require_keeper
+from brain.operations.upgrade import upgrade_contents
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import Unreadable
@@ -61,6 +62,7 @@ def import_bundle(caller: Caller, request: Import, file: IO[bytes]) -> Imported:
         warnings += _end_tokens(change, own[t.Token], keep=request.keep_tokens)
         _put_back(change, own)
         change.record("import", manifest=chain.fingerprint(manifest.model_dump_json()), keep_tokens=request.keep_tokens)
+        upgrade_contents(change.db)
         warnings += _moved_folders(change.db)
     return Imported(rows={each.name: each.rows for each in manifest.tables}, warnings=warnings)
 

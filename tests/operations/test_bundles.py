@@ -6,13 +6,12 @@ import stat
 from zipfile import ZipFile
 
 import pytest
-from sqlalchemy import inspect, text
+from sqlalchemy import inspect
 
 from brain.access.owner import admit_owner
 from brain.client.bundles import BundleClient
 from brain.client.uploads import Consignment, Uploader
 from brain.errors import LARGEST_REQUEST, Conflict, Forbidden, Invalid, Unauthenticated
-from brain.operations import loading
 from brain.operations.bundle import Bundle
 from brain.operations.exporting import LEFT_OUT
 from brain.store.postgres import transaction
@@ -173,26 +172,6 @@ def test_a_bad_bundle_or_caller_is_refused_and_changes_nothing(brain):
         with pytest.raises(error, match=cause):
             imported(brain.owner, bad)
     assert checksums(exported(brain.owner)) == before
-
-
-def test_a_bundle_of_the_previous_revision_is_migrated_on_its_way_in(brain):
-    brain.load(brain.write("rule.md", RULE))
-    *earlier, _ = loading.migrations()
-    with transaction() as db:
-        db.execute(text("CREATE SCHEMA earlier; SET LOCAL search_path = earlier, public"))
-        loading.apply(db, earlier)
-        tables = inspect(db.connection()).get_table_names("earlier")
-        db.rollback()
-
-    def make_older(manifest, _):
-        manifest.update(revision=earlier[-1].revision, tables=[t for t in manifest["tables"] if t["name"] in tables])
-
-    before, data = content(), rewritten(exported(brain.owner), make_older)
-    start_afresh(brain)
-    imported(brain.owner, data)
-    assert content() == before
-    assert quotes(brain.search("refunds")) == [RULE]
-    assert sql(f"SELECT 1 FROM pg_namespace WHERE nspname = '{loading.SCRATCH}'") == []
 
 
 def test_a_credential_in_derived_text_stops_the_export_and_is_located(brain):

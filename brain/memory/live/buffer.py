@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 from redis import RedisError
 
 from brain.access.caller import Caller
@@ -15,18 +15,21 @@ from brain.memory.review.writing import Write
 from brain.messages import Label, Reply, Text
 from brain.settings import settings
 from brain.store.volatile import redis
+from connectors.secrets import mask
 from policies.facts import Action
 
 MOST_ENTRIES = 100
+KEY_PREFIX = "buffer:"
 
 SessionId = Annotated[str, StringConstraints(pattern=r"^[\w.:@-]{1,200}$")]
 Voice = Literal["user", "assistant"]
+Masked = Annotated[str, AfterValidator(mask)]  # it may have been stored under an older masking
 
 
 class Entry(Reply):
-    text: str
+    text: Masked
     role: Voice
-    speaker: str | None
+    speaker: Masked | None
     time: datetime
     sieved: bool = Field(description="What lasts of it has been proposed already.")
 
@@ -90,7 +93,7 @@ def remove(caller: Caller, session: str, entries: list[Entry]) -> None:
 def _key(caller: Caller, *names: str) -> str:
     """A token that may read less than another must not find the other's notes."""
     who = caller.user, str(caller.token_id), caller.agent, str(caller.ceiling)
-    return "buffer:" + hashlib.sha256(repr((who, names)).encode()).hexdigest()
+    return KEY_PREFIX + hashlib.sha256(repr((who, names)).encode()).hexdigest()
 
 
 def _require_write(caller: Caller) -> None:
