@@ -38,10 +38,11 @@ def configured(**values):
 
 
 def eventually(check, seconds=90):
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (result := check()):
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.03)
+        waited = time.monotonic() - started
+        assert waited < seconds, "it never came true"
+        time.sleep(min(0.03 + waited / 8, 1))  # each check takes processor time from the work that it waits for
     return result
 
 
