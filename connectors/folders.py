@@ -1,22 +1,20 @@
 """List the files of a folder that a person would call its contents.
 
-As in git, the deepest ignore file that mentions a path decides, and nothing comes back from an ignored folder.
-`.brainignore` outranks the `.gitignore` beside it, and `exclude` outranks both.
+Nothing comes back from an ignored folder, and `exclude` outranks every ignore file.
 """
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+import stat
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from connectors.base import Unreadable
-from connectors.decoding import decode
-
-IGNORE_FILES = (".gitignore", ".brainignore")
+from connectors.ignores import Pattern, inherit_patterns, is_ignored, read_patterns
 
 _LITTER = re.compile(
     r"\..*|~\$.*|.*~|#.*#|thumbs\.db|ehthumbs\.db|desktop\.ini|icon\r|.*:zone\.identifier"
@@ -26,66 +24,86 @@ _LITTER = re.compile(
 _TOOL_FOLDER_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
 
 
+class Omission(StrEnum):
+    """Why something is left out on purpose."""
+
+    EXCLUDED = "it is excluded"
+    IGNORED = "an ignore file names it"
+    PRIVATE = "only its owner may read it; to share it, register it by its own name"
+
+
 @dataclass(frozen=True, slots=True)
 class Skipped:
+    """A folder that cannot be listed, so nothing is known of its files."""
+
     path: Path
     reason: str
 
 
 @dataclass(frozen=True, slots=True)
-class _Rules:
-    base: Path
-    patterns: GitIgnoreSpec
-
-    @classmethod
-    def parse(cls, base: Path, lines: Sequence[str]) -> "_Rules":
-        patterns = GitIgnoreSpec([])
-        for line in lines:
-            with suppress(ValueError, re.error):  # git, too, passes over a line that is no pattern
-                patterns += GitIgnoreSpec.from_lines([line])
-        return cls(base, patterns)
-
-    def ignores(self, path: Path, *, is_folder: bool) -> bool | None:
-        return self.patterns.check_file(path.relative_to(self.base).as_posix() + "/" * is_folder).include
+class Omitted:
+    path: Path
+    reason: Omission
 
 
-def walk(folder: Path, *, exclude: Sequence[str] = ()) -> Iterator[Path | Skipped]:
+def walk(
+    folder: Path, *, exclude: Sequence[str] = (), omit_private: bool = False, known: Iterable[Path] = ()
+) -> Iterator[Path | Skipped | Omitted]:
     """Every file below `folder`, in sorted order.
+
+    What is private is always reported. What a rule names is reported only if it is one of the `known` files or holds
+    one, even if it has since been deleted.
 
     No link is followed. It leads out of the folder, to something ignored, or to a file that is listed by its own name.
     """
-    excluded = _Rules.parse(folder, exclude)
-    pending: list[tuple[Path, bool, tuple[_Rules, ...]]] = [(folder, True, ())]
+    excluded, expected = Pattern.parse(folder, exclude), _index_by_folder(folder, known)
+    pending: list[tuple[Path, bool, list[Pattern]]] = [(folder, True, [])]
     while pending:
-        path, is_folder, rules = pending.pop()
+        path, is_folder, patterns = pending.pop()
+        if omit_private and path != folder and is_private(path):
+            yield Omitted(path, Omission.PRIVATE)
+            continue
         if not is_folder:
             yield path
             continue
         try:
-            rules = (*_own_rules(path), *rules)
-            children = _children(path, (excluded, *rules))
+            patterns = read_patterns(path) + (inherit_patterns(folder) if path == folder else patterns)
+            children = _list_children(path)
         except OSError as error:
             yield Skipped(path, f"the folder cannot be read: {error.strerror}")
+            continue
         except Unreadable as error:
             yield Skipped(path, str(error))
-        else:
-            pending += [(child, is_folder, rules) for child, is_folder in sorted(children, reverse=True)]
+            continue
+        for child, is_folder in sorted((expected[path] | children).items(), reverse=True):
+            omission = _find_omission(child, excluded, patterns, is_folder=is_folder)
+            if omission and child in expected[path]:
+                yield Omitted(child, omission)
+            elif not omission and child in children:
+                pending.append((child, is_folder, patterns))
 
 
-def _own_rules(folder: Path) -> Iterator[_Rules]:
-    """Without its ignore file a folder would give up what its owner left out, so it is not entered."""
-    for name in reversed(IGNORE_FILES):
-        if (folder / name).is_file():
-            try:
-                yield _Rules.parse(folder, decode((folder / name).read_bytes()).splitlines())
-            except (OSError, Unreadable):
-                raise Unreadable(f"its {name} cannot be read, so the folder is left out") from None
+def is_private(path: Path) -> bool:
+    """Whether its mode lets no one but its owner read it."""
+    with suppress(OSError):
+        return not path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH)
+    return False
 
 
-def _children(folder: Path, rules: Sequence[_Rules]) -> list[tuple[Path, bool]]:
+def _index_by_folder(top: Path, files: Iterable[Path]) -> defaultdict[Path, dict[Path, bool]]:
+    """For each folder, the entries that lead to these files, and whether each is a folder."""
+    entries: defaultdict[Path, dict[Path, bool]] = defaultdict(dict)
+    for file in files:
+        for step in (file, *file.parents):
+            if step == top or step in entries[step.parent]:
+                break
+            entries[step.parent][step] = step != file
+    return entries
+
+
+def _list_children(folder: Path) -> dict[Path, bool]:
     with os.scandir(folder) as entries:
-        found = [(folder / entry.name, entry.is_dir()) for entry in entries if _is_content(entry)]
-    return [(path, is_folder) for path, is_folder in found if not _is_ignored(path, rules, is_folder=is_folder)]
+        return {folder / entry.name: entry.is_dir() for entry in entries if _is_content(entry)}
 
 
 def _is_content(entry: os.DirEntry[str]) -> bool:
@@ -96,6 +114,8 @@ def _is_content(entry: os.DirEntry[str]) -> bool:
     return entry.is_file(follow_symlinks=False)
 
 
-def _is_ignored(path: Path, rules: Sequence[_Rules], *, is_folder: bool) -> bool:
-    verdicts = (each.ignores(path, is_folder=is_folder) for each in rules)
-    return next((verdict for verdict in verdicts if verdict is not None), False)
+def _find_omission(path: Path, excluded: list[Pattern], patterns: list[Pattern], *, is_folder: bool) -> Omission | None:
+    is_excluded = is_ignored(path, excluded, is_folder=is_folder)
+    if is_excluded is not False and is_ignored(path, patterns, is_folder=is_folder):
+        return Omission.IGNORED
+    return Omission.EXCLUDED if is_excluded else None

@@ -41,6 +41,7 @@ def sync(
 def _describe_sync(report: Json) -> None:
     for failure in report["failures"]:
         output.tell(f"{output.path(failure['uri'])}: {failure['reason']}")
+    registering.tell_reasons(report["left_out"])
     waited = "built" in report
     new, moved = (sum(each["outcome"] == name for each in report["arrivals"]) for name in ("added", "moved"))
     read = (

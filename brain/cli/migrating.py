@@ -41,13 +41,13 @@ def _memory_files(folder: Path) -> Iterator[Path]:
     from brain.evidence.parser import Origin
     from brain.operations.notes.reading import is_memory_file
     from connectors.base import Unreadable
-    from connectors.folders import Skipped, walk
+    from connectors.folders import walk
 
     # These two are hidden or ignored by git, and so by the walk.
     private = filter(Path.is_file, (folder / ".claude/CLAUDE.md", folder / "CLAUDE.local.md"))
     for each in dict.fromkeys([*private, *walk(folder)]):
         try:
-            if not isinstance(each, Skipped) and is_memory_file(Origin(each.as_uri())):
+            if isinstance(each, Path) and is_memory_file(Origin(each.as_uri())):
                 yield each.resolve()
         except Unreadable as error:
             output.tell(f"{each}: {error}")

@@ -51,13 +51,17 @@ def copy_in(client: Client, paths: Sequence[str], placement: Json, exclude: Sequ
     return [results[uri] for uri in sorted(results)]
 
 
-def summarize(artifacts: Sequence[Json]) -> None:
+def tell_reasons(artifacts: Sequence[Json]) -> None:
     for reason, count in Counter(each["reason"] for each in artifacts if each["reason"]).items():
         names = [output.path(each["uri"]) for each in artifacts if each["reason"] == reason]
         output.tell("\n".join(f"{name}: {reason}" for name in names) if count <= 20 else f"{count} files: {reason}")
+
+
+def summarize(artifacts: Sequence[Json]) -> None:
+    tell_reasons(artifacts)
     outcomes = Counter(each["outcome"] for each in artifacts)
     spaces = ", ".join(sorted({each["space"] for each in artifacts if each["outcome"] == "added"}))
-    names = ["moved", "updated", "unchanged", "forgotten", "refused"]
+    names = ["moved", "updated", "unchanged", "forgotten", "skipped", "withdrawn", "refused"]
     others = "".join(f", {outcomes[name]} {name}" for name in names if outcomes[name])
     output.say(f"Registered {output.counted(outcomes['added'], 'new file')}{spaces and ' in '}{spaces}{others}.")
 

@@ -12,6 +12,8 @@ from brain.client.discovery import connect
 from brain.client.transport import Client, Json
 from brain.errors import Invalid, RateLimited, Unavailable
 
+LEFT_OUT = ("refused", "skipped", "withdrawn")
+
 app = Typer()
 
 
@@ -61,8 +63,7 @@ def _register(client: Client, folder: str, *, snapshot: bool, **request: object)
     else:
         results = client.post("/artifacts", uris=[registering.address(folder)], **request)["artifacts"]
         registering.suggest_snapshots(results or [])
-    for refused in (each for each in results or [] if each["outcome"] == "refused"):
-        output.tell(f"{output.path(refused['uri'])}: {refused['reason']}")
+    registering.tell_reasons([result for result in results or [] if result["outcome"] in LEFT_OUT])
     return results is not None
 
 
@@ -91,7 +92,7 @@ def _keep_sending(client: Client, seconds: float) -> None:
         troubles = set()
         try:
             for result in uploader.send(consignments):
-                if result["outcome"] == "refused":
+                if result["outcome"] in LEFT_OUT:
                     troubles.add(f"{output.path(result['uri'])}: {result['reason']}")
                 elif result["space"]:
                     unread.add(result["space"])

@@ -9,14 +9,17 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
 from brain.client.transport import Client, Json
 from brain.errors import Conflict, RateLimited, TooLarge
+from brain.evidence.stores.local import path_of
 from brain.evidence.stores.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from brain.home import Home
 from connectors import folders
+from policies import names
 
 RATE_PAUSE_SECONDS = 5
 
@@ -40,17 +43,47 @@ class Uploader:
     def send(self, consignments: Iterable[Consignment]) -> Iterator[Json]:
         """One result for each file, as registering gives. The deepest folder decides where a file goes."""
         done: list[Path] = []
-        for each in sorted(consignments, key=lambda each: each.path, reverse=True):
-            top = Path(each.path).resolve()
-            for found in folders.walk(top, exclude=each.exclude) if top.is_dir() else [top]:
-                path = found if isinstance(found, Path) else found.path
-                if any(map(path.is_relative_to, done)) or (path != top and _is_the_brains_own(path)):
-                    continue
-                if isinstance(found, folders.Skipped):
-                    yield _refused(path, found.reason)
-                elif result := self._try(path, each.placement | {"folder": _encoded(top) if path != top else None}):
-                    yield result
+        for consignment in sorted(consignments, key=lambda consignment: consignment.path, reverse=True):
+            top = Path(consignment.path).resolve()
+            if top.is_dir():
+                yield from self._send_folder(top, consignment, done)
+            elif top not in done and (result := self._try(top, consignment.placement | {"folder": None})):
+                yield result
             done.append(top)
+
+    def _send_folder(self, top: Path, consignment: Consignment, done: Sequence[Path]) -> Iterator[Json]:
+        def is_its_own(path: Path) -> bool:
+            return not any(map(path.is_relative_to, done)) and (path == top or not _is_the_brains_own(path))
+
+        folder = {"host": host(), "folder": _encoded(top)}
+        held = list(filter(is_its_own, map(path_of, self._post("/uploads/folder", **folder)["paths"])))
+        omit_private = not folders.is_private(top) and self._is_shared(consignment.placement.get("space"))
+        for found in folders.walk(top, exclude=consignment.exclude, omit_private=omit_private, known=held):
+            if not is_its_own(found if isinstance(found, Path) else found.path):
+                continue
+            if isinstance(found, folders.Skipped):
+                yield _refused(found.path, found.reason)
+            elif isinstance(found, folders.Omitted):
+                yield from self._leave_out(found, folder, held)
+            elif result := self._try(found, consignment.placement | {"folder": _encoded(top)}):
+                yield result
+
+    def _leave_out(self, omitted: folders.Omitted, folder: Json, held: Sequence[Path]) -> Iterator[Json]:
+        paths = [path for path in held if path.is_relative_to(omitted.path)]
+        if not paths:
+            yield _refused(omitted.path, omitted.reason) | {"outcome": "skipped"}
+            return
+        self._post("/uploads/folder", **folder, withdraw=[_encoded(path) for path in paths])
+        for path in paths:
+            self._sent.pop(path, None)
+            yield _refused(path, f"withdrawn, since {omitted.reason}") | {"outcome": "withdrawn"}
+
+    def _is_shared(self, space: str | None) -> bool:
+        return space is not None and not names.within(space, self._private_space)
+
+    @cached_property
+    def _private_space(self) -> str:
+        return names.private_space(self._client.get("/me")["user"])
 
     def _try(self, path: Path, placement: Json) -> Json | None:
         try:

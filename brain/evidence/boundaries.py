@@ -5,15 +5,15 @@ register only below a source root, only as a writer of its space, and only into 
 deepest root decides. The brain's own files are never sources.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from brain.access.rights import Scope
+from brain.access.rights import Rights, Scope
 from brain.access.transactions import Command
 from brain.errors import Forbidden
 from brain.evidence.addresses import folder_of, folder_uri, store_for
 from brain.evidence.stores import local
-from brain.evidence.stores.base import Unlisted
+from brain.evidence.stores.base import Contents
 from brain.home import Home
 from brain.settings import settings
 from brain.store import tables as t
@@ -71,15 +71,27 @@ def share_of(folder: t.Folder, uris: Iterable[str], folders: Iterable[t.Folder],
     return [uri for uri in uris if uri.startswith(folder.uri) and not uri.startswith(deeper)]
 
 
-def files_at(uri: str, exclude: Sequence[str]) -> list[str | Unlisted]:
-    """The file itself, or those below the folder. Raises `Unreadable`."""
+def is_shared(rights: Rights, scope_id: int, user: str) -> bool:
+    """A space outside the user's own counts as shared even while no one else may read it yet."""
+    scope = rights.scopes[scope_id]
+    return not names.within(scope.space, names.private_space(user)) or bool(rights.readers(scope) - {user})
+
+
+def require_source(uri: str) -> None:
+    """Raises `Unreadable` unless a file or folder that may be registered is there."""
     refuse_own(uri)
-    store, is_own = store_for(uri), _own_files()
-    if not uri.endswith("/"):
-        store.stat(uri)
-        return [uri]
-    store.probe(uri)
-    return [each for each in store.walk(uri, exclude) if not is_own(each if isinstance(each, str) else each.uri)]
+    store = store_for(uri)
+    (store.probe if uri.endswith("/") else store.stat)(uri)
+
+
+def list_contents(uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
+    """What is below the folder, but for the brain's own files. Raises `Unreadable`."""
+    refuse_own(uri)
+    contents, is_own = store_for(uri).walk(uri, exclude, known, omit_private=omit_private), _own_files()
+    contents.files = [file for file in contents.files if not is_own(file)]
+    contents.unlisted = {folder: reason for folder, reason in contents.unlisted.items() if not is_own(folder)}
+    contents.omitted = {entry: reason for entry, reason in contents.omitted.items() if not is_own(f"{entry}/")}
+    return contents
 
 
 def refuse_own(uri: str) -> None:

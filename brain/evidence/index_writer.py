@@ -36,6 +36,10 @@ PASSAGE_COLUMNS = {
 POSTING_COLUMNS = {"term": "int4", "scope_id": "int4", "part_id": "int4", "block": "int4", "entries": "bytea"}
 
 
+def hash_wording(passage: Passage) -> int:
+    return int.from_bytes(hashlib.sha256(passage.text.encode()).digest()[:8], signed=True)
+
+
 @dataclass
 class _Asked:
     """Finds the question that a turn answers: for an assistant, the last request; for a person, one just asked.
@@ -151,7 +155,7 @@ class IndexWriter:
             "last": span.last,
             "offset": passage.offset,
             "digest": digest,
-            "wording": int.from_bytes(hashlib.sha256(passage.text.encode()).digest()[:8], signed=True),
+            "wording": hash_wording(passage),
             "length": length,
             "role": turn and turn.role,
             "speaker": turn and turn.speaker,

@@ -20,7 +20,7 @@ from brain.evidence.addresses import store_for
 from brain.evidence.index_writer import IndexWriter
 from brain.evidence.moving import move_parts
 from brain.evidence.narrowing import provided
-from brain.evidence.origins import availability_after, digest_of, locked, origin_of, signature_of
+from brain.evidence.origins import availability_after, digest_of, inode_of, locked, origin_of, signature_of
 from brain.evidence.reach import folder_above, reach
 from brain.evidence.stores.base import Denied, Missing, Unreachable
 from brain.evidence.successors import Match
@@ -47,7 +47,7 @@ def index(id: UUID) -> bool:
         except Unreadable as error:
             _note_trouble(artifact, _true_cause(db, artifact, error), signature)
             return False
-        artifact.signature = signature
+        artifact.signature, artifact.inode = signature, inode_of(artifact)
         return artifact.status != t.Status.READY
 
 

@@ -37,6 +37,11 @@ def signature_of(artifact: t.Artifact, policy: Policy) -> str:
     return store_for(artifact.uri).stat(artifact.uri).signature
 
 
+def inode_of(artifact: t.Artifact) -> str | None:
+    """The file's inode now, or the last that is known if it cannot be opened."""
+    return (store_for(artifact.uri).inode(artifact.uri) if artifact.has_original else None) or artifact.inode
+
+
 def require_root(artifact: t.Artifact, policy: Policy) -> None:
     if artifact.bound and not any(map(artifact.uri.startswith, policy.roots)):
         raise Denied("it is no longer under a source root")

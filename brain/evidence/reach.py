@@ -4,7 +4,7 @@ from sqlalchemy import func, literal, select
 from sqlalchemy.orm import Session
 
 from brain.evidence.addresses import store_for
-from brain.evidence.stores.base import Unreachable
+from brain.evidence.stores.base import Probe, Unreachable
 from brain.store import tables as t
 from connectors.base import Unreadable
 
@@ -15,8 +15,8 @@ def folder_above(db: Session, uri: str) -> t.Folder | None:
     return db.scalars(holding.order_by(t.Folder.uri.desc()).limit(1)).first()
 
 
-def reach(db: Session, folder: t.Folder) -> str:
-    """The folder's identity. One that is bare, and is another folder or has lost several files, counts as unmounted."""
+def reach(db: Session, folder: t.Folder) -> Probe:
+    """A folder that is bare, and is another folder or has lost several files, counts as unmounted."""
     try:
         probe = store_for(folder.uri).probe(folder.uri)
     except Unreadable as error:
@@ -25,7 +25,7 @@ def reach(db: Session, folder: t.Folder) -> str:
         raise Unreachable(
             "the registered folder is empty, as if it were not mounted; if that is meant, put a .brainignore file in it"
         )
-    return probe.identity
+    return probe
 
 
 def _files_expected(db: Session, folder: t.Folder) -> int:

@@ -8,17 +8,19 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from pydantic import Field
-from sqlalchemy import delete, select
+from sqlalchemy import select, update
 from sqlalchemy.orm import selectinload
 
 from brain.access.caller import Caller
 from brain.access.rights import Scope
 from brain.access.storage import scope_id
 from brain.access.transactions import Command, command
-from brain.evidence import addresses, arrivals, boundaries, snapshots
+from brain.errors import Forbidden
+from brain.evidence import addresses, arrivals, boundaries, scans, snapshots
 from brain.evidence.narrowing import narrowed, register_again
-from brain.evidence.stores.base import Missing, Unlisted
-from brain.evidence.terms import Placement, Registered, Terms, add_artifacts, lock_addresses
+from brain.evidence.reach import folder_above
+from brain.evidence.stores.base import Missing
+from brain.evidence.terms import Placement, Registered, Terms, lock_addresses
 from brain.messages import Label, Reply
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -44,6 +46,7 @@ def register(caller: Caller, request: Registration) -> Registrations:
         # Deepest first, so that a folder and one inside it give the same result in either order.
         for uri in sorted(uris, reverse=True):
             results = {each.uri: each for each in _register(change, uri, request)} | results
+        _yield_to_folders(change, [uri for uri in uris if uri in results and results[uri].id])
         if changed := [each.id for each in results.values() if each.id and each.outcome != "unchanged"]:
             change.record("register", artifacts=changed)
     ordered = [results[uri] for uri in sorted(results)]
@@ -59,7 +62,7 @@ def _register(change: Command, uri: str, request: Registration) -> list[Register
         scope = boundaries.within_folder(change, scope, change.rights.scopes[above.scope_id])
     change.require_scope(Action.WRITE, scope)
     try:
-        found = boundaries.files_at(uri, request.exclude)
+        boundaries.require_source(uri)
     except Unreadable as error:
         hint = f" on the server. {boundaries.ELSEWHERE}" if isinstance(error, Missing) and permit.bound else ""
         return [Registered.refused(uri, f"{error}{hint}")]
@@ -72,30 +75,45 @@ def _register(change: Command, uri: str, request: Registration) -> list[Register
         change.caller.user,
     )
     if not uri.endswith("/"):
-        return [register_file(change, uri, terms, request)]
-    refused = [Registered.refused(each.uri, each.reason) for each in found if isinstance(each, Unlisted)]
-    files = [each for each in found if isinstance(each, str)]
-    return refused + _register_folder(change, _remember_folder(change, uri, terms, request), files, folders, request)
+        result = register_file(change, uri, terms, request)
+        change.db.execute(update(t.Artifact).where(t.Artifact.id == result.id).values(named=True))
+        return [result]
+    folder = _remember_folder(change, uri, terms, request)
+    writable = change.rights.permitted(change.caller, Action.WRITE)
+    results = []
+    for below in folders:
+        if below.uri.startswith(uri) and below is not folder and below.scope_id in writable:
+            results += _register_folder(change, below, None)
+    if folder.scope_id not in writable:
+        return [*results, Registered.elsewhere(uri)]
+    return results + _register_folder(change, folder, request)
 
 
 def register_file(change: Command, uri: str, terms: Terms, request: Placement) -> Registered:
-    """Naming a file undoes its having been forgotten."""
-    change.db.execute(delete(t.Tombstone).where(t.Tombstone.uri == uri))
     known = change.db.scalar(select(t.Artifact).where(t.Artifact.uri == uri))
-    return register_again(change, known, request) if known else add_artifacts(change, [uri], terms)[0]
+    return register_again(change, known, request) if known else arrivals.admit_named(change, uri, terms)
 
 
-def _register_folder(
-    change: Command, folder: t.Folder, files: list[str], folders: Sequence[t.Folder], request: Registration
-) -> list[Registered]:
-    results = []
-    for each in (*(below for below in folders if below.uri.startswith(folder.uri) and below is not folder), folder):
-        if each.scope_id in change.rights.permitted(change.caller, Action.WRITE):
-            share = boundaries.share_of(each, files, folders, change.rights.policy)
-            results += _admit(change, share, Terms.of(each), request if each is folder else None)
-        elif each is folder:
-            results.append(Registered.elsewhere(folder.uri))
-    return results
+def _yield_to_folders(change: Command, named: Sequence[str]) -> None:
+    """Naming a file exempts it from its folder's rules, unless the folder takes it in anyway."""
+    for folder in filter(None, {folder_above(change.db, uri) for uri in named}):
+        with suppress(Unreadable):
+            scans.clear_named(change, scans.list_folder(change, folder).files)
+
+
+def _register_folder(change: Command, folder: t.Folder, request: Registration | None) -> list[Registered]:
+    """`request` is None for a registered folder that lies inside the one that was asked for."""
+    try:
+        if request is None:
+            boundaries.permit(change, folder.uri, change.rights.scopes[folder.scope_id].space)
+            boundaries.require_source(folder.uri)
+        scan = scans.apply_listing(change, folder, scans.list_folder(change, folder))
+    except (Unreadable, Forbidden) as error:
+        return [Registered.refused(folder.uri, str(error))] if request else []
+    query = select(t.Artifact).where(among(t.Artifact.uri, scan.known)).options(selectinload(t.Artifact.parts))
+    again = [register_again(change, row, request) for row in change.db.scalars(query).all()]
+    refused = [Registered.refused(uri.removesuffix("/"), reason) for uri, reason in scan.unlisted.items()]
+    return refused + again + scan.results + scans.report_withdrawals(scan.withdrawals, change.scopes)
 
 
 def _remember_folder(change: Command, uri: str, terms: Terms, request: Registration) -> t.Folder:
@@ -105,13 +123,16 @@ def _remember_folder(change: Command, uri: str, terms: Terms, request: Registrat
             **terms.columns(uri), scope_id=terms.scope_id, exclude=request.exclude, snapshot=request.snapshot
         )
         with suppress(Unreadable):
-            folder.identity = addresses.store_for(uri).probe(uri).identity
+            probe = addresses.store_for(uri).probe(uri)
+            folder.identity, folder.private = probe.identity, probe.is_private
         change.db.add(folder)
     elif folder.scope_id in change.rights.permitted(change.caller, Action.WRITE):
         folder.scope_id = scope_id(change, narrowed(change, change.rights.scopes[folder.scope_id], request))
         folder.root, folder.path, folder.bound = terms.root, uri.removeprefix(terms.root), terms.bound
         folder.registered_by = terms.registered_by
-        folder.exclude = sorted({*folder.exclude, *request.exclude})
+        folder.exclude = _merge_exclusions(folder.exclude, request.exclude)
+        with suppress(Unreadable):
+            folder.private = addresses.store_for(uri).probe(uri).is_private
         folder.read_as = request.artifact_type or folder.read_as
         folder.include_hidden |= request.include_hidden
         folder.snapshot |= request.snapshot
@@ -119,11 +140,11 @@ def _remember_folder(change: Command, uri: str, terms: Terms, request: Registrat
     return folder
 
 
-def _admit(change: Command, uris: Sequence[str], terms: Terms, request: Registration | None) -> list[Registered]:
-    query = select(t.Artifact).where(among(t.Artifact.uri, uris)).options(selectinload(t.Artifact.parts))
-    known = {row.uri: row for row in change.db.scalars(query)}
-    again = [register_again(change, row, request) for row in known.values()]
-    return again + arrivals.admit(change, [uri for uri in uris if uri not in known], terms)
+def _merge_exclusions(stored: Sequence[str], asked: Sequence[str]) -> list[str]:
+    """In order, since a later pattern outranks an earlier. `!PATTERN` takes back a stored PATTERN."""
+    lifted = {pattern for pattern in stored if f"!{pattern}" in asked}
+    kept = [pattern for pattern in stored if pattern not in lifted and pattern not in asked]
+    return kept + [pattern for pattern in asked if pattern.removeprefix("!") not in lifted]
 
 
 def _copied(caller: Caller, result: Registered) -> Registered:

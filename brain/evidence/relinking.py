@@ -15,7 +15,7 @@ from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound
 from brain.evidence import addresses, boundaries
 from brain.evidence.arrivals import readdress
-from brain.evidence.forgetting import may_tend
+from brain.evidence.forgetting import copy_tombstone, may_tend
 from brain.evidence.narrowing import strictest, tighten
 from brain.evidence.origins import locked
 from brain.evidence.terms import lock_addresses
@@ -73,7 +73,7 @@ class _Move:
         if above:
             folder.scope_id = strictest(self._change, [folder.scope_id], above.scope_id)
         for stone in db.scalars(select(t.Tombstone).where(func.starts_with(t.Tombstone.uri, before))).all():
-            db.merge(t.Tombstone(uri=uri + stone.uri.removeprefix(before), digest=stone.digest, size=stone.size))
+            db.merge(copy_tombstone(stone, uri + stone.uri.removeprefix(before)))
 
     def artifact(self, artifact: t.Artifact) -> None:
         locked(self._change.db, artifact.id)
@@ -101,10 +101,8 @@ class _Move:
 
 def _require_files(change: Command, uri: str) -> None:
     boundaries.permit(change, uri, None)
-    store = addresses.store_for(uri)
     try:
-        boundaries.refuse_own(uri)
-        (store.probe if uri.endswith("/") else store.stat)(uri)
+        boundaries.require_source(uri)
     except Unreadable as error:
         raise Invalid(f"{uri} cannot be read: {error}") from None
 

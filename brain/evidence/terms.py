@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 from sqlalchemy import func, insert, select
 
 from brain.access.transactions import Command
-from brain.evidence.addresses import name_of
+from brain.evidence.addresses import name_of, store_for
 from brain.messages import Reply, Request, SpacePath
 from brain.store import tables as t
 from connectors import registry
@@ -38,13 +38,21 @@ class Registered(Reply):
     id: UUID | None = None
     uri: str
     status: t.Status
-    outcome: Literal["added", "moved", "unchanged", "updated", "forgotten", "refused"]
+    outcome: Literal["added", "moved", "unchanged", "updated", "forgotten", "skipped", "withdrawn", "refused"]
     space: str | None = None
     reason: str | None = None
 
     @classmethod
     def refused(cls, uri: str, reason: str) -> Self:
         return cls(uri=uri, status=t.Status.FAILED, outcome="refused", reason=reason)
+
+    @classmethod
+    def skipped(cls, uri: str, reason: str) -> Self:
+        return cls(uri=uri, status=t.Status.FAILED, outcome="skipped", reason=reason)
+
+    @classmethod
+    def withdrawn(cls, uri: str, reason: str) -> Self:
+        return cls(uri=uri, status=t.Status.FAILED, outcome="withdrawn", reason=f"withdrawn, since {reason}")
 
     @classmethod
     def elsewhere(cls, uri: str) -> Self:
@@ -86,7 +94,7 @@ def kind_of(name: str, read_as: str | None) -> str:
 
 
 def add_artifacts(change: Command, uris: Sequence[str], terms: Terms) -> list[Registered]:
-    rows = [terms.columns(uri) | _new_artifact(name_of(uri), terms.read_as) for uri in uris]
+    rows = [terms.columns(uri) | _new_artifact(uri, terms.read_as) for uri in uris]
     if rows:
         change.db.execute(insert(t.Artifact), rows)
         change.db.execute(
@@ -99,5 +107,7 @@ def add_artifacts(change: Command, uris: Sequence[str], terms: Terms) -> list[Re
     ]
 
 
-def _new_artifact(name: str, read_as: str | None) -> dict[str, Any]:
-    return {"id": uuid4(), "name": name, "title": PurePath(name).stem, "kind": kind_of(name, read_as)}
+def _new_artifact(uri: str, read_as: str | None) -> dict[str, Any]:
+    name = name_of(uri)
+    inode = None if uri.startswith(t.UPLOADED) else store_for(uri).inode(uri)
+    return {"id": uuid4(), "name": name, "title": PurePath(name).stem, "kind": kind_of(name, read_as), "inode": inode}

@@ -9,7 +9,8 @@ from urllib.parse import quote
 from uuid import UUID
 
 from pydantic import Base64Bytes, Field, StringConstraints
-from sqlalchemy.orm import Session
+from sqlalchemy import func, literal, select
+from sqlalchemy.orm import Session, selectinload
 
 from brain.access.caller import Caller
 from brain.access.rights import Scope
@@ -17,6 +18,7 @@ from brain.access.storage import scope_id
 from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound, TooLarge
 from brain.evidence import snapshots
+from brain.evidence.forgetting import may_tend, withdraw
 from brain.evidence.origins import locked
 from brain.evidence.registration import register_file
 from brain.evidence.stores.ranges import BLOCK, LARGEST_COPY
@@ -29,11 +31,12 @@ from policies.facts import Action, Classification
 MOST_CHUNKS = LARGEST_COPY // BLOCK
 
 Digest = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
+Host = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
 EncodedPath = Annotated[str, StringConstraints(pattern="^(/([A-Za-z0-9_.~-]|%[0-9A-F]{2})+)+$", max_length=2000)]
 
 
 class Offer(Placement):
-    host: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,99}$")]
+    host: Host
     path: EncodedPath = Field(description="The file's absolute path on that host, percent-encoded.")
     folder: EncodedPath | None = Field(
         None, description="The folder in which it was found, unless it was named itself."
@@ -62,6 +65,33 @@ class Piece(Request):
 
 class Stored(Reply):
     size: int
+
+
+class Review(Request):
+    host: Host
+    folder: EncodedPath
+    withdraw: list[EncodedPath] = Field([], description="The files that the folder now leaves out.")
+
+
+class Held(Reply):
+    paths: list[str]
+
+
+def review_folder(caller: Caller, request: Review) -> Held:
+    """Withdraw these of the files that you have sent as part of a folder, and list the rest."""
+    with command(caller) as change:
+        machine = _prefix(caller) + request.host
+        folder = f"{machine}{request.folder}/"
+        lock_addresses(change)
+        query = select(t.Artifact).where(func.starts_with(t.Artifact.uri, folder), ~t.Artifact.named)
+        query = query.where(func.starts_with(literal(folder), t.Artifact.root)).options(selectinload(t.Artifact.parts))
+        held = {
+            artifact.uri.removeprefix(machine): artifact
+            for artifact in change.db.scalars(query)
+            if may_tend(change, {part.scope_id for part in artifact.parts})
+        }
+        withdraw(change, [held.pop(path) for path in request.withdraw if path in held])
+        return Held(paths=sorted(held))
 
 
 def offer(caller: Caller, request: Offer) -> Wanted:
@@ -106,7 +136,8 @@ def _register(change: Command, request: Offer) -> Registered:
         raise Invalid("the path is not in the folder")
     machine = _prefix(change.caller) + request.host
     lock_addresses(change)
-    if request.folder and change.db.get(t.Tombstone, machine + request.path):
+    tombstone = change.db.get(t.Tombstone, machine + request.path)
+    if request.folder and tombstone and tombstone.is_forgotten:
         return Registered.forgotten(machine + request.path)
     terms = Terms(
         f"{machine}{folder}/",
@@ -117,6 +148,8 @@ def _register(change: Command, request: Offer) -> Registered:
         change.caller.user,
     )
     result = register_file(change, machine + request.path, terms, request)
+    if result.id and (request.folder or result.outcome == "added"):
+        change.db.get_one(t.Artifact, result.id).named = not request.folder
     if result.id and result.outcome != "unchanged":
         change.record("register", artifacts=[result.id])
     return result

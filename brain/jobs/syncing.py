@@ -5,18 +5,22 @@ its own, so one that fails changes nothing and stops no other.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
 
+from pydantic import Field
 from sqlalchemy import ColumnElement, func, select, update
 
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command, reading
 from brain.errors import Forbidden, Unauthenticated
-from brain.evidence import arrivals, boundaries, snapshots
+from brain.evidence import boundaries, scans, snapshots
 from brain.evidence.listing import artifacts_of
 from brain.evidence.origins import outgrew_copy
 from brain.evidence.reach import reach
-from brain.evidence.stores.base import Unlisted
-from brain.evidence.terms import Registered, Terms, lock_addresses
+from brain.evidence.stores.base import Stat
+from brain.evidence.stores.buckets import trust_listing
+from brain.evidence.terms import Registered, lock_addresses
 from brain.jobs.queue import enqueue
 from brain.jobs.understanding import ACTIVE, Started, Understanding, is_due, understand
 from brain.messages import Reply, Request, SpaceFilter
@@ -41,56 +45,72 @@ class Synced(Started):
 
     arrivals: list[Registered]
     failures: list[Failure]
+    left_out: list[Registered] = Field(description="What was withdrawn, or skipped as private.")
+
+
+@dataclass
+class Findings:
+    results: list[Registered] = field(default_factory=list)
+    withdrawals: list[scans.Withdrawal] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    stats: dict[str, Stat] = field(default_factory=dict)
 
 
 def sync(caller: Caller, request: Sync) -> Synced:
-    """Look for new, moved, changed and missing files, and queue them."""
+    """Look for new, moved, changed and missing files, and queue them. Withdraw those that are now left out."""
     with command(caller) as change:
         writable = change.rights.permitted(caller, Action.WRITE, request.space or names.ROOT)
     own = among(t.Folder.scope_id, change.scopes) | (t.Folder.registered_by == caller.user)
-    found, failures = [], []
+    found, failures, left_out = [], [], []
+    stats: dict[str, Stat] = {}
     for folder in _folders(among(t.Folder.scope_id, writable) & own):
-        new, trouble = rescan(folder)
-        found += new
-        failures += trouble
-    started = understand(caller, Understanding(space=request.space))
+        findings = rescan(folder)
+        found += findings.results
+        failures += findings.failures
+        left_out += scans.report_withdrawals(findings.withdrawals, change.scopes)
+        stats |= findings.stats
+    left_out += [result for result in found if result.outcome == "skipped"]
+    with trust_listing(stats):
+        started = understand(caller, Understanding(space=request.space))
     with reading(caller) as view:
         arrived = artifacts_of(view).where(among(t.Artifact.id, (each.id for each in found if each.id)))
         readable = set(view.db.scalars(arrived.with_only_columns(t.Artifact.id)))
-    seen = sorted((each for each in found if each.id in readable), key=lambda each: each.uri)
-    return Synced(**dict(started), arrivals=seen, failures=sorted(failures, key=lambda each: each.uri))
+    by_uri = attrgetter("uri")
+    return Synced(
+        **dict(started),
+        arrivals=sorted((result for result in found if result.id in readable), key=by_uri),
+        failures=sorted(failures, key=by_uri),
+        left_out=sorted(left_out, key=by_uri),
+    )
 
 
 def sync_watched() -> None:
     """One round at a time, so that slow folders never take up every worker."""
     with transaction() as db:
         if db.scalar(select(func.pg_try_advisory_xact_lock(func.hashtext("watch")))):
-            scanned = [folder for folder in _folders(t.Folder.watched.is_(True)) if _is_scanned(folder)]
-            for folder in scanned:  # only now, so that a file that moved between two of them is not taken for missing
-                _queue_due(folder)
+            scanned = [(folder, rescan(folder)) for folder in _folders(t.Folder.watched.is_(True))]
+            # Only now, so that a file that moved between two of them is not taken for missing.
+            for folder, findings in scanned:
+                if all(failure.uri != folder.uri for failure in findings.failures):
+                    with trust_listing(findings.stats):
+                        _queue_due(folder)
 
 
-def _is_scanned(folder: t.Folder) -> bool:
-    _, failures = rescan(folder)
-    return all(failure.uri != folder.uri for failure in failures)
-
-
-def rescan(folder: t.Folder) -> tuple[list[Registered], list[Failure]]:
+def rescan(folder: t.Folder) -> Findings:
     registrant = _registrant(folder)
     try:
         with command(registrant) as change:
-            found, files, failures = _scan(change, folder)
+            findings = _scan(change, folder)
         if folder.snapshot:
-            failures += _renew_copies(registrant, files)
+            findings.failures += _renew_copies(registrant, findings)
     except (Forbidden, Unauthenticated) as error:
-        found, failures = (
-            [],
-            [Failure(uri=folder.uri, reason=f"it was registered by {registrant.user}, who is now refused: {error}")],
-        )
+        reason = f"it was registered by {registrant.user}, who is now refused: {error}"
+        findings = Findings(failures=[Failure(uri=folder.uri, reason=reason)])
     except Unreadable as error:
-        found, failures = [], [Failure(uri=folder.uri, reason=str(error))]
-    _note(folder, failures[0].reason if failures else None)
-    return found, failures
+        findings = Findings(failures=[Failure(uri=folder.uri, reason=str(error))])
+    _note(folder, findings.failures[0].reason if findings.failures else None)
+    return findings
 
 
 def _registrant(folder: t.Folder) -> Caller:
@@ -103,36 +123,36 @@ def _folders(condition: ColumnElement[bool]) -> Sequence[t.Folder]:
         return db.scalars(select(t.Folder).where(condition).order_by(t.Folder.uri.desc())).all()
 
 
-def _scan(change: Command, folder: t.Folder) -> tuple[list[Registered], list[str], list[Failure]]:
+def _scan(change: Command, folder: t.Folder) -> Findings:
     db, scope = change.db, change.rights.scopes[folder.scope_id]
     boundaries.permit(change, folder.uri, scope.space)
     change.require_scope(Action.WRITE, scope)
-    identity, listed = reach(db, folder), boundaries.files_at(folder.uri, folder.exclude)
+    probe = reach(db, folder)
+    folder.private &= probe.is_private  # closing a folder does not let in the files that were private in it
+    contents = scans.list_folder(change, folder)
     lock_addresses(change)
-    folders = db.scalars(select(t.Folder)).all()
-    # It may have been narrowed or relinked while it was being listed.
-    if (current := next((each for each in folders if each.uri == folder.uri), None)) is None:
-        return [], [], []
-    current.identity = identity
-    reasons = {each.uri + "/": each.reason for each in listed if isinstance(each, Unlisted)}
-    files = boundaries.share_of(
-        current, [each for each in listed if isinstance(each, str)], folders, change.rights.policy
-    )
-    known = set(db.scalars(select(t.Artifact.uri).where(among(t.Artifact.uri, files))))
-    found = arrivals.admit(change, [uri for uri in files if uri not in known], Terms.of(current))
-    if added := [each.id for each in found if each.id and each.outcome == "added"]:
+    # It may have been narrowed, relinked or given other exclusions while it was being listed.
+    current = db.scalar(select(t.Folder).where(t.Folder.uri == folder.uri))
+    if current is None or current.exclude != folder.exclude:
+        return Findings()
+    current.identity = probe.identity
+    current.private &= probe.is_private
+    scan = scans.apply_listing(change, current, contents)
+    if added := [result.id for result in scan.results if result.id and result.outcome == "added"]:
         change.record("register", artifacts=added)
-    unlisted = boundaries.share_of(current, reasons, folders, change.rights.policy)
-    return found, files, [Failure(uri=uri, reason=reasons[uri]) for uri in unlisted]
+    failures = [Failure(uri=uri, reason=reason) for uri, reason in scan.unlisted.items()]
+    return Findings(scan.results, scan.withdrawals, failures, scan.files, contents.stats)
 
 
-def _renew_copies(registrant: Caller, files: list[str]) -> list[Failure]:
+def _renew_copies(registrant: Caller, findings: Findings) -> list[Failure]:
     with command(registrant) as change:
         writable = among(t.Part.scope_id, change.rights.permitted(registrant, Action.WRITE)) & (t.Part.name == "")
-        query = select(t.Artifact).where(among(t.Artifact.uri, files), t.Artifact.parts.any(writable))
+        query = select(t.Artifact).where(among(t.Artifact.uri, findings.files), t.Artifact.parts.any(writable))
         artifacts = change.db.scalars(query).all()
+    with trust_listing(findings.stats):
+        outgrown = list(filter(outgrew_copy, artifacts))
     failures = []
-    for artifact in filter(outgrew_copy, artifacts):
+    for artifact in outgrown:
         try:
             snapshots.renew(registrant, artifact.id)
         except Unreadable as error:

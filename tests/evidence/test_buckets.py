@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 from unittest.mock import patch
 
 import pytest
@@ -19,7 +21,8 @@ from brain.evidence.indexing import index
 from brain.evidence.reach import folder_above
 from brain.evidence.registration import Registration, register
 from brain.evidence.stores import buckets
-from brain.jobs.syncing import rescan
+from brain.jobs.syncing import Sync, rescan
+from brain.jobs.syncing import sync as sync_now
 from brain.retrieval.search import Search, search
 from brain.store.postgres import transaction
 from tests.evidence.states import HERON, RULE, sql
@@ -60,6 +63,7 @@ def s3():
             server.kill()
             sandbox.close()
             buckets._filesystem.cache_clear()
+            buckets._resting_until.clear()
 
 
 def found(query):
@@ -86,16 +90,51 @@ def test_a_bucket_is_followed_like_a_folder(brain, s3):
     client.put_object(Bucket="docs", Key="team/returns.md", Body=edited)
     with transaction() as db:
         folder = folder_above(db, note.uri)
-    [moved], _ = rescan(folder)
+    [moved] = rescan(folder).results
     index(note.id)
     assert (moved.id, found("refunds")) == (note.id, [("s3://docs/team/returns.md", edited)])
 
     server.kill()
     server.wait()
-    _, [failure] = rescan(folder)
+    [failure] = rescan(folder).failures
     index(note.id)
     assert "cannot be reached" in failure.reason
     assert sql(f"SELECT status, availability FROM artifacts WHERE id = '{note.id}'") == [("indexed", "unreachable")]
+
+
+def test_a_sync_asks_about_no_listed_object_and_withdraws_what_is_ignored(brain, s3):
+    client, _ = s3
+    for key, body in {"a.md": RULE, "drafts/b.md": HERON}.items():
+        client.put_object(Bucket="docs", Key=key, Body=body)
+    for artifact in register(OWNER, Registration(uris=["s3://docs/"], space="/acme")).artifacts:
+        index(artifact.id)
+    calls = []
+    buckets._filesystem().s3.meta.events.register("before-call.s3", lambda model, **_: calls.append(model.name))
+    assert sync_now(OWNER, Sync()).queued == 0
+    assert set(calls) == {"ListObjectsV2"}
+
+    client.put_object(Bucket="docs", Key=".brainignore", Body="drafts/")
+    assert [file.uri for file in sync_now(OWNER, Sync()).left_out] == ["s3://docs/drafts/b.md"]
+    assert sql("SELECT name FROM artifacts") == [("a.md",)]
+
+
+def test_a_passing_error_is_retried(s3, monkeypatch):
+    statuses = [500, 200]
+
+    class Flaky(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(statuses.pop(0))
+            self.send_header("ETag", '"first"')
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Flaky) as server, monkeypatch.context() as patches:
+        patches.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
+        Thread(target=server.serve_forever).start()
+        try:
+            assert buckets.BucketStore().stat("s3://docs/a.md").signature == "first"
+        finally:
+            server.shutdown()
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ ROUTES = [
     Route("POST", "/artifacts/{id}/snapshot", snapshots.snapshot, writes=True),
     Route("DELETE", "/artifacts/{id}", forgetting.forget, writes=True),
     Route("POST", "/uploads", uploads.offer, writes=True),
+    Route("POST", "/uploads/folder", uploads.review_folder, writes=True),
     Route("POST", "/uploads/{id}/chunks", uploads.send_chunk, writes=True),
     Route("GET", "/folders", watching.list_folders),
     Route("POST", "/folders/watch", watching.watch, writes=True),

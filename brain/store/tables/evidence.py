@@ -10,10 +10,12 @@ from sqlalchemy import (
     Computed,
     ForeignKey,
     Index,
+    Integer,
     LargeBinary,
     PrimaryKeyConstraint,
     UniqueConstraint,
     false,
+    true,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -56,7 +58,10 @@ class Registration:
 
 
 class Folder(Registration, InScope, Base):
-    """`identity` tells the folder from a bare mount point in its place. `trouble` is why its last sync failed."""
+    """`identity` tells the folder from a bare mount point in its place. `trouble` is why its last sync failed.
+
+    `private` means that only its owner could read it when it was registered, and at every sync since.
+    """
 
     __tablename__ = "folders"
 
@@ -64,6 +69,7 @@ class Folder(Registration, InScope, Base):
     exclude: Mapped[list[str]]
     snapshot: Mapped[bool] = mapped_column(server_default=false())
     watched: Mapped[bool] = mapped_column(server_default=false())
+    private: Mapped[bool] = mapped_column(server_default=true())
     identity: Mapped[str | None]
     trouble: Mapped[str | None]
 
@@ -74,6 +80,7 @@ class Artifact(Registration, Base):
     `snapshot` names the copy that is read in the file's place, and `copied_at` is the signature that the file had.
     `bookmark` is where indexing stopped in a log. `appended_from` is the first passage of what was last appended.
     `reader` names the connector, and its version, that last read it.
+    `named` means that it is here because it was registered by its own name, so no folder's rules withdraw it.
     """
 
     __tablename__ = "artifacts"
@@ -94,6 +101,8 @@ class Artifact(Registration, Base):
     bookmark: Mapped[Json | None]
     appended_from: Mapped[int | None]
     reader: Mapped[str] = mapped_column(server_default="")
+    named: Mapped[bool] = mapped_column(server_default=false())
+    inode: Mapped[str | None]
 
     parts: Mapped[list["Part"]] = relationship(back_populates="artifact", order_by="Part.name", passive_deletes="all")
 
@@ -138,13 +147,25 @@ class Chunk(Base):
 
 
 class Tombstone(Base):
-    """A forgotten file, which no sync brings back. Its digest and size recognise it under another name."""
+    """A file that was removed from the brain, and what recognises it under another name.
+
+    One that its folder left out has the `scope_ids` of its parts, and may come back. One that was forgotten has none.
+    `wordings` are the hashes of some of its passages, and `seen_at` is when it was last read.
+    """
 
     __tablename__ = "tombstones"
 
     uri: Mapped[str] = mapped_column(primary_key=True)
     digest: Mapped[bytes | None]
     size: Mapped[int | None] = mapped_column(BigInteger)
+    inode: Mapped[str | None]
+    seen_at: Mapped[datetime | None]
+    wordings: Mapped[list[int]] = mapped_column(ARRAY(BigInteger), server_default="{}")
+    scope_ids: Mapped[list[int]] = mapped_column(ARRAY(Integer), server_default="{}")
+
+    @property
+    def is_forgotten(self) -> bool:
+        return not self.scope_ids
 
 
 class Part(InScope, Base):
