@@ -14,7 +14,7 @@ from brain.jobs import liveness
 from brain.runtime import databases, redis, stack, worker
 from tests.evidence.states import HERON, sql
 from tests.harness import Brain, configured, eventually, quotes
-from tests.runtime.processes import family, survivors
+from tests.runtime.processes import crash, family, survivors
 
 
 @pytest.fixture(scope="module")
@@ -136,3 +136,12 @@ def test_waiting_ends_with_the_cause_when_redis_is_down(brain):
     with pytest.raises(Unavailable, match="Redis does not answer"):
         understanding.follow(brain.owner, queue_a_file(brain))
     assert outages(brain) == {"redis"}
+
+
+def test_a_worker_that_was_busy_while_redis_restarted_goes_on(brain, store):
+    with frozen(*worker.pool(brain.home)):
+        eventually(lambda: store.llen("upkeep") > 1)
+        crash(redis.daemon(brain.home))
+        databases.start(brain.home)
+    brain.register(brain.write("note.md", HERON), "/restarted")
+    assert brain.understand(space="/restarted")["built"]["passages"] == 1
