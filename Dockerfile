@@ -1,6 +1,6 @@
 FROM python:3.11-slim-trixie
 
-RUN --mount=type=bind,target=/src pip install --no-cache-dir --root-user-action=ignore /src
+RUN --mount=type=bind,target=/src pip install --no-cache-dir --root-user-action=ignore '/src[s3]'
 
 ENV BRAIN_HOME=/var/lib/brain \
     BRAIN_CACHE=/var/cache/brain \

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
+from importlib.util import find_spec
 from typing import Any, BinaryIO
 from urllib.parse import quote, unquote
 
@@ -25,6 +26,7 @@ LITTER = (".*", "~$*", "*~", "Thumbs.db", "desktop.ini", "node_modules/", "__pyc
 PATIENCE_SECONDS = 4
 REST_SECONDS = 20
 ATTEMPTS = 3
+NO_EXTRA = "S3 needs an extra: run `pip install 'company-brain[s3]'` for the API and the workers, and restart them"
 
 _BUCKET = re.compile(r"[A-Za-z0-9][\w.-]{1,254}", re.ASCII)
 _resting_until: dict[str, float] = {}
@@ -134,6 +136,8 @@ def _is_plain(key: str) -> bool:
 @contextmanager
 def _asking(uri: str) -> Iterator[Any]:
     """A bucket that has just kept us waiting is left alone for a while, or each of its objects would do the same."""
+    if not find_spec("s3fs"):
+        raise Unreachable(NO_EXTRA)  # not missing, so nothing that came from the bucket is retired
     from botocore.exceptions import EndpointConnectionError  # type: ignore[import-untyped]
 
     bucket, fs, started = _path(uri).partition("/")[0], _filesystem(), time.monotonic()
