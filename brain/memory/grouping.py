@@ -2,7 +2,8 @@
 
 1. Within a scope, assertions with the same words or a `same` tie form a cluster.
 2. A supersession cuts a cluster in time: what is said again afterwards is a new memory, and not the old one revived.
-3. A piece keeps the memory that it had. Where two claim one, the piece that stayed in its scope wins, then the older.
+3. A piece keeps the memory that it had. Where two claim one, the piece that stayed in its scope wins, then one that was
+   reviewed, then the older.
 4. Its lifecycle is that of its weightiest assertion: the latest review in this scope, else an admitted statement, else
    a review from before a move, else the best that admission gave. A live memory with a successor is superseded.
 """
@@ -57,7 +58,10 @@ def settle(db: Session, ids: Collection[UUID]) -> None:
     def has_moved(piece: Piece) -> bool:
         return all(unclaimed[each.memory_id].scope_id != each.scope_id for each in piece)
 
-    for piece in sorted(pieces, key=lambda piece: (has_moved(piece), piece[0].learned_at)):
+    def priority(piece: Piece) -> tuple[bool, bool, datetime]:
+        return has_moved(piece), not any(assertion.reviewed_at for assertion in piece), piece[0].learned_at
+
+    for piece in sorted(pieces, key=priority):
         _update(db, _claim(db, piece, unclaimed), piece, endings)
     db.flush()
     db.execute(delete(t.Memory).where(among(t.Memory.id, unclaimed)))

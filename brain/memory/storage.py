@@ -123,12 +123,12 @@ def place(db: Session, assertion: t.Assertion) -> None:
     if assertion.cited_parts:
         homes = list(db.scalars(select(t.Part.scope_id).where(among(t.Part.id, assertion.cited_parts)).distinct()))
         holder = assertion.holder if len(homes) == 1 else NOBODY
-        scope_id = min(homes) if holder is None else _held_scope(db, min(homes), holder)
+        scope_id = min(homes) if holder is None else held_scope(db, min(homes), holder)
         assertion.scope_id, assertion.follows_id = scope_id, assertion.part_id if holder is None else None
         db.flush()
 
 
-def _held_scope(db: Session, scope_id: int, holder: str) -> int:
+def held_scope(db: Session, scope_id: int, holder: str) -> int:
     shared = db.get_one(t.Scope, scope_id)
     held = {"space": shared.space, "classification": shared.classification, "holder": holder}
     find = select(t.Scope.id).filter_by(**held)

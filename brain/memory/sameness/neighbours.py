@@ -14,7 +14,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session, aliased
 
 from brain.memory.drafts import MemoryType
-from brain.memory.sameness.judging import Relation, relate
+from brain.memory.sameness.judging import VERSION, Relation, relate
 from brain.memory.sameness.vectors import similarity_to
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -55,7 +55,7 @@ def tie_up(db: Session, assertions: Sequence[t.Assertion], *, also_lock: Collect
         if other in now
     ]
     if rows:
-        db.execute(insert(t.Tie).on_conflict_do_nothing(), rows)
+        db.execute(insert(t.Tie).values(judge_version=VERSION).on_conflict_do_nothing(), rows)
 
 
 def kin_of(scope_ids: Collection[int]) -> Select[int]:

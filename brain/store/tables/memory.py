@@ -142,16 +142,24 @@ def _follows_assertion() -> ForeignKeyConstraint:
 
 
 class Tie(Scoped, Base):
-    """How one assertion stands to another. It counts only for those who can read both. A supersession has a `since`."""
+    """How one assertion stands to another. It counts only for those who can read both. A supersession has a `since`.
+
+    `judge_version` is that of the rules which found the two the same, or in conflict.
+    """
 
     __tablename__ = "ties"
-    __table_args__ = (_follows_assertion(), UniqueConstraint("assertion_id", "other_id", "kind"))
+    __table_args__ = (
+        _follows_assertion(),
+        UniqueConstraint("assertion_id", "other_id", "kind"),
+        Index(None, "kind", "judge_version"),
+    )
 
     id: Mapped[Id]
     assertion_id: Mapped[UUID]
     other_id: Mapped[UUID] = mapped_column(ForeignKey("assertions.id", ondelete="CASCADE"), index=True)
     kind: Mapped[TieKind]
     since: Mapped[datetime | None]
+    judge_version: Mapped[int] = mapped_column(server_default="1")
 
 
 class MemoryEvent(Scoped, Base):

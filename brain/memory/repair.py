@@ -1,0 +1,147 @@
+"""Take apart the merges that an earlier judge of sameness made, and that today's would not. It reads no source.
+
+1. Each `same` tie of an earlier judge is judged again, and is dropped, or made a conflict, if it no longer holds.
+2. Whatever was done to a merged memory (a review, a revision, a derivation) was recorded on all of its assertions, but
+   was meant for the one whose words were shown. It is taken from those that say something else.
+3. An assertion that loses a review stands as it did before. A proposal that it had released is held again.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from brain.memory.admission import admit
+from brain.memory.grouping import entangled, settle
+from brain.memory.sameness.judging import VERSION, Relation, relate
+from brain.memory.sameness.neighbours import lock_spaces
+from brain.memory.storage import held_scope, place, regroup
+from brain.store import tables as t
+from brain.store.postgres import among, transaction
+
+SECONDS_PER_RUN = 10
+REVIEWS = (t.EventKind.REVIEWED, t.EventKind.RETRACTED)
+ADMISSIONS = (t.EventKind.ADDED, t.EventKind.REVISED)
+OUTDATED: ColumnElement[bool] = (t.Tie.kind == t.TieKind.SAME) & (t.Tie.judge_version < VERSION)
+
+ById = dict[UUID, t.Assertion]
+
+
+def repair_merges() -> None:
+    """Repair what a short while allows, a few memories to a transaction. The schedule comes back for the rest."""
+    deadline = time.monotonic() + SECONDS_PER_RUN
+    while time.monotonic() < deadline:
+        with transaction() as db:
+            id = db.scalar(select(t.Tie.assertion_id).where(OUTDATED).limit(1))
+            if id is None:
+                return
+            _repair_around(db, id)
+
+
+def _repair_around(db: Session, id: UUID) -> None:
+    lock_spaces(db, {assertion.scope_id for assertion in entangled(db, [id])})
+    assertions = {assertion.id: assertion for assertion in entangled(db, [id])}
+    if not _rejudge_ties(db, assertions):
+        return
+    _drop_misplaced_ties(db, assertions)
+    unreviewed = _drop_misplaced_events(db, assertions)
+    for assertion in unreviewed:
+        _restore_standing(db, assertion)
+    regroup(db, [said.part_id for said in unreviewed if said.author and not said.cited_parts])
+    settle(db, assertions)
+
+
+def _rejudge_ties(db: Session, assertions: ById) -> bool:
+    """Whether any no longer holds."""
+    is_split = False
+    for tie in db.scalars(select(t.Tie).where(OUTDATED, among(t.Tie.assertion_id, assertions))).all():
+        relation = _relate(assertions[tie.assertion_id], assertions[tie.other_id])
+        if relation == Relation.SAME:
+            tie.judge_version = VERSION
+            continue
+        is_split = True
+        db.delete(tie)
+        if relation == Relation.CONFLICT:
+            ends = {"assertion_id": tie.assertion_id, "scope_id": tie.scope_id, "other_id": tie.other_id}
+            conflict = insert(t.Tie).values(**ends, kind=t.TieKind.CONFLICT, judge_version=VERSION)
+            db.execute(conflict.on_conflict_do_nothing())
+    return is_split
+
+
+def _drop_misplaced_ties(db: Session, assertions: ById) -> None:
+    """A tie that someone made to or from a memory has a row for each assertion that the memory then had."""
+    made = select(t.Tie).where(t.Tie.kind.in_([*t.SUPERSEDING, t.TieKind.DERIVES]))
+    for own_end, far_end in ((t.Tie.other_id, t.Tie.assertion_id), (t.Tie.assertion_id, t.Tie.other_id)):
+        acts = defaultdict[object, dict[t.Assertion, UUID]](dict)
+        for tie, own_id, far_id in db.execute(made.add_columns(own_end, far_end).where(among(own_end, assertions))):
+            assertion = assertions[own_id]
+            acts[far_id, tie.kind, tie.since, assertion.memory_id][assertion] = tie.id
+        for ties in acts.values():
+            db.execute(delete(t.Tie).where(among(t.Tie.id, (ties[other] for other in _swallowed(db, list(ties))))))
+
+
+def _drop_misplaced_events(db: Session, assertions: ById) -> set[t.Assertion]:
+    """Gives the assertions that lost a review."""
+    acts = defaultdict[UUID, dict[t.Assertion, t.MemoryEvent]](dict)
+    for event in db.scalars(select(t.MemoryEvent).where(among(t.MemoryEvent.assertion_id, assertions))):
+        acts[event.act][assertions[event.assertion_id]] = event
+    unreviewed = set()
+    for events in acts.values():
+        for assertion in _swallowed(db, list(events)):
+            db.delete(events[assertion])
+            if events[assertion].kind in REVIEWS:
+                unreviewed.add(assertion)
+    return unreviewed
+
+
+def _swallowed(db: Session, merged: Sequence[t.Assertion]) -> list[t.Assertion]:
+    """Those of a memory's assertions that do not say what the memory was shown as saying."""
+
+    def precedence(said: t.Assertion) -> tuple[bool, bool, int, datetime, str, int, str]:
+        was_rewritten = said.passage_id is None and any(
+            other.part_id == said.part_id and other.learned_at > said.learned_at for other in merged
+        )
+        uri, ordinal = _place_of(db, said)
+        return was_rewritten, said.remark is not None, said.authority.rank, said.time, uri, ordinal, said.statement
+
+    shown = min(merged, key=precedence)
+    return [said for said in merged if _relate(shown, said) != Relation.SAME]
+
+
+def _place_of(db: Session, assertion: t.Assertion) -> tuple[str, int]:
+    passage = db.get(t.Passage, assertion.passage_id) if assertion.passage_id else None
+    return db.get_one(t.Part, assertion.part_id).artifact.uri, passage.ordinal if passage else 0
+
+
+def _restore_standing(db: Session, assertion: t.Assertion) -> None:
+    events = select(t.MemoryEvent).where(
+        t.MemoryEvent.assertion_id == assertion.id, t.MemoryEvent.kind.in_([*ADMISSIONS, *REVIEWS])
+    )
+    last = db.scalar(events.order_by(t.MemoryEvent.learned_at.desc()).limit(1))
+    assertion.standing = (last or admit(assertion.statement, assertion.type, assertion.authority)).lifecycle
+    if last and last.kind in REVIEWS:
+        assertion.reviewed_at = last.learned_at
+        return
+    assertion.reviewed_at, assertion.reviewed_in = None, None
+    if assertion.author and assertion.standing != t.Lifecycle.ACTIVE:
+        _hold(db, assertion, assertion.author)
+
+
+def _hold(db: Session, proposal: t.Assertion, holder: str) -> None:
+    if proposal.cited_parts:
+        proposal.holder = holder
+        place(db, proposal)
+        return
+    scope_id = held_scope(db, proposal.scope_id, holder)
+    db.execute(update(t.Part).where(t.Part.id == proposal.part_id).values(scope_id=scope_id))
+
+
+def _relate(one: t.Assertion, other: t.Assertion) -> Relation:
+    if one.key == other.key:
+        return Relation.SAME
+    return relate(one.statement, other.statement, wary=not (one.author and other.author))
