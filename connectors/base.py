@@ -9,6 +9,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import BinaryIO, ClassVar
 
+from connectors.blocks import Block, Kind
 from connectors.locators import Locator
 
 
@@ -66,11 +67,33 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
+class Section:
+    """Blocks that may share a passage, with their text already cleaned. The chunker makes passages of them.
+
+    A section is one unit of its format, such as a page, a row or a message, unless it `flows` over many lines or
+    paragraphs. `heading` is the block that opens it, which its passages leave out. `caption` is shown above them in
+    place of their path. The other fields are a passage's.
+    """
+
+    blocks: Sequence[Block]
+    flows: bool = False
+    heading: Block | None = None
+    caption: str | None = None
+    part: str = ""
+    label: str | None = None
+    offset: int | None = None
+    turn: Turn | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Passage:
     """The unit of retrieval.
 
     `part` names the sheet, where a file has parts that can be permitted apart. `label` is the page number as printed.
     `offset` is the connector's own shortcut back to the passage, such as the byte at which its line starts.
+
+    `path` and `blocks` are the structure of `heading` and `text`, and never say more than those do. A passage that is
+    made without them, or whose text is changed, is one block under one heading.
     """
 
     locator: Locator
@@ -80,12 +103,31 @@ class Passage:
     label: str | None = None
     offset: int | None = None
     turn: Turn | None = None
+    path: tuple[str, ...] = ()
+    blocks: tuple[Block, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not self.blocks or not all(name in self.heading for name in self.path):
+            object.__setattr__(self, "path", (self.heading,) if self.heading else ())
+        if not self.blocks or not all(block.text in self.text for block in self.blocks):
+            kind = Kind.MESSAGE if self.turn else Kind.PARAGRAPH
+            object.__setattr__(self, "blocks", (Block(kind, self.locator, self.text),))
+
+    @property
+    def rows(self) -> list[Block]:
+        """The rows of data in it, whether it is a row of a sheet or a stretch of a document."""
+        return [block for block in self.blocks if block.kind is Kind.DATA_ROW]
 
     @property
     def digest(self) -> bytes:
         """Covers all that a citation shows and not where it stands, so a passage that moves keeps its digest."""
-        said = [self.turn.role, self.turn.speaker, self.turn.time] if self.turn else []
-        return hashlib.sha256(json.dumps([self.heading, self.text, *said], default=str).encode()).digest()[:16]
+        shown: list[object] = [self.heading, self.text]
+        if self.turn:
+            shown += [self.turn.role, self.turn.speaker, self.turn.time]
+        first = self.blocks[0]
+        if first.kind is Kind.DATA_ROW and first.table and first.table.is_verbatim:
+            shown.append(first.table.columns)  # its cells have headers from the passage before
+        return hashlib.sha256(json.dumps(shown, default=str).encode()).digest()[:16]
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +166,7 @@ class Place:
     offset: int | None = None
 
 
-Item = Passage | About | Note
+Item = Section | Passage | About | Note
 
 
 class Connector(ABC):
@@ -138,11 +180,11 @@ class Connector(ABC):
 
     @abstractmethod
     def read(self, source: Source) -> Iterator[Item]:
-        """Yield passages in reading order, and at most one `About`, at any point. Raise `Unreadable` on bad input."""
+        """Yield sections or passages in reading order, and at most one `About`. Raise `Unreadable` on bad input."""
 
-    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
-        """Yield at least the passages now at `places`, as `read` would. Override this where a format can seek."""
-        return (item for item in self.read(source) if isinstance(item, Passage))
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Item]:
+        """Yield at least what is now at `places`, as `read` would. Override this where a format can seek."""
+        return self.read(source)
 
     def read_from(self, source: Source, place: Place) -> Iterator[Item]:
         """Yield what `read` would from `place` on. Override this where a format grows by appending."""

@@ -1,20 +1,64 @@
-"""Cut a long text into passage-sized pieces.
+"""The chunker, which cuts a section of any format into passages.
 
-Each cut aims at an equal share of what remains, so the last piece is no stub. It then moves to the nearest boundary of
-the best kind within reach: a paragraph, a sentence that ends a line, a line, a sentence, a word.
+A section that flows is cut between its lines or paragraphs. A run of them that is too long is cut in two, and so on.
+The cut goes to the best kind of break that leaves no stub, and among equals to the line whose opening words hash
+lowest. Cuts so depend on content and not on position, and editing one paragraph leaves the passages away from it as
+they were.
+
+One unit that is too long, such as a page or a row, is cut into pieces. Each cut aims at an equal share of what remains,
+so the last piece is no stub. It then moves to the nearest boundary of the best kind within reach: a paragraph, a
+sentence that ends a line, a line, a sentence, a word.
 """
 
 import math
 import re
-from collections.abc import Iterator
+import zlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
-from connectors.locators import Locator
+from connectors.base import Passage, Section
+from connectors.blocks import Block, Table
+from connectors.locators import Locator, covering
 
 PASSAGE_CHARS = 1200
+LIST_MARK = re.compile(r"(?:[-*+]|\d+[.)]) ")
+
 _AIM = 1100
 _REACH = 250
-_BOUNDARIES = [re.compile(each) for each in (r"\n[ \t]*\n", r"[.!?:] ?\n", r"\n", r"[.!?][\"')]?\s|。", r"\s")]
+_STUB_CHARS = 300
+_BOUNDARIES = [re.compile(kind) for kind in (r"\n[ \t]*\n", r"[.!?:] ?\n", r"\n", r"[.!?][\"')]?\s|。", r"\s")]
 _VISIBLE = re.compile(r"\S")
+_WORD = re.compile(r"[^\W_]")
+
+
+def chunk(section: Section) -> Iterator[Passage]:
+    blocks = section.blocks if section.flows else _placed(section.blocks)
+    text = "\n".join(block.text for block in blocks)
+    starts = _starts([block.text for block in blocks])
+    for start, end, is_whole in _cut_between(_units(blocks), text) if section.flows else _cut_within(text, 0):
+        covered = range(bisect_right(starts, start) - 1, bisect_left(starts, end))
+        excerpts = [_excerpt(blocks[index], start - starts[index], end - starts[index]) for index in covered]
+        excerpts = [block for block in excerpts if block.text]
+        locator = covering([block.locator for block in excerpts])
+        if is_whole and "chars" not in section.blocks[0].locator:
+            locator = {key: value for key, value in locator.items() if key != "chars"}
+        path = blocks[bisect_right(starts, (start + end) // 2) - 1].path
+        yield Passage(
+            locator,
+            text[start:end],
+            " > ".join(path) if section.caption is None else section.caption,
+            section.part,
+            section.label,
+            section.offset,
+            section.turn,
+            path,
+            tuple(excerpts),
+        )
+
+
+def has_words(text: str) -> bool:
+    return bool(_WORD.search(text))
 
 
 def split(text: str) -> list[tuple[int, int]]:
@@ -29,11 +73,90 @@ def split(text: str) -> list[tuple[int, int]]:
 
 
 def pieces(text: str, unit: str, number: int) -> Iterator[tuple[Locator, str]]:
-    """The passages of one line or page, each with its locator. `chars` appears only where there are several."""
-    spans = split(text)
-    for start, end in spans:
-        chars = {"chars": [start, end]} if len(spans) > 1 else {}
+    """For a connector that makes its own passages: those of one line or page, each with its locator."""
+    for start, end, is_whole in _cut_within(text, 0):
+        chars = {} if is_whole else {"chars": [start, end]}
         yield {unit: [number, number], **chars}, text[start:end]
+
+
+def _starts(texts: Sequence[str]) -> list[int]:
+    """Where each text starts once they are joined by newlines, and where one more would."""
+    return [0, *accumulate(len(text) + 1 for text in texts)]
+
+
+def _placed(blocks: Sequence[Block]) -> Sequence[Block]:
+    """Blocks that share a page or a slide are told apart by their characters."""
+    if len(blocks) == 1:
+        return blocks
+    return [
+        block._replace(locator=block.locator | {"chars": [start, start + len(block.text)]})
+        for block, start in zip(blocks, _starts([block.text for block in blocks]), strict=False)
+    ]
+
+
+def _excerpt(block: Block, start: int, end: int) -> Block:
+    """What a passage holds of a block. It keeps nothing that its digest does not cover."""
+    block = block.excerpt(max(start, 0), len(block.text[:end].rstrip()))
+    cells = tuple(cell if cell.stored is None else cell.as_shown() for cell in block.cells)
+    table = Table(block.table.locator) if block.table and not block.table.is_verbatim else block.table
+    return Block(block.kind, block.locator, block.text, (), block.level, cells, block.parents, table)
+
+
+def _units(blocks: Sequence[Block]) -> list[str]:
+    """The texts of the units that locators count."""
+    units = []
+    for block in blocks:
+        units += block.text.split("\n") if "lines" in block.locator else [block.text]
+    return units
+
+
+def _cut_between(units: Sequence[str], text: str) -> Iterator[tuple[int, int, bool]]:
+    """Slices of `text`, each with whether it is made of whole units."""
+    starts = _starts(units)
+    breaks = [_break_before(unit, above) for unit, above in zip(units, ["", *units], strict=False)]
+    pending = [(0, len(units))]
+    while pending:
+        first, stop = _without_blank_ends(units, *pending.pop())
+        start, end = starts[first], starts[stop] - 1
+        if stop - first > 1 and end - start >= PASSAGE_CHARS:
+            cut = _best_cut(first, stop, starts, breaks)
+            pending += [(cut, stop), (first, cut)]
+        elif end - start > PASSAGE_CHARS:
+            yield from _cut_within(units[first], start)
+        elif first < stop and has_words(text[start:end]):
+            yield start, end, True
+
+
+def _without_blank_ends(units: Sequence[str], first: int, stop: int) -> tuple[int, int]:
+    while first < stop and not units[first].strip():
+        first += 1
+    while first < stop and not units[stop - 1].strip():
+        stop -= 1
+    return first, stop
+
+
+def _best_cut(first: int, stop: int, starts: Sequence[int], breaks: Sequence[tuple[int, int]]) -> int:
+    def cost(cut: int) -> tuple[bool, tuple[int, int], int]:
+        smaller = min(starts[cut] - starts[first], starts[stop] - starts[cut])
+        return smaller < _STUB_CHARS, breaks[cut], -smaller
+
+    return min(range(first + 1, stop), key=cost)
+
+
+def _break_before(line: str, above: str) -> tuple[int, int]:
+    """Lower is better: a new paragraph, an indented one, an item or sentence, any line, a blank one."""
+    if not line.strip():
+        return 4, 0
+    if not above.strip():
+        kind = 1 if line[0].isspace() or LIST_MARK.match(line) else 0
+    else:
+        kind = 2 if LIST_MARK.match(line) or above.rstrip().endswith((".", "!", "?")) else 3
+    return kind, zlib.crc32(line[:24].encode())
+
+
+def _cut_within(unit: str, position: int) -> list[tuple[int, int, bool]]:
+    spans = split(unit)
+    return [(position + start, position + end, len(spans) == 1) for start, end in spans]
 
 
 def _next_cut(text: str, start: int, stop: int) -> int:

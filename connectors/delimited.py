@@ -7,11 +7,11 @@ from itertools import chain
 
 from clevercsv import Sniffer
 
-from connectors.base import Connector, Item, Passage, Place, Source, Unreadable
+from connectors.base import Connector, Item, Place, Section, Source, Unreadable
 from connectors.decoding import decode
 from connectors.locators import Span
-from connectors.tables.grid import Line, Row, cell, visible_rows
-from connectors.tables.passages import passages
+from connectors.tables.grid import Line, cell, visible_rows
+from connectors.tables.passages import row_sections
 
 MAX_BYTES = 256 * 2**20
 
@@ -26,21 +26,18 @@ class DelimitedConnector(Connector):
     kinds = ("worksheet", "structured_data")
 
     def read(self, source: Source) -> Iterator[Item]:
-        found = _passages(source)
+        found = _sections(source)
         if (first := next(found, None)) is None:
             raise Unreadable("the file is empty")
         yield from chain([first], found)
 
-    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
-        return _passages(source, [Span.parse(place.locator) for place in places])
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Section]:
+        return _sections(source, [Span.parse(place.locator) for place in places])
 
 
-def rows_of(source: Source) -> Iterator[Row]:
-    return visible_rows(_lines(*_text_and_delimiter(source)))
-
-
-def _passages(source: Source, wanted: Sequence[Span] | None = None) -> Iterator[Passage]:
-    return passages(rows_of(source), lambda row: {"rows": [row.number, row.number]}, wanted=wanted)
+def _sections(source: Source, wanted: Sequence[Span] | None = None) -> Iterator[Section]:
+    rows = visible_rows(_lines(*_text_and_delimiter(source)))
+    return row_sections(rows, lambda row: {"rows": [row.number, row.number]}, wanted=wanted)
 
 
 def _text_and_delimiter(source: Source) -> tuple[str, str]:

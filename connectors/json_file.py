@@ -10,7 +10,7 @@ from typing import BinaryIO, ClassVar
 
 import ijson
 
-from connectors.base import About, Connector, Conversation, Item, Passage, Place, Source, Unreadable
+from connectors.base import About, Connector, Conversation, Item, Place, Source, Unreadable
 from connectors.chats import chatgpt, slack
 from connectors.chats.turns import Said
 from connectors.decoding import MAX_TEXT_BYTES, read_text
@@ -49,10 +49,10 @@ class JsonConnector(Connector):
         started = None
         for number, said in enumerate(export.messages(_records(source.stream)), start=1):
             started = started or said.time
-            yield from said.passages("messages", number)
+            yield said.section("messages", number)
         yield About(time=started, kind="conversation", conversation=Conversation(export.tool))
 
-    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Item]:
         if not (export := _recognised(source.stream)):
             yield from self.otherwise.reread(source, places)
             return
@@ -60,7 +60,7 @@ class JsonConnector(Connector):
         messages = islice(export.messages(_records(source.stream)), max((span.last for span in spans), default=0))
         for number, said in enumerate(messages, start=1):
             if any(span.first <= number <= span.last for span in spans):
-                yield from said.passages("messages", number)
+                yield said.section("messages", number)
 
 
 class JsonChatConnector(JsonConnector):

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import ClassVar
 
-from connectors.base import About, CannotResume, Connector, Item, Passage, Place, Source, Unreadable
-from connectors.chunking import pieces
+from connectors.base import About, CannotResume, Connector, Item, Place, Section, Source, Unreadable
+from connectors.blocks import Block, Kind
 from connectors.cleaning import clean
 from connectors.json_lines import JsonLines, Line
 from connectors.logs.detection import HEAD_RECORDS, detect
@@ -26,12 +26,12 @@ class JsonlConnector(Connector):
         dialect = self.dialect_of(lines)
         yield from Transcript(dialect).read(lines) if dialect else _read_records(lines)
 
-    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Section]:
         lines = JsonLines(source.stream)
         dialect = self.dialect_of(lines)
-        passages_of = Transcript(dialect).passages if dialect else _record_passages
+        sections_of = Transcript(dialect).sections if dialect else _record_sections
         for line in lines.at(places):
-            yield from passages_of(line)
+            yield from sections_of(line)
 
     def read_from(self, source: Source, place: Place) -> Iterator[Item]:
         lines = JsonLines(source.stream)
@@ -44,7 +44,7 @@ class JsonlConnector(Connector):
             yield from Transcript(dialect).read_from(lines, head, number, offset)
         else:
             for line in lines.starting(number, offset):
-                yield from _record_passages(line)
+                yield from _record_sections(line)
             yield from lines.notes()
             yield About(kind="structured_data")
 
@@ -75,7 +75,7 @@ class RecordsConnector(JsonlConnector):
 def _read_records(lines: JsonLines) -> Iterator[Item]:
     line = None
     for line in lines:
-        yield from _record_passages(line)
+        yield from _record_sections(line)
     if line is None:
         cause = "it is not JSON Lines, which has one whole object on each line, ended by LF or CRLF"
         raise Unreadable("; ".join([cause, *(note.text for note in lines.notes())]))
@@ -83,8 +83,8 @@ def _read_records(lines: JsonLines) -> Iterator[Item]:
     yield About(kind="structured_data")
 
 
-def _record_passages(line: Line) -> Iterator[Passage]:
+def _record_sections(line: Line) -> list[Section]:
     rendered = render(line.record)
     is_ours = "artifact_id" in rendered and is_saved_reply(json.dumps(line.record))
-    for locator, text in pieces(LEFT_OUT if is_ours else clean(rendered), "lines", line.number):
-        yield Passage(locator, text, offset=line.offset)
+    record = Block(Kind.PARAGRAPH, {"lines": [line.number, line.number]}, LEFT_OUT if is_ours else clean(rendered))
+    return [Section([record], offset=line.offset)]

@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, Self
 
 Locator = dict[str, Any]
@@ -105,6 +106,11 @@ class Span:
         region = enclosing([self.region, other.region]) if self.region and other.region else None
         start, end = min(self.start, other.start), max(self.end, other.end)
         return type(self)(self.unit, start, end, self.sheet, columns, region if start[0] == end[0] else None)
+
+
+def covering(locators: Sequence[Locator]) -> Locator:
+    """The smallest locator that covers them all."""
+    return locators[0] if len(locators) == 1 else reduce(Span.join, map(Span.parse, locators)).locator
 
 
 def enclosing(regions: Iterable[Region]) -> Region:

@@ -1,11 +1,11 @@
 """Read the text in a picture with RapidOCR, whose models come inside its package.
 
-The boxes that it finds are put into rows, and the rows, top to bottom, into passages whose regions do not overlap.
+The boxes that it finds are put into rows, and each row is a block. Their regions do not overlap.
 """
 
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -13,9 +13,8 @@ from typing import Any
 
 from PIL import Image
 
-from connectors.chunking import PASSAGE_CHARS
-from connectors.cleaning import clean
-from connectors.locators import Region, enclosing
+from connectors.blocks import Block, Kind, clean_blocks
+from connectors.locators import Locator, Region, enclosing
 
 MAX_PAGES = 30  # a dense page takes over ten seconds, and the whole file has ten minutes
 WORKING_PIXELS = 3_000_000
@@ -30,20 +29,14 @@ class _Text:
     text: str
 
 
-def read(picture: Image.Image, size: tuple[float, float]) -> Iterator[tuple[list[int], str]]:
-    """The region and text of each passage. Regions are measured as if the picture had this `size`."""
-    rows = _rows(_recognised(picture, size))
-    lines = clean("\n".join(row.text for row in rows)).split("\n")
-    groups: list[list[_Text]] = []
-    for row, line in zip(rows, lines, strict=False):
-        if not groups or sum(len(each.text) + 1 for each in groups[-1]) + len(line) > PASSAGE_CHARS:
-            groups.append([])
-        groups[-1].append(_Text(row.region, line))
-    floor = 0
-    for group in groups:
-        left, top, right, bottom = enclosing(each.region for each in group)
+def read(picture: Image.Image, size: tuple[float, float], page: Locator) -> list[Block]:
+    """Its lines from top to bottom. Regions are measured as if the picture had this `size`."""
+    blocks, floor = [], 0
+    for row in _rows(_recognised(picture, size)):
+        left, top, right, bottom = row.region
         top, floor = max(top, floor), max(bottom, floor + 1)
-        yield [left, top, right, floor], "\n".join(each.text for each in group)
+        blocks.append(Block(Kind.PARAGRAPH, page | {"region": [left, top, right, floor]}, row.text))
+    return clean_blocks(blocks)
 
 
 def _recognised(picture: Image.Image, size: tuple[float, float]) -> list[_Text]:
@@ -62,12 +55,12 @@ def _recognised(picture: Image.Image, size: tuple[float, float]) -> list[_Text]:
 def _rows(boxes: Sequence[_Text]) -> list[_Text]:
     """A box is in the row whose first box reaches below its middle."""
     rows: list[list[_Text]] = []
-    for box in sorted(boxes, key=lambda each: each.region[1] + each.region[3]):
+    for box in sorted(boxes, key=lambda box: box.region[1] + box.region[3]):
         if not rows or box.region[1] + box.region[3] > 2 * rows[-1][0].region[3]:
             rows.append([])
         rows[-1].append(box)
-    ordered = (sorted(row, key=lambda each: each.region) for row in rows)
-    return [_Text(enclosing(each.region for each in row), " ".join(each.text for each in row)) for row in ordered]
+    ordered = (sorted(row, key=lambda box: box.region) for row in rows)
+    return [_Text(enclosing(box.region for box in row), " ".join(box.text for box in row)) for row in ordered]
 
 
 @cache

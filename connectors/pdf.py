@@ -1,23 +1,24 @@
-"""PDF: passages within pages, under the outline's headings.
+"""PDF: a section for each page, under the outline's headings.
 
-Whatever a quote needs (text, label, heading) comes from pdfium, which can open one page without parsing the rest, and
-indexing goes the same way so that the two always agree. pypdf reads what is needed once: encryption and metadata.
+pdfium reads the pages, over ten times as fast as pypdf. pypdf reads what the file says about itself: its outline, the
+labels of its pages, its metadata and how it is locked.
 """
 
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from itertools import pairwise
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from connectors import ocr
-from connectors.base import Connector, Item, Note, Passage, Place, Source, Unreadable
+from connectors.base import Connector, Item, Note, Place, Section, Source, Unreadable
+from connectors.blocks import Block, Kind
 from connectors.catalogue import OCR_EXTRA, has_ocr
-from connectors.chunking import pieces
-from connectors.cleaning import clean, one_line
+from connectors.cleaning import clean
 from connectors.locators import Span, listed
-from connectors.pdf_headings import page_heading, under
-from connectors.pdf_outline import Outline
+from connectors.pdf_headings import headings_on_page
+from connectors.pdf_properties import Properties, why_unopened
 
 MAX_PAGES = 50_000
 
@@ -29,35 +30,31 @@ class PdfConnector(Connector):
     kinds = ("document",)
 
     def read(self, source: Source) -> Iterator[Item]:
-        from connectors.pdf_properties import about  # quoting never needs pypdf, which is slow to import
-
         with closing(_open(source)) as document:
-            yield from _read_pages(document)
-        yield about(source)
+            if len(document) > MAX_PAGES:
+                raise Unreadable(f"the PDF has more than {MAX_PAGES:,} pages; split it")
+            properties = Properties(source)
+            yield from _read_pages(document, properties)
+        yield properties.about()
 
-    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Section]:
         spans = [Span.parse(place.locator) for place in places]
         with closing(_open(source)) as document:
-            outline = Outline(document)
+            properties = Properties(source)
             wanted = {number for span in spans for number in range(span.first, min(span.last, len(document)) + 1)}
             for number in sorted(wanted):
                 if (text := _text_layer(document, number)) is not None:
-                    yield from _passages(document, outline, number, text)
+                    yield _section(document, properties, number, text)
 
 
 def _open(source: Source) -> pdfium.PdfDocument:
     try:
         return pdfium.PdfDocument(source.stream)
     except pdfium.PdfiumError as error:
-        from connectors.pdf_properties import why_unopened
-
         raise Unreadable(why_unopened(source, wants_password=error.err_code == pdfium.raw.FPDF_ERR_PASSWORD)) from None
 
 
-def _read_pages(document: pdfium.PdfDocument) -> Iterator[Item]:
-    if len(document) > MAX_PAGES:
-        raise Unreadable(f"the PDF has more than {MAX_PAGES:,} pages; split it")
-    outline = Outline(document)
+def _read_pages(document: pdfium.PdfDocument, properties: Properties) -> Iterator[Item]:
     blank: list[int] = []
     damaged: list[int] = []
     layers = {number: _text_layer(document, number) for number in range(1, len(document) + 1)}
@@ -66,8 +63,8 @@ def _read_pages(document: pdfium.PdfDocument) -> Iterator[Item]:
     for number, text in layers.items():
         if text is None:
             damaged.append(number)
-        elif passages := [] if obstacle and not text else _passages(document, outline, number, text):
-            yield from passages
+        elif (text or not obstacle) and (section := _section(document, properties, number, text)).blocks:
+            yield section
         else:
             blank.append(number)
     if len(damaged) == len(document):
@@ -98,34 +95,24 @@ def _text_layer(document: pdfium.PdfDocument, number: int) -> str | None:
     return text if text.strip() else ""
 
 
-def _scanned(document: pdfium.PdfDocument, number: int) -> Iterator[tuple[list[int], str]]:
+def _scanned(document: pdfium.PdfDocument, number: int) -> list[Block]:
     """Regions are in points from the page's top left corner."""
     with closing(document[number - 1]) as page:
-        if has_ocr() and pdfium.raw.FPDFPage_CountObjects(page):
-            width, height = page.get_size()
-            scale = min(math.sqrt(ocr.WORKING_PIXELS / (width * height)), _SCAN_PIXELS_PER_POINT)
-            with closing(page.render(scale=scale)) as bitmap:
-                yield from ocr.read(bitmap.to_pil().convert("RGB"), (width, height))
+        if not has_ocr() or not pdfium.raw.FPDFPage_CountObjects(page):
+            return []
+        width, height = page.get_size()
+        scale = min(math.sqrt(ocr.WORKING_PIXELS / (width * height)), _SCAN_PIXELS_PER_POINT)
+        with closing(page.render(scale=scale)) as bitmap:
+            return ocr.read(bitmap.to_pil().convert("RGB"), (width, height), {"pages": [number, number]})
 
 
-def _passages(document: pdfium.PdfDocument, outline: Outline, number: int, text: str) -> list[Passage]:
-    label = _label(document, number)
-    headings = outline.on_page(number, text)
+def _section(document: pdfium.PdfDocument, properties: Properties, number: int, text: str) -> Section:
+    """A text layer has no paragraphs, so a block is all that stands under one heading."""
+    paths = headings_on_page(properties.outline, number, text)
     if not text:
-        return [
-            Passage({"pages": [number, number], "region": region}, piece, headings.at(0), label=label)
-            for region, piece in _scanned(document, number)
-        ]
-    own = page_heading(text)
-    return [
-        Passage(locator, piece, under(headings.at(sum(locator.get("chars", [0, len(text)])) // 2), own), label=label)
-        for locator, piece in pieces(text, "pages", number)
-    ]
-
-
-def _label(document: pdfium.PdfDocument, number: int) -> str | None:
-    try:
-        label = one_line(document.get_page_label(number - 1), limit=40)
-    except UnicodeError:
-        return None
-    return label if label not in ("", str(number)) else None
+        blocks = [block._replace(path=paths[0]) for block in _scanned(document, number)]
+    else:
+        bounds = pairwise([*sorted(paths), len(text) + 1])
+        page = {"pages": [number, number]}
+        blocks = [Block(Kind.PARAGRAPH, page, text[start : stop - 1], paths[start]) for start, stop in bounds]
+    return Section(blocks, flows=not text, label=properties.label(number))

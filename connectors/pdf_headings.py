@@ -1,7 +1,16 @@
-"""The heading that a page gives itself. Most PDFs have no outline, and a table's later rows need their title."""
+"""Say which headings each place on a PDF's page falls under.
+
+A section of the outline starts on the page that its bookmark points to: at the line that repeats its title, or else at
+the top. A page may also give itself a heading. Most PDFs have no outline, and a table's later rows need their title.
+"""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from itertools import islice, takewhile
+
+from connectors.cleaning import one_line
+from connectors.pdf_properties import Bookmark
 
 LINES_SEARCHED = 6
 MOST_LINES = 3
@@ -11,6 +20,20 @@ CAPITALIZED = 0.7
 _NAVIGATION = re.compile(r"(?:table of )?contents|index|page \d+(?: of \d+)?|[^a-z]*", re.IGNORECASE)
 
 
+def headings_on_page(outline: Sequence[Bookmark], number: int, text: str) -> dict[int, tuple[str, ...]]:
+    """The path of headings that takes over at each position in the page's text, from 0 on."""
+    first = bisect_left(outline, number, key=lambda bookmark: bookmark.page)
+    stop = bisect_right(outline, number, key=lambda bookmark: bookmark.page)
+    titles = {0: outline[first - 1].titles if first else ()}
+    for index, bookmark in enumerate(outline[first:stop]):
+        position = _find_title(bookmark.titles[-1], text)
+        # Of several sections that cannot be placed, only the first is sure to be at the top.
+        if position is not None or index == 0:
+            titles[position or 0] = bookmark.titles
+    own = page_heading(text)
+    return {position: _path(found, own) for position, found in titles.items()}
+
+
 def page_heading(text: str) -> str:
     """The short lines in title case or capitals that open the page, without page numbers and links to the contents."""
     lines = (" ".join(line.split()) for line in text.split("\n", LINES_SEARCHED)[:LINES_SEARCHED])
@@ -18,9 +41,17 @@ def page_heading(text: str) -> str:
     return " ".join(islice(opening, MOST_LINES))
 
 
-def under(section: str, heading: str) -> str:
-    """The outline's section, and the page's own heading if that says more."""
-    return section if heading.casefold() in section.casefold() else " > ".join(filter(None, (section, heading)))
+def _path(titles: Sequence[str], own: str) -> tuple[str, ...]:
+    """The outline's titles, and the page's own heading if that says more."""
+    path = tuple(filter(None, map(one_line, titles)))
+    return path if own.casefold() in " > ".join(path).casefold() else (*path, own)
+
+
+def _find_title(title: str, text: str) -> int | None:
+    words = re.findall(r"\w+", title)[:12]
+    pattern = r"^[^\w\n]{0,8}(?:[\d.]{1,12} {1,4})?" + r"\W{1,8}".join(words) + r"\b"
+    found = re.search(pattern, text, re.IGNORECASE | re.MULTILINE) if words else None
+    return found.start() if found else None
 
 
 def _is_heading(line: str) -> bool:

@@ -1,15 +1,20 @@
-"""What a PDF says about itself: its title, its date, and how it is locked."""
+"""What a PDF says about itself: its outline, the labels of its pages, its title and date, and how it is locked."""
 
 import logging
 import re
+from codecs import BOM_UTF16_BE
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from typing import Any, NamedTuple
 
 from pypdf import DocumentInformation, PdfReader
 
 from connectors.base import About, Source
 from connectors.cleaning import one_line
 from connectors.dates import parse_time
+
+MAX_OUTLINE_DEPTH = 6
 
 # pypdf's complaints quote the file's bytes, which must not reach a log.
 logging.getLogger("pypdf").setLevel(logging.CRITICAL)
@@ -26,12 +31,47 @@ _NO_TITLE = re.compile(
 )
 
 
-def about(source: Source) -> About:
-    """Metadata is a nicety: a file whose pages can be read is not refused for it."""
-    with suppress(Exception):
-        if properties := PdfReader(source.stream).metadata:
-            return About(_title(properties), _time(properties))
-    return About()
+class Bookmark(NamedTuple):
+    """An entry of the outline, after those that it stands under."""
+
+    page: int
+    titles: tuple[str, ...]
+
+
+class Properties:
+    """All of these are niceties: a file whose pages can be read is not refused for any of them."""
+
+    def __init__(self, source: Source) -> None:
+        self.outline: list[Bookmark] = []
+        self._labels: list[str] = []
+        with suppress(Exception):
+            self._reader = PdfReader(source.stream)
+            if "/PageLabels" in self._reader.root_object:
+                self._labels = self._reader.page_labels
+        with suppress(Exception):
+            self.outline = sorted(self._bookmarks(self._reader.outline, ()), key=lambda bookmark: bookmark.page)
+
+    def about(self) -> About:
+        with suppress(Exception):
+            if properties := self._reader.metadata:
+                return About(_title(properties), _time(properties))
+        return About()
+
+    def label(self, number: int) -> str | None:
+        """The page's number as printed, if that differs."""
+        label = one_line(self._labels[number - 1], limit=40) if number <= len(self._labels) else ""
+        return label if label not in ("", str(number)) else None
+
+    def _bookmarks(self, entries: list[Any], above: tuple[str, ...]) -> Iterator[Bookmark]:
+        """pypdf gives an entry's children as a list that follows it."""
+        titles = above
+        for entry in entries:
+            if not isinstance(entry, list):
+                titles = (*above, _text(entry.title))
+                if (index := self._reader.get_destination_page_number(entry)) is not None:
+                    yield Bookmark(index + 1, titles)
+            elif len(titles) < MAX_OUTLINE_DEPTH:
+                yield from self._bookmarks(entry, titles)
 
 
 def why_unopened(source: Source, *, wants_password: bool) -> str:
@@ -47,6 +87,12 @@ def why_unopened(source: Source, *, wants_password: bool) -> str:
     return (
         "the PDF is locked with a certificate or rights management" if is_locked else "the PDF is damaged or incomplete"
     )
+
+
+def _text(title: Any) -> str:
+    """pypdf ends a title at a lone surrogate, which would cost the rest of it."""
+    written = getattr(title, "original_bytes", b"")
+    return written.decode("utf-16", errors="ignore") if written.startswith(BOM_UTF16_BE) else str(title or "")
 
 
 def _title(properties: DocumentInformation) -> str | None:

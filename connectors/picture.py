@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from PIL import Image, ImageOps
 
 from connectors import ocr
-from connectors.base import Connector, Item, Note, Passage, Place, Source, Unreadable
+from connectors.base import Connector, Item, Note, Place, Section, Source, Unreadable
+from connectors.blocks import Block, Kind
 from connectors.catalogue import PICTURE
+from connectors.chunking import has_words
 from connectors.locators import Span
 
 MAX_PIXELS = 80_000_000
@@ -25,16 +27,18 @@ class PictureConnector(Connector):
         with _opened(source) as picture:
             if _pages(picture) > ocr.MAX_PAGES:
                 raise Unreadable(f"the scan has more than {ocr.MAX_PAGES} pages; split it")
-            found = [each for number in range(1, _pages(picture) + 1) for each in _passages(picture, number)]
-        yield from found or (_by_name(source), Note("no text was found in it, so only its name is searchable"))
+            found = [_section(picture, number) for number in range(1, _pages(picture) + 1)]
+        yield from found
+        if not any(has_words(block.text) for section in found for block in section.blocks):
+            yield from (_by_name(source), Note("no text was found in it, so only its name is searchable"))
 
-    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Section]:
         spans = [Span.parse(place.locator) for place in places]
         if any(span.unit == "files" for span in spans):
             yield _by_name(source)
         with _opened(source) as picture:
             wanted = {span.first for span in spans if span.region and span.first <= _pages(picture)}
-            found = [each for number in sorted(wanted) for each in _passages(picture, number)]
+            found = [_section(picture, number) for number in sorted(wanted)]
         yield from found
 
 
@@ -54,7 +58,7 @@ def _pages(picture: Image.Image) -> int:
     return getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
 
 
-def _passages(picture: Image.Image, number: int) -> Iterator[Passage]:
+def _section(picture: Image.Image, number: int) -> Section:
     picture.seek(number - 1)
     if picture.width * picture.height > MAX_PIXELS:
         raise Unreadable(_TOO_LARGE)
@@ -62,8 +66,8 @@ def _passages(picture: Image.Image, number: int) -> Iterator[Passage]:
     on_paper = Image.new("RGB", upright.size, "white")
     on_paper.paste(upright, mask=upright)
     page = {"pages": [number, number]} if _pages(picture) > 1 else {}
-    return (Passage(page | {"region": region}, text) for region, text in ocr.read(on_paper, on_paper.size))
+    return Section(ocr.read(on_paper, on_paper.size, page), flows=True)
 
 
-def _by_name(source: Source) -> Passage:
-    return Passage({"files": [1, 1]}, source.name)
+def _by_name(source: Source) -> Section:
+    return Section([Block(Kind.PARAGRAPH, {"files": [1, 1]}, source.name)])

@@ -11,8 +11,10 @@ from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, TypeVar, cast
 
-from connectors.base import CannotResume, Connector, Item, Note, Passage, Place, Source, Unreadable
+from connectors.base import CannotResume, Connector, Item, Note, Passage, Place, Section, Source, Unreadable
+from connectors.blocks import Block
 from connectors.catalogue import OCR_EXTRA, PICTURE, format_for, formats
+from connectors.chunking import chunk
 from connectors.cleaning import clean, one_line
 from connectors.locators import BadLocator, Span
 
@@ -45,6 +47,20 @@ def read(source: Source, kind: str | None = None) -> Iterator[Item]:
             yield item
         if not has_passage:
             raise Unreadable(f"it holds no text to index{last_note}")
+
+
+def read_blocks(source: Source, kind: str | None = None) -> Iterator[Block]:
+    """The file's blocks before any is cut to the size of a passage, headings included.
+
+    Those with a `level` are its outline. Those with the same `table` are a table, with a workbook's exact values.
+    """
+    with _naming_the_cause():
+        for item in _connector(source, kind).read(source):
+            if isinstance(item, Section):
+                blocks = [item.heading] if item.heading and item.heading not in item.blocks else []
+                yield from map(_cleaned, [*blocks, *item.blocks])
+            elif isinstance(item, Passage):
+                yield from _cleaned(item).blocks
 
 
 def reread(source: Source, places: Sequence[Place], kind: str | None = None) -> Iterator[Passage]:
@@ -86,30 +102,45 @@ def _why_unsupported(name: str, kind: str | None) -> str:
 
 
 def _fit_to_keep(items: Iterator[Item]) -> Iterator[Item]:
-    for item in map(_cleaned, items):
-        if isinstance(item, Passage):
-            Span.parse(item.locator)
-            if not item.text.strip():
-                continue
-        yield item
+    for item in items:
+        for piece in map(_cleaned, chunk(item) if isinstance(item, Section) else [item]):
+            if isinstance(piece, Passage):
+                Span.parse(piece.locator)
+                if not piece.text.strip():
+                    continue
+            yield piece
 
 
-_clean_repeated = lru_cache(maxsize=32)(clean)  # passage after passage has the same heading, part and keys
+_clean_repeated = lru_cache(maxsize=1024)(clean)  # passage after passage has the same heading, part and keys
 
 
 def _cleaned(value: T) -> T:
+    """The value with every text in it cleaned. If none changes, as is usual, it is not copied."""
     result: Any = value
-    if not value:
-        return value
     if type(value) is str:
-        result = _clean_repeated(result)
+        result = _clean_repeated(value)
+    elif not value or isinstance(value, int | str):
+        return value
+    elif isinstance(value, Block):
+        result = _cleaned_block(value)
     elif isinstance(value, dict):
-        result = {_cleaned(key): _cleaned(each) for key, each in value.items()}
+        result = {_cleaned(key): _cleaned(entry) for key, entry in value.items()}
     elif isinstance(value, list | tuple):
-        result = type(value)(map(_cleaned, value))
+        result = getattr(value, "_make", type(value))(map(_cleaned, value))
     elif is_dataclass(value):
-        result = replace(result, **{field.name: _cleaned(getattr(value, field.name)) for field in fields(value)})
+        before = {field.name: getattr(value, field.name) for field in fields(value)}
+        after = {name: _cleaned(entry) for name, entry in before.items()}
+        result = value if after == before else replace(result, **after)
     return cast(T, result)
+
+
+def _cleaned_block(block: Block) -> Block:
+    """Cells that the cleaned text spells out are clean already, which spares a large sheet most of the work."""
+    block = block.masked_as(_cleaned(block.text))
+    if not all(cell.labelled in block.text for cell in block.cells):
+        block = block._replace(cells=_cleaned(block.cells))
+    kind, locator, text, path, level, cells, parents, table = block
+    return Block(kind, _cleaned(locator), text, _cleaned(path), level, cells, _cleaned(parents), _cleaned(table))
 
 
 @contextmanager

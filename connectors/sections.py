@@ -1,19 +1,13 @@
-"""Turn the lines of a document and its headings into passages.
-
-A passage is a run of whole lines under one heading. A run that is too long is cut in two, and so on. The cut goes to
-the best kind of break that leaves no stub, and among equals to the line whose opening words hash lowest. Cuts so depend
-on content and not on position, and editing one paragraph leaves the passages away from it as they were.
-"""
+"""What all documents that flow under headings share, whether their locators count lines or paragraphs."""
 
 import re
-import zlib
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from itertools import accumulate
+from itertools import pairwise
 
-from connectors.base import Passage, Source
-from connectors.chunking import PASSAGE_CHARS, pieces
+from connectors.base import About, Item, Section, Source
+from connectors.blocks import Block, Kind, clean_blocks
+from connectors.chunking import has_words
 from connectors.cleaning import clean, one_line
 from connectors.dates import parse_time
 from connectors.decoding import read_text
@@ -21,23 +15,19 @@ from connectors.logs.echoes import LEFT_OUT, is_saved_reply
 
 MAX_HEADING_CHARS = 200
 
-_STUB_CHARS = 300
 _OPENING_LINES = 30
 _STATED_DATE = re.compile(
     r"[\s>*_|:-]{0,8}(?:date|dated|last updated|updated|published)[*_ ]{0,4}[:|][\s*_]{0,8}([^|(*_]+)", re.IGNORECASE
 )
-_LIST_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
-_WORD = re.compile(r"[^\W_]")
 
 
-@dataclass(frozen=True, slots=True)
-class Heading:
-    """It takes up `lines[start:stop]`."""
+def unplaced(kind: Kind, text: str = "") -> Block:
+    """A block that is yet to be given its locator."""
+    return Block(kind, {}, text)
 
-    start: int
-    stop: int
-    level: int
-    text: str
+
+def heading(level: int, name: str) -> Block:
+    return Block(Kind.HEADING, {}, name, path=(one_line(name, limit=MAX_HEADING_CHARS),), level=level)
 
 
 def read_lines(source: Source) -> list[str]:
@@ -48,75 +38,59 @@ def read_lines(source: Source) -> list[str]:
     return clean(text if "\n" in text else text.replace("\r", "\n")).split("\n")
 
 
+def fill_from_lines(lines: Sequence[str], openings: Mapping[int, Block]) -> Iterator[Block]:
+    """Give text and a place to the blocks that open at these indexes. Each runs to the next, so no line is lost."""
+    starts = sorted(index for index in openings if index < len(lines))
+    for start, stop in pairwise([*starts, len(lines)]):
+        yield openings[start]._replace(locator={"lines": [start + 1, stop]}, text="\n".join(lines[start:stop]))
+
+
+def read_paragraphs(
+    found: Iterable[Block], *, title: str | None = None, saved: datetime | None = None
+) -> Iterator[Item]:
+    """Read a document that has no lines to count. Its blocks are counted if they show something."""
+    blocks = list(_numbered(clean_blocks([block for block in found if block.text.strip()])))
+    yield from under_headings(blocks)
+    opening = blocks[0].path[0] if blocks and blocks[0].kind is Kind.HEADING else None
+    yield About(title or opening, stated_date([block.text for block in blocks]) or saved)
+
+
+def under_headings(blocks: Iterable[Block]) -> Iterator[Section]:
+    """A section for each heading, and one for what comes before the first."""
+    above: list[Block] = []
+    body: list[Block] = []
+    for block in blocks:
+        if block.kind is Kind.HEADING:
+            yield _section(above, body, has_subsection=bool(above) and block.level > above[-1].level)
+            above, body = [*(outer for outer in above if outer.level < block.level), block], []
+        else:
+            body.append(block)
+    yield _section(above, body, has_subsection=False)
+
+
 def stated_date(lines: Sequence[str]) -> datetime | None:
-    stated = filter(None, map(_STATED_DATE.match, lines[:_OPENING_LINES]))
-    return next(filter(None, (parse_time(found[1]) for found in stated)), None)
+    for line in lines[:_OPENING_LINES]:
+        if (stated := _STATED_DATE.match(line)) and (time := parse_time(stated[1])):
+            return time
+    return None
 
 
-def passages(
-    lines: Sequence[str], headings: Sequence[Heading], *, start: int = 0, unit: str = "lines"
-) -> Iterator[Passage]:
-    cutter = _Cutter(lines, unit)
-    yield from cutter.passages(start, headings[0].start if headings else len(lines), "")
-    path: list[Heading] = []
-    for heading, following in zip(headings, [*headings[1:], None], strict=False):
-        path = [*(above for above in path if above.level < heading.level), heading]
-        name = " > ".join(filter(None, (each.text for each in path)))
-        body = list(cutter.passages(heading.stop, following.start if following else len(lines), name))
-        has_subsection = following and following.level > heading.level
-        # A heading with nothing under it would otherwise be in no passage.
-        yield from body if body or has_subsection else cutter.passages(heading.start, heading.stop, name)
+def _section(above: Sequence[Block], body: Sequence[Block], *, has_subsection: bool) -> Section:
+    path = tuple(name for outer in above for name in outer.path if name)
+    opening = above[-1]._replace(path=path) if above else None
+    if opening and not has_subsection and not any(has_words(block.text) for block in body):
+        body = [opening]  # a heading with nothing under it would otherwise be in no passage
+    return Section([block._replace(path=path) for block in body], flows=True, heading=opening)
 
 
-def heading(start: int, stop: int, level: int, text: str) -> Heading:
-    return Heading(start, stop, level, one_line(text, limit=MAX_HEADING_CHARS))
-
-
-class _Cutter:
-    def __init__(self, lines: Sequence[str], unit: str) -> None:
-        self._lines, self._unit = lines, unit
-        self._offsets = [0, *accumulate(len(line) + 1 for line in lines)]
-        self._breaks = [_break_before(line, above) for line, above in zip(lines, ["", *lines], strict=False)]
-
-    def passages(self, start: int, stop: int, heading: str) -> Iterator[Passage]:
-        for first, end in self._runs(start, stop):
-            text = "\n".join(self._lines[first:end])
-            if len(text) > PASSAGE_CHARS:
-                yield from (Passage(locator, piece, heading) for locator, piece in pieces(text, self._unit, end))
-            elif _WORD.search(text):
-                yield Passage({self._unit: [first + 1, end]}, text, heading)
-
-    def _runs(self, start: int, stop: int) -> Iterator[tuple[int, int]]:
-        pending = [(start, stop)]
-        while pending:
-            start, stop = self._trimmed(*pending.pop())
-            if stop - start > 1 and self._offsets[stop] - self._offsets[start] > PASSAGE_CHARS:
-                cut = self._best_cut(start, stop)
-                pending += [(cut, stop), (start, cut)]
-            elif start < stop:
-                yield start, stop
-
-    def _trimmed(self, start: int, stop: int) -> tuple[int, int]:
-        while start < stop and not self._lines[start].strip():
-            start += 1
-        while start < stop and not self._lines[stop - 1].strip():
-            stop -= 1
-        return start, stop
-
-    def _best_cut(self, start: int, stop: int) -> int:
-        def cost(cut: int) -> tuple[bool, tuple[int, int], int]:
-            smaller = min(self._offsets[cut] - self._offsets[start], self._offsets[stop] - self._offsets[cut])
-            return smaller < _STUB_CHARS, self._breaks[cut], -smaller
-
-        return min(range(start + 1, stop), key=cost)
-
-
-def _break_before(line: str, above: str) -> tuple[int, int]:
-    """Lower is better: a new paragraph, an indented one, an item or sentence, any line, a blank one."""
-    if not line.strip():
-        return 4, 0
-    if not above.strip():
-        kind = 1 if line[0].isspace() or _LIST_ITEM.match(line) else 0
-    else:
-        kind = 2 if _LIST_ITEM.match(line) or above.rstrip().endswith((".", "!", "?")) else 3
-    return kind, zlib.crc32(line[:24].encode())
+def _numbered(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The rows of one table come with the same `Table`, which is placed at the first of them."""
+    given = table = None
+    for number, block in enumerate(blocks, start=1):
+        locator = {"paragraphs": [number, number]}
+        if block.kind is Kind.HEADING:
+            is_heading = len(block.text) <= MAX_HEADING_CHARS
+            block = heading(block.level, block.text) if is_heading else unplaced(Kind.PARAGRAPH, block.text)
+        if block.table and block.table is not given:
+            given, table = block.table, block.table._replace(locator=locator)
+        yield block._replace(locator=locator, table=block.table and table)

@@ -6,15 +6,17 @@ from typing import Any
 import pptx
 from pptx.shapes.group import GroupShape
 
-from connectors.base import About, Connector, Item, Note, Passage, Source, Unreadable
-from connectors.chunking import pieces
-from connectors.cleaning import clean, one_line
-from connectors.locators import listed
+from connectors.base import About, Connector, Item, Note, Section, Source, Unreadable
+from connectors.blocks import Block, Kind, clean_blocks
+from connectors.cleaning import one_line
+from connectors.locators import Locator, listed
+from connectors.sections import unplaced
 from connectors.tables.embedded import EmbeddedTable
 from connectors.tables.package import DAMAGE, saved_at, without_media
 
 _IS_HIDDEN = "./*/p:cNvPr[@hidden='1' or @hidden='true']"
 _IS_TITLE = "./*/p:nvPr/p:ph[@type='title' or @type='ctrTitle']"
+_IS_BODY = "./*/p:nvPr/p:ph[not(@type) or @type='body' or @type='obj']"
 _IS_FURNITURE = "./*/p:nvPr/p:ph[@type='sldNum' or @type='ftr' or @type='dt' or @type='hdr']"
 
 
@@ -27,7 +29,7 @@ class SlidesConnector(Connector):
             package = without_media(source.stream, "presentation")
             deck = _Deck(include_hidden=source.include_hidden)
             for number, slide in enumerate(pptx.Presentation(package).slides, start=1):
-                yield from deck.passages(slide, number)
+                yield from deck.sections(slide, number)
             yield from deck.notes()
             yield About(deck.title, saved_at(package))
         except DAMAGE as error:
@@ -41,27 +43,26 @@ class _Deck:
         self._hidden_slides: list[int] = []
         self._hid_shapes = False
 
-    def passages(self, slide: Any, number: int) -> Iterator[Passage]:
+    def sections(self, slide: Any, number: int) -> Iterator[Section]:
         if slide.element.get("show") in ("0", "false") and not self._include_hidden:
             self._hidden_slides.append(number)
             return
         shapes = sorted(self._shown(slide.shapes), key=lambda shape: not shape.element.xpath(_IS_TITLE))
-        title = one_line(_text(shapes[0])) if shapes and shapes[0].element.xpath(_IS_TITLE) else ""
+        title = one_line(_text(shapes[:1])) if shapes and shapes[0].element.xpath(_IS_TITLE) else ""
         if number == 1:
             self.title = title or None
-        text = "\n".join(filter(None, [*map(_text, shapes), self._speaker_notes(slide)]))
-        yield from (Passage(locator, piece, title) for locator, piece in pieces(clean(text), "slides", number))
+        locator = {"slides": [number, number]}
+        blocks = [block for shape in shapes for block in _blocks(shape, locator)]
+        if slide.has_notes_slide and (notes := _text(self._shown(slide.notes_slide.shapes))):
+            blocks.append(unplaced(Kind.PARAGRAPH, f"Notes: {notes}"))
+        path = (title,) if title else ()
+        yield Section([block._replace(locator=locator, path=path) for block in clean_blocks(blocks)])
 
     def notes(self) -> Iterator[Note]:
         if self._hid_shapes:
             yield Note("left out: hidden shapes")
         if self._hidden_slides:
             yield Note(f"left out: hidden {listed('slide', self._hidden_slides)}")
-
-    def _speaker_notes(self, slide: Any) -> str:
-        shapes = self._shown(slide.notes_slide.shapes) if slide.has_notes_slide else ()
-        text = "\n".join(filter(None, map(_text, shapes)))
-        return text and f"Notes: {text}"
 
     def _shown(self, shapes: Iterable[Any]) -> Iterator[Any]:
         for shape in shapes:
@@ -73,16 +74,26 @@ class _Deck:
                 yield shape
 
 
-def _text(shape: Any) -> str:
+def _text(shapes: Iterable[Any]) -> str:
+    return "\n".join(block.text for shape in shapes for block in _blocks(shape, {}))
+
+
+def _blocks(shape: Any, locator: Locator) -> list[Block]:
     if getattr(shape, "has_table", False):
-        return "\n".join(_rows(shape.table))
-    return str(shape.text_frame.text).replace("\v", "\n").strip() if shape.has_text_frame else ""
+        return _rows(shape.table, locator)
+    text = str(shape.text_frame.text).strip() if shape.has_text_frame else ""
+    if not text:
+        return []
+    if shape.element.xpath(_IS_TITLE):
+        return [Block(Kind.HEADING, locator, text.replace("\v", "\n"), level=1)]
+    kind = Kind.LIST_ITEM if shape.element.xpath(_IS_BODY) else Kind.PARAGRAPH
+    return [Block(kind, locator, paragraph.replace("\v", "\n")) for paragraph in text.split("\n")]
 
 
-def _rows(grid: Any) -> list[str]:
+def _rows(grid: Any, locator: Locator) -> list[Block]:
     table = EmbeddedTable()
     for number, row in enumerate(grid.rows, start=1):
         for column, cell in enumerate(row.cells, start=1):
             if not cell.is_spanned:
                 table.add(number, column, cell.text, height=cell.span_height, width=cell.span_width)
-    return table.texts()
+    return table.blocks(locator)

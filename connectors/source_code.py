@@ -5,7 +5,7 @@ decorators above it, and it lasts while the lines below are indented further.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from pygments.lexers import get_lexer_for_filename
@@ -14,6 +14,7 @@ from pygments.util import ClassNotFound
 
 from connectors import sections
 from connectors.base import Connector, Item, Source
+from connectors.blocks import Block, Kind
 from connectors.catalogue import CODE_SUFFIXES, SOURCE_CODE
 
 MAX_LEXED_CHARS = 300_000
@@ -31,7 +32,18 @@ class SourceCodeConnector(Connector):
 
     def read(self, source: Source) -> Iterator[Item]:
         lines = sections.read_lines(source)
-        yield from sections.passages(lines, list(_headings(lines, _lexed(source.name.lower(), lines))))
+        headings = dict(_headings(lines, _lexed(source.name.lower(), lines)))
+        code = sections.fill_from_lines(lines, dict.fromkeys([0, *headings], sections.unplaced(Kind.CODE)))
+        yield from sections.under_headings(_with_headings(code, headings))
+
+
+def _with_headings(code: Iterable[Block], headings: Mapping[int, Block]) -> Iterator[Block]:
+    """A heading has no text of its own, so a signature stays in its passage."""
+    for block in code:
+        first, _ = block.locator["lines"]
+        if heading := headings.get(first - 1):
+            yield heading._replace(locator={"lines": [first, first]}, text="")
+        yield block
 
 
 def _lexed(name: str, lines: Sequence[str]) -> list[Tokens]:
@@ -53,8 +65,8 @@ def _lexed(name: str, lines: Sequence[str]) -> list[Tokens]:
     return tokens
 
 
-def _headings(lines: Sequence[str], lexed: Sequence[Tokens]) -> Iterator[sections.Heading]:
-    """They take up no line, so a signature stays in its passage. One without a name ends a definition."""
+def _headings(lines: Sequence[str], lexed: Sequence[Tokens]) -> Iterator[tuple[int, Block]]:
+    """Each with the index of its line. One without a name ends a definition."""
     enclosing: list[int] = []
     start = 0
     for index, (line, tokens) in enumerate(zip(lines, lexed, strict=False)):
@@ -63,7 +75,7 @@ def _headings(lines: Sequence[str], lexed: Sequence[Tokens]) -> Iterator[section
         if tokens and not is_token_subtype(tokens[0][0], String) and not _CONTINUES.match(line.lstrip()):
             level, name = len(line) - len(line.lstrip()), _declared(line, tokens)
             if name or (enclosing and level <= enclosing[-1]):
-                yield sections.heading(start, start, level, name)
+                yield start, sections.heading(level + 1, name)
             enclosing = [outer for outer in enclosing if outer < level] + [level] * bool(name)
         start = index + 1
 

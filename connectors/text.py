@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from connectors import sections
 from connectors.base import About, Connector, Item, Source
+from connectors.blocks import Block, Kind
+from connectors.chunking import LIST_MARK
 
 _RULE = re.compile(r"""([=~^"'*+#_-])\1{2,}\s*""")
 _MARKED = re.compile(r"(#{1,6}|={1,6}) +(\w.*)")
@@ -16,13 +18,29 @@ class TextConnector(Connector):
 
     def read(self, source: Source) -> Iterator[Item]:
         lines = sections.read_lines(source)
-        headings = list(_headings(lines))
-        yield from sections.passages(lines, headings)
-        opens_with_title = headings and not any(line.strip() for line in lines[: headings[0].start])
-        yield About(headings[0].text if opens_with_title else None, sections.stated_date(lines))
+        blocks = list(sections.fill_from_lines(lines, _openings(lines)))
+        yield from sections.under_headings(blocks)
+        first = next((block for block in blocks if block.text.strip()), None)
+        yield About(first.path[0] if first and first.path else None, sections.stated_date(lines))
 
 
-def _headings(lines: list[str]) -> Iterator[sections.Heading]:
+def _openings(lines: list[str]) -> dict[int, Block]:
+    """The block that opens at each line."""
+    openings = {0: sections.unplaced(Kind.PARAGRAPH)}
+    for index, line in enumerate(lines):
+        if LIST_MARK.match(line.lstrip()):
+            openings[index] = sections.unplaced(Kind.LIST_ITEM)
+        elif line.strip() and not lines[index - 1].strip():
+            openings[index] = sections.unplaced(Kind.PARAGRAPH)
+    for taken, heading in _headings(lines):
+        for index in taken:
+            openings.pop(index, None)
+        openings[taken.start] = heading
+        openings.setdefault(taken.stop, sections.unplaced(Kind.PARAGRAPH))
+    return openings
+
+
+def _headings(lines: list[str]) -> Iterator[tuple[range, Block]]:
     """Styles of underlining rank in the order in which they first appear, as in reStructuredText."""
     levels: dict[tuple[str, bool], int] = {}
     free, is_fenced = 0, False
@@ -35,10 +53,10 @@ def _headings(lines: list[str]) -> Iterator[sections.Heading]:
         if (starts_block or is_overlined) and _is_underlined(line, below):
             level = levels.setdefault((below[0], is_overlined), len(levels) + 1)
             free = index + 2
-            yield sections.heading(index - is_overlined, free, level, line)
+            yield range(index - is_overlined, free), sections.heading(level, line)
         elif starts_block and not below.strip() and (marked := _MARKED.fullmatch(line)):
             free = index + 1
-            yield sections.heading(index, free, len(marked[1]), marked[2].rstrip("#= "))
+            yield range(index, free), sections.heading(len(marked[1]), marked[2].rstrip("#= "))
 
 
 def _is_underlined(line: str, below: str) -> bool:

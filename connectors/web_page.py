@@ -7,12 +7,12 @@ from contextlib import suppress
 import tinycss2
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
-from connectors import paragraphs
 from connectors.base import Connector, Item, Note, Source
+from connectors.blocks import Block, Kind
 from connectors.cleaning import one_line
 from connectors.decoding import read_text
 from connectors.logs.echoes import LEFT_OUT, PACK_TAG
-from connectors.paragraphs import Paragraph
+from connectors.sections import heading, read_paragraphs, unplaced
 from connectors.tables.embedded import MAX_SPAN, EmbeddedTable
 
 # Items and headings that are nested deeper than this are read as plain paragraphs.
@@ -27,7 +27,7 @@ _BLOCKS = {
     *("section", "summary", "table", "td", "th", "tr", "ul"),
 }
 _HIDES = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse))", re.IGNORECASE)
-_BREAK = Paragraph("")
+_BREAK = unplaced(Kind.PARAGRAPH)
 _SPACE = re.compile(r"\s+")
 
 
@@ -41,7 +41,7 @@ class WebPageConnector(Connector):
         hidden = set() if source.include_hidden else {node.mem_id for node in _hidden(page)}
         flow = _Flow(hidden, {node.mem_id for node in page.css(_NOT_CONTENT)})
         found = flow.paragraphs(page.root, depth=0) if page.root else []
-        yield from paragraphs.read(found, title=one_line(title.text()) if title else None)
+        yield from read_paragraphs(found, title=one_line(title.text()) if title else None)
         if flow.hid_text:
             yield Note("left out: hidden text")
 
@@ -62,33 +62,33 @@ class _Flow:
         self.hid_text = False
         self._hidden, self._unread = hidden, unread
 
-    def paragraphs(self, node: LexborNode, depth: int) -> list[Paragraph]:
-        found: list[Paragraph] = []
+    def paragraphs(self, node: LexborNode, depth: int) -> list[Block]:
+        found: list[Block] = []
         words: list[str] = []
         for part in (*self._parts(node, depth), _BREAK):
             if isinstance(part, str):
                 words.append(part)
             else:
-                found += [Paragraph(_tidy("".join(words))), part]
+                found += [unplaced(Kind.PARAGRAPH, _tidy("".join(words))), part]
                 words = []
-        return [each for each in found if each.text]
+        return [block for block in found if block.text]
 
-    def _parts(self, parent: LexborNode, depth: int) -> Iterator[str | Paragraph]:
+    def _parts(self, parent: LexborNode, depth: int) -> Iterator[str | Block]:
         """Running text, and the paragraphs that interrupt it."""
         # Tags that are never closed nest without limit, so the walk keeps its own stack.
-        pending: list[LexborNode | Paragraph] = list(reversed([*self._shown(parent)]))
+        pending: list[LexborNode | Block] = list(reversed([*self._shown(parent)]))
         while pending:
             node = pending.pop()
-            if isinstance(node, Paragraph):
+            if isinstance(node, Block):
                 yield node
             elif node.is_text_node:
                 yield _SPACE.sub(" ", node.text())
             elif node.tag == "br":
                 yield "\n"
             elif node.tag == "pre":
-                yield Paragraph("".join(self._verbatim(node)).strip("\n"))
+                yield unplaced(Kind.CODE, "".join(self._verbatim(node)).strip("\n"))
             elif node.tag == PACK_TAG:
-                yield Paragraph(LEFT_OUT)
+                yield unplaced(Kind.PARAGRAPH, LEFT_OUT)
             elif node.tag == "table" and _holds_data(node):
                 yield from (_BREAK, *self._table(node, depth + 1))
             elif node.tag in (*_LEVELS, "li") and depth < _MAX_DEPTH:
@@ -98,29 +98,30 @@ class _Flow:
             else:
                 pending += reversed([*self._shown(node)])
 
-    def _heading_or_item(self, node: LexborNode, depth: int) -> list[Paragraph]:
+    def _heading_or_item(self, node: LexborNode, depth: int) -> list[Block]:
         found = self.paragraphs(node, depth)
         if node.tag in _LEVELS:
-            return [Paragraph(" ".join(each.text for each in found).rstrip("¶ "), _LEVELS[node.tag])]
-        if found and found[0].level is None:
-            found[0] = Paragraph(f"- {found[0].text}")
+            return [heading(_LEVELS[node.tag], " ".join(block.text for block in found).rstrip("¶ "))]
+        if found and found[0].kind is not Kind.HEADING:
+            kind = found[0].kind if found[0].cells else Kind.LIST_ITEM
+            found[0] = found[0]._replace(kind=kind, text=f"- {found[0].text}")
         return found
 
-    def _table(self, node: LexborNode, depth: int) -> list[Paragraph]:
+    def _table(self, node: LexborNode, depth: int) -> list[Block]:
         groups, table = list(self._shown(node)), EmbeddedTable()
-        captions = [each for group in groups if group.tag == "caption" for each in self.paragraphs(group, depth)]
+        captions = [block for group in groups if group.tag == "caption" for block in self.paragraphs(group, depth)]
         rows = (row for group in groups for row in self._shown(group) if row.tag == "tr")
         taken_until: dict[int, int] = {}
         for number, row in enumerate(rows, start=1):
             column = 1
-            for cell in (each for each in self._shown(row) if each.tag in ("td", "th")):
+            for cell in (child for child in self._shown(row) if child.tag in ("td", "th")):
                 while taken_until.get(column, 0) >= number:
                     column += 1
                 height, width = _span(cell, "rowspan"), _span(cell, "colspan")
-                text = " ".join(each.text for each in self.paragraphs(cell, depth))
+                text = " ".join(block.text for block in self.paragraphs(cell, depth))
                 table.add(number, column, text, height=height, width=width, bold=cell.tag == "th")
                 taken_until |= dict.fromkeys(range(column, column + width), number + height - 1)
-        return [*captions, *map(Paragraph, table.texts())]
+        return [*captions, *table.blocks()]
 
     def _verbatim(self, parent: LexborNode) -> Iterator[str]:
         pending = [parent]

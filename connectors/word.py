@@ -11,9 +11,9 @@ from typing import Any
 import docx
 from docx.oxml.parser import parse_xml
 
-from connectors import paragraphs
 from connectors.base import Connector, Item, Note, Source, Unreadable
-from connectors.paragraphs import Paragraph
+from connectors.blocks import Block, Kind
+from connectors.sections import heading, read_paragraphs, unplaced
 from connectors.tables.embedded import EmbeddedTable
 from connectors.tables.package import DAMAGE, saved_at, without_media
 
@@ -36,10 +36,10 @@ class WordConnector(Connector):
         try:
             package = without_media(source.stream, "document")
             reader = _Reader(docx.Document(package), include_hidden=source.include_hidden)
-            found, saved = list(reader.paragraphs()), saved_at(package)
+            found, saved = list(reader.blocks()), saved_at(package)
         except DAMAGE as error:
             raise Unreadable("it is damaged, or is not a Word document") from error
-        yield from paragraphs.read(found, saved=saved)
+        yield from read_paragraphs(found, saved=saved)
         if reader.hid_text:
             yield Note("left out: hidden text")
 
@@ -50,27 +50,30 @@ class _Reader:
         self._document, self._include_hidden = document, include_hidden
         self._styles = {style.get(f"{_W}styleId"): style for style in document.styles.element}
 
-    def paragraphs(self) -> Iterator[Paragraph]:
+    def blocks(self) -> Iterator[Block]:
         yield from self._blocks(self._document.element.body)
         for link in self._document.part.rels.values():
             name = link.reltype.rpartition("/")[2]
             if name in ("footnotes", "endnotes") and (notes := list(self._blocks(parse_xml(link.target_part.blob)))):
-                yield from (Paragraph(name.capitalize(), level=1), *notes)
+                yield from (heading(1, name.capitalize()), *notes)
 
-    def _blocks(self, parent: Element) -> Iterator[Paragraph]:
+    def _blocks(self, parent: Element) -> Iterator[Block]:
         for block in self._find(parent, f"{_W}p", f"{_W}tbl"):
-            yield from map(Paragraph, self._rows(block)) if block.tag == f"{_W}tbl" else self._paragraph(block)
+            yield from self._rows(block) if block.tag == f"{_W}tbl" else self._paragraph(block)
 
-    def _paragraph(self, element: Element) -> Iterator[Paragraph]:
+    def _paragraph(self, element: Element) -> Iterator[Block]:
         parts = list(self._find(element, f"{_W}t", _MATH_TEXT, f"{_W}txbxContent", *_MARKS))
         if text := "".join(_MARKS.get(part.tag) or part.text or "" for part in parts).strip():
-            level = self._level(element)
-            is_item = level is None and self._setting(element, "pPr", f"numPr/{_W}numId") not in (None, "0")
-            yield Paragraph(f"- {text}" if is_item else text, level)
+            if (level := self._level(element)) is not None:
+                yield heading(level, text)
+            elif self._setting(element, "pPr", f"numPr/{_W}numId") not in (None, "0"):
+                yield unplaced(Kind.LIST_ITEM, f"- {text}")
+            else:
+                yield unplaced(Kind.PARAGRAPH, text)
         for box in (part for part in parts if part.tag == f"{_W}txbxContent"):
             yield from self._blocks(box)
 
-    def _rows(self, element: Element) -> list[str]:
+    def _rows(self, element: Element) -> list[Block]:
         table = EmbeddedTable()
         rows = (row for row in self._find(element, f"{_W}tr") if row.find(f"{_W}trPr/{_W}del") is None)
         above: dict[int, str] = {}
@@ -78,10 +81,10 @@ class _Reader:
             column = 1 + row.grid_before
             for cell in self._find(row, f"{_W}tc"):
                 if cell.vMerge != "continue":
-                    above[column] = " ".join(each.text for each in self._blocks(cell))
+                    above[column] = " ".join(block.text for block in self._blocks(cell))
                 table.add(number, column, above.get(column, ""), width=cell.grid_span)
                 column += cell.grid_span
-        return table.texts()
+        return table.blocks()
 
     def _find(self, parent: Element, *tags: str) -> Iterator[Element]:
         """The outermost elements with these tags that a reader sees."""
@@ -105,7 +108,7 @@ class _Reader:
 
     def _setting(self, element: Element, group: str, name: str) -> str | None:
         """A property that the element has itself, or else from its styles."""
-        values = (_value(each, f"{_W}{group}/{_W}{name}") for each in (element, *self._styles_of(element)))
+        values = (_value(holder, f"{_W}{group}/{_W}{name}") for holder in (element, *self._styles_of(element)))
         return next(filter(None, values), None)
 
     def _styles_of(self, element: Element) -> Iterator[Element]:

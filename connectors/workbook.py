@@ -9,29 +9,33 @@ import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache, partial
+from functools import partial
 from itertools import chain, islice
 from string import digits
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, XMLPullParser, iterparse
+from zipfile import ZipFile
 
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.styles.numbers import BUILTIN_FORMATS, BUILTIN_FORMATS_MAX_SIZE
-from openpyxl.styles.stylesheet import apply_stylesheet
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.styles.stylesheet import Stylesheet
 from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, from_ISO8601
-from openpyxl.worksheet._reader import CELL_TAG, COL_TAG, DATA_TAG, FORMULA_TAG, INLINE_STRING, ROW_TAG, VALUE_TAG
-from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.functions import fromstring
 
 from connectors.base import Source, Unreadable
-from connectors.tables.display import display
+from connectors.tables.display import display, exact
 from connectors.tables.grid import NOT_CALCULATED, Cell, Line, Merge, cell
 from connectors.tables.package import DAMAGE, checked, xml_chunks
 from connectors.tables.sheets import Book, Grid, Sheet, SheetsConnector
 
 _LAST_COLUMN = 16_384
 _TRUE = ("1", "true")
-_STRING_TAG, _RUN_TAG, _TEXT_TAG = (f"{{{SHEET_MAIN_NS}}}{name}" for name in ("si", "r", "t"))
+_NS = f"{{{SHEET_MAIN_NS}}}"
+_DATA_TAG, _COL_TAG, _ROW_TAG, _CELL_TAG = f"{_NS}sheetData", f"{_NS}col", f"{_NS}row", f"{_NS}c"
+_VALUE_TAG, _FORMULA_TAG, _INLINE_TAG = f"{_NS}v", f"{_NS}f", f"{_NS}is"
+_STRING_TAG, _RUN_TAG, _TEXT_TAG = f"{_NS}si", f"{_NS}r", f"{_NS}t"
 _PARSERS: dict[str, Callable[[str], object]] = {
     "n": lambda text: int(text) if text.lstrip("-").isdecimal() else float(text),
     "b": _TRUE.__contains__,
@@ -54,10 +58,15 @@ class WorkbookConnector(SheetsConnector):
             raise Unreadable("the workbook is damaged") from error
 
 
+class _Style(NamedTuple):
+    number_format: str = "General"
+    indent: int = 0
+    bold: bool = False
+
+
 class _Workbook:
     def __init__(self, reader: Any) -> None:
         self._reader = reader
-        self._style = cache(self._look_up_style)
 
     def book(self) -> Book:
         with warnings.catch_warnings(action="ignore"):  # they concern what saving would lose
@@ -80,7 +89,7 @@ class _Workbook:
         self._strings = list(self._shared_strings())
         self._date1904 = reader.wb.epoch == CALENDAR_MAC_1904
         reader.read_properties()
-        apply_stylesheet(reader.archive, reader.wb)
+        self._styles = dict(enumerate(_styles(reader.archive)))
 
     def _shared_strings(self) -> Iterator[str]:
         if (part := self._reader.package.find(SHARED_STRINGS)) is None:
@@ -116,19 +125,19 @@ class _Workbook:
         with self._reader.archive.open(member) as stream:
             number = 0
             for _, element in iterparse(stream):
-                if element.tag == ROW_TAG:
+                if element.tag == _ROW_TAG:
                     number = int(float(element.get("r") or number + 1))
                     yield Line(number, sorted(self._cells(element)), _is_hidden(element, size="ht"))
                     element.clear()
-                elif element.tag == COL_TAG and _is_hidden(element, size="width"):
+                elif element.tag == _COL_TAG and _is_hidden(element, size="width"):
                     first, last = int(element.attrib["min"]), int(element.attrib["max"])
                     hidden_columns.update(range(first, min(last, _LAST_COLUMN) + 1))
-                elif element.tag == DATA_TAG:
+                elif element.tag == _DATA_TAG:
                     return
 
     def _cells(self, row: Element) -> Iterator[Cell]:
         column = 0
-        for element in row.findall(CELL_TAG):
+        for element in row.findall(_CELL_TAG):
             letters = element.get("r", "").rstrip(digits)
             column = column_index_from_string(letters) if letters else column + 1
             if found := self._cell(column, element):
@@ -137,26 +146,31 @@ class _Workbook:
     def _cell(self, column: int, element: Element) -> Cell | None:
         if (value := self._value(element)) is None:
             return cell(column, NOT_CALCULATED) if _lacks_result(element) else None
-        code, indent, bold = self._style(int(element.get("s") or 0))
-        return cell(column, display(value, code, date1904=self._date1904), indent=indent, bold=bold)
+        code, indent, bold = self._styles.get(int(element.get("s") or 0)) or _Style()
+        text, stored = display(value, code, date1904=self._date1904), exact(value, code, date1904=self._date1904)
+        return cell(column, text, indent=indent, bold=bold, stored=stored)
 
     def _value(self, element: Element) -> Any:
         kind = element.get("t", "n")
         if kind == "inlineStr":
-            inline = element.find(INLINE_STRING)
+            inline = element.find(_INLINE_TAG)
             return None if inline is None else _string(inline)
-        if not (stored := element.findtext(VALUE_TAG)):
+        if not (stored := element.findtext(_VALUE_TAG)):
             return None
         return self._strings[int(stored)] if kind == "s" else _PARSERS.get(kind, str)(stored)
 
-    def _look_up_style(self, style_id: int) -> tuple[str, int, bool]:
-        book = self._reader.wb
-        if style_id >= len(book._cell_styles):
-            return "General", 0, False
-        style = book._cell_styles[style_id]
-        custom = style.numFmtId - BUILTIN_FORMATS_MAX_SIZE
-        code = book._number_formats[custom] if custom >= 0 else BUILTIN_FORMATS.get(style.numFmtId, "General")
-        return code, int(book._alignments[style.alignmentId].indent), bool(book._fonts[style.fontId].b)
+
+def _styles(archive: ZipFile) -> Iterator[_Style]:
+    """In the order in which cells number them."""
+    if ARC_STYLE not in archive.namelist():
+        return
+    tree: Any = fromstring(archive.read(ARC_STYLE))
+    sheet: Any = Stylesheet.from_tree(tree)
+    formats = BUILTIN_FORMATS | sheet.custom_formats
+    bold_fonts = {number for number, font in enumerate(sheet.fonts) if font.b}
+    for style in sheet.cellXfs.xf:
+        indent = int(style.alignment.indent) if style.alignment else 0
+        yield _Style(formats.get(style.numFmtId, "General"), indent, style.fontId in bold_fonts)
 
 
 def _is_hidden(element: Element, *, size: str) -> bool:
@@ -165,8 +179,8 @@ def _is_hidden(element: Element, *, size: str) -> bool:
 
 def _lacks_result(element: Element) -> bool:
     """A formula whose result is empty text was calculated, and shows nothing."""
-    is_empty_text = element.get("t") == "str" and element.find(VALUE_TAG) is not None
-    return element.find(FORMULA_TAG) is not None and not is_empty_text
+    is_empty_text = element.get("t") == "str" and element.find(_VALUE_TAG) is not None
+    return element.find(_FORMULA_TAG) is not None and not is_empty_text
 
 
 def _string(element: Element) -> str:

@@ -5,6 +5,16 @@ from typing import Any, Literal, TypedDict
 Locator = dict[str, Any]
 
 
+class Cell(TypedDict):
+    row: int
+    column: int
+    header: list[str]
+    text: str
+    type: Literal["number", "money", "percent", "date", "boolean", "text"]
+    value: bool | int | float | str
+    currency: str | None
+
+
 class Citation(TypedDict):
     artifact_id: str
     uri: str
@@ -12,6 +22,7 @@ class Citation(TypedDict):
     locator: Locator
     heading: str
     quote: str
+    cells: list[Cell]
     score: float | None
     time: str | None
     speaker: str | None

@@ -1,12 +1,14 @@
 """From checked quotes to a citation. Packs and `inspect` both join passages here, so they always agree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from functools import reduce
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from brain.evidence.quotes import Quote
-from brain.evidence.views import Citation
+from brain.evidence.views import Cell, Citation
 from connectors.base import Passage
+from connectors.blocks import Block
 from connectors.locators import Span
 
 
@@ -24,6 +26,7 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
         locator=reduce(Span.join, (Span.parse(passage.locator) for passage in passages)).locator,
         heading=first.heading,
         quote=text,
+        cells=list(_cells(passages)),
         score=None if score is None else round(score, 4),
         label=first.label,
         time=(first.turn and first.turn.time) or artifact.time,
@@ -41,6 +44,27 @@ def runs(quotes: Iterable[Quote]) -> list[list[Quote]]:
         else:
             groups.append([quote])
     return groups
+
+
+def _cells(passages: Sequence[Passage]) -> Iterator[Cell]:
+    rows = (row for passage in passages for row in passage.rows)
+    for number, (_, pieces) in enumerate(groupby(rows, key=_row_of), start=1):
+        for cell in (cell for piece in pieces for cell in piece.cells):
+            kind, value, currency = cell.value
+            yield Cell(
+                row=number,
+                column=cell.left,
+                header=list(cell.header),
+                text=cell.text,
+                type=kind,
+                value=value.isoformat() if isinstance(value, date) else value,
+                currency=currency,
+            )
+
+
+def _row_of(piece: Block) -> object:
+    """The pieces of a long row differ only in their characters. So do the rows on a slide, which are whole."""
+    return piece.locator if "slides" in piece.locator else piece.locator | {"chars": None}
 
 
 def _reading_order(quote: Quote) -> tuple[str, str, int]:

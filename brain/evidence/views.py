@@ -11,7 +11,20 @@ from brain.messages import Reply
 from brain.store import tables as t
 from connectors.base import Role
 from connectors.locators import Locator
+from connectors.values import ValueType
 from policies.facts import Classification
+
+
+class Cell(Reply):
+    """A value in a quoted row of a table."""
+
+    row: int = Field(description="Which of the quote's rows it is in, counted from 1.")
+    column: int
+    header: list[str] = Field(description="Every header above it, from the top down.")
+    text: str
+    type: ValueType
+    value: bool | int | float | str = Field(description="What `text` means. A date is in ISO 8601, and 5% is 0.05.")
+    currency: str | None = None
 
 
 class Citation(Reply):
@@ -21,6 +34,7 @@ class Citation(Reply):
     locator: Locator
     heading: str
     quote: str
+    cells: list[Cell] = []
     score: float | None = None
     label: str | None = Field(None, description="The page number as printed, where it differs.")
     time: datetime | None = None

@@ -16,6 +16,7 @@ from brain.memory.drafts import PLAIN_SCORE, MemoryDraft, MemoryType
 from brain.memory.records import recorded_decisions
 from brain.memory.scribe import Candidate, candidates
 from connectors.base import Passage
+from connectors.blocks import Block, Kind
 
 MAX_RULES = 3
 SHORT_PASSAGES = 8
@@ -28,7 +29,6 @@ _HINTS = (
 _DECIDED = phrases(r"(?:we|team|board|committee)(?:'ve| have| has)? (?:decided|agreed)")
 _LIMIT = phrases(r"must (?:not|never)|must .*(?:\d+|within|before|at least|at most)|cannot exceed")
 _SPECULATES = phrases(r"if|may|might|could|such|thereof|see")
-_CELL = re.compile(r"\s\|\s|\t|\n")
 _ROW_LABEL = re.compile(r"(?:decision|todo|to do|action item|open task): (?:\S+ ){2}", re.IGNORECASE)
 
 
@@ -66,13 +66,18 @@ def _plain_statements(passages: Sequence[Passage]) -> Iterator[Candidate]:
 
 
 def _sentences(index: int, passage: Passage) -> list[Sentence]:
-    if passage.locator.keys() & {"range", "rows"}:
-        cells = (cell.strip() for cell in _CELL.split(passage.text))
-        return [Sentence(cell, index) for cell in cells if _ROW_LABEL.match(cell) or _DECIDED.search(cell)]
-    whole = list(sentences({index: passage.text}))
+    cells = (text for block in passage.blocks for text in _cell_texts(block))
+    whole = list(sentences({index: "\n\n".join(block.text for block in passage.blocks if not block.cells)}))
+    whole += [Sentence(cell, index) for cell in cells if _ROW_LABEL.match(cell) or _DECIDED.search(cell)]
     if "pages" in passage.locator:  # a page may begin or end in the middle of a sentence
         return [each for each in whole if LABELLED.match(each.text) or re.fullmatch(r"[A-Z].*[.!]", each.text)]
     return whole
+
+
+def _cell_texts(block: Block) -> list[str]:
+    """A name and its value, with no header above them, are one statement."""
+    is_pair = len(block.cells) == 2 and block.kind is Kind.DATA_ROW and not any(cell.header for cell in block.cells)
+    return [block.text] if is_pair else [cell.labelled for cell in block.cells]
 
 
 def _sparingly(found: Sequence[Candidate]) -> list[Candidate]:

@@ -19,8 +19,8 @@ from brain.memory.wording import fitted, with_items
 from connectors.base import Passage
 
 _SECTION = re.compile(
-    r"(?:^| > )(?:[\d.]+ )?(?:(?P<decision>decision(?: outcome)?|proposal)|(?P<status>status)"
-    r"|(?P<context>context(?: and problem statement)?|rationale)):?(?: > |$)",
+    r"(?:[\d.]+ )?(?:(?P<decision>decision(?: outcome)?|proposal)|(?P<status>status)"
+    r"|(?P<context>context(?: and problem statement)?|rationale)):?",
     re.IGNORECASE,
 )
 _STATUSES = r"(?:partly |partially )?superseded|accepted|approved|proposed|pending|draft|rejected|deprecated|withdrawn"
@@ -54,15 +54,17 @@ class _Record:
 
 
 def recorded_decisions(passages: Sequence[Passage], title: str) -> Iterator[Recorded]:
-    records: dict[str, _Record] = {}
+    records: dict[tuple[str, ...], _Record] = {}
     for index, passage in enumerate(passages):
-        if found := _SECTION.search(passage.heading):
-            record = records.setdefault(passage.heading[: found.start()], _Record())
-            record.sections.setdefault(str(found.lastgroup), {})[index] = passage.text
-    for heading, record in records.items():
+        for depth, name in enumerate(passage.path):
+            if found := _SECTION.fullmatch(name):
+                record = records.setdefault(passage.path[:depth], _Record())
+                record.sections.setdefault(str(found.lastgroup), {})[index] = passage.text
+                break
+    for path, record in records.items():
         if "status" not in record.sections:
-            record.sections |= _status_field(passages, heading)
-        if len(record.sections) > 1 and (recorded := _recorded(record, heading.rpartition(" > ")[2] or title)):
+            record.sections |= _status_field(passages, path)
+        if len(record.sections) > 1 and (recorded := _recorded(record, path[-1] if path else title)):
             yield recorded
 
 
@@ -72,10 +74,10 @@ def status_in(statement: str) -> str:
     return found[1] if found else ""
 
 
-def _status_field(passages: Sequence[Passage], heading: str) -> dict[str, dict[int, str]]:
+def _status_field(passages: Sequence[Passage], path: tuple[str, ...]) -> dict[str, dict[int, str]]:
     """Some templates state the status on a line under the title, or in the front matter."""
     for index, passage in enumerate(passages):
-        if passage.heading in {heading, ""} and (found := _STATUS_FIELD.search(passage.text)):
+        if passage.path in {path, ()} and (found := _STATUS_FIELD.search(passage.text)):
             return {"status": {index: found[1]}}
     return {}
 

@@ -6,12 +6,12 @@ from pathlib import PurePath
 from brain.retrieval.terms import terms_of
 from brain.store import tables as t
 from connectors.base import Passage
+from connectors.blocks import Block, Cell, row_text
+from connectors.values import FIGURES
 
-CELL_BREAK = " | "
 FIGURES_SHOWN = 2
 ROW_KEYS = ("range", "rows")
 
-_FIGURE = re.compile(r": [^\w]*[\d.,\s-]*\w?\W*$")
 _MARKUP = re.compile(r"(?<=\])\([^()]{0,500}\)|</?[a-z][^<>]{0,500}>")
 
 
@@ -19,9 +19,12 @@ def is_row(passage: Passage) -> bool:
     return any(key in passage.locator for key in ROW_KEYS)
 
 
-def label_of(row: str) -> str:
-    """The value in a row's first cell. A title or a line of headers has none."""
-    return row.partition(CELL_BREAK)[0].rpartition(": ")[2] if ": " in row else ""
+def label_of(passage: Passage) -> str:
+    """What names a row: its first cell, with the groups above it if no header says what that is. A title has none."""
+    if not passage.rows or not (row := passage.rows[0]).cells:
+        return ""
+    first = row.cells[0]
+    return first.text if first.header else " ".join([*row.parents, first.text])
 
 
 def gist(passage: Passage, artifact: t.Artifact, query: str | None = None) -> str:
@@ -36,13 +39,18 @@ def gist(passage: Passage, artifact: t.Artifact, query: str | None = None) -> st
         return passage.text
     stem = PurePath(artifact.name).stem
     title = "" if artifact.title == stem or passage.heading.startswith(artifact.title) else artifact.title
-    text = _telling_cells(passage.text, query) if is_row(passage) else _MARKUP.sub("", passage.text)
+    is_data = is_row(passage) and passage.rows
+    text = _telling_cells(passage.rows[0], query) if is_data else _MARKUP.sub("", passage.text)
     return "\n".join(filter(None, (re.sub("[_-]", " ", stem), title, passage.heading, text)))
 
 
-def _telling_cells(row: str, query: str | None) -> str:
-    label, *cells = row.split(CELL_BREAK)
-    figures, asked = [cell for cell in cells if _FIGURE.search(cell)], terms_of(query or "").keys()
-    ranked = sorted(figures, key=lambda cell: -len(asked & terms_of(cell).keys()))
-    dropped = set(ranked[FIGURES_SHOWN if query else 0 :])
-    return CELL_BREAK.join([label, *(cell for cell in cells if cell not in dropped)])
+def _telling_cells(row: Block, query: str | None) -> str:
+    asked = terms_of(query or "").keys()
+    figures = sorted(filter(_is_figure, row.cells[1:]), key=lambda cell: -len(asked & terms_of(cell.labelled).keys()))
+    dropped = figures[FIGURES_SHOWN if query else 0 :]
+    return row_text([cell for cell in row.cells if cell not in dropped], row.parents) if dropped else row.text
+
+
+def _is_figure(cell: Cell) -> bool:
+    """Or a mark that stands for a missing one, such as a dash or an x."""
+    return bool(cell.header) and (sum(map(str.isalpha, cell.text)) <= 1 or cell.value.type in FIGURES)

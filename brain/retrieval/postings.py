@@ -45,9 +45,9 @@ class Wording:
         above, body = terms_of(passage.heading).keys(), terms_of(f"{speaker or ''} {passage.text}")
         if is_row(passage):
             # A row repeats its headers beside each value, which says nothing more about it.
-            label = frozenset(terms_of(label_of(passage.text)))
+            label = frozenset(terms_of(label_of(passage)))
             return cls(Counter(body.keys() - above | label) + Counter(above), frozenset(above) - label, label)
-        nearest = " ".join(passage.heading.split(" > ")[-HEADING_LEVELS:])
+        nearest = " ".join(passage.path[-HEADING_LEVELS:])
         return cls(body + Counter(above), frozenset(terms_of(nearest)))
 
 

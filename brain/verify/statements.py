@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 from brain.episodes.prose import plain, sentences
 from brain.episodes.speech import INJECTION
+from brain.retrieval.gist import is_row
 from connectors.base import Passage
+from connectors.blocks import Block, Kind
+from connectors.values import ValueType
 
 LONGEST_STATEMENT = 600
 LONGEST_FRAGMENT = 12
 
 _MARKUP = re.compile(r"^[ \t]*>+ ?|\[(?=[^][]*]\(\{%)|]\(\{%[^()]*\)", re.MULTILINE)
-_TABLE = re.compile(r"^ *\|(.+)\n *\|[ :|-]+\n((?: *\|.+\n?)+)", re.MULTILINE)
-_FIGURE = re.compile(r"\W*[\d.,\s-]+\w?\W*")
 _UNASSERTED = re.compile(
     r"\?\W*$|^(?:maybe|perhaps|possibly|suppose|supposing|imagine|assuming|what if|in theory|hypothetically|had we)\b"
     r"|\bI(?:'d| would)? (?:think|guess|suspect|wonder|suppose|assume|bet|believe|hope|doubt|suggest|propose)\b"
@@ -48,11 +50,12 @@ class Statement:
 
 def statements_in(passage: Passage, title: str) -> list[Statement]:
     topic = _topic(passage, title)
-    if passage.locator.keys() & {"range", "rows"}:
-        pairs = (cell.rpartition(": ") for cell in passage.text.split(" | "))
-        return list(_cells([(header, value) for header, _, value in pairs], topic))
-    found = [*_sentences(passage, topic), *([] if passage.turn else _tables(passage.text, topic))]
-    return [each for each in found if len(each.text) <= LONGEST_STATEMENT and is_asserted(each.text)]
+    found = [*_sentences(passage, topic), *(cell for row in passage.rows for cell in _cells(row, topic))]
+    if is_row(passage):
+        return found
+    return [
+        statement for statement in found if len(statement.text) <= LONGEST_STATEMENT and is_asserted(statement.text)
+    ]
 
 
 def is_asserted(sentence: str) -> bool:
@@ -62,14 +65,15 @@ def is_asserted(sentence: str) -> bool:
 def _topic(passage: Passage, title: str) -> str:
     if passage.turn:
         return passage.turn.speaker or ""
-    headings = plain(passage.heading.partition("\n")[0]).split(" > ")
+    headings = map(plain, [passage.heading] if is_row(passage) else passage.path)  # a sheet's has its headers
     return ", ".join(filter(None, dict.fromkeys([title, *headings])))
 
 
 def _sentences(passage: Passage, topic: str) -> Iterator[Statement]:
     """A short item completes the sentence that opens its list. In a log, a quotation is someone else's words."""
     before = opening = ""
-    for sentence in sentences({0: passage.text if passage.turn else _MARKUP.sub("", passage.text)}):
+    prose = "\n\n".join(block.text for block in passage.blocks if _is_prose(block))
+    for sentence in sentences({0: prose if passage.turn else _MARKUP.sub("", prose)}):
         is_fragment = sentence.is_item and len(sentence.text.split()) <= LONGEST_FRAGMENT
         text = f"{opening} {sentence.text}".lstrip() if is_fragment else sentence.text
         yield Statement(text, topic, before)
@@ -78,21 +82,22 @@ def _sentences(passage: Passage, topic: str) -> Iterator[Statement]:
             opening = sentence.text
 
 
-def _tables(text: str, topic: str) -> Iterator[Statement]:
-    def cells(line: str) -> list[str]:
-        return [plain(cell) for cell in line.strip(" |").split("|")]
-
-    for headers, body in _TABLE.findall(text):
-        for line in body.splitlines():
-            yield from _cells(list(zip(cells(headers), cells(line), strict=False)), topic)
+def _is_prose(block: Block) -> bool:
+    """A note under a table may be a sentence like any other."""
+    return block.kind not in (Kind.HEADER_ROW, Kind.DATA_ROW)
 
 
-def _cells(row: list[tuple[str, str]], topic: str) -> Iterator[Statement]:
+def _cells(row: Block, topic: str) -> Iterator[Statement]:
     """A row that opens with a number or a date is named by its next cell too."""
-    (kind, label), *rest = row
-    if len(rest) > 1 and _FIGURE.fullmatch(label) and not _FIGURE.fullmatch(rest[0][1]):
-        kind, label, rest = f"{kind} {rest[0][0]}", f"{label} {rest[0][1]}", rest[1:]
-    words = ", ".join([kind, *(value for _, value in rest if not _FIGURE.fullmatch(value))])
-    for header, value in rest:
-        if value:
-            yield Statement(f"The {header or 'value'} of {label} is {value}.", topic, words, Cell(label, header, value))
+    is_words = [cell.value.type is ValueType.TEXT for cell in row.cells]
+    width = 2 if len(row.cells) > 2 and is_words[:2] == [False, True] else 1
+    naming, rest = row.cells[:width], row.cells[width:]
+    label, kind = " ".join(cell.text for cell in naming), " ".join(cell.label for cell in naming).strip()
+    if kind:
+        kind = " ".join([*row.parents, kind])
+    else:
+        label = " > ".join([*row.parents, label])
+    words = ", ".join([kind, *(cell.text for cell in compress(rest, is_words[width:]))])
+    for cell in rest:
+        text = f"The {cell.label or 'value'} of {label} is {cell.text}."
+        yield Statement(text, topic, words, Cell(label, cell.label, cell.text))

@@ -1,13 +1,12 @@
-"""From what was said to passages."""
+"""From what was said to a section."""
 
 import hashlib
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from connectors.base import Passage, Role, Turn
-from connectors.chunking import pieces
+from connectors.base import Role, Section, Turn
+from connectors.blocks import Block, Kind
 from connectors.cleaning import clean, one_line
 from connectors.logs.echoes import without_packs
 
@@ -24,10 +23,10 @@ class Said:
     topic: str = ""
     label: str | None = None
 
-    def passages(self, unit: str, number: int) -> Iterator[Passage]:
+    def section(self, unit: str, number: int) -> Section:
         text, topic = clean(without_packs(self.text)), one_line(self.topic)
         speaker = one_line(self.speaker, limit=100) if self.speaker else None
         event = hashlib.sha256(json.dumps([self.anchor, self.role, text]).encode()).hexdigest()[:32]
         turn = Turn(self.role, event, speaker, self.time, project=topic or None)
-        for locator, piece in pieces(text, unit, number):
-            yield Passage(locator, piece, topic, label=self.label, turn=turn)
+        message = Block(Kind.MESSAGE, {unit: [number, number]}, text, path=(topic,) if topic else ())
+        return Section([message], label=self.label, turn=turn)

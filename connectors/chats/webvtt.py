@@ -30,7 +30,7 @@ class WebVttConnector(Connector):
             raise Unreadable("it is not WebVTT, which starts with the line WEBVTT and has timed cues") from error
         speeches = _attributed([speech for cue in cues for speech in _speeches(cue)])
         for number, turn in enumerate(_turns(speeches), start=1):
-            yield from turn.passages("turns", number)
+            yield turn.section("turns", number)
         if (skipped := sum("-->" in line for line in lines) - len(cues)) > 0:
             yield Note(f"skipped {skipped} malformed cue{'s' * (skipped > 1)}")
         yield About(conversation=Conversation("webvtt"))

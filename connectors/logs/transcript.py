@@ -1,4 +1,4 @@
-"""Turn the lines of a log into passages.
+"""Turn the lines of a log into sections, one for each message.
 
 A line's text is that of its messages with a blank line between them, and `chars` counts in that text.
 
@@ -14,8 +14,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime, time
 
-from connectors.base import About, Item, Note, Passage, ToolUse, Turn, Unreadable
-from connectors.chunking import split
+from connectors.base import About, Item, Note, Section, ToolUse, Turn, Unreadable
+from connectors.blocks import Block, Kind
 from connectors.cleaning import clean, one_line
 from connectors.json_lines import JsonLines, Line, Record
 from connectors.logs.dialect import Dialect, Message, UnknownRecord
@@ -58,28 +58,29 @@ class Transcript:
         deque(self._fresh(lines), maxlen=0)
         self._unknown.clear()
 
-    def _fresh(self, lines: Iterable[Line]) -> Iterator[Passage]:
+    def _fresh(self, lines: Iterable[Line]) -> Iterator[Section]:
         for line in lines:
             self._dialect.observe(line.record)
-            fresh = [each for each in self.passages(line) if each.turn and each.turn.event not in self._seen]
-            self._seen.update(each.turn.event for each in fresh if each.turn)
-            yield from fresh
+            for section in self.sections(line):
+                if section.turn and section.turn.event not in self._seen:
+                    self._seen.add(section.turn.event)
+                    yield section
 
     def _about(self) -> About:
         title = self._dialect.title
         return About(title and one_line(title), self._started, "conversation", self._dialect.conversation)
 
-    def passages(self, line: Line) -> list[Passage]:
-        passages, position = [], 0
-        for index, message in enumerate(self._messages(line.record)):
+    def sections(self, line: Line) -> list[Section]:
+        sections, position = [], 0
+        messages = self._messages(line.record)
+        for index, message in enumerate(messages):
+            locator = {"lines": [line.number, line.number]}
+            if len(messages) > 1:
+                locator["chars"] = [position, position + len(message.text)]
             turn = self._turn(line.record, message, index)
-            for start, end in split(message.text):
-                locator = {"lines": [line.number, line.number], "chars": [position + start, position + end]}
-                passages.append(Passage(locator, message.text[start:end], offset=line.offset, turn=turn))
+            sections.append(Section([Block(Kind.MESSAGE, locator, message.text)], offset=line.offset, turn=turn))
             position += len(message.text) + len("\n\n")
-        if len(passages) == 1:
-            del passages[0].locator["chars"]
-        return passages
+        return sections
 
     def _messages(self, record: Record) -> list[Message]:
         try:

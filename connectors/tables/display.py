@@ -1,10 +1,14 @@
-"""A stored value as the text that Excel shows for it."""
+"""A stored value as Excel shows it, and as it means it."""
 
 import re
-from datetime import date, time, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
+from openpyxl.styles.numbers import is_date_format
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlfmt import format_value  # type: ignore[import-untyped]
+
+from connectors.values import Stored
 
 # Excel shows these in the reader's own order of day and month. Only the ISO order means the same to everyone.
 _BY_LOCALE = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd h:mm"}
@@ -23,6 +27,28 @@ def display(value: str | float | date | time | timedelta, code: str = "General",
         return _formatted(value, _BY_LOCALE.get(code, code), date1904)
     except (ValueError, ArithmeticError, LookupError):
         return display(value)
+
+
+def exact(value: object, code: str = "General", *, date1904: bool = False) -> Stored | None:
+    """The number or the date behind what is shown. A time of day, like any text, is only what it shows."""
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    if not _is_date_format(code):
+        return value
+    if code.startswith(("[h", "[m", "[s")):  # a duration
+        return None
+    try:
+        moment = from_excel(value, MAC_EPOCH if date1904 else WINDOWS_EPOCH)
+    except (ValueError, OverflowError):
+        return None
+    return moment if isinstance(moment, datetime) else None
+
+
+@lru_cache(maxsize=256)
+def _is_date_format(code: str) -> bool:
+    return bool(is_date_format(code))
 
 
 @lru_cache(maxsize=8192, typed=True)

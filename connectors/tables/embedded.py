@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 
+from connectors.blocks import Block
+from connectors.locators import Locator
 from connectors.tables.grid import Cell, Line, Merge, cell, visible_rows
-from connectors.tables.passages import row_texts
+from connectors.tables.passages import row_blocks
 
 MAX_SPAN = 1000
 
@@ -20,6 +22,7 @@ class EmbeddedTable:
         if height > 1 or width > 1:
             self._merges.append(Merge(row, column, row + height - 1, column + min(width, MAX_SPAN) - 1))
 
-    def texts(self) -> list[str]:
+    def blocks(self, locator: Locator | None = None) -> list[Block]:
+        """Its rows, which the document has yet to clean."""
         lines = (Line(number, cells) for number, cells in self._rows.items())
-        return list(row_texts(visible_rows(lines, self._merges)))
+        return [block for _, block in row_blocks(visible_rows(lines, self._merges), lambda row: locator or {})]

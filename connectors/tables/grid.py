@@ -6,6 +6,8 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from connectors.values import Stored
+
 NOT_CALCULATED = "(not calculated)"
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -34,6 +36,7 @@ class Cell(NamedTuple):
     indent: int = 0
     bold: bool = False
     carried: bool = False
+    stored: Stored | None = None
 
     @property
     def kind(self) -> Kind:
@@ -86,10 +89,10 @@ class Line(NamedTuple):
     hidden: bool = False
 
 
-def cell(column: int, text: str, *, indent: int = 0, bold: bool = False) -> Cell | None:
+def cell(column: int, text: str, *, indent: int = 0, bold: bool = False, stored: Stored | None = None) -> Cell | None:
     """A cell on one line, or None if it shows nothing. Two leading spaces count as one step of indent."""
     if shown := " ".join(text.split()):
-        return Cell(column, column, shown, indent + (len(text) - len(text.lstrip())) // 2, bold)
+        return Cell(column, column, shown, indent + (len(text) - len(text.lstrip())) // 2, bold, False, stored)
     return None
 
 

@@ -31,7 +31,9 @@ _FOOTNOTE = re.compile(r"(notes?|sources?)\b ?[:.\d]|[*†]", re.IGNORECASE)
 
 
 @dataclass(eq=False)
-class Table:
+class Layout:
+    """What has been found of one table."""
+
     titles: Sequence[str] = ()
     header: Sequence[Row] = ()
     labels: dict[int, tuple[str, ...]] = field(default_factory=dict)
@@ -41,7 +43,7 @@ class Entry(NamedTuple):
     """A row in its place. Titles, headers, sections and notes are not data: no column's label applies to them."""
 
     row: Row
-    table: Table
+    table: Layout
     is_data: bool = False
     parents: Sequence[str] = ()
 
@@ -74,7 +76,7 @@ def _windows(rows: Iterable[Row]) -> Iterator[deque[Row]]:
 
 class _Lane:
     def __init__(self) -> None:
-        self._table: Table | None = None
+        self._table: Layout | None = None
         self._outline = Outline(1)
         self._left = 1
         self._last_data: Row | None = None
@@ -111,7 +113,7 @@ class _Lane:
             return self._data(row, self._table)
         if self._table and self._is_section(rows, self._table):
             self._outline.open_section(row.cells[0])
-            return Entry(row, Table())  # under the table's title it would outrank the rows that hold the answers
+            return Entry(row, Layout())  # under the table's title it would outrank the rows that hold the answers
         if self._table and self._is_sparse_data(rows, self._table):
             return self._data(row, self._table)
         return self._caption(rows)
@@ -129,17 +131,17 @@ class _Lane:
             )
         return header if is_new else []
 
-    def _open(self, rows: Sequence[Row], header: Sequence[Row]) -> Table:
+    def _open(self, rows: Sequence[Row], header: Sequence[Row]) -> Layout:
         titles = [caption.cells[0].text for caption in self._captions if not _is_footnote(caption)]
         if not titles and self._table and (self._last_data is None or not self._table.header):
             titles = list(self._table.titles)
-        self._table = Table(titles, header, labels_by_column(header))
+        self._table = Layout(titles, header, labels_by_column(header))
         self._left = min(row.left for row in rows[: len(header) + 1])
         self._outline = Outline(self._left)
         self._last_data, self._captions, self._interrupted = None, [], False
         return self._table
 
-    def _data(self, row: Row, table: Table) -> Entry:
+    def _data(self, row: Row, table: Layout) -> Entry:
         self._last_data, self._captions, self._interrupted = row, [], False
         return Entry(row, table, is_data=True, parents=self._outline.place(row))
 
@@ -147,9 +149,9 @@ class _Lane:
         row = rows[0]
         if row.after_gap and (self._table or len(self._captions) >= MAX_TITLES):
             self._captions = []
-        about = Table([caption.cells[0].text for caption in self._captions[:1]])
+        about = Layout([caption.cells[0].text for caption in self._captions[:1]])
         if self._table and (_is_footnote(row) or not self._table_follows(rows)):
-            about = Table(self._table.titles) if self._table.titles else about
+            about = Layout(self._table.titles) if self._table.titles else about
         closes_table = self._table and not self._captions and not row.after_gap and rows[1:] and rows[1].after_gap
         if len(self._captions) < MAX_TITLES and row.cells[0].kind is not Kind.NUMBER and not closes_table:
             self._captions.append(row)
@@ -161,11 +163,11 @@ class _Lane:
         titled = any(row.after_gap for row in run)
         return len(run) < len(rows) and bool(self._new_header(rows[len(run) :], after_caption=titled))
 
-    def _is_secret(self, rows: Sequence[Row], table: Table) -> bool:
+    def _is_secret(self, rows: Sequence[Row], table: Layout) -> bool:
         """Only data is masked by its header, so a stray cell under `Password` must not pass for a note."""
         return any(map(is_secret_label, table.labels.get(rows[0].left, ()))) and not self._table_follows(rows)
 
-    def _is_section(self, rows: Sequence[Row], table: Table) -> bool:
+    def _is_section(self, rows: Sequence[Row], table: Layout) -> bool:
         """A lone label may also be a record with its other fields empty, so it needs a sign of being more."""
         run, label = _lone_run(rows), rows[0].cells[0]
         if len(run) > MAX_SECTION_RUN or len(run) == len(rows) or label.kind in (Kind.NUMBER, Kind.MISSING):
@@ -180,7 +182,7 @@ class _Lane:
         figures = 2 * sum(cell.kind is not Kind.WORDS for cell in first.cells) >= len(first.cells)
         return set_apart or label.text.endswith(":") or self._outline.has_sections or (in_report and figures)
 
-    def _is_sparse_data(self, rows: Sequence[Row], table: Table) -> bool:
+    def _is_sparse_data(self, rows: Sequence[Row], table: Layout) -> bool:
         row, only = rows[0], rows[0].cells[0]
         if only.left not in table.labels or only.is_merged or _is_footnote(row) or self._interrupted:
             return False

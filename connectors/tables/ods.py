@@ -8,8 +8,10 @@ from zipfile import ZipFile
 from defusedxml.ElementTree import fromstring  # type: ignore[import-untyped]
 
 from connectors.base import Unreadable
+from connectors.dates import parse_time
 from connectors.tables.grid import NOT_CALCULATED, Cell, Line, Merge, cell
 from connectors.tables.sheets import Book, Grid, Sheet, check_size
+from connectors.values import Stored
 
 _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
@@ -54,7 +56,7 @@ def _lines(table: Element) -> Iterator[Line]:
 def _cells(row: Element) -> Iterator[Cell]:
     for columns, stored in _numbered(iter(row), "columns", _LAST_COLUMN):
         if stored.tag == f"{_TABLE}table-cell" and (text := _shown(stored)):
-            yield from filter(None, (cell(column, text) for column in columns))
+            yield from filter(None, (cell(column, text, stored=_exact(stored)) for column in columns))
 
 
 def _merges(table: Element) -> Iterator[Merge]:
@@ -84,6 +86,12 @@ def _shown(stored: Element) -> str:
         return " ".join(map(_words, paragraphs))
     uncalculated = NOT_CALCULATED if f"{_TABLE}formula" in stored.attrib else ""
     return next((stored.attrib[name] for name in _VALUES if name in stored.attrib), uncalculated)
+
+
+def _exact(stored: Element) -> Stored | None:
+    if number := stored.get(f"{_OFFICE}value"):
+        return float(number)
+    return parse_time(stored.get(f"{_OFFICE}date-value"))
 
 
 def _words(element: Element) -> str:

@@ -1,69 +1,95 @@
-"""Write each row so that it can be read on its own: `Section > Item: Rent | 2025 Plan: 12 | 2025 Actual: 14`."""
+"""Turn the rows of any table into blocks with typed cells."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
+from weakref import WeakKeyDictionary
 
-from connectors.base import Passage
-from connectors.chunking import split
+from connectors.base import Section
+from connectors.blocks import Block, Cell, Kind, Table, masked_labels, row_text
 from connectors.cleaning import clean, one_line
-from connectors.locators import Locator, Span
-from connectors.tables.grid import Cell, Kind, Row
-from connectors.tables.layout import Entry, Table, entries
+from connectors.locators import Locator, Span, covering
+from connectors.secrets import MASK
+from connectors.tables import grid
+from connectors.tables.layout import Entry, Layout, entries
 from connectors.tables.masking import masked_data, masked_pairs
 
 MAX_TITLE = 400
 MAX_HEADERS = 300
 
+Locate = Callable[[grid.Row], Locator]
 
-def passages(
-    rows: Iterable[Row],
-    locate: Callable[[Row], Locator],
+
+def row_sections(
+    rows: Iterable[grid.Row],
+    locate: Locate,
     *,
     part: str = "",
     name: str = "",
     hidden_columns: Set[int] = frozenset(),
     wanted: Sequence[Span] | None = None,
-) -> Iterator[Passage]:
-    """One passage a row, or several for a long row. `name` leads every heading. `wanted` picks the rows."""
+) -> Iterator[Section]:
+    """A section for each row of a sheet. `name` leads every caption. `wanted` picks the rows."""
+    for entry, block in row_blocks(rows, locate, hidden_columns, wanted):
+        path, caption = _caption(entry.table, name, with_headers=entry.is_data)
+        yield Section([block.masked_as(clean(block.text))._replace(path=path)], caption=caption, part=part)
+
+
+def row_blocks(
+    rows: Iterable[grid.Row],
+    locate: Locate,
+    hidden_columns: Set[int] = frozenset(),
+    wanted: Sequence[Span] | None = None,
+) -> Iterator[tuple[Entry, Block]]:
+    """Only what the table says is secret has been masked in them."""
     last = None if wanted is None else max((span.last for span in wanted), default=0)
+    tables: WeakKeyDictionary[Layout, Table] = WeakKeyDictionary()
     for entry in entries(masked_pairs(rows), hidden_columns):
-        if last is not None and entry.row.number > last:
+        row, layout = entry.row, entry.table
+        if last is not None and row.number > last:
             return
-        if wanted is None or any(span.first <= entry.row.number <= span.last for span in wanted):
-            heading = _heading(entry.table, name, with_headers=entry.is_data)
-            yield from _pieces(clean(_text(entry)), locate(entry.row), heading, part)
+        is_header = bool(layout.header) and row.number <= layout.header[-1].number
+        if (entry.is_data or is_header) and layout not in tables:
+            tables[layout] = _table(layout, locate, row)
+        if wanted is not None and not any(span.first <= row.number <= span.last for span in wanted):
+            continue
+        if entry.is_data:
+            yield entry, _data_row(entry, locate(row), tables[layout])
+        else:
+            kind = Kind.HEADER_ROW if is_header else Kind.CAPTION
+            yield entry, _other_row(kind, row, locate(row), tables.get(layout))
 
 
-def row_texts(rows: Iterable[Row]) -> Iterator[str]:
-    """For a table in a document, which cleans and cuts its own text."""
-    return map(_text, entries(masked_pairs(rows), frozenset()))
+def _table(layout: Layout, locate: Locate, first: grid.Row) -> Table:
+    locators = [locate(row) for row in layout.header or [first]]
+    shown = "\n".join(clean(_other_row(Kind.HEADER_ROW, row, {}, None).text) for row in layout.header)
+    columns = tuple((column, masked_labels(labels, shown)) for column, labels in layout.labels.items())
+    return Table(covering(locators) if locators[0] else {}, columns)
 
 
-def _pieces(text: str, locator: Locator, heading: str, part: str) -> Iterator[Passage]:
-    spans = split(text)
-    for start, end in spans:
-        yield Passage(locator | {"chars": [start, end]} if len(spans) > 1 else locator, text[start:end], heading, part)
+def _data_row(entry: Entry, locator: Locator, table: Table) -> Block:
+    labels = entry.table.labels
+    found = masked_data(entry.row, labels).cells
+    cells = tuple(
+        Cell(cell.left, cell.right, cell.text, labels.get(cell.left, ()), None if cell.text == MASK else cell.stored)
+        for cell in found
+    )
+    written = cells
+    if not labels and len(cells) == 2 and found[0].kind is not grid.Kind.NUMBER:
+        written = (cells[1]._replace(header=(cells[0].text,)),)  # a name and its value
+    parents = tuple(entry.parents)
+    return Block(Kind.DATA_ROW, locator, row_text(written, parents), cells=cells, parents=parents, table=table)
 
 
-def _text(entry: Entry) -> str:
-    if not entry.is_data:
-        return " | ".join(cell.text for cell in entry.row.cells if not cell.carried)
-    cells = masked_data(entry.row, entry.table.labels).cells
-    if not entry.table.labels and len(cells) == 2 and cells[0].kind is not Kind.NUMBER:
-        values = f"{cells[0].text.removesuffix(':')}: {cells[1].text}"
-    else:
-        values = " | ".join(_labelled(cell, entry.table) for cell in cells)
-    return " > ".join([*entry.parents, values])
-
-
-def _labelled(cell: Cell, table: Table) -> str:
-    labels = table.labels.get(cell.left)
-    return f"{' '.join(labels).removesuffix(':')}: {cell.text}" if labels else cell.text
+def _other_row(kind: Kind, row: grid.Row, locator: Locator, table: Table | None) -> Block:
+    cells = tuple(Cell(cell.left, cell.right, cell.text) for cell in row.cells if not cell.carried)
+    return Block(kind, locator, row_text(cells), cells=cells, table=table)
 
 
 @lru_cache(maxsize=16)
-def _heading(table: Table, name: str, *, with_headers: bool) -> str:
-    titles = " · ".join(dict.fromkeys(filter(None, [name, *table.titles])))
-    headers = " | ".join(dict.fromkeys(label for labels in table.labels.values() for label in labels))
-    parts = [(titles, MAX_TITLE), (headers if with_headers else "", MAX_HEADERS)]
-    return " · ".join(one_line(text, width) for text, width in parts if text)
+def _caption(layout: Layout, name: str, *, with_headers: bool) -> tuple[tuple[str, ...], str]:
+    """The table's titles, and the line that shows them with its headers."""
+    titles = list(dict.fromkeys(filter(None, [name, *layout.titles])))
+    headers = dict.fromkeys(label for labels in layout.labels.values() for label in labels) if with_headers else {}
+    title = one_line(" · ".join(titles), MAX_TITLE)
+    caption = " · ".join(filter(None, [title, one_line(" | ".join(headers), MAX_HEADERS)]))
+    return tuple(titles) if all(part in title for part in titles) else (title,), caption

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from openpyxl.utils import get_column_letter
 
-from connectors.base import About, Connector, Item, Note, Passage, Place, Source, Unreadable
+from connectors.base import About, Connector, Item, Note, Place, Section, Source, Unreadable
 from connectors.locators import Locator, Span
 from connectors.tables.grid import Line, Merge, Row, visible_rows
-from connectors.tables.passages import passages
+from connectors.tables.passages import row_sections
 
 MAX_CELLS = 50_000_000
 
@@ -54,20 +54,19 @@ class SheetsConnector(Connector):
             yield About(title=book.title)
             for sheet in book.sheets:
                 for item in _read_sheet(sheet, include_hidden=source.include_hidden):
-                    found, hid = found or isinstance(item, Passage), hid or isinstance(item, Note)
+                    found, hid = found or isinstance(item, Section), hid or isinstance(item, Note)
                     yield item
         if not found:
             raise Unreadable("all its cells are hidden or empty" if hid else "the workbook is empty")
 
-    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Passage]:
+    def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Item]:
         spans = defaultdict(list)
         for span in (Span.parse(place.locator) for place in places):
             spans[span.sheet].append(span)
         with self.open(source) as book:
             for sheet in book.sheets:
                 if sheet.name in spans:
-                    items = _read_sheet(sheet, include_hidden=source.include_hidden, wanted=spans[sheet.name])
-                    yield from (item for item in items if isinstance(item, Passage))
+                    yield from _read_sheet(sheet, include_hidden=source.include_hidden, wanted=spans[sheet.name])
 
 
 def check_size(cells: int) -> None:
@@ -89,7 +88,7 @@ def _read_sheet(sheet: Sheet, *, include_hidden: bool, wanted: Sequence[Span] | 
     lines = (line._replace(hidden=False) for line in grid.lines) if include_hidden else grid.lines
     rows = visible_rows(hidden.count(_limited(lines)), grid.merges, hidden.columns)
     name = "" if _UNNAMED.fullmatch(sheet.name) else sheet.name
-    yield from passages(rows, locate, part=sheet.name, name=name, hidden_columns=hidden.columns, wanted=wanted)
+    yield from row_sections(rows, locate, part=sheet.name, name=name, hidden_columns=hidden.columns, wanted=wanted)
     yield from hidden.notes(sheet.name)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import xlrd  # type: ignore[import-untyped]
 
 from connectors.base import Unreadable
-from connectors.tables.display import display
+from connectors.tables.display import display, exact
 from connectors.tables.grid import Cell, Line, Merge, cell
 from connectors.tables.sheets import Book, Grid, Sheet
 
@@ -30,7 +30,7 @@ def _grid(sheet: Any) -> Grid:
 
 def _lines(sheet: Any) -> Iterator[Line]:
     for index, stored in enumerate(sheet.get_rows()):
-        cells = (_cell(sheet.book, column, each) for column, each in enumerate(stored, 1) if each.value != "")
+        cells = (_cell(sheet.book, column, found) for column, found in enumerate(stored, 1) if found.value != "")
         hidden = index in sheet.rowinfo_map and bool(sheet.rowinfo_map[index].hidden)
         yield Line(index + 1, list(filter(None, cells)), hidden)
 
@@ -42,5 +42,11 @@ def _cell(book: Any, column: int, stored: Any) -> Cell | None:
     elif stored.ctype == xlrd.XL_CELL_BOOLEAN:
         value = bool(value)
     code = getattr(book.format_map.get(style.format_key), "format_str", None) or "General"
-    text = display(value, code, date1904=bool(book.datemode))
-    return cell(column, text, indent=style.alignment.indent_level, bold=book.font_list[style.font_index].weight > 500)
+    date1904 = bool(book.datemode)
+    return cell(
+        column,
+        display(value, code, date1904=date1904),
+        indent=style.alignment.indent_level,
+        bold=book.font_list[style.font_index].weight > 500,
+        stored=exact(value, code, date1904=date1904),
+    )

@@ -4,7 +4,7 @@ import sys
 import pytest
 from PIL import Image, ImageDraw
 
-from connectors import catalogue, ocr, picture, registry
+from connectors import catalogue, chunking, ocr, picture, registry
 from connectors.base import Unreadable
 from connectors.locators import BadLocator, Span, describe
 from tests.connectors.reading import read
@@ -29,7 +29,7 @@ def without_extra(monkeypatch):
 
 
 def test_each_passage_of_a_screenshot_has_its_own_region(monkeypatch):
-    monkeypatch.setattr(ocr, "PASSAGE_CHARS", 30)
+    monkeypatch.setattr(chunking, "PASSAGE_CHARS", 30)
     reading = read("a.png", screenshot("PNG"))
     assert reading.texts == LINES
     second_line = Span.parse({"region": [100, 100, 110, 110]})

@@ -3,10 +3,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.styles import Alignment, Font
 
+from connectors.chunking import chunk
 from connectors.locators import Span
 from connectors.tables.grid import Line, cell, visible_rows
 from connectors.tables.layout import LOOK_AHEAD
-from connectors.tables.passages import passages as grid_passages
+from connectors.tables.passages import row_sections
 from tests.connectors.sheets import headings, passages, texts, workbook
 
 SALES = [["Region", "Units"], ["North", 5], ["South", 7]]
@@ -186,7 +187,8 @@ def read_grid(grid, wanted=None):
         Line(number, [cell(column, text) for column, text in enumerate(row, 1) if text])
         for number, row in enumerate(grid, 1)
     )
-    return grid_passages(visible_rows(lines), lambda row: {"rows": [row.number, row.number]}, wanted=wanted)
+    sections = row_sections(visible_rows(lines), lambda row: {"rows": [row.number, row.number]}, wanted=wanted)
+    return (passage for section in sections for passage in chunk(section))
 
 
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)

@@ -157,3 +157,16 @@ def test_half_a_line_is_taken_once_it_is_whole(brain):
     path.write_text(f"{first}\n{second}\n")
     brain.understand()
     assert sorted(quotes(brain.search("heron refunds"))) == [HERON, RULE]
+
+
+def test_a_citation_has_the_typed_cells_of_its_rows_also_from_the_cache(brain):
+    id = brain.load(brain.write("rents.md", "# Rents\n\n| Depot | Rent |\n|-|-|\n| Gdansk | $9,200 |\n| Bern | 5% |\n"))
+    read, cached = (brain.owner.post("/inspect", artifact_id=id, locator={"lines": [5, 5]}) for _ in range(2))
+    [packed] = brain.owner.post("/context", task="What is the rent of the Gdansk depot?")["evidence"]
+    assert read["cells"] == cached["cells"] == packed["cells"]
+    assert [(cell["row"], cell["header"], cell["type"], cell["value"]) for cell in read["cells"]] == [
+        (1, ["Depot"], "text", "Gdansk"),
+        (1, ["Rent"], "money", 9200),
+        (2, ["Depot"], "text", "Bern"),
+        (2, ["Rent"], "percent", 0.05),
+    ]

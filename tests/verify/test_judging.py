@@ -7,15 +7,19 @@ from brain.verify.judging import judge
 from brain.verify.questions import answers_to
 from brain.verify.statements import statements_in
 from brain.verify.verdicts import verdict_of
-from connectors.base import Passage
+from tests.connectors.reading import Reading
 
 LASTED = "The checkout outage lasted 47 minutes."
 CAUSED = "The checkout outage was caused by an expired payment certificate."
-ROW = "Region: North | Sales > 2024: 1,234 | Sales > 2025: 1,410 | Margin: 12.4% | Lead: Platform team"
+SHEET = """\
+"Results, in thousands of dollars"
+Region,Sales 2024,Sales 2025,Margin,Lead
+North,"1,234","1,410",12.4%,Platform team
+"""
 
 
 def prose(text):
-    return statements_in(Passage({"lines": [1, 1]}, text), "Notes")
+    return statements_in(Reading("notes.md", text).passages[0], "Notes")
 
 
 @pytest.mark.parametrize(
@@ -37,6 +41,7 @@ def prose(text):
         ),
         ("| Plan | Seats |\n|---|---|\n| Basic | 5 |\n| Pro | 20 |", "The Pro plan has 5 seats.", "contradicted"),
         ("| Id | Depot | Rent |\n|-|-|-|\n| 7 | Gdansk | 9,200 |", "The rent in Gdansk is 9k.", "supported"),
+        ("| Plan | Seats |\n|-|-|\n| Pro \\| Plus: EU | 20 |", "The Pro Plus plan has 20 seats.", "supported"),
         ("| Team | Budget |\n|-|-|\n| Marketing events | 9 |", "The marketing budget is 50.", "unknown"),
     ],
 )
@@ -59,7 +64,7 @@ def test_a_sentence_takes_a_side_only_on_the_same_thing(source, claim, verdict):
     ],
 )
 def test_a_figure_is_checked_against_the_cell_that_it_names(claim, verdict):
-    row = Passage({"sheet": "Sales", "range": "A3:E3"}, ROW, "Results, in thousands of dollars")
+    row = Reading("results.csv", SHEET).passages[-1]
     assert verdict_of(judge(claim, statements_in(row, "results")).values()) == verdict
 
 

@@ -1,7 +1,7 @@
 """A citation with its surroundings: the passages around it, and its cells or its page where the format has them.
 
-The passages are checked as every quote is. A grid or a page shows more than a digest covers, so it is added only if
-the file is still the one that was indexed, and a page only if nothing on it was masked.
+The passages are checked as every quote is, and a grid is made of their cells. A page shows more than a digest covers,
+so it is added only if the file is still the one that was indexed, and nothing on the page was masked.
 """
 
 from collections.abc import Sequence
@@ -12,9 +12,9 @@ from pydantic import Field
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
-from brain.console.viewer.grids import GridCell, read_rows, vouched
+from brain.console.viewer.grids import GridCell, lay_out_grid
 from brain.console.viewer.pages import Picture, draw
-from brain.errors import Conflict, Unavailable
+from brain.errors import Conflict, NotFound, Unavailable
 from brain.evidence import sandbox
 from brain.evidence.citations import cite
 from brain.evidence.inspection import Inspection, passages_at
@@ -25,7 +25,6 @@ from brain.evidence.views import Citation
 from brain.ledger.served import record_served
 from brain.messages import Reply
 from brain.store import tables as t
-from brain.store.postgres import among
 from connectors.base import Unreadable
 from connectors.locators import Span
 from connectors.secrets import MASK
@@ -60,13 +59,14 @@ def excerpt(caller: Caller, request: Inspection) -> Excerpt:
         quotes = quoter.quote(around)
         grid: list[GridCell] = []
         pictures: list[Picture] = []
-        with suppress(Unreadable):  # the passages alone are still an answer
-            if unit in ("range", "rows"):
-                quotes, grid = _with_grid(view, quoter, quotes, cited)
-            elif unit == "pages" and len(quotes) == len(around):  # or a secret could be in what is missing
+        if unit in ("range", "rows"):
+            quotes = _with_headers(view, quoter, quotes)
+            grid = lay_out_grid((quote.passage, quote.row in cited) for quote in quotes)
+        elif unit == "pages" and len(quotes) == len(around):  # or a secret could be in what is missing
+            with suppress(Unreadable):  # the passages alone are still an answer
                 pictures = _pictures(quotes, cited)
             if not _is_as_indexed(view, artifact):
-                grid, pictures = [], []
+                pictures = []
         shown = [Shown(**dict(cite([quote])), cited=quote.row in cited) for quote in quotes]
         record_served(view, "excerpt", shown)
         return Excerpt(name=artifact.name, passages=shown, grid=grid, pages=pictures)
@@ -80,15 +80,14 @@ def _around(view: View, cited: Sequence[t.Passage], unit: str) -> Sequence[t.Pas
     return view.db.scalars(query.order_by(t.Passage.ordinal)).all()
 
 
-def _with_grid(
-    view: View, quoter: Quoter, quotes: list[Quote], cited: Sequence[t.Passage]
-) -> tuple[list[Quote], list[GridCell]]:
-    """The quotes grow by the table's header rows, wherever those stand."""
-    part = cited[0].part
-    rows = list(sandbox.run(read_rows, origin_of(part.artifact), part.name, quotes[0].row.first, quotes[-1].row.last))
-    query = passages_of(view).where(t.Passage.part_id == part.id, among(t.Passage.first, {row.number for row in rows}))
-    quotes = quoter.quote(view.db.scalars(query.order_by(t.Passage.ordinal))) if rows else quotes
-    return quotes, list(vouched(rows, [(quote.passage, quote.row in cited) for quote in quotes]))
+def _with_headers(view: View, quoter: Quoter, quotes: Sequence[Quote]) -> list[Quote]:
+    """The quotes and the header rows of their tables, wherever those stand."""
+    rows = [row for quote in quotes for row in quote.passage.rows if any(cell.header for cell in row.cells)]
+    passages = {quote.row for quote in quotes}
+    for header in {Span.parse(row.table.locator) for row in rows if row.table}:
+        with suppress(NotFound):  # it has moved since the file was indexed
+            passages.update(passages_at(view, quotes[0].artifact, header.locator))
+    return quoter.quote(sorted(passages, key=lambda passage: passage.ordinal))
 
 
 def _pictures(quotes: Sequence[Quote], cited: Sequence[t.Passage]) -> list[Picture]:
