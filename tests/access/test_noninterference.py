@@ -107,8 +107,10 @@ def test_hidden_things_have_no_effect_on_any_read(brain, seed):
     world = World(brain, seed)
     world.fill()
     ids = one_id_of_each_kind(world.reader)
+    assert len(ids) > 3
     before = answers(brain, world.reader, ids)
     answered = {name for (name, *_), reply in before.items() if "error" not in reply}
+    assert {"/context", "/search", "brain_context"} <= answered
     assert {name for name, *_ in before if name not in answered and not name.startswith(FOR_ADMINS)} == set()
 
     for step in (world.add_hidden, world.change_hidden):
@@ -119,4 +121,6 @@ def test_hidden_things_have_no_effect_on_any_read(brain, seed):
         return json.dumps(list(answers(brain, world.reader, [id], only=id).values())).replace(id, "ID")
 
     unknown = answers_for(str(uuid4()))
-    assert all(answers_for(id) == unknown for id in one_id_of_each_kind(brain.owner, "/b"))
+    hidden_ids = one_id_of_each_kind(brain.owner, "/b")
+    assert len(hidden_ids) > 3
+    assert all(answers_for(id) == unknown for id in hidden_ids)

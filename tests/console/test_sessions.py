@@ -37,7 +37,9 @@ def test_a_link_works_once_and_a_session_needs_its_cookie_its_key_and_our_page(b
 
     own = headers_of(reply)
     assert me(brain, own).json()["user"] == "owner"
-    assert not any(own[KEY].encode() in key + redis().get(key) for key in redis().scan_iter("console:*"))
+    stored = [key + redis().get(key) for key in redis().scan_iter("console:*")]
+    assert stored
+    assert not any(own[KEY].encode() in entry for entry in stored)
     partial = [{"Cookie": own["Cookie"]}, {KEY: own[KEY]}, own | {KEY: ""}]
     assert [me(brain, headers).status_code for headers in partial] == [401, 401, 401]
     assert me(brain, own | {"Origin": "https://example.com"}).status_code == 403

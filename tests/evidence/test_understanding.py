@@ -20,7 +20,7 @@ def test_a_dry_run_shows_what_is_then_built_and_writes_nothing(brain):
     before = row_counts()
     preview = brain.cli_json("understand", "--dry-run")
     assert row_counts() == before
-    assert all(preview["built"].values())
+    assert min(preview["built"].values()) > 0
     assert brain.cli_json("understand")["built"] == preview["built"]
 
 

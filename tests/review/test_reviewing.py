@@ -150,7 +150,9 @@ def test_revisions_keep_both_times_and_flag_what_rested_on_them(brain):
     ]
     for day, held in (("2026-02-01", THIRTY), ("2026-04-01", FOURTEEN)):
         assert statements(listed(owner, as_of=day)) == statements(brain.pack(REFUNDS, as_of=day)["memories"]) == [held]
-    assert FOURTEEN not in brain.pack(REFUNDS)["text"]
+    today = brain.pack(REFUNDS)
+    assert statements(today["memories"]) == [back["statement"]]
+    assert FOURTEEN not in today["text"]
     [ended] = [
         e for e in explain(owner, first)["history"] if (e["kind"], e["memory_id"]) == ("superseded", first["id"])
     ]
