@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Thread
 
 from brain.client.discovery import configured, connect
@@ -52,23 +53,35 @@ class Hook:
             raise Unavailable(f"no answer in {self.seconds:g} seconds") from None
 
     def _reply(self, event: Json) -> str:
-        name = event["hook_event_name"]
-        text = self._resume() if name == "SessionStart" else self._pack(event["prompt"]) if name in EVENTS else ""
+        if (name := event["hook_event_name"]) not in EVENTS:
+            return ""
+        project = str(project_root(Path(event["cwd"]))) if event.get("cwd") else None
+        text = self._resume(project) if name == "SessionStart" else self._pack(event["prompt"], project)
         return text and json.dumps({"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}})
 
-    def _resume(self) -> str:
-        reply = connect(start=False).as_agent(AGENT).post("/resume", space=self.space, tokens=self.tokens)
+    def _resume(self, project: str | None) -> str:
+        brain = connect(start=False).as_agent(AGENT)
+        reply = brain.post("/resume", space=self.space, tokens=self.tokens, project=project)
         return "" if reply["empty"] else str(reply["text"])
 
-    def _pack(self, prompt: str) -> str:
+    def _pack(self, prompt: str, project: str | None) -> str:
         if not is_a_request(prompt := prompt.strip()[:LONGEST_PROMPT]):
             return ""
         brain = connect(start=False).as_agent(AGENT)
         from connectors.secrets import mask
 
         # A pack keeps its task, and people paste keys into prompts.
-        pack = brain.context(mask(prompt)[:LONGEST_TASK], space=self.space, tokens=self.tokens)
-        return pack["text"] if pack["evidence"] or pack["memories"] else ""
+        pack = brain.context(mask(prompt)[:LONGEST_TASK], space=self.space, tokens=self.tokens, project=project)
+        return pack["text"] if pack["evidence"] or pack["memories"] or pack["conflicts"] else ""
+
+
+def project_root(cwd: Path) -> Path:
+    """An agent may be anywhere in its repository. One that holds a whole home folder's dotfiles is not a project."""
+    cwd, home = cwd.resolve(), Path.home().resolve()
+    for folder in (cwd, *cwd.parents):
+        if (folder / ".git").exists() and not home.is_relative_to(folder):
+            return folder
+    return cwd
 
 
 def is_a_request(prompt: str) -> bool:

@@ -17,9 +17,11 @@ class Brain(Client):
         space: str | None = None,
         as_of: datetime | str | None = None,
         strict: bool = False,
+        project: str | None = None,
     ) -> Pack:
         """A cited pack for a task. Its `text` is ready for a prompt, unless it has `abstained`."""
-        return cast(Pack, self.post("/context", task=task, tokens=tokens, space=space, as_of=as_of, strict=strict))
+        pack = self.post("/context", task=task, tokens=tokens, space=space, as_of=as_of, strict=strict, project=project)
+        return cast(Pack, pack)
 
     def search(
         self, query: str, *, limit: int | None = None, space: str | None = None, as_of: datetime | str | None = None

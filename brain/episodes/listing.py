@@ -1,11 +1,10 @@
 """The sessions and episodes that a caller may read."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, func, select, tuple_
+from sqlalchemy import Select, func, select, tuple_
 from sqlalchemy.orm import aliased, contains_eager
 
 from brain.access.caller import Caller
@@ -15,6 +14,7 @@ from brain.episodes.views import Episode, Session, describe_episodes, describe_s
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing, Page, Text
 from brain.retrieval.field import key_of
+from brain.retrieval.parts import only_parts
 from brain.retrieval.ranking import rank
 from brain.store import tables as t
 from brain.store.paging import page
@@ -34,16 +34,6 @@ class Sessions(Page):
 
 class Episodes(Page):
     episodes: list[Episode]
-
-
-@dataclass(kw_only=True)
-class _OnePart(View):
-    """Narrows before ranking, so that better matches in other sessions cannot crowd out this one's."""
-
-    part_id: int
-
-    def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
-        return super().permits(table) & (getattr(table, "part_id", t.Part.id) == self.part_id)
 
 
 def list_sessions(caller: Caller, request: Listing) -> Sessions:
@@ -70,7 +60,7 @@ def _ranked(view: View, quoter: Quoter, query: str, session: UUID | None) -> lis
         part = view.db.scalar(select(t.Session.part_id).where(view.permits(t.Session), t.Session.id == session))
         if part is None:
             return []
-        view = _OnePart(**vars(view), part_id=part)
+        view = only_parts(view, frozenset({part}))
     hits = rank(view, quoter, query, kind="conversation").hits
     return episodes_about(view, query, [hit.quote.row for hit in hits if hit.is_relevant])
 

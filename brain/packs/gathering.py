@@ -8,6 +8,7 @@ from brain.episodes.listing import episodes_about, episodes_touching
 from brain.episodes.views import describe_episodes, only_ended
 from brain.evidence.quotes import Quoter, passages_of
 from brain.packs.fitting import Finding, Material
+from brain.packs.projects import find_project, put_project_first
 from brain.packs.remembering import remember
 from brain.packs.stories import stories_for
 from brain.packs.views import ContextRequest
@@ -25,6 +26,8 @@ LEAST_DEPTH, MOST_DEPTH = 12, 60
 
 def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
     ranking = rank(view, quoter, request.task, limit=_depth(request.tokens))
+    project = find_project(view, request.project)
+    ranking = put_project_first(view, quoter, request.task, project, ranking)
     unheard = unheard_share(view, request.task)
     if not answers(request.task, ranking.hits, unheard) and not episodes_touching(view, request.task):
         # A memory may answer in words that its evidence does not use.
@@ -34,8 +37,11 @@ def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
     stories = stories_for(view, request.task, ranking.candidates)
     relevant = [hit.quote.row for hit in hits if hit.is_relevant]
     episodes = only_ended(view, stories) or episodes_about(view, request.task, relevant)
+    episodes.sort(key=lambda episode: episode.part_id not in project.parts)
+    material = remember(view, quoter, request, ranking.candidates, _findings(view, quoter, hits), stories)
     return replace(
-        remember(view, quoter, request, ranking.candidates, _findings(view, quoter, hits), stories),
+        material,
+        memories=sorted(material.memories, key=project.backs, reverse=True),
         episodes=describe_episodes(view, quoter, episodes[:MOST_EPISODES]),
         warnings=warnings_for(view, quoter),
     )

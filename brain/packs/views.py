@@ -8,6 +8,7 @@ from brain.episodes.views import Episode
 from brain.evidence.views import Citation
 from brain.memory.views import Conflict, Memory
 from brain.messages import Reply, Request, SpaceFilter, Text, Time
+from brain.packs.projects import ProjectFolder
 
 
 class ContextRequest(Request):
@@ -16,6 +17,7 @@ class ContextRequest(Request):
     space: SpaceFilter = None
     as_of: Time | None = Field(None, description="Only what had been said or written by then.")
     strict: bool = Field(False, description="Only reviewed memories of document authority or better.")
+    project: ProjectFolder = None
 
 
 class Tokens(Reply):

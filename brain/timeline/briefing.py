@@ -1,7 +1,4 @@
-"""A briefing, and its Markdown. Whatever came from a source is a JSON string on one line, so it stays data."""
-
-import json
-import re
+"""A briefing, and its Markdown."""
 
 from pydantic import Field
 
@@ -9,17 +6,29 @@ from brain.episodes.views import Episode
 from brain.evidence.addresses import name_of
 from brain.memory.views import Conflict, Memory
 from brain.messages import Reply
-from brain.packs.rendering import PREAMBLE, TAG
+from brain.packs.markdown import (
+    CONFLICTS,
+    PREAMBLE,
+    UNREVIEWED,
+    enclose,
+    fence,
+    join_facts,
+    section,
+    write_conflict,
+    write_day,
+    write_memory,
+)
 from brain.store import tables as t
 from connectors.cleaning import one_line
 from connectors.locators import Locator, describe
 
 NOTHING = "There is nothing to resume."
-LONGEST_LINE = 500
+LEFT_OPEN = "left open by the latest session"
+LONGEST_OUTCOME = 500
 
 
 class Briefing(Reply):
-    """Each list is newest first."""
+    """Each list has the caller's project first, and is then newest first."""
 
     state: list[Episode] = Field([], description="The latest stretches of work, and how each ended.")
     next_steps: list[Memory] = Field([], description="The tasks that the latest session left open.")
@@ -38,46 +47,35 @@ class Briefing(Reply):
 
 
 def render(briefing: Briefing, omitted: int) -> str:
-    sections = {
-        "Current state": [_episode(each) for each in briefing.state],
-        "Recent decisions": [_memory(each) for each in briefing.decisions],
-        "Constraints": [_memory(each) for each in briefing.constraints],
-        "Conflicts, newer first": ["\n  against: ".join(map(_memory, each.memories)) for each in briefing.conflicts],
-        "Open work": [_memory(each) for each in briefing.open_work],
-        "Next steps": [_memory(each) for each in briefing.next_steps],
-    }
     blocks = [PREAMBLE if briefing.size or omitted else NOTHING]
-    blocks += ["\n- ".join([f"## {title}", *lines]) for title, lines in sections.items() if lines]
+    blocks += section("Current state", [_write_episode(episode) for episode in briefing.state])
+    sections = {
+        "Recent decisions": briefing.decisions,
+        "Constraints": briefing.constraints,
+        "Open work": briefing.open_work,
+        "Next steps": briefing.next_steps,
+    }
+    unreviewed = []
+    for title, memories in sections.items():
+        blocks += section(title, [write_memory(memory, _source_of(memory)) for memory in memories if memory.admitted])
+        note = LEFT_OPEN if memories is briefing.next_steps else ""
+        unreviewed += [write_memory(memory, _source_of(memory), note) for memory in memories if not memory.admitted]
+    blocks += section(UNREVIEWED, unreviewed)
+    blocks += section(CONFLICTS, [write_conflict(conflict, _source_of) for conflict in briefing.conflicts])
     blocks += [f"Left out to fit the budget: {omitted} more."] if omitted else []
-    body = re.sub(rf"(?i)<(?=\s*/?\s*{TAG})", "&lt;", "\n\n".join(blocks))
-    return f"<{TAG}>\n{body}\n</{TAG}>"
+    return enclose(blocks)
 
 
-def _episode(episode: Episode) -> str:
-    outcome = f": {_quoted(episode.outcome)}" if episode.outcome else ""
-    day = f"{episode.ended_at:%Y-%m-%d}" if episode.ended_at else None
-    return f"{_quoted(episode.title)}{outcome} {_facts(episode.status, day, _place(episode.uri, episode.locator))}"
+def _write_episode(episode: Episode) -> str:
+    attribution = f"{join_facts(episode.status, write_day(episode.ended_at))} {_place(episode.uri, episode.locator)}"
+    outcome = f"\nOutcome: {one_line(episode.outcome, limit=LONGEST_OUTCOME)}" if episode.outcome else ""
+    return fence(attribution, episode.title + outcome)
 
 
-def _memory(memory: Memory) -> str:
+def _source_of(memory: Memory) -> str:
     cited = memory.evidence[0]
-    return f"{_quoted(memory.statement)} " + _facts(
-        f"claimed by {memory.speaker or 'someone'}" if memory.attributed else memory.speaker,
-        f"{memory.last_said:%Y-%m-%d}",
-        "unreviewed" if memory.lifecycle == t.Lifecycle.CANDIDATE else None,
-        f"from {memory.authority} output" if memory.authority in (t.Authority.TOOL, t.Authority.WEB) else None,
-        memory.caution,
-        _place(cited.uri, cited.locator),
-    )
+    return f"[{join_facts(cited.title)}]" if cited.uri.startswith(t.MANAGED) else _place(cited.uri, cited.locator)
 
 
-def _place(uri: str, locator: Locator) -> str | None:
-    return None if uri.startswith(t.MANAGED) else f"{name_of(uri)}, {describe(locator)}"
-
-
-def _facts(*facts: str | None) -> str:
-    return f"({one_line(', '.join(filter(None, facts)), limit=LONGEST_LINE)})"
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(one_line(text, limit=LONGEST_LINE), ensure_ascii=False)
+def _place(uri: str, locator: Locator) -> str:
+    return f"[{join_facts(name_of(uri), describe(locator))}]"

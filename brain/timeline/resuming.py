@@ -1,6 +1,7 @@
 """Where things stand, for someone who comes back to work.
 
 The sections take turns at the budget, newest first, so that a long list of decisions cannot crowd out the open work.
+In each, what is from the caller's project comes before the rest.
 """
 
 from collections.abc import Collection
@@ -22,6 +23,7 @@ from brain.memory.review.conflicts import open_conflicts
 from brain.memory.views import Memory, citations_in, describe_memories
 from brain.messages import Request, SpaceFilter
 from brain.packs.fitting import count_tokens
+from brain.packs.projects import Project, ProjectFolder, find_project
 from brain.packs.views import Tokens
 from brain.store import tables as t
 from brain.timeline.briefing import Briefing, render
@@ -35,6 +37,7 @@ MOST_NEXT_STEPS = 5
 class Return(Request):
     space: SpaceFilter = None
     tokens: int = Field(1000, ge=100, le=50_000, description="The most that `text` may take.")
+    project: ProjectFolder = None
 
 
 class Resumption(Briefing):
@@ -49,7 +52,7 @@ def resume(caller: Caller, request: Return) -> Resumption:
     """The current state, recent decisions, open work, constraints and next steps, within a budget."""
     with reading(caller, request.space) as view:
         quoter = Quoter(view)
-        offered = _gather(view, quoter)
+        offered = _gather(view, quoter, find_project(view, request.project))
         chosen = _fit(offered, request.tokens)
         record_served(view, "resume", citations_in(chosen.memories()))
         cursor = Cursor.at(view, request.space)
@@ -62,11 +65,11 @@ def resume(caller: Caller, request: Return) -> Resumption:
     )
 
 
-def _gather(view: View, quoter: Quoter) -> Briefing:
-    episodes = _latest_episodes(view, quoter)
-    tasks = _latest(view, quoter, [MemoryType.TASK, MemoryType.QUESTION])
-    decisions = _latest(view, quoter, [MemoryType.DECISION])
-    constraints = _latest(view, quoter, [MemoryType.CONSTRAINT])
+def _gather(view: View, quoter: Quoter, project: Project) -> Briefing:
+    episodes = _latest_episodes(view, quoter, project)
+    tasks = _latest(view, quoter, project, [MemoryType.TASK, MemoryType.QUESTION])
+    decisions = _latest(view, quoter, project, [MemoryType.DECISION])
+    constraints = _latest(view, quoter, project, [MemoryType.CONSTRAINT])
     conflicts = open_conflicts(view, quoter, about=[each.id for each in decisions + constraints], lifecycles=t.LIVE)
     disputed = {side.id for conflict in conflicts for side in conflict.memories}
     steps = [each for each in tasks if episodes and _was_left_by(episodes[0], each)][:MOST_NEXT_STEPS]
@@ -84,13 +87,14 @@ def _was_left_by(episode: Episode, task: Memory) -> bool:
     return task.type == MemoryType.TASK and any(each.artifact_id == episode.artifact_id for each in task.evidence)
 
 
-def _latest_episodes(view: View, quoter: Quoter) -> list[Episode]:
+def _latest_episodes(view: View, quoter: Quoter, project: Project) -> list[Episode]:
     time = func.coalesce(t.Episode.ended_at, t.Artifact.time)
-    newest = episodes_of(view).order_by(time.desc().nulls_last(), t.Artifact.uri, t.Episode.first.desc())
+    own_first = episodes_of(view).order_by(project.holds(t.Episode.part_id).desc())
+    newest = own_first.order_by(time.desc().nulls_last(), t.Artifact.uri, t.Episode.first.desc())
     return describe_episodes(view, quoter, view.db.scalars(newest.limit(2 * MOST_EPISODES)).all())[:MOST_EPISODES]
 
 
-def _latest(view: View, quoter: Quoter, types: Collection[MemoryType]) -> list[Memory]:
+def _latest(view: View, quoter: Quoter, project: Project, types: Collection[MemoryType]) -> list[Memory]:
     """The same statement in two spaces is given once."""
     said = t.Assertion
     query = (
@@ -99,6 +103,7 @@ def _latest(view: View, quoter: Quoter, types: Collection[MemoryType]) -> list[M
         .where(view.permits(said), t.Memory.lifecycle.in_(t.LIVE), said.type.in_(types), said.passage_id.is_not(None))
         .group_by(said.memory_id)
         .having(func.count(said.closed_by) == 0)
+        .order_by(func.bool_or(project.holds(said.part_id)).desc())
         .order_by(func.max(said.time).desc(), func.max(said.confidence).desc(), func.min(said.statement))
     )
     rows = memories_by_id(view, view.db.scalars(query.limit(MOST_PER_SECTION)))

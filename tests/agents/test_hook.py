@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from sqlalchemy import select
 
-from brain.agents.hook import Hook, is_a_request
+from brain.agents.hook import Hook, is_a_request, project_root
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from tests.harness import BRAIN
@@ -53,6 +53,24 @@ def test_a_session_starts_with_the_resume_pack_if_there_is_one(brain):
     answer = json.loads(start("/acme"))["hookSpecificOutput"]
     assert (answer["hookEventName"], RULE in answer["additionalContext"]) == ("SessionStart", True)
     assert start("/board") == ""
+
+
+@pytest.mark.parametrize("name", ["UserPromptSubmit", "SessionStart"])
+def test_the_repository_that_the_agent_is_in_comes_first(brain, name):
+    rules = {"shop": "We decided that refunds are paid in vouchers.", "blog": "We decided that refunds need a receipt."}
+    for project, rule in rules.items():
+        brain.write(f"{project}/docs/refunds.md", rule)
+        (brain.folder / project / ".git").mkdir()
+    brain.load(brain.folder)
+    for own, other in (("shop", "blog"), ("blog", "shop")):
+        event = {"hook_event_name": name, "cwd": str(brain.folder / own / "src"), "prompt": "what about refunds?"}
+        text = Hook(None, tokens=800, seconds=60).answer(json.dumps(event).encode)
+        assert text.index(rules[own]) < text.index(rules[other])
+
+
+def test_a_repository_of_dotfiles_is_not_the_project(user):
+    (user / ".git").mkdir()
+    assert project_root(user / "notes") == user / "notes"
 
 
 @pytest.mark.parametrize("event", [PROMPT, "{not json"])

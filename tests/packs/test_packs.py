@@ -8,6 +8,7 @@ from brain.demo.company import QUESTION, write_company
 from brain.errors import NotFound
 from brain.packs.fitting import count_tokens
 from tests.harness import MARCH, quotes
+from tests.packs.reading import outside_fences
 
 
 @pytest.fixture
@@ -17,18 +18,15 @@ def company(brain):
     return brain
 
 
-def outside_fences(text):
-    return re.sub(r"(?ms)^(`{3,})\n.*?^\1$", "", text)
-
-
 def test_a_pack_opens_with_what_was_decided_and_every_mark_resolves(company):
     pack = company.pack(QUESTION)
     text = pack["text"]
-    assert text.index("## Decisions") < text.index("## Open work") < text.index("## Evidence")
+    assert text.index("invoices must be replayed") < text.index("backfill") < text.index("## Evidence")
     assert "invoices must be replayed" in pack["memories"][0]["statement"]
     assert any("$4,200" in quote for quote in quotes(pack["evidence"]))
     assert "Tuesday" not in text
     defined = set(re.findall(r"(?m)^(?:- )?\[(\d+)] \S+\.\w+, (?:page|line|\w+!)", text))
+    assert defined
     assert defined == set(re.findall(r"\[(\d+)]", text))
     assert company.pack(QUESTION) | {"id": pack["id"]} == pack
 
@@ -92,7 +90,7 @@ def test_source_text_stays_inside_its_quote(brain):
 def test_a_log_that_quotes_a_pack_adds_nothing(company):
     before = company.owner.get("/memories")["memories"]
     company.load(company.log("later.jsonl", ("Ana", f"Look:\n{company.pack(QUESTION)['text']}")))
-    assert company.owner.get("/memories")["memories"] == before
+    assert company.owner.get("/memories")["memories"] == before != []
 
 
 def test_a_pack_warns_of_pending_sources(brain):
@@ -151,7 +149,8 @@ def test_as_of_a_memory_is_not_yet_done_or_superseded(brain):
         brain.pack(task, as_of=MARCH + timedelta(minutes=1))
         for task in ("is the backfill done?", "how long do refunds take?")
     )
-    assert '## Open work\n- "The backfill is not done."' in backfill["text"]
+    assert "2026-03-04 [1]\n```\nThe backfill is not done.\n```" in backfill["text"]
+    assert "since done" not in backfill["text"]
     assert [(each["id"], each["until"]) for each in refunds["memories"]] == [(rule["id"], None)]
     assert "superseded" not in json.dumps(refunds)
     assert "since done" in brain.pack("is the backfill done?", as_of=MARCH + timedelta(minutes=2))["text"]

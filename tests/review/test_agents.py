@@ -123,7 +123,7 @@ def test_profiles_label_a_space_and_report_drift_from_a_pin(brain):
     assert profile(dry_run=True) == ("correspondence", None, False)
     assert "claimed" not in brain.pack(REFUNDS)["text"]
     refresh_profiles()
-    assert 'Ana claimed: "We decided that the refund' in brain.pack(REFUNDS)["text"]
+    assert "## Still unreviewed\n- Ana claimed: " in brain.pack(REFUNDS)["text"]
     assert profile() == ("correspondence", 1, False)
     review(brain.owner, "approve", *inbox(brain.owner))
     assert profile() == ("canonical", 2, False)

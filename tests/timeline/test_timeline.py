@@ -26,7 +26,7 @@ def test_resume_briefs_within_a_budget(company):
     sections = [statements(full[name]) for name in ("decisions", "constraints", "open_work", "next_steps")]
     assert sections == [[TUESDAY, KAFKA], [CARDS], [BACKFILL], [RUNBOOK]]
     assert full["state"][0]["uri"].endswith("releases.jsonl")
-    assert f'## Next steps\n- "{RUNBOOK}" (Ana, 2026-04-03, unreviewed, releases.jsonl, line 2)' in full["text"]
+    assert f"left open by the latest session [releases.jsonl, line 2]\n```\n{RUNBOOK}\n```" in full["text"]
     assert company.cli("resume", "--space", "/acme").stdout == full["text"] + "\n"
 
     brief = company.owner.post("/resume", space="/acme", tokens=150)

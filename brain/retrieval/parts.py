@@ -1,0 +1,21 @@
+"""Rank some parts by themselves, so that better matches elsewhere cannot crowd theirs out."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement
+
+from brain.access.transactions import View
+from brain.store import tables as t
+from brain.store.postgres import among
+
+
+@dataclass(kw_only=True)
+class _PartsView(View):
+    parts: frozenset[int]
+
+    def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
+        return super().permits(table) & among(getattr(table, "part_id", t.Part.id), self.parts)
+
+
+def only_parts(view: View, parts: frozenset[int]) -> View:
+    return _PartsView(**vars(view), parts=parts)
