@@ -7,12 +7,10 @@ from typing import Any, TypeVar
 from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server import Server
-from pydantic import BaseModel
 
 from brain.access.caller import Caller
 from brain.errors import BrainError, Forbidden, NotFound
 from brain.mcp import prompts, resources
-from brain.mcp.arguments import validated
 from brain.mcp.protocol import Context, failure, new_server
 from brain.mcp.tool import Tool
 from brain.mcp.tools import TOOLS
@@ -71,27 +69,21 @@ async def _list_tools(context: Context, _: types.PaginatedRequestParams | None) 
 
 async def _call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
     try:
-        reply = await _answering(_run)(context, call)
+        return await _answering(_run)(context, call)
     except MCPError as error:
         return failure(error.message)
-    text = getattr(reply, "text", None) or reply.model_dump_json(exclude_none=True)
-    return types.CallToolResult(
-        content=[types.TextContent(text=text)], structured_content=reply.model_dump(mode="json")
-    )
 
 
-def _run(caller: Caller, call: types.CallToolRequestParams) -> BaseModel:
+def _run(caller: Caller, call: types.CallToolRequestParams) -> types.CallToolResult:
     if (tool := next((tool for tool in TOOLS if tool.name == call.name), None)) is None:
         raise NotFound(f"there is no tool {call.name!r}")
     if tool.action not in caller.actions:  # a client can call a tool that it was not shown
         raise Forbidden(f"this token may not {tool.action}")
-    return tool.use_case(caller, validated(tool.request, call.arguments or {}))
+    return tool.call(caller, call.arguments or {})
 
 
 def _describe(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
         read_only_hint=tool.action == Action.READ, destructive_hint=tool.action == Action.REVIEW, open_world_hint=False
     )
-    return types.Tool(
-        name=tool.name, description=tool.description, input_schema=tool.request.model_json_schema(), annotations=hints
-    )
+    return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints)

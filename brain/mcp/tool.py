@@ -1,19 +1,23 @@
-"""A use case as a tool. It takes the same arguments as its HTTP call."""
+"""A use case as a tool. It takes the same arguments as its HTTP call, and always a budget in `tokens`."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from mcp import types
 from pydantic import BaseModel
 
+from brain.access.caller import Caller
+from brain.mcp.arguments import validated
+from brain.mcp.results import Budget, json_result, text_result
 from policies.facts import Action
 
 
 @dataclass(frozen=True, slots=True)
 class Tool:
     name: str
-    use_case: Callable[..., BaseModel]
+    use_case: Callable[..., Any]
     description: str
     action: Action = Action.READ
 
@@ -21,3 +25,24 @@ class Tool:
     def request(self) -> type[BaseModel]:
         annotation: Any = inspect.signature(self.use_case).parameters["request"].annotation
         return annotation  # type: ignore[no-any-return]
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        schema = self.request.model_json_schema()
+        return schema | {"properties": schema["properties"] | Budget.model_json_schema()["properties"]}
+
+    def call(self, caller: Caller, arguments: Mapping[str, object]) -> types.CallToolResult:
+        own = dict(arguments)
+        budget = validated(Budget, {"tokens": own.pop("tokens")} if "tokens" in own else {})
+        return json_result(self.use_case(caller, validated(self.request, own)), budget.tokens)
+
+
+class PackTool(Tool):
+    """Its use case takes the budget itself, and gives text that fits."""
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        return self.request.model_json_schema()
+
+    def call(self, caller: Caller, arguments: Mapping[str, object]) -> types.CallToolResult:
+        return text_result(self.use_case(caller, validated(self.request, arguments)))

@@ -4,10 +4,10 @@ The best passage goes in first, so that a small budget still holds evidence. The
 budget, then the other passages in order, each with the question that it answers, and episodes if there is room.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from math import ceil
-from typing import Self
+from math import ceil, inf
+from typing import Generic, Self, TypeVar
 
 from brain import inference
 from brain.episodes.views import Episode
@@ -21,6 +21,8 @@ from brain.packs.views import Contents, Omitted
 
 MEMORY_SHARE = 0.35
 BYTES_PER_TOKEN = 4
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,18 +75,29 @@ def count_tokens(text: str) -> int:
     return max(inference.embedder().count_tokens(text), ceil(len(text.encode()) / BYTES_PER_TOKEN))
 
 
-def fit(offered: Material, budget: int) -> Material:
-    chosen = Material()
+@dataclass
+class Fitter(Generic[T]):
+    """Keeps the last thing offered whose rendered text is within the budget."""
 
-    def size(material: Material) -> int:
-        return count_tokens(render(material.contents(offered), abstained=offered.is_empty))
+    chosen: T
+    render: Callable[[T], str]
+    budget: int
 
-    def take(name: str, item: object, limit: float = budget) -> bool:
-        nonlocal chosen
-        larger = replace(chosen, **{name: [*getattr(chosen, name), item]})
-        if fits := size(larger) <= min(limit, budget):
-            chosen = larger
+    @property
+    def used(self) -> int:
+        return count_tokens(self.render(self.chosen))
+
+    def offer(self, candidate: T, limit: float = inf) -> bool:
+        if fits := count_tokens(self.render(candidate)) <= min(limit, self.budget):
+            self.chosen = candidate
         return fits
+
+
+def fit(offered: Material, budget: int) -> Material:
+    fitter = Fitter(Material(), lambda chosen: render(chosen.contents(offered), abstained=offered.is_empty), budget)
+
+    def take(name: str, item: object, limit: float = inf) -> bool:
+        return fitter.offer(replace(fitter.chosen, **{name: [*getattr(fitter.chosen, name), item]}), limit)
 
     def take_finding(finding: Finding) -> bool:
         return take("findings", finding) or bool(finding.question and take("findings", replace(finding, question=None)))
@@ -92,7 +105,7 @@ def fit(offered: Material, budget: int) -> Material:
     for warning in offered.warnings:
         take("warnings", warning)
     rest = offered.findings[1:] if offered.findings and take_finding(offered.findings[0]) else offered.findings
-    share = size(chosen) + MEMORY_SHARE * budget if chosen.findings else budget
+    share = fitter.used + MEMORY_SHARE * budget if fitter.chosen.findings else budget
     for conflict in offered.conflicts:
         take("conflicts", conflict)
     for memory in offered.memories:
@@ -102,9 +115,9 @@ def fit(offered: Material, budget: int) -> Material:
     for finding in rest:
         take_finding(finding)
     for episode in offered.episodes:
-        if episode not in chosen.episodes:
+        if episode not in fitter.chosen.episodes:
             take("episodes", episode)
-    return chosen
+    return fitter.chosen
 
 
 def _evidence(findings: Sequence[Finding]) -> list[Citation]:

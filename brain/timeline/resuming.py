@@ -22,7 +22,7 @@ from brain.memory.lineage import memories_by_id
 from brain.memory.review.conflicts import open_conflicts
 from brain.memory.views import Memory, citations_in, describe_memories
 from brain.messages import Request, SpaceFilter
-from brain.packs.fitting import count_tokens
+from brain.packs.fitting import Fitter, count_tokens
 from brain.packs.projects import Project, ProjectFolder, find_project
 from brain.packs.views import Tokens
 from brain.store import tables as t
@@ -115,10 +115,8 @@ def _latest(view: View, quoter: Quoter, project: Project, types: Collection[Memo
 
 
 def _fit(offered: Briefing, budget: int) -> Briefing:
-    chosen = Briefing()
+    fitter = Fitter(Briefing(), lambda chosen: render(chosen, offered.size - chosen.size), budget)
     for turn in zip_longest(*([(name, item) for item in items] for name, items in offered)):
         for name, item in filter(None, turn):
-            larger = chosen.model_copy(update={name: [*getattr(chosen, name), item]})
-            if count_tokens(render(larger, offered.size - larger.size)) <= budget:
-                chosen = larger
-    return chosen
+            fitter.offer(fitter.chosen.model_copy(update={name: [*getattr(fitter.chosen, name), item]}))
+    return fitter.chosen

@@ -9,7 +9,7 @@ import httpx2
 import mcp
 import pytest
 
-from tests.harness import BRAIN, quotes
+from tests.harness import BRAIN
 
 RULE = "We decided that refunds take 30 days."
 TASK = "how long do refunds take?"
@@ -53,7 +53,6 @@ def test_the_sdk_gets_the_same_pack_over_http(brain, mode):
 
     result, pack = anyio.run(call), brain.pack(TASK)
     assert result.content[0].text == pack["text"]
-    assert result.structured_content | {"id": pack["id"]} == pack
 
 
 def test_stdio_is_read_only_and_leaves_out_private_sources_unless_told(brain):
@@ -62,9 +61,9 @@ def test_stdio_is_read_only_and_leaves_out_private_sources_unless_told(brain):
     tools, result = over_stdio(task=TASK)
     assert {"brain_context", "brain_search", "brain_inspect"} <= {tool.name for tool in tools}
     assert all(tool.annotations.read_only_hint for tool in tools)
-    assert quotes(result.structured_content["evidence"]) == [RULE]
+    assert (RULE in result.content[0].text, "board" in result.content[0].text) == (True, False)
     assert brain.owner.get("/audit", agent="stdio")["entries"][0]["event"] == "pack"
-    assert len(over_stdio("--allow-private", task=TASK)[1].structured_content["evidence"]) == 2
+    assert "board" in over_stdio("--allow-private", task=TASK)[1].content[0].text
 
 
 def test_every_stdout_line_is_json_rpc_even_with_debug_logging(brain):

@@ -44,7 +44,7 @@ def test_two_clients_disagree_and_a_reviewer_settles_it(brain):
             assert sorted(disputed) == [FOURTEEN, THIRTY]
             [conflict] = (await call(reviewer, "brain_review", action="conflicts"))["conflicts"]
             await call(reviewer, "brain_review", action="resolve", conflict=conflict["id"], keep=new["id"], reason="Q2")
-            pack = await call(ana, "brain_context", task=REFUNDS)
+            pack = brain.pack(REFUNDS, tokens[0])
             assert (statements(pack["memories"]), pack["conflicts"], THIRTY in pack["text"]) == ([FOURTEEN], [], False)
             return await call(ana, "brain_explain", id=old["id"]), await call(ben, "brain_explain", id=new["id"])
 

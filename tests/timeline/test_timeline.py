@@ -22,12 +22,16 @@ def company(brain):
 
 
 def test_resume_briefs_within_a_budget(company):
-    full = company.call_tool("brain_resume", space="/acme").structured_content
+    full = company.owner.post("/resume", space="/acme")
     sections = [statements(full[name]) for name in ("decisions", "constraints", "open_work", "next_steps")]
     assert sections == [[TUESDAY, KAFKA], [CARDS], [BACKFILL], [RUNBOOK]]
     assert full["state"][0]["uri"].endswith("releases.jsonl")
     assert f"left open by the latest session [releases.jsonl, line 2]\n```\n{RUNBOOK}\n```" in full["text"]
     assert company.cli("resume", "--space", "/acme").stdout == full["text"] + "\n"
+    assert (
+        company.call_tool("brain_resume", space="/acme").content[0].text
+        == f"{full['text']}\n\nCursor: {full['cursor']}"
+    )
 
     brief = company.owner.post("/resume", space="/acme", tokens=150)
     assert brief["tokens"]["used"] <= 150

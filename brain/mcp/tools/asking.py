@@ -1,14 +1,21 @@
 """Tools that find and read evidence."""
 
+from brain.access.caller import Caller
 from brain.evidence.inspection import inspect as inspect_source
-from brain.mcp.tool import Tool
+from brain.mcp.tool import PackTool, Tool
 from brain.packs.context import context
+from brain.packs.views import ContextRequest
 from brain.retrieval.search import search
 
+
+def context_text(caller: Caller, request: ContextRequest) -> str:
+    return context(caller, request).text
+
+
 TOOLS = [
-    Tool(
+    PackTool(
         "brain_context",
-        context,
+        context_text,
         "Start here. Get the company's decisions, constraints, open work and quoted evidence for a task or question, "
         "with citations, inside a token budget. It abstains when nothing relevant is known.",
     ),
@@ -21,7 +28,7 @@ TOOLS = [
     Tool(
         "brain_inspect",
         inspect_source,
-        "Read a source at a locator. Pass a citation's artifact_id and locator, "
+        "Read a source at a locator. Pass an artifact_id and locator from brain_search or another citation, "
         "or widen the locator to see what is around it.",
     ),
 ]

@@ -1,0 +1,71 @@
+"""A use case's reply as a tool's result. Some clients show the model its text and others its structured content, so
+each is within the budget.
+
+A pack has been fitted already, and is sent as text alone. Any other reply is the same JSON in both parts. If that is
+too long, its lists lose their last items. If one item of each is still too long, its long strings lose their ends.
+"""
+
+import json
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from mcp import types
+from pydantic import BaseModel, Field
+
+from brain.messages import Request
+from brain.packs.fitting import Fitter
+
+MOST_ITEMS = 1000
+SHORTEST_STRING = 200
+CUT = "The call succeeded, but its reply is cut to fit the budget. To read more, raise tokens or lower limit."
+
+Json = dict[str, Any]
+
+
+class Budget(Request):
+    tokens: int = Field(10_000, ge=100, le=50_000, description="The most that the reply may take.")
+
+
+def text_result(text: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)])
+
+
+def json_result(reply: BaseModel, budget: int) -> types.CallToolResult:
+    whole = reply.model_dump(mode="json")
+    fitter: Fitter[Json] = Fitter({"cut": CUT}, partial(json.dumps, ensure_ascii=False), budget)
+    if not fitter.offer(whole):
+        _offer_cuts(fitter, whole)
+    text = types.TextContent(text=fitter.render(fitter.chosen))
+    return types.CallToolResult(content=[text], structured_content=fitter.chosen)
+
+
+def _offer_cuts(fitter: Fitter[Json], whole: Json) -> None:
+    size = len(fitter.render(whole))
+    if _offer_largest(fitter, range(1, MOST_ITEMS), lambda items: _cut(whole, items, size)):
+        return
+    if not _offer_largest(fitter, range(SHORTEST_STRING, size), lambda length: _cut(whole, 1, length)):
+        fitter.offer(_cut(whole, 0, SHORTEST_STRING))
+
+
+def _offer_largest(fitter: Fitter[Json], sizes: Sequence[int], version: Callable[[int], Json]) -> bool:
+    return bisect_left(sizes, True, key=lambda size: not fitter.offer(version(size))) > 0
+
+
+def _cut(whole: Json, items: int, length: int) -> Json:
+    """The cursor is left out, since to follow it would skip what was cut."""
+    shorter: Json = _shorten(whole, items, length)
+    shorter.pop("cursor", None)
+    return {"cut": CUT} | shorter
+
+
+def _shorten(value: object, items: int, length: int) -> Any:
+    match value:
+        case dict():
+            return {name: part if name == "locator" else _shorten(part, items, length) for name, part in value.items()}
+        case list():
+            return [_shorten(item, items, length) for item in value[:items]]
+        case str() if len(value) > length:
+            return f"{value[:length]}…"
+    return value
