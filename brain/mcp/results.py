@@ -1,14 +1,14 @@
 """A use case's reply as a tool's result. Some clients show the model its text and others its structured content, so
 each is within the budget.
 
-A pack has been fitted already, and is sent as text alone. Any other reply is the same JSON in both parts. If that is
-too long, its lists lose their last items. If one item of each is still too long, its long strings lose their ends.
+A pack has been fitted already. Its structured content is its text and a field or two. Any other reply is the same JSON
+in both parts. If that is too long, its lists lose their last items. If one item of each is still too long, its long
+strings lose their ends.
 """
 
 import json
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 from mcp import types
@@ -28,13 +28,17 @@ class Budget(Request):
     tokens: int = Field(10_000, ge=100, le=50_000, description="The most that the reply may take.")
 
 
-def text_result(text: str) -> types.CallToolResult:
-    return types.CallToolResult(content=[types.TextContent(text=text)])
+def as_json(fields: Json) -> str:
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def text_result(text: str, **fields: object) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], structured_content={"text": text, **fields})
 
 
 def json_result(reply: BaseModel, budget: int) -> types.CallToolResult:
     whole = reply.model_dump(mode="json")
-    fitter: Fitter[Json] = Fitter({"cut": CUT}, partial(json.dumps, ensure_ascii=False), budget)
+    fitter: Fitter[Json] = Fitter({"cut": CUT}, as_json, budget)
     if not fitter.offer(whole):
         _offer_cuts(fitter, whole)
     text = types.TextContent(text=fitter.render(fitter.chosen))

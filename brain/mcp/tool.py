@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from brain.access.caller import Caller
 from brain.mcp.arguments import validated
-from brain.mcp.results import Budget, json_result, text_result
+from brain.mcp.results import Budget, json_result
 from policies.facts import Action
 
 
@@ -38,11 +38,12 @@ class Tool:
 
 
 class PackTool(Tool):
-    """Its use case takes the budget itself, and gives text that fits."""
+    """Its use case takes the budget itself, and gives a result that fits."""
 
     @property
     def input_schema(self) -> dict[str, Any]:
         return self.request.model_json_schema()
 
     def call(self, caller: Caller, arguments: Mapping[str, object]) -> types.CallToolResult:
-        return text_result(self.use_case(caller, validated(self.request, arguments)))
+        result: types.CallToolResult = self.use_case(caller, validated(self.request, arguments))
+        return result

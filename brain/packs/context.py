@@ -15,7 +15,7 @@ from brain.ledger.chain import fingerprint
 from brain.ledger.served import record_served
 from brain.memory.views import describe_memories
 from brain.messages import Reply
-from brain.packs.fitting import Finding, Material, count_tokens, fit
+from brain.packs.fitting import Envelope, Finding, Material, count_tokens, fit
 from brain.packs.gathering import gather
 from brain.packs.remembering import arrange
 from brain.packs.rendering import render
@@ -35,10 +35,14 @@ class Kept(Reply):
 
 def context(caller: Caller, request: ContextRequest) -> Pack:
     """A context pack: the decisions, constraints, open work and checked quotes that bear on a task, within a budget."""
+    return build_pack(caller, request)
+
+
+def build_pack(caller: Caller, request: ContextRequest, envelope: Envelope = str) -> Pack:
     with reading(caller, request.space, as_of=request.as_of) as view:
         quoter = Quoter(view)
         offered = gather(view, quoter, request)
-        chosen = fit(offered, request.tokens)
+        chosen = fit(offered, request.tokens, envelope)
         pack = _serve(view, uuid4(), request, chosen, offered)
         kept = Kept(
             passages=[(quote.row.id, finding.score) for finding in chosen.findings for quote in finding.quotes],

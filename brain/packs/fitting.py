@@ -22,6 +22,9 @@ from brain.packs.views import Contents, Omitted
 MEMORY_SHARE = 0.35
 BYTES_PER_TOKEN = 4
 
+Envelope = Callable[[str], str]
+"""Gives a text as it will be sent, for a budget that has to cover more than the text."""
+
 T = TypeVar("T")
 
 
@@ -93,8 +96,11 @@ class Fitter(Generic[T]):
         return fits
 
 
-def fit(offered: Material, budget: int) -> Material:
-    fitter = Fitter(Material(), lambda chosen: render(chosen.contents(offered), abstained=offered.is_empty), budget)
+def fit(offered: Material, budget: int, envelope: Envelope = str) -> Material:
+    def as_sent(chosen: Material) -> str:
+        return envelope(render(chosen.contents(offered), abstained=offered.is_empty))
+
+    fitter = Fitter(Material(), as_sent, budget)
 
     def take(name: str, item: object, limit: float = inf) -> bool:
         return fitter.offer(replace(fitter.chosen, **{name: [*getattr(fitter.chosen, name), item]}), limit)

@@ -22,7 +22,7 @@ from brain.memory.lineage import memories_by_id
 from brain.memory.review.conflicts import open_conflicts
 from brain.memory.views import Memory, citations_in, describe_memories
 from brain.messages import Request, SpaceFilter
-from brain.packs.fitting import Fitter, count_tokens
+from brain.packs.fitting import Envelope, Fitter, count_tokens
 from brain.packs.projects import Project, ProjectFolder, find_project
 from brain.packs.views import Tokens
 from brain.store import tables as t
@@ -50,10 +50,14 @@ class Resumption(Briefing):
 
 def resume(caller: Caller, request: Return) -> Resumption:
     """The current state, recent decisions, open work, constraints and next steps, within a budget."""
+    return build_briefing(caller, request)
+
+
+def build_briefing(caller: Caller, request: Return, envelope: Envelope = str) -> Resumption:
     with reading(caller, request.space) as view:
         quoter = Quoter(view)
         offered = _gather(view, quoter, find_project(view, request.project))
-        chosen = _fit(offered, request.tokens)
+        chosen = _fit(offered, request.tokens, envelope)
         record_served(view, "resume", citations_in(chosen.memories()))
         cursor = Cursor.at(view, request.space)
     refresh(quoter.drifted)
@@ -114,8 +118,8 @@ def _latest(view: View, quoter: Quoter, project: Project, types: Collection[Memo
     return list(first.values())
 
 
-def _fit(offered: Briefing, budget: int) -> Briefing:
-    fitter = Fitter(Briefing(), lambda chosen: render(chosen, offered.size - chosen.size), budget)
+def _fit(offered: Briefing, budget: int, envelope: Envelope) -> Briefing:
+    fitter = Fitter(Briefing(), lambda chosen: envelope(render(chosen, offered.size - chosen.size)), budget)
     for turn in zip_longest(*([(name, item) for item in items] for name, items in offered)):
         for name, item in filter(None, turn):
             fitter.offer(fitter.chosen.model_copy(update={name: [*getattr(fitter.chosen, name), item]}))

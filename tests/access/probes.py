@@ -71,7 +71,7 @@ async def _over_mcp(brain, client, ids, only):
         for tool in (tool for tool in TOOLS if tool.action == Action.READ):
             for fields in (each for each in requests_for(tool.request, ids) if only in str(each)):
                 result = await session.call_tool(tool.name, fields)
-                reply = result.structured_content or {"error" if result.is_error else "text": result.content[0].text}
+                reply = {"error": result.content[0].text} if result.is_error else result.structured_content
                 given[tool.name, "", json.dumps(fields)] = _comparable(reply)
         return given
 

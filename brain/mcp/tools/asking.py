@@ -1,21 +1,25 @@
 """Tools that find and read evidence."""
 
+from mcp.types import CallToolResult
+
 from brain.access.caller import Caller
 from brain.evidence.inspection import inspect as inspect_source
+from brain.mcp.results import as_json, text_result
 from brain.mcp.tool import PackTool, Tool
-from brain.packs.context import context
+from brain.packs.context import build_pack
 from brain.packs.views import ContextRequest
 from brain.retrieval.search import search
 
 
-def context_text(caller: Caller, request: ContextRequest) -> str:
-    return context(caller, request).text
+def context_result(caller: Caller, request: ContextRequest) -> CallToolResult:
+    pack = build_pack(caller, request, lambda text: as_json({"text": text, "abstained": False}))
+    return text_result(pack.text, abstained=pack.abstained)
 
 
 TOOLS = [
     PackTool(
         "brain_context",
-        context_text,
+        context_result,
         "Start here. Get the company's decisions, constraints, open work and quoted evidence for a task or question, "
         "with citations, inside a token budget. It abstains when nothing relevant is known.",
     ),

@@ -1,23 +1,27 @@
 """Tools for claims and time."""
 
+from mcp.types import CallToolResult, TextContent
+
 from brain.access.caller import Caller
+from brain.mcp.results import as_json, text_result
 from brain.mcp.tool import PackTool, Tool
-from brain.packs.fitting import count_tokens
 from brain.timeline.changes import changes
-from brain.timeline.resuming import Return, resume
+from brain.timeline.resuming import Return, build_briefing
 from brain.timeline.travelling import timeline
 from brain.verify.verifying import verify
 
 CURSOR_TOKENS = 100
-FEWEST_TOKENS = 100
 
 
-def resume_text(caller: Caller, request: Return) -> str:
-    """The briefing and its cursor. A budget that cannot hold both gets the briefing."""
-    room = max(request.tokens - CURSOR_TOKENS, FEWEST_TOKENS)
-    briefing = resume(caller, request.model_copy(update={"tokens": room}))
-    text = f"{briefing.text}\n\nCursor: {briefing.cursor}"
-    return text if count_tokens(text) <= request.tokens else briefing.text
+def resume_result(caller: Caller, request: Return) -> CallToolResult:
+    """The briefing and its cursor. A budget that the cursor would fill gets the briefing alone."""
+    has_room = request.tokens >= 2 * CURSOR_TOKENS
+    rest = request.model_copy(update={"tokens": request.tokens - CURSOR_TOKENS * has_room})
+    briefing = build_briefing(caller, rest, lambda text: as_json({"text": text}))
+    if not has_room:
+        return text_result(briefing.text)
+    shown = TextContent(text=f"{briefing.text}\n\nCursor: {briefing.cursor}")
+    return CallToolResult(content=[shown], structured_content={"text": briefing.text, "cursor": briefing.cursor})
 
 
 TOOLS = [
@@ -29,7 +33,7 @@ TOOLS = [
     ),
     PackTool(
         "brain_resume",
-        resume_text,
+        resume_result,
         "Pick up where work left off: the current state, recent decisions, constraints, open work and next steps, "
         "inside a token budget. Keep the cursor for brain_changes.",
     ),
