@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from connectors.cleaning import clean
 from connectors.locators import Locator, Span
 from connectors.secrets import MASK
-from connectors.values import Stored, Value, parse_value
+from connectors.text.values import Stored, Value, parse_value
 
 
 class Kind(StrEnum):

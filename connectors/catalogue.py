@@ -1,8 +1,8 @@
 """Which connectors exist, and which one reads a file.
 
 A suffix names the connector. A `kind` that this connector cannot produce picks another, but only among those that read
-plain text: a PDF is a PDF whatever the user calls it. Built-in connectors are listed rather than imported, so asking
-about a name loads no parser. A plug-in adds suffixes; it never takes one over.
+plain text: a PDF is a PDF whatever the user calls it. Built-in connectors are listed here with their suffixes and
+kinds, so asking about a name loads no parser. A plug-in states its own, and never takes over a built-in suffix.
 """
 
 import logging
@@ -56,25 +56,31 @@ _DATA_SUFFIXES = (
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 _TABLES = ("worksheet", "structured_data")
 
-WORKBOOK = Format("connectors.workbook:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES)
-LEGACY_WORKBOOK = Format("connectors.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES)
-DELIMITED = Format("connectors.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES)
-PDF = Format("connectors.pdf:PdfConnector", (".pdf",), ("document",), version=2)
-JSONL = Format("connectors.jsonl:JsonlConnector", (".jsonl", ".ndjson"), ("conversation", "structured_data"))
-LOG = Format("connectors.jsonl:LogConnector", (), ("conversation",))
-RECORDS = Format("connectors.jsonl:RecordsConnector", (), ("structured_data",))
-MARKDOWN = Format(
-    "connectors.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",), version=2
+WORKBOOK = Format("connectors.tables.xlsx:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES)
+LEGACY_WORKBOOK = Format(
+    "connectors.tables.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES
 )
-TEXT = Format("connectors.text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",))
-WORD = Format("connectors.word:WordConnector", (".docx",), ("document",))
-SLIDES = Format("connectors.slides:SlidesConnector", (".pptx", ".pptm"), ("document",))
-WEB_PAGE = Format("connectors.web_page:WebPageConnector", (".html", ".htm", ".xhtml"), ("document",))
-SOURCE_CODE = Format("connectors.source_code:SourceCodeConnector", (*CODE_SUFFIXES, *_DATA_SUFFIXES), ("document",))
-JSON = Format("connectors.json_file:JsonConnector", (".json",), ("document",))
-JSON_CHAT = Format("connectors.json_file:JsonChatConnector", (), ("conversation",))
-WEBVTT = Format("connectors.chats.webvtt:WebVttConnector", (".vtt",), ("conversation",))
-PICTURE = Format("connectors.picture:PictureConnector", _PICTURE_SUFFIXES, ("document",), version=2)
+DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES)
+PDF = Format("connectors.documents.pdf:PdfConnector", (".pdf",), ("document",), version=2)
+JSONL = Format(
+    "connectors.conversations.jsonl:JsonlConnector", (".jsonl", ".ndjson"), ("conversation", "structured_data")
+)
+LOG = Format("connectors.conversations.jsonl:LogConnector", (), ("conversation",))
+RECORDS = Format("connectors.conversations.jsonl:RecordsConnector", (), ("structured_data",))
+MARKDOWN = Format(
+    "connectors.documents.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",), version=2
+)
+TEXT = Format("connectors.documents.plain_text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",))
+WORD = Format("connectors.documents.word:WordConnector", (".docx",), ("document",))
+SLIDES = Format("connectors.documents.slides:SlidesConnector", (".pptx", ".pptm"), ("document",))
+WEB_PAGE = Format("connectors.documents.web_page:WebPageConnector", (".html", ".htm", ".xhtml"), ("document",))
+SOURCE_CODE = Format(
+    "connectors.documents.source_code:SourceCodeConnector", (*CODE_SUFFIXES, *_DATA_SUFFIXES), ("document",)
+)
+JSON = Format("connectors.conversations.json_file:JsonConnector", (".json",), ("document",))
+JSON_CHAT = Format("connectors.conversations.json_file:JsonChatConnector", (), ("conversation",))
+WEBVTT = Format("connectors.conversations.webvtt:WebVttConnector", (".vtt",), ("conversation",))
+PICTURE = Format("connectors.documents.picture:PictureConnector", _PICTURE_SUFFIXES, ("document",), version=2)
 
 _PLAIN_TEXT = (DELIMITED, JSONL, MARKDOWN, TEXT, WEB_PAGE, SOURCE_CODE, JSON, WEBVTT)
 BUILT_IN = (WORKBOOK, LEGACY_WORKBOOK, PDF, WORD, SLIDES, PICTURE, *_PLAIN_TEXT, LOG, RECORDS, JSON_CHAT)
@@ -83,14 +89,14 @@ _READS_TEXT_AS = {"worksheet": DELIMITED, "structured_data": RECORDS, "conversat
 
 def format_for(name: str, kind: str | None) -> Format | None:
     lowered = name.lower()
-    usual = next((each for each in formats() if lowered.endswith(each.suffixes)), None)
+    usual = next((known for known in formats() if lowered.endswith(known.suffixes)), None)
     if usual is JSONL and kind in JSONL.kinds:
         return _READS_TEXT_AS[kind]  # the user has said which it is, so nothing is left to detect
     if usual is JSON and kind == "conversation":
         return JSON_CHAT
     if kind is None or (usual and (kind in usual.kinds or usual not in _PLAIN_TEXT)):
         return usual
-    return _READS_TEXT_AS.get(kind) or next((each for each in formats() if kind in each.kinds), None)
+    return _READS_TEXT_AS.get(kind) or next((known for known in formats() if kind in known.kinds), None)
 
 
 def reader_for(name: str, kind: str | None) -> str:
@@ -110,7 +116,7 @@ def current_readers() -> list[str]:
 @cache
 def formats() -> tuple[Format, ...]:
     plugins = map(_load, sorted(entry_points(group=ENTRY_POINT), key=lambda entry: entry.name))
-    return (*(each for each in BUILT_IN if each is not PICTURE or has_ocr()), *filter(None, plugins))
+    return (*(known for known in BUILT_IN if known is not PICTURE or has_ocr()), *filter(None, plugins))
 
 
 def has_ocr() -> bool:

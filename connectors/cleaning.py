@@ -2,8 +2,8 @@
 
 import re
 
-from connectors.logs.echoes import without_packs
 from connectors.secrets import mask
+from connectors.text.echoes import without_packs
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 _SEPARATOR = re.compile(r"[\r\x0b\x0c\x1c-\x1f\x85\u2028\u2029]")

@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 def kinds() -> tuple[str, ...]:
     """The built-in artifact types, and those of plug-ins."""
-    return tuple(sorted({kind for each in formats() for kind in each.kinds}))
+    return tuple(sorted({kind for known in formats() for kind in known.kinds}))
 
 
 def kind_of(name: str, kind: str | None = None) -> str | None:

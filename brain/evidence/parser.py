@@ -17,8 +17,8 @@ from brain.evidence.stores.copies import Copy
 from brain.evidence.stores.ranges import BLOCK, first_bytes
 from connectors import registry
 from connectors.base import CannotResume, Item, Passage, Place, Source, Unreadable
+from connectors.conversations.logs.spills import attribute_spill
 from connectors.locators import Span
-from connectors.logs.spills import attribute_spill
 
 BATCH = 200
 WHOLE_FILE = {"files": [1, 1]}

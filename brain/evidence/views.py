@@ -11,7 +11,7 @@ from brain.messages import Reply
 from brain.store import tables as t
 from connectors.base import Role
 from connectors.locators import Locator
-from connectors.values import ValueType
+from connectors.text.values import ValueType
 from policies.facts import Classification
 
 

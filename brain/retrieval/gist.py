@@ -7,7 +7,7 @@ from brain.retrieval.terms import terms_of
 from brain.store import tables as t
 from connectors.base import Passage
 from connectors.blocks import Block, Cell, row_text
-from connectors.values import FIGURES
+from connectors.text.values import FIGURES
 
 FIGURES_SHOWN = 2
 ROW_KEYS = ("range", "rows")

@@ -10,7 +10,7 @@ from brain.episodes.speech import INJECTION
 from brain.retrieval.gist import is_row
 from connectors.base import Passage
 from connectors.blocks import Block, Kind
-from connectors.values import ValueType
+from connectors.text.values import ValueType
 
 LONGEST_STATEMENT = 600
 LONGEST_FRAGMENT = 12

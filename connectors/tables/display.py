@@ -8,7 +8,7 @@ from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlfmt import format_value  # type: ignore[import-untyped]
 
-from connectors.values import Stored
+from connectors.text.values import Stored
 
 # Excel shows these in the reader's own order of day and month. Only the ISO order means the same to everyone.
 _BY_LOCALE = {"mm-dd-yy": "yyyy-mm-dd", "m/d/yy": "yyyy-mm-dd", "m/d/yy h:mm": "yyyy-mm-dd h:mm"}

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from connectors.values import Stored
+from connectors.text.values import Stored
 
 NOT_CALCULATED = "(not calculated)"
 

@@ -21,7 +21,7 @@ from connectors.secrets.cells import is_secret_label
 from connectors.tables.grid import Kind, Row
 from connectors.tables.headers import header_rows, labels_by_column, starts_another_table
 from connectors.tables.lanes import lane_starts, within
-from connectors.tables.outline import Outline
+from connectors.tables.row_groups import RowGroups
 
 LOOK_AHEAD = 24
 MAX_TITLES = 4
@@ -77,7 +77,7 @@ def _windows(rows: Iterable[Row]) -> Iterator[deque[Row]]:
 class _Lane:
     def __init__(self) -> None:
         self._table: Layout | None = None
-        self._outline = Outline(1)
+        self._groups = RowGroups(1)
         self._left = 1
         self._last_data: Row | None = None
         self._captions: list[Row] = []
@@ -112,7 +112,7 @@ class _Lane:
         if self._table and self._is_secret(rows, self._table):
             return self._data(row, self._table)
         if self._table and self._is_section(rows, self._table):
-            self._outline.open_section(row.cells[0])
+            self._groups.open_section(row.cells[0])
             return Entry(row, Layout())  # under the table's title it would outrank the rows that hold the answers
         if self._table and self._is_sparse_data(rows, self._table):
             return self._data(row, self._table)
@@ -122,7 +122,7 @@ class _Lane:
         header = header_rows(rows)
         if not header or self._table is None or not self._table.header:
             return header
-        titled = after_caption and not self._outline.has_sections
+        titled = after_caption and not self._groups.has_sections
         if self._last_data is None:
             is_new = rows[0].after_gap and (after_caption or header[-1].right > max(self._table.labels))
         else:
@@ -137,13 +137,13 @@ class _Lane:
             titles = list(self._table.titles)
         self._table = Layout(titles, header, labels_by_column(header))
         self._left = min(row.left for row in rows[: len(header) + 1])
-        self._outline = Outline(self._left)
+        self._groups = RowGroups(self._left)
         self._last_data, self._captions, self._interrupted = None, [], False
         return self._table
 
     def _data(self, row: Row, table: Layout) -> Entry:
         self._last_data, self._captions, self._interrupted = row, [], False
-        return Entry(row, table, is_data=True, parents=self._outline.place(row))
+        return Entry(row, table, is_data=True, parents=self._groups.place(row))
 
     def _caption(self, rows: Sequence[Row]) -> Entry:
         row = rows[0]
@@ -180,7 +180,7 @@ class _Lane:
         set_apart = label.bold or label.is_merged or rows[0].after_gap or first.cells[0].indent > label.indent
         in_report = bool(table.titles) or len(table.header) > 1
         figures = 2 * sum(cell.kind is not Kind.WORDS for cell in first.cells) >= len(first.cells)
-        return set_apart or label.text.endswith(":") or self._outline.has_sections or (in_report and figures)
+        return set_apart or label.text.endswith(":") or self._groups.has_sections or (in_report and figures)
 
     def _is_sparse_data(self, rows: Sequence[Row], table: Layout) -> bool:
         row, only = rows[0], rows[0].cells[0]

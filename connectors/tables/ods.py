@@ -8,10 +8,10 @@ from zipfile import ZipFile
 from defusedxml.ElementTree import fromstring  # type: ignore[import-untyped]
 
 from connectors.base import Unreadable
-from connectors.dates import parse_time
 from connectors.tables.grid import NOT_CALCULATED, Cell, Line, Merge, cell
 from connectors.tables.sheets import Book, Grid, Sheet, check_size
-from connectors.values import Stored
+from connectors.text.dates import parse_time
+from connectors.text.values import Stored
 
 _OFFICE, _STYLE, _TABLE, _TEXT = (
     f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "table", "text")
@@ -30,13 +30,11 @@ def open_ods(archive: ZipFile) -> Book:
         for style in root.iter(f"{_STYLE}style")
         if style.find(f"{_STYLE}table-properties[@{_TABLE}display='false']") is not None
     }
-    tables = root.iterfind(f"{_OFFICE}body/{_OFFICE}spreadsheet/{_TABLE}table")
-    return Book(
-        [
-            Sheet(t.attrib[f"{_TABLE}name"], t.get(f"{_TABLE}style-name", "") in hidden, partial(_grid, t))
-            for t in tables
-        ]
-    )
+    sheets = []
+    for table in root.iterfind(f"{_OFFICE}body/{_OFFICE}spreadsheet/{_TABLE}table"):
+        is_hidden = table.get(f"{_TABLE}style-name", "") in hidden
+        sheets.append(Sheet(table.attrib[f"{_TABLE}name"], is_hidden, partial(_grid, table)))
+    return Book(sheets)
 
 
 def _grid(table: Element) -> Grid:

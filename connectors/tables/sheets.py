@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 from connectors.base import About, Connector, Item, Note, Place, Section, Source, Unreadable
 from connectors.locators import Locator, Span
 from connectors.tables.grid import Line, Merge, Row, visible_rows
-from connectors.tables.passages import row_sections
+from connectors.tables.rows import row_sections
 
 MAX_CELLS = 50_000_000
 
@@ -41,8 +41,6 @@ class Book:
 
 class SheetsConnector(Connector):
     """A format made of sheets has only to open them."""
-
-    kinds = ("worksheet", "structured_data")
 
     @abstractmethod
     def open(self, source: Source) -> AbstractContextManager[Book]:

@@ -11,7 +11,7 @@ from openpyxl.packaging.relationship import get_dependents
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from connectors.base import Unreadable
-from connectors.tables.display import display
+from connectors.tables.display import display, exact
 from connectors.tables.grid import Line, Merge, cell
 from connectors.tables.sheets import Book, Grid, Sheet, check_size
 
@@ -25,13 +25,12 @@ def open_xlsb(data: bytes, archive: ZipFile) -> Book:
         book = CalamineWorkbook.from_filelike(BytesIO(data))
     except CalamineError as error:
         raise Unreadable("the workbook is damaged") from error
-    return Book(
-        [
-            Sheet(each.name, each.visible != SheetVisibleEnum.Visible, partial(_grid, book, each.name, archive, member))
-            for each, member in zip(book.sheets_metadata, _members(archive), strict=True)
-            if each.typ == SheetTypeEnum.WorkSheet
-        ]
-    )
+    sheets = []
+    for sheet, member in zip(book.sheets_metadata, _members(archive), strict=True):
+        if sheet.typ == SheetTypeEnum.WorkSheet:
+            load = partial(_grid, book, sheet.name, archive, member)
+            sheets.append(Sheet(sheet.name, sheet.visible != SheetVisibleEnum.Visible, load))
+    return Book(sheets)
 
 
 def _members(archive: ZipFile) -> Iterator[str]:
@@ -72,7 +71,8 @@ def _lines(book: CalamineWorkbook, name: str, hidden_rows: set[int]) -> Iterator
     sheet: Any = book.get_sheet_by_name(name, load_merged_cells=False)
     top, left = sheet.start or (0, 0)
     for number, values in enumerate(sheet.to_python(preserve_errors=True), top + 1):
-        cells = (cell(column, display(getattr(v, "value", v))) for column, v in enumerate(values, left + 1))
+        plain = (getattr(value, "value", value) for value in values)  # an error holds its text
+        cells = (cell(column, display(value), stored=exact(value)) for column, value in enumerate(plain, left + 1))
         yield Line(number, list(filter(None, cells)), number in hidden_rows)
 
 

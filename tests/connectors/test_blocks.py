@@ -16,7 +16,7 @@ from connectors import registry
 from connectors.base import Passage
 from connectors.blocks import Kind
 from connectors.locators import Span
-from connectors.values import parse_value
+from connectors.text.values import parse_value
 from tests.connectors.fake_secrets import TOKEN
 from tests.connectors.reading import Reading, read
 from tests.connectors.sheets import saved, source, workbook

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from connectors import catalogue, registry
-from connectors.base import Source, Unreadable
+from connectors.base import Connector, Section, Source, Unreadable
+from connectors.chunking import chunk
 from tests.connectors.fake_secrets import TOKEN
 from tests.connectors.reading import jsonl, read
 
@@ -77,9 +78,8 @@ def test_kind_of(name, override, kind):
 
 
 @pytest.mark.parametrize("listed", catalogue.BUILT_IN, ids=lambda listed: listed.target)
-def test_the_catalogue_matches_the_connectors(listed):
-    connector = listed.connector()
-    assert (connector.suffixes, connector.kinds) == (listed.suffixes, listed.kinds)
+def test_the_catalogue_names_connectors(listed):
+    assert isinstance(listed.connector(), Connector)
     assert set(listed.kinds) <= set(registry.KINDS)
 
 
@@ -137,8 +137,12 @@ def test_a_crash_is_reported_without_the_files_text(plugins, content, cause):
 
 def test_the_documented_connector_works_and_every_suffix_is_documented():
     manual = (Path(__file__).parents[2] / "docs/formats.md").read_text(encoding="utf-8")
-    example = {}
-    exec(manual.partition("```python")[2].partition("```")[0], example)
-    passages = example["Cards"]().read(Source("a.cards", io.BytesIO(b"One\n%\nTwo")))
-    assert [(each.locator, each.text) for each in passages] == [({"cards": [1, 1]}, "One"), ({"cards": [2, 2]}, "Two")]
+    _, *examples = manual.split("```python")
+    assert len(examples) == 2
+    for example in examples:
+        exec(example.partition("```")[0], names := {})
+        items = names["Cards"]().read(Source("a.cards", io.BytesIO(b"One\n%\nTwo")))
+        passages = [passage for item in items for passage in (chunk(item) if isinstance(item, Section) else [item])]
+        found = [(passage.locator, passage.text) for passage in passages]
+        assert found == [({"cards": [1, 1]}, "One"), ({"cards": [2, 2]}, "Two")]
     assert [suffix for each in catalogue.BUILT_IN for suffix in each.suffixes if f"`{suffix}`" not in manual] == []

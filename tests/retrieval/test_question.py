@@ -2,7 +2,7 @@ import pytest
 
 from brain.retrieval.question import period_in, related_phrases
 from brain.retrieval.terms import terms_of
-from connectors.pdf_headings import page_heading
+from connectors.documents.pdf_headings import page_heading
 
 
 @pytest.mark.parametrize(

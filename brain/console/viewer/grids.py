@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from connectors.base import Passage
 from connectors.blocks import Kind
 from connectors.locators import Span
-from connectors.values import FIGURES
+from connectors.text.values import FIGURES
 
 
 @dataclass(frozen=True, slots=True)

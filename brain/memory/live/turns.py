@@ -23,7 +23,7 @@ from brain.messages import Reply
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import Passage, Role, Turn
-from connectors.logs.echoes import is_our_output, without_packs
+from connectors.text.echoes import is_our_output, without_packs
 from policies.facts import Action
 
 CONTEXT_TURNS = 4

@@ -15,9 +15,9 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from brain.operations.notes.note import Labels, Note
-from connectors import sections
 from connectors.base import Source
-from connectors.markdown import body_start
+from connectors.documents import sections
+from connectors.documents.markdown import body_start
 
 LABEL_WORDS = 3
 

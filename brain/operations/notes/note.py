@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from connectors.cleaning import clean, one_line
-from connectors.dates import parse_time
+from connectors.text.dates import parse_time
 
 MOST_TAGS = 20
 TIME_FIELDS = ("date", "time", "timestamp", "updated", "updated_at", "created", "created_at")

@@ -1,1 +1,0 @@
-"""Conversations that other programs export: meetings, channels and chats."""

@@ -1,0 +1,1 @@
+"""Formats that are read from top to bottom: prose, pages, slides, code and pictures."""

@@ -1,0 +1,115 @@
+"""Turn the rows of any table into blocks with typed cells."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+from connectors.base import Section
+from connectors.blocks import Block, Cell, Kind, Table, masked_labels, row_text
+from connectors.cleaning import clean, one_line
+from connectors.locators import Locator, Span, covering
+from connectors.secrets import MASK
+from connectors.tables import grid
+from connectors.tables.layout import Entry, Layout, entries
+from connectors.tables.masking import masked_data, masked_pairs
+
+MAX_TITLE = 400
+MAX_HEADERS = 300
+MAX_SPAN = 1000
+
+Locate = Callable[[grid.Row], Locator]
+
+
+class EmbeddedTable:
+    """A table inside a document. Rows and columns count from 1, and cells are added in reading order."""
+
+    def __init__(self) -> None:
+        self._rows: defaultdict[int, list[grid.Cell]] = defaultdict(list)
+        self._merges: list[grid.Merge] = []
+
+    def add(self, row: int, column: int, text: str, *, height: int = 1, width: int = 1, bold: bool = False) -> None:
+        self._rows[row].extend(filter(None, [grid.cell(column, text.strip(), bold=bold)]))
+        if height > 1 or width > 1:
+            self._merges.append(grid.Merge(row, column, row + height - 1, column + min(width, MAX_SPAN) - 1))
+
+    def blocks(self, locator: Locator | None = None) -> list[Block]:
+        """Its rows, which the document has yet to clean."""
+        lines = (grid.Line(number, cells) for number, cells in self._rows.items())
+        return [block for _, block in row_blocks(grid.visible_rows(lines, self._merges), lambda row: locator or {})]
+
+
+def row_sections(
+    rows: Iterable[grid.Row],
+    locate: Locate,
+    *,
+    part: str = "",
+    name: str = "",
+    hidden_columns: Set[int] = frozenset(),
+    wanted: Sequence[Span] | None = None,
+) -> Iterator[Section]:
+    """A section for each row of a sheet. `name` leads every caption. `wanted` picks the rows."""
+    for entry, block in row_blocks(rows, locate, hidden_columns, wanted):
+        path, caption = _caption(entry.table, name, with_headers=entry.is_data)
+        yield Section([block.masked_as(clean(block.text))._replace(path=path)], caption=caption, part=part)
+
+
+def row_blocks(
+    rows: Iterable[grid.Row],
+    locate: Locate,
+    hidden_columns: Set[int] = frozenset(),
+    wanted: Sequence[Span] | None = None,
+) -> Iterator[tuple[Entry, Block]]:
+    """Only what the table says is secret has been masked in them."""
+    last = None if wanted is None else max((span.last for span in wanted), default=0)
+    tables: WeakKeyDictionary[Layout, Table] = WeakKeyDictionary()
+    for entry in entries(masked_pairs(rows), hidden_columns):
+        row, layout = entry.row, entry.table
+        if last is not None and row.number > last:
+            return
+        is_header = bool(layout.header) and row.number <= layout.header[-1].number
+        if (entry.is_data or is_header) and layout not in tables:
+            tables[layout] = _table(layout, locate, row)
+        if wanted is not None and not any(span.first <= row.number <= span.last for span in wanted):
+            continue
+        if entry.is_data:
+            yield entry, _data_row(entry, locate(row), tables[layout])
+        else:
+            kind = Kind.HEADER_ROW if is_header else Kind.CAPTION
+            yield entry, _other_row(kind, row, locate(row), tables.get(layout))
+
+
+def _table(layout: Layout, locate: Locate, first: grid.Row) -> Table:
+    locators = [locate(row) for row in layout.header or [first]]
+    shown = "\n".join(clean(_other_row(Kind.HEADER_ROW, row, {}, None).text) for row in layout.header)
+    columns = tuple((column, masked_labels(labels, shown)) for column, labels in layout.labels.items())
+    return Table(covering(locators) if locators[0] else {}, columns)
+
+
+def _data_row(entry: Entry, locator: Locator, table: Table) -> Block:
+    labels = entry.table.labels
+    found = masked_data(entry.row, labels).cells
+    cells = tuple(
+        Cell(cell.left, cell.right, cell.text, labels.get(cell.left, ()), None if cell.text == MASK else cell.stored)
+        for cell in found
+    )
+    written = cells
+    if not labels and len(cells) == 2 and found[0].kind is not grid.Kind.NUMBER:
+        written = (cells[1]._replace(header=(cells[0].text,)),)  # a name and its value
+    parents = tuple(entry.parents)
+    return Block(Kind.DATA_ROW, locator, row_text(written, parents), cells=cells, parents=parents, table=table)
+
+
+def _other_row(kind: Kind, row: grid.Row, locator: Locator, table: Table | None) -> Block:
+    cells = tuple(Cell(cell.left, cell.right, cell.text) for cell in row.cells if not cell.carried)
+    return Block(kind, locator, row_text(cells), cells=cells, table=table)
+
+
+@lru_cache(maxsize=16)
+def _caption(layout: Layout, name: str, *, with_headers: bool) -> tuple[tuple[str, ...], str]:
+    """The table's titles, and the line that shows them with its headers."""
+    titles = list(dict.fromkeys(filter(None, [name, *layout.titles])))
+    headers = dict.fromkeys(label for labels in layout.labels.values() for label in labels) if with_headers else {}
+    title = one_line(" · ".join(titles), MAX_TITLE)
+    caption = " · ".join(filter(None, [title, one_line(" | ".join(headers), MAX_HEADERS)]))
+    return tuple(titles) if all(part in title for part in titles) else (title,), caption

@@ -1,0 +1,186 @@
+"""Excel workbooks, through openpyxl.
+
+Its read-only sheets do not tell of hidden rows, merged ranges or formulas without a result, and they trust the
+`<dimension>` tag. So openpyxl reads the package and its styles, and the rows and their strings are streamed from the
+XML. Merged ranges are stored after the rows, and are picked out of the bytes beforehand, at a small share of the cost.
+"""
+
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import chain, islice
+from string import digits
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, XMLPullParser, iterparse
+from zipfile import ZipFile
+
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.styles.stylesheet import Stylesheet
+from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, from_ISO8601
+from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS, SHEET_MAIN_NS
+from openpyxl.xml.functions import fromstring
+
+from connectors.base import Source, Unreadable
+from connectors.office import DAMAGE, checked, xml_chunks
+from connectors.tables.display import display, exact
+from connectors.tables.grid import NOT_CALCULATED, Cell, Line, Merge, cell
+from connectors.tables.sheets import Book, Grid, Sheet, SheetsConnector
+
+_LAST_COLUMN = 16_384
+_TRUE = ("1", "true")
+_NS = f"{{{SHEET_MAIN_NS}}}"
+_DATA_TAG, _COL_TAG, _ROW_TAG, _CELL_TAG = f"{_NS}sheetData", f"{_NS}col", f"{_NS}row", f"{_NS}c"
+_VALUE_TAG, _FORMULA_TAG, _INLINE_TAG = f"{_NS}v", f"{_NS}f", f"{_NS}is"
+_STRING_TAG, _RUN_TAG, _TEXT_TAG = f"{_NS}si", f"{_NS}r", f"{_NS}t"
+_PARSERS: dict[str, Callable[[str], object]] = {
+    "n": lambda text: int(text) if text.lstrip("-").isdecimal() else float(text),
+    "b": _TRUE.__contains__,
+    "d": from_ISO8601,
+}
+_MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d+):([A-Z]{1,3}\d+)["']""")
+_PLACEHOLDER_TITLE = re.compile(r"(untitled( spreadsheet)?|(work)?book|sheet|title)? ?\d*", re.IGNORECASE)
+
+
+class WorkbookConnector(SheetsConnector):
+    @contextmanager
+    def open(self, source: Source) -> Iterator[Book]:
+        try:
+            reader = ExcelReader(checked(source.stream), read_only=True, data_only=True, keep_links=False)
+            with closing(reader.archive):
+                yield _Workbook(reader).book()
+        except DAMAGE as error:
+            raise Unreadable("the workbook is damaged") from error
+
+
+class _Style(NamedTuple):
+    number_format: str = "General"
+    indent: int = 0
+    bold: bool = False
+
+
+class _Workbook:
+    def __init__(self, reader: Any) -> None:
+        self._reader = reader
+
+    def book(self) -> Book:
+        with warnings.catch_warnings(action="ignore"):  # they concern what saving would lose
+            self._load()
+            sheets = [
+                Sheet(sheet.name, sheet.state != "visible", partial(self._grid, link.target))
+                for sheet, link in self._reader.parser.find_sheets()
+                if link.Type.endswith("/worksheet")
+            ]
+        title = (self._reader.wb.properties.title or "").strip()
+        return Book(sheets, None if _PLACEHOLDER_TITLE.fullmatch(title) else title)
+
+    def _load(self) -> None:
+        reader = self._reader
+        try:
+            reader.read_manifest()
+            reader.read_workbook()
+        except (KeyError, OSError) as error:
+            raise Unreadable("it is a zip file, but not an Excel workbook") from error
+        self._strings = list(self._shared_strings())
+        self._date1904 = reader.wb.epoch == CALENDAR_MAC_1904
+        reader.read_properties()
+        self._styles = dict(enumerate(_styles(reader.archive)))
+
+    def _shared_strings(self) -> Iterator[str]:
+        if (part := self._reader.package.find(SHARED_STRINGS)) is None:
+            return
+        parser: Any = XMLPullParser()
+        for chunk in self._chunks(part.PartName[1:]):
+            parser.feed(chunk)
+            for _, element in parser.read_events():
+                if element.tag == _STRING_TAG:
+                    yield _string(element).replace("x005F_", "")
+                    element.clear()
+        parser.close()
+
+    def _chunks(self, member: str) -> Iterator[bytes]:
+        for chunk in xml_chunks(self._reader.archive, member):
+            if b"<!ENTITY" in chunk:
+                raise Unreadable("the workbook declares XML entities, which no spreadsheet program writes")
+            yield chunk
+
+    def _grid(self, member: str) -> Grid:
+        merges = list(self._merges(member))
+        hidden_columns: set[int] = set()
+        lines = self._lines(member, hidden_columns)
+        first = list(islice(lines, 1))  # columns are declared before the first row
+        return Grid(chain(first, lines), merges, hidden_columns)
+
+    def _merges(self, member: str) -> Iterator[Merge]:
+        for chunk in self._chunks(member):
+            for first, last in _MERGE.findall(chunk):
+                yield Merge(*coordinate_to_tuple(first.decode()), *coordinate_to_tuple(last.decode()))
+
+    def _lines(self, member: str, hidden_columns: set[int]) -> Iterator[Line]:
+        with self._reader.archive.open(member) as stream:
+            number = 0
+            for _, element in iterparse(stream):
+                if element.tag == _ROW_TAG:
+                    number = int(float(element.get("r") or number + 1))
+                    yield Line(number, sorted(self._cells(element)), _is_hidden(element, size="ht"))
+                    element.clear()
+                elif element.tag == _COL_TAG and _is_hidden(element, size="width"):
+                    first, last = int(element.attrib["min"]), int(element.attrib["max"])
+                    hidden_columns.update(range(first, min(last, _LAST_COLUMN) + 1))
+                elif element.tag == _DATA_TAG:
+                    return
+
+    def _cells(self, row: Element) -> Iterator[Cell]:
+        column = 0
+        for element in row.findall(_CELL_TAG):
+            letters = element.get("r", "").rstrip(digits)
+            column = column_index_from_string(letters) if letters else column + 1
+            if found := self._cell(column, element):
+                yield found
+
+    def _cell(self, column: int, element: Element) -> Cell | None:
+        if (value := self._value(element)) is None:
+            return cell(column, NOT_CALCULATED) if _lacks_result(element) else None
+        code, indent, bold = self._styles.get(int(element.get("s") or 0)) or _Style()
+        text, stored = display(value, code, date1904=self._date1904), exact(value, code, date1904=self._date1904)
+        return cell(column, text, indent=indent, bold=bold, stored=stored)
+
+    def _value(self, element: Element) -> Any:
+        kind = element.get("t", "n")
+        if kind == "inlineStr":
+            inline = element.find(_INLINE_TAG)
+            return None if inline is None else _string(inline)
+        if not (stored := element.findtext(_VALUE_TAG)):
+            return None
+        return self._strings[int(stored)] if kind == "s" else _PARSERS.get(kind, str)(stored)
+
+
+def _styles(archive: ZipFile) -> Iterator[_Style]:
+    """In the order in which cells number them."""
+    if ARC_STYLE not in archive.namelist():
+        return
+    tree: Any = fromstring(archive.read(ARC_STYLE))
+    sheet: Any = Stylesheet.from_tree(tree)
+    formats = BUILTIN_FORMATS | sheet.custom_formats
+    bold_fonts = {number for number, font in enumerate(sheet.fonts) if font.b}
+    for style in sheet.cellXfs.xf:
+        indent = int(style.alignment.indent) if style.alignment else 0
+        yield _Style(formats.get(style.numFmtId, "General"), indent, style.fontId in bold_fonts)
+
+
+def _is_hidden(element: Element, *, size: str) -> bool:
+    return element.get("hidden") in _TRUE or float(element.get(size) or 1) == 0
+
+
+def _lacks_result(element: Element) -> bool:
+    """A formula whose result is empty text was calculated, and shows nothing."""
+    is_empty_text = element.get("t") == "str" and element.find(_VALUE_TAG) is not None
+    return element.find(_FORMULA_TAG) is not None and not is_empty_text
+
+
+def _string(element: Element) -> str:
+    """Plain text, or runs of rich text. A guide to pronunciation is neither."""
+    return "".join(holder.findtext(_TEXT_TAG, "") for holder in (element, *element.findall(_RUN_TAG)))

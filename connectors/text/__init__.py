@@ -1,0 +1,1 @@
+"""What is known of text whatever its format. `brain` uses these too."""
