@@ -2,7 +2,8 @@
 
     {"question": "...", "gold": [{"file": "a.jsonl", "lines": [3, 3]}], "group": "folder"}
 
-A question with a `group` is asked only of that folder of the corpus.
+A question with a `group` is asked only of that folder of the corpus. Where a gold place is a whole file, `says` lists
+phrases of the answer.
 """
 
 import json
@@ -16,6 +17,7 @@ from benchmarks.bench import Bench
 from connectors.locators import Locator, Span
 
 Unit = tuple[str, int]
+WHOLE_FILE = 0
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,19 @@ class Question:
     text: str
     space: str
     gold: list[list[Unit]]
+    phrases: tuple[str, ...] = ()
+
+    def touches(self, uri: str, locator: Locator) -> bool:
+        """Whether the place is a gold one, or is in a gold file."""
+        file, gold = _file_of(uri), {unit for place in self.gold for unit in place}
+        return (file, WHOLE_FILE) in gold or not gold.isdisjoint(_units(file, locator))
+
+    def is_held_by(self, text: str) -> bool:
+        return any(_letters(phrase) in _letters(text) for phrase in self.phrases)
 
     def recall(self, places: Iterable[tuple[str, Locator]], budget: int, *, one_is_enough: bool) -> float:
         """Read ranked places until `budget` lines, pages or rows are spent, and give the share of gold read."""
-        ranked = (unit for uri, locator in places for unit in _units(unquote(uri).rpartition("/corpus/")[2], locator))
+        ranked = (unit for uri, locator in places for unit in _units(_file_of(uri), locator))
         read = set(list(dict.fromkeys(ranked))[:budget])
         shares = [mean(unit in read for unit in place) for place in self.gold]
         return max(shares) if one_is_enough else mean(shares)
@@ -39,6 +50,7 @@ def questions_of(folder: Path) -> list[Question]:
             row["question"],
             f"/{folder.name}/{row.get('group', '')}".rstrip("/"),
             [_units(place.pop("file"), place) for place in row["gold"]],
+            tuple(row.get("says", ())),
         )
         for row in rows
         if row["gold"]
@@ -52,6 +64,16 @@ def start_loading(bench: Bench, folder: Path) -> str:
     return str(bench.client.post("/understand")["since"])
 
 
+def _file_of(uri: str) -> str:
+    return unquote(uri).rpartition("/corpus/")[2]
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
 def _units(file: str, locator: Locator) -> list[Unit]:
+    if not locator:
+        return [(file, WHOLE_FILE)]
     span = Span.parse(locator)
     return [(file, number) for number in range(span.first, span.last + 1)]

@@ -18,17 +18,18 @@ from brain.access.transactions import reading
 from brain.evidence.quotes import passages_of
 from brain.retrieval.candidates import gather
 from brain.retrieval.field import Field, at_keys, key_of
+from brain.retrieval.query import Query
 from brain.retrieval.search import Search, search
-from brain.retrieval.weights import WEIGHTS, weigh
+from brain.retrieval.weights import WEIGHTS
 from connectors.locators import Locator
 
 RESULTS = 30
 STAGES = {
     "words": ["words", "words nearby", "distinct words nearby"],
     "meaning": ["meaning", "meaning in that document"],
-    "the talk around a turn": ["meaning of the turn before", "meaning of the turn after", "meaning of the document"],
+    "the talk around a turn": ["meaning before", "meaning after", "meaning of the document"],
     "the named document": ["named document", "heading in that document", "meaning in that document"],
-    "headings and labels": ["heading", "heading in that document", "jargon in the heading", "label"],
+    "headings and labels": ["heading", "heading in that document", "label"],
     "speaker and time": ["speaker", "time"],
     "length and role": ["length", "tool output", "harness"],
 }
@@ -37,12 +38,13 @@ STAGES = {
 def rankings(question: Question) -> dict[str, list[tuple[str, Locator]]]:
     caller = Caller(OWNER)
     with reading(caller, question.space) as view:
-        keys, kinds, signals = gather(Field(view), question.text)
+        field = Field(view)
+        keys, kinds, signals = gather(field, Query.of(field, question.text))
         left_out = {"first stage": []} | {f"  without {stage}": names for stage, names in STAGES.items()}
-        best = {
-            label: keys[np.argsort(-weigh(signals, kinds, WEIGHTS.keys() - names))[:RESULTS]].tolist()
-            for label, names in left_out.items()
-        }
+        best = {}
+        for label, names in left_out.items():
+            kept = {name: values for name, values in signals.items() if name not in names}
+            best[label] = keys[np.argsort(-WEIGHTS.weigh(kept, kinds))[:RESULTS]].tolist()
         rows = view.db.scalars(passages_of(view).where(at_keys({key for each in best.values() for key in each})))
         places = {key_of(row): (row.part.artifact.uri, row.locator) for row in rows}
     results = search(caller, Search(query=question.text, space=question.space, limit=RESULTS)).results

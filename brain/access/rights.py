@@ -75,6 +75,12 @@ class Rights:
             if self.scopes[id].holder != NOBODY
         )
 
+    def readable_above(self, caller: Caller, space: str) -> frozenset[int]:
+        """The scopes that the caller may read in the spaces that hold this one."""
+        above = names.lineage(space)[1:]
+        readable = self.permitted(caller, Action.READ) if above else ()
+        return frozenset(id for id in readable if self.scopes[id].space in above)
+
     def _permitted(self, caller: Caller, action: Action, top: str = names.ROOT) -> frozenset[int]:
         """The ids of the scopes, in `top` and below, in which the caller may take the action."""
         covered = self._covered(caller, action, top)

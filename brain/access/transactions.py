@@ -33,6 +33,8 @@ class View:
     rights: Rights
     scopes: frozenset[int]
     as_of: datetime | None = None
+    scopes_above: frozenset[int] = frozenset()
+    """Those above the space that was asked for. Only their glossaries can be read."""
 
     def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
         """The permission filter. Every query on a scoped table has it."""
@@ -88,14 +90,16 @@ def reading(
         scopes = rights.permitted(caller, Action.READ, space or names.ROOT)
         if reviewing:
             scopes |= rights.reviewable(caller, space or names.ROOT)
+        above = rights.readable_above(caller, space or names.ROOT)
         # The second wall: from here on, PostgreSQL itself hides the rows of other scopes.
         wall = {
-            "brain.scopes": "{" + ",".join(map(str, scopes)) + "}",
+            "brain.scopes": _as_array(scopes),
+            "brain.scopes_above": _as_array(above),
             "brain.reader": caller.user,
             "role": READER_ROLE,
         }
         db.execute(select(*(func.set_config(name, value, True) for name, value in wall.items())))
-        yield View(db, caller, rights, scopes, as_of)
+        yield View(db, caller, rights, scopes, as_of, above)
 
 
 @contextmanager
@@ -103,6 +107,10 @@ def command(caller: Caller) -> Iterator[Command]:
     with transaction() as db:
         rights = _rights_of(db, caller)
         yield Command(db, caller, rights, rights.permitted(caller, Action.READ))
+
+
+def _as_array(scopes: frozenset[int]) -> str:
+    return "{" + ",".join(map(str, scopes)) + "}"
 
 
 def _rights_of(db: Session, caller: Caller) -> Rights:

@@ -13,6 +13,7 @@ from brain.cli import (
     console,
     demo,
     episodes,
+    glossary,
     graph,
     memory,
     operating,
@@ -30,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-EVERYDAY = (demo, sources, understanding, asking, verify, episodes, graph, memory, agents, console)
+EVERYDAY = (demo, sources, understanding, asking, verify, episodes, graph, memory, glossary, agents, console)
 for group in (*EVERYDAY, access, policy, audit, operating, running):
     app.add_typer(group.app)
 

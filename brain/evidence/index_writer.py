@@ -17,6 +17,7 @@ from sqlalchemy.orm import Session
 
 from brain.evidence.successors import DISPLACED, Match, hand_over
 from brain.retrieval import postings, sketches
+from brain.retrieval.abbreviations import Abbreviation, defined_in
 from brain.retrieval.terms import terms_of
 from brain.store import tables as t
 from brain.store.postgres import among, copy_rows
@@ -74,6 +75,7 @@ class _Pending:
     part: t.Part
     rows: list[dict[str, Any]] = field(default_factory=list)
     wordings: list[postings.Wording] = field(default_factory=list)
+    abbreviations: list[Abbreviation] = field(default_factory=list)
     seen: Counter[bytes] = field(default_factory=Counter)
     asked: _Asked = field(default_factory=_Asked)
 
@@ -104,6 +106,7 @@ class IndexWriter:
         row = self._row(pending, passage, wording.terms.total())
         pending.rows.append(row)
         pending.wordings.append(wording)
+        pending.abbreviations += defined_in(passage.text)
         part.size += 1
         part.length += wording.terms.total()
         if part.size % postings.BLOCK == 0:
@@ -133,12 +136,12 @@ class IndexWriter:
         """Take the last revision out of its places, and say whether there was one."""
         if not self._db.scalar(select(exists().where(self._own(t.Passage)))):
             return False
-        for table in (t.Posting, t.Sketch):
+        for table in (t.Posting, t.Sketch, t.Abbreviation):
             self._db.connection().execute(delete(table).where(self._own(table)))
         self._db.connection().execute(update(t.Passage).where(self._own(t.Passage)).values(ordinal=DISPLACED))
         return True
 
-    def _own(self, table: type[t.Passage | t.Posting | t.Sketch]) -> ColumnElement[bool]:
+    def _own(self, table: type[t.Passage | t.Posting | t.Sketch | t.Abbreviation]) -> ColumnElement[bool]:
         return among(table.part_id, (part.id for part in self._artifact.parts))
 
     def _row(self, pending: _Pending, passage: Passage, length: int) -> dict[str, Any]:
@@ -170,7 +173,14 @@ class IndexWriter:
         block, slot = divmod(pending.rows[0]["ordinal"], postings.BLOCK)
         write = self._extend_postings if slot else self._write_postings
         write(pending.part, block, postings.pack(slot, pending.wordings))
-        pending.rows, pending.wordings = [], []
+        self._write_abbreviations(pending.part, pending.abbreviations)
+        pending.rows, pending.wordings, pending.abbreviations = [], [], []
+
+    def _write_abbreviations(self, part: t.Part, defined: list[Abbreviation]) -> None:
+        """A part's first definition stands."""
+        place = {"scope_id": part.scope_id, "part_id": part.id}
+        if rows := [place | {"short": found.short, "long": sorted(found.long)} for found in defined]:
+            self._db.connection().execute(insert(t.Abbreviation).on_conflict_do_nothing(), rows)
 
     def _write_passages(self, rows: list[dict[str, Any]]) -> None:
         if self._replaces:

@@ -60,7 +60,7 @@ def set_searchable(db: Session, artifact_id: UUID, searchable: bool) -> None:
     if searchable:
         _index(db, artifact)
     else:
-        for table in (t.Posting, t.Vector, t.Sketch):
+        for table in (t.Posting, t.Vector, t.Sketch, t.Abbreviation):
             db.execute(delete(table).where(table.part_id == part.id))
         part.size, part.length = 0, 0
         db.flush()

@@ -28,7 +28,7 @@ def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
     ranking = rank(view, quoter, request.task, limit=_depth(request.tokens))
     project = find_project(view, request.project)
     ranking = put_project_first(view, quoter, request.task, project, ranking)
-    unheard = unheard_share(view, request.task)
+    unheard = unheard_share(ranking.field, ranking.query)
     if not answers(request.task, ranking.hits, unheard) and not episodes_touching(view, request.task):
         # A memory may answer in words that its evidence does not use.
         return replace(remember(view, quoter, request, ranking.candidates, [], []), warnings=warnings_for(view, quoter))

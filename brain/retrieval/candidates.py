@@ -12,9 +12,9 @@ from brain.inference import Vector
 from brain.retrieval import meaning
 from brain.retrieval.field import KEY, Field, Keys, Scores, at_keys, leading
 from brain.retrieval.gist import ROW_KEYS
-from brain.retrieval.question import Question
+from brain.retrieval.query import Query
 from brain.retrieval.signals import Facts, Scales, signals_of
-from brain.retrieval.weights import weigh
+from brain.retrieval.weights import WEIGHTS
 from brain.retrieval.words import match
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -35,18 +35,18 @@ class Pool(NamedTuple):
     signals: dict[str, Scores]
 
 
-def first_stage(field: Field, query: str) -> list[Candidate]:
+def first_stage(field: Field, query: Query) -> list[Candidate]:
     """Best first."""
     if (pool := gather(field, query)) is None:
         return []
-    keys, scores = pool.keys, weigh(pool.signals, pool.kinds)
+    keys, scores = pool.keys, WEIGHTS.weigh(pool.signals, pool.kinds)
     return [Candidate(int(keys[at]), float(scores[at])) for at in np.lexsort((_content_order(field, keys), -scores))]
 
 
-def gather(field: Field, query: str) -> Pool | None:
+def gather(field: Field, query: Query) -> Pool | None:
     _, passages, length = field.totals
-    question, vector = Question.of(query), meaning.vector_of(field, query)
-    matches = match(field, question)
+    vector = meaning.vector_of(field, query.text)
+    matches = match(field, query)
     holding, words = matches.totals()
     best = float(words.max(initial=1e-9))
     near, similarities = meaning.nearest(field, vector, POOL)
@@ -56,7 +56,7 @@ def gather(field: Field, query: str) -> Pool | None:
         return None
     spread = (float(similarities.min()), float(similarities.max())) if len(near) else (0.0, 1.0)
     keys, kinds = np.array([(facts.key, facts.kind) for facts in pool], np.int64).T
-    return Pool(keys, kinds, signals_of(question, matches, pool, keys, Scales(best, length / passages, spread)))
+    return Pool(keys, kinds, signals_of(query, matches, pool, keys, Scales(best, length / passages, spread)))
 
 
 def _facts(field: Field, keys: Keys, vector: Vector) -> list[Facts]:

@@ -87,7 +87,7 @@ class Field:
     view: View
     kind: str | None = None
 
-    def holds(self, table: type[t.Posting | t.Vector | t.Sketch | t.Passage]) -> ColumnElement[bool]:
+    def holds(self, table: type[t.Posting | t.Vector | t.Sketch | t.Passage | t.Abbreviation]) -> ColumnElement[bool]:
         return and_(self.view.permits(table), self._outside_left_out(table.part_id))
 
     @cached_property

@@ -12,9 +12,10 @@ from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.retrieval.candidates import Candidate, first_stage
 from brain.retrieval.field import Field, at_keys, key_of
 from brain.retrieval.gist import gist
+from brain.retrieval.query import Query
+from brain.retrieval.weights import WEIGHTS
 
 DEPTH = 20
-RERANKER_WEIGHT = 0.3
 RELEVANT = -5.0
 
 _threads = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="rerank")
@@ -37,25 +38,30 @@ class Hit:
 class Ranking:
     hits: list[Hit]
     candidates: list[Candidate]
+    field: Field
+    query: Query
 
 
 def rank(
-    view: View, quoter: Quoter, query: str, *, limit: int = DEPTH, depth: int | None = None, kind: str | None = None
+    view: View, quoter: Quoter, text: str, *, limit: int = DEPTH, depth: int | None = None, kind: str | None = None
 ) -> Ranking:
     """The cross-encoder judges the first `depth` candidates, by default all. The rest follow in their own order."""
-    candidates, depth = first_stage(Field(view, kind), query), depth or max(limit, DEPTH)
+    field, depth = Field(view, kind), depth or max(limit, DEPTH)
+    query = Query.of(field, text)
+    candidates = first_stage(field, query)
     checked = list(islice(_distinct(view, quoter, candidates, max(limit, depth)), max(limit, depth)))
-    judged = relevances(query, [gist(quote.passage, quote.artifact, query) for quote, _ in checked[:depth]])
+    judged = relevances(query.text, [gist(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]])
     hits = [
-        Hit(quote, score + RERANKER_WEIGHT * relevance, relevance)
+        Hit(quote, score + WEIGHTS.reranker * relevance, relevance)
         for (quote, score), relevance in zip(checked, chain(judged, repeat(min(judged, default=0))), strict=False)
     ]
-    return Ranking(sorted(hits, key=lambda hit: -hit.score)[:limit], candidates)
+    return Ranking(sorted(hits, key=lambda hit: -hit.score)[:limit], candidates, field, query)
 
 
-def shortlist(view: View, quoter: Quoter, query: str, count: int) -> list[Quote]:
+def shortlist(view: View, quoter: Quoter, text: str, count: int) -> list[Quote]:
     """The best passages by the first stage alone, which is quick."""
-    candidates = first_stage(Field(view), query)
+    field = Field(view)
+    candidates = first_stage(field, Query.of(field, text))
     return [quote for quote, _ in islice(_distinct(view, quoter, candidates, count), count)]
 
 

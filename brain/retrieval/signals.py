@@ -10,7 +10,7 @@ import numpy as np
 
 from brain.retrieval import postings
 from brain.retrieval.field import Keys, Scores, look_up
-from brain.retrieval.question import Question
+from brain.retrieval.query import Query
 from brain.retrieval.terms import terms_of
 from brain.retrieval.weights import Kind
 from brain.retrieval.words import Matches
@@ -46,11 +46,9 @@ class Scales:
     similarities: tuple[float, float]
 
 
-def signals_of(
-    question: Question, matches: Matches, pool: Sequence[Facts], keys: Keys, scales: Scales
-) -> dict[str, Scores]:
+def signals_of(query: Query, matches: Matches, pool: Sequence[Facts], keys: Keys, scales: Scales) -> dict[str, Scores]:
     """`keys` are the pool's, and ascend."""
-    signals = _of_words(matches, keys, scales) | _of_meaning(pool, keys, scales) | _of_facts(question, pool, scales)
+    signals = _of_words(matches, keys, scales) | _of_meaning(pool, keys, scales) | _of_facts(query, pool, scales)
     named = matches.naming_at(keys)
     return signals | {
         "named document": named,
@@ -60,26 +58,20 @@ def signals_of(
 
 
 def _of_words(matches: Matches, keys: Keys, scales: Scales) -> dict[str, Scores]:
-    words, nearby, distinct, heading, jargon, jargon_count, label = np.zeros((7, len(keys)))
+    words, nearby, distinct, heading, label = np.zeros((5, len(keys)))
     for term in matches.terms:
         around = term.score_at(keys + STEPS)
         words += around[0]
         nearby += (SHARES * around).max(axis=0)
         distinct += term.rarity * (SHARES * (around > 0)).max(axis=0)
         field = look_up(term.keys, term.fields, keys)
-        share_of_heading = ((field > 0) & (field < postings.LABEL)) / field.clip(2)
-        heading += share_of_heading
-        if term.is_jargon:
-            jargon += share_of_heading
-            jargon_count += share_of_heading > 0
+        heading += ((field > 0) & (field < postings.LABEL)) / field.clip(2)
         label += (field > postings.LABEL) / (field - postings.LABEL).clip(1)
     return {
         "words": words / scales.words,
         "words nearby": nearby / scales.words,
         "distinct words nearby": distinct / scales.words,
         "heading": heading,
-        # "Balance sheet" as a heading is what was asked for. "Statement" or "time" alone may be anything.
-        "jargon in the heading": jargon * (jargon_count > 1),
         "label": label,
     }
 
@@ -93,17 +85,17 @@ def _of_meaning(pool: Sequence[Facts], keys: Keys, scales: Scales) -> dict[str, 
     np.maximum.at(best, parts, meaning)
     return {
         "meaning": meaning,
-        "meaning of the turn before": look_up(keys, meaning.clip(0), keys - 1),
-        "meaning of the turn after": look_up(keys, meaning.clip(0), keys + 1),
+        "meaning before": look_up(keys, meaning.clip(0), keys - 1),
+        "meaning after": look_up(keys, meaning.clip(0), keys + 1),
         "meaning of the document": best[parts],
     }
 
 
-def _of_facts(question: Question, pool: Sequence[Facts], scales: Scales) -> dict[str, Scores]:
-    named = {name for name in {facts.speaker for facts in pool} if name and not question.own.isdisjoint(terms_of(name))}
+def _of_facts(query: Query, pool: Sequence[Facts], scales: Scales) -> dict[str, Scores]:
+    named = {name for name in {facts.speaker for facts in pool} if name and not query.own.isdisjoint(terms_of(name))}
     return {
         "speaker": np.array([facts.speaker in named for facts in pool], float),
-        "time": np.array([_timeliness(facts.time, question.period) for facts in pool]),
+        "time": np.array([_timeliness(facts.time, query.period) for facts in pool]),
         "length": np.log([(facts.length + 1) / (scales.length + 1) for facts in pool]).clip(-2, 1),
         "tool output": np.array([facts.role == Role.TOOL for facts in pool], float),
         "harness": np.array([facts.role == Role.HARNESS for facts in pool], float),

@@ -17,7 +17,7 @@ from sqlalchemy import LargeBinary, func, select
 
 from brain.retrieval import postings
 from brain.retrieval.field import Field, Keys, Scores, first_key_of, look_up
-from brain.retrieval.question import Question
+from brain.retrieval.query import Query
 from brain.store import tables as t
 from brain.store.postgres import among
 
@@ -33,7 +33,6 @@ class Term:
     """One term's passages, by ascending key, and the parts that have it in their titles."""
 
     rarity: float
-    is_jargon: bool
     keys: Keys
     scores: Scores
     fields: NDArray[np.uint8]
@@ -76,18 +75,18 @@ class Matches:
         return _share_of_best(self.titles, keys) * _share_of_best(self.names, keys)
 
 
-def match(field: Field, question: Question) -> Matches:
+def match(field: Field, query: Query) -> Matches:
     parts, passages, length = field.totals
-    titled, terms = _titled(field, question), {}
-    for term, keys, entries in _postings(field, question):
-        rarity = question.weights[term] * _rarity(len(keys), passages)
+    titled, terms = _titled(field, query), {}
+    for term, keys, entries in _postings(field, query):
+        rarity = query.weights[term] * _rarity(len(keys), passages)
         counts, damping = entries["count"].astype(float), K1 * (1 - B + B * entries["length"] / (length / passages))
-        joined = (titled.get(compound, []) for compound, pair in question.compounds.items() if term in pair)
+        joined = (titled.get(compound, []) for compound, pair in query.compounds.items() if term in pair)
         in_titles = np.array([part for some in (titled.get(term, []), *joined) for part in some], np.int64)
         scores = rarity * counts * (K1 + 1) / (counts + damping)
-        terms[term] = Term(rarity, term in question.jargon, keys, scores, entries["field"], in_titles)
+        terms[term] = Term(rarity, keys, scores, entries["field"], in_titles)
     titles, names = defaultdict[int, float](float), defaultdict[int, float](float)
-    for term in sorted(titled.keys() & (question.own | question.compounds.keys())):
+    for term in sorted(titled.keys() & (query.own | query.compounds.keys())):
         rarity = _rarity(len(titled[term]), parts)
         confined = terms[term].share_titled if term in terms else 1.0
         for part in titled[term]:
@@ -102,23 +101,25 @@ def _share_of_best(by_part: dict[int, float], keys: Keys) -> Scores:
     return scores / max([TELLING_TITLE, *by_part.values()])
 
 
-def _titled(field: Field, question: Question) -> dict[int, list[int]]:
-    wanted = among(t.Posting.term, [*question.weights, *question.compounds])
-    query = select(t.Posting.term, func.array_agg(t.Posting.part_id)).group_by(t.Posting.term)
-    rows = field.view.db.execute(query.where(wanted, t.Posting.block == postings.TITLE_BLOCK, field.holds(t.Posting)))
+def _titled(field: Field, query: Query) -> dict[int, list[int]]:
+    wanted = among(t.Posting.term, [*query.weights, *query.compounds])
+    statement = select(t.Posting.term, func.array_agg(t.Posting.part_id)).group_by(t.Posting.term)
+    rows = field.view.db.execute(
+        statement.where(wanted, t.Posting.block == postings.TITLE_BLOCK, field.holds(t.Posting))
+    )
     return {term: list(parts) for term, parts in rows}
 
 
-def _postings(field: Field, question: Question) -> list[tuple[int, Keys, NDArray[np.void]]]:
+def _postings(field: Field, query: Query) -> list[tuple[int, Keys, NDArray[np.void]]]:
     """PostgreSQL joins each term's blocks, since a row apiece would cost far more than their bytes."""
     row = t.Posting
     run = func.int8send(first_key_of(row)).op("||")(func.int4send(func.length(row.entries)))
     all_runs, all_entries = (func.string_agg(column, b"", type_=LargeBinary) for column in (run, row.entries))
-    query = select(row.term, all_runs, all_entries).where(
-        among(row.term, question.weights), row.block >= 0, field.holds(row)
+    statement = select(row.term, all_runs, all_entries).where(
+        among(row.term, query.weights), row.block >= 0, field.holds(row)
     )
     found = []
-    for term, packed_runs, packed in field.view.db.execute(query.group_by(row.term).order_by(row.term)):
+    for term, packed_runs, packed in field.view.db.execute(statement.group_by(row.term).order_by(row.term)):
         runs, entries = np.frombuffer(packed_runs, _RUN), np.frombuffer(packed, postings.ENTRY)
         keys = np.repeat(runs["start"].astype(np.int64), runs["bytes"] // postings.ENTRY.itemsize) + entries["slot"]
         order = np.argsort(keys, kind="stable")

@@ -83,11 +83,12 @@ def _report(view: View, quoter: Quoter, request: Verification) -> Report:
 
 def _hear(view: View, quoter: Quoter, claim: str) -> Hearing:
     """What counts is judged apart from what does not, which would otherwise crowd it out."""
-    hits = rank(view, quoter, claim).hits
+    ranking = rank(view, quoter, claim)
+    hits = ranking.hits
     floor = max((hit.relevance for hit in hits), default=0) - MARGIN
     quotes = [hit.quote for hit in hits if hit.relevance >= floor][:MOST_PASSAGES]
     hearing = Hearing(testimonies(view, quoter, claim, quotes), {})
-    if is_question(claim) and not answers(claim, hits, unheard_share(view, claim)):
+    if is_question(claim) and not answers(claim, hits, unheard_share(ranking.field, ranking.query)):
         return hearing
     for standing in Standing:
         heard = [each for each in hearing.heard if each.standing == standing]

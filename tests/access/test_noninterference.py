@@ -52,6 +52,7 @@ class World:
         fork = self._write("hidden/fork.jsonl", SENTENCES[:1] + SENTENCES[2:] + SENTENCES[1:2])
         self._register(fork, [{"space": "/b"}])
         self._register(self.brain.workbook("hidden/budget.xlsx", Costs=[("Kafka", 4200)]), self.hidden)
+        self._register(self.brain.write("hidden/terms.md", "The heron export runs overnight now (HERON)."), self.hidden)
         self._register(self.brain.write("hidden/broken.pdf", "torn"), self.hidden)
         self.brain.understand()
         self.brain.owner.post("/links", source="slow refunds", kind="mentions", target="budget.xlsx", space="/b")
@@ -60,6 +61,7 @@ class World:
             self.brain.owner.post("/memories", statement=statement, **self.random.choice(self.hidden))
             other.as_agent("helper", write=True).post("/memories", statement=statement, space="/a")
         self.brain.edit("set_space", space="/b/new")
+        self.brain.owner.post("/glossary", entries=["heron = refund"], **self.random.choice(self.hidden))
 
     def change_hidden(self):
         """Files also pass through the reader's own scopes, and must leave nothing there."""

@@ -26,6 +26,7 @@ def test_a_files_name_finds_the_document_and_a_heading_the_page(brain):
     for name in ("BLUEHERON_2024", "BLUEHERON_2025", "REDKITE_2025"):
         write_pdf(brain.write(f"{name}.pdf"), "", MARCH, pages)
     brain.load(brain.folder)
+    brain.owner.post("/glossary", space="/acme", entries=["balance sheet = statement of financial position"])
     result = best(brain, "What inventories does the FY2025 balance sheet of Blue Heron show?")
     assert (result["uri"].rpartition("/")[2], result["locator"]) == ("BLUEHERON_2025.pdf", {"pages": [2, 2]})
 
@@ -41,6 +42,7 @@ def test_a_word_in_passing_finds_its_short_form_and_not_a_heading_of_that_name(b
     brain.write("contributing.md", "# Pull requests\n\nKeep them small, and ask for one review.")
     brain.write("notes.md", "PR 94 was reverted because it broke the nightly export.")
     brain.load(brain.folder)
+    brain.owner.post("/glossary", space="/acme", entries=["PR = pull request"])
     assert "nightly" in best(brain, "Why was pull request 94 reverted?")["quote"]
 
 

@@ -20,6 +20,7 @@ from brain.store.tables.evidence import (
     Tombstone,
     Vector,
 )
+from brain.store.tables.glossary import Abbreviation, GlossaryEntry
 from brain.store.tables.graph import Link
 from brain.store.tables.indexing import Indexing, Masking
 from brain.store.tables.memory import (
@@ -45,6 +46,7 @@ __all__ = [
     "MANAGED",
     "SUPERSEDING",
     "UPLOADED",
+    "Abbreviation",
     "Artifact",
     "Assertion",
     "Authority",
@@ -54,6 +56,7 @@ __all__ = [
     "Episode",
     "EventKind",
     "Folder",
+    "GlossaryEntry",
     "Group",
     "Identity",
     "Indexing",

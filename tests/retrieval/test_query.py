@@ -1,6 +1,6 @@
 import pytest
 
-from brain.retrieval.question import period_in, related_phrases
+from brain.retrieval.query import period_in
 from brain.retrieval.terms import terms_of
 from connectors.documents.pdf_headings import page_heading
 
@@ -24,12 +24,6 @@ def test_a_named_period(query, start, days):
 @pytest.mark.parametrize("query", ["may we ship on port 8080?", "what broke in May?"])
 def test_no_period_without_a_year(query):
     assert period_in(query) is None
-
-
-def test_the_thesaurus_matches_whole_phrases_and_follows_what_is_looked_up():
-    assert "statement of financial position" in related_phrases("Is our Quick Ratio improving?")
-    assert "cost of sales" in related_phrases("FY22 COGS?")
-    assert related_phrases("the steps of the roadmap") == []
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,120 @@
+"""What a query asks for: its terms, other words for them, and the time that it names."""
+
+import calendar
+import re
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from itertools import islice, pairwise
+from typing import Self
+
+from sqlalchemy import func, select
+
+from brain.retrieval.abbreviations import Abbreviation
+from brain.retrieval.field import Field
+from brain.retrieval.glossary import Gloss, find_glosses
+from brain.retrieval.terms import terms_of
+from brain.store import tables as t
+from brain.store.postgres import among
+
+RELATED_WEIGHT = 0.7
+MOST_TERMS = 64
+
+_MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
+_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in _MONTHS)
+_DAY = r"(?:\d{1,2})(?=st|nd|rd|th|\b)"
+_PERIODS = [
+    re.compile(r"\b(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?\b"),
+    re.compile(rf"\b(?P<day>{_DAY})\w* (?:of )?(?P<month>{_MONTH}),? (?P<year>\d{{4}})\b"),
+    re.compile(rf"\b(?P<month>{_MONTH}),?(?: (?P<day>{_DAY})\w*)?,? ?(?:of )?(?P<year>\d{{4}})\b"),
+    re.compile(r"\b(?P<year>(?:19|20)\d\d)\b"),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    asked: str
+    text: str
+    """What the models are shown: the query, with the meaning of each phrase that a glossary explains."""
+    own: frozenset[int]
+    explained: frozenset[int]
+    """Those of its own terms that a glossary explains."""
+    weights: dict[int, float]
+    """Its own terms, and at a lower weight, those of the other words for them."""
+    compounds: dict[int, frozenset[int]]
+    """Two adjacent words run together, as file names have them, and the terms of the two."""
+    period: tuple[datetime, datetime] | None
+
+    @classmethod
+    def of(cls, field: Field, text: str) -> Self:
+        own = dict.fromkeys(islice(terms_of(text), MOST_TERMS), 1.0)
+        glosses = find_glosses(field.view, text)
+        related = list(terms_of(" ".join(phrase for gloss in glosses for phrase in gloss.synonyms + gloss.related)))
+        for abbreviation in _find_abbreviations(field, own):
+            related += [abbreviation.short, *sorted(abbreviation.long)]
+        return cls(
+            asked=text,
+            text=_with_meanings(text, glosses),
+            own=frozenset(own),
+            explained=frozenset(terms_of(" ".join(gloss.phrase for gloss in glosses))),
+            weights=dict.fromkeys(related[:MOST_TERMS], RELATED_WEIGHT) | own,
+            compounds=_compounds(text),
+            period=period_in(text),
+        )
+
+
+def _find_abbreviations(field: Field, terms: Collection[int]) -> list[Abbreviation]:
+    """Those of which `terms` hold either form. Where documents disagree on a short form, the most usual one wins."""
+    row, wanted = t.Abbreviation, sorted(terms)
+    is_used = among(row.short, wanted) | row.long.overlap(wanted) & row.long.contained_by(wanted)
+    statement = select(row.short, row.long, func.count()).where(is_used, field.holds(row)).group_by(row.short, row.long)
+    usage = Counter({(short, tuple(long)): count for short, long, count in field.view.db.execute(statement)})
+    rarest_first = sorted(usage, key=lambda forms: (usage[forms], forms))
+    return [Abbreviation(short, frozenset(long)) for short, long in dict(rarest_first).items()]
+
+
+def _with_meanings(text: str, glosses: list[Gloss]) -> str:
+    for gloss in (gloss for gloss in glosses if gloss.synonyms):
+        words = r"\W+".join(map(re.escape, gloss.phrase.split()))
+        if found := re.search(rf"(?<!\w){words}s?(?!\w)", text, re.IGNORECASE):
+            text = f"{text[: found.end()]} ({gloss.synonyms[0]}){text[found.end() :]}"
+    return text
+
+
+def _compounds(text: str) -> dict[int, frozenset[int]]:
+    compounds = {}
+    for first, second in islice(pairwise(re.findall(r"[^\W\d_]+", text)), MOST_TERMS):
+        for term in terms_of(f"{first}{second}".lower()):
+            compounds[term] = frozenset(terms_of(f"{first} {second}"))
+    return compounds
+
+
+def period_in(query: str) -> tuple[datetime, datetime] | None:
+    """The day, month or year that the query names. One with no year would make the answer depend on today's date."""
+    for found in filter(None, (pattern.search(query.lower()) for pattern in _PERIODS)):
+        year, month, day = (found.groupdict().get(name) for name in ("year", "month", "day"))
+        with suppress(ValueError, OverflowError):
+            number = (
+                1 if not month else int(month) if month.isdigit() else [m[:3] for m in _MONTHS].index(month[:3]) + 1
+            )
+            start = datetime(int(year or 0), number, int(day or 1), tzinfo=UTC)
+            days = (
+                1 if day else calendar.monthrange(start.year, number)[1] if month else 365 + calendar.isleap(start.year)
+            )
+            return start, start + timedelta(days=days)
+    return None
