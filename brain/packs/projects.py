@@ -80,4 +80,4 @@ def put_project_first(view: View, quoter: Quoter, task: str, project: Project, r
     candidates = [Candidate(key, ranking.candidates[0].score) for key in keys]
     hits += [hit for hit in ranking.hits if key_of(hit.quote.row) not in keys]
     candidates += [candidate for candidate in ranking.candidates if candidate.key not in keys]
-    return Ranking(hits, candidates)
+    return replace(ranking, hits=hits, candidates=candidates)
