@@ -24,11 +24,12 @@ from benchmarks.labelled import questions_of
 from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
 from brain.client import Client
-from brain.evidence.embedding import VECTOR_COLUMNS
-from brain.evidence.index_writer import PASSAGE_COLUMNS
-from brain.evidence.stores.local import LocalStore
-from brain.retrieval import meaning, sketches
-from brain.retrieval.field import Field
+from brain.index import sketches
+from brain.index.writer import PASSAGE_COLUMNS
+from brain.ingest.embed import VECTOR_COLUMNS
+from brain.locations.local import LocalStore
+from brain.retrieval import vectors as vector_search
+from brain.retrieval.corpus import Corpus
 from brain.store import tables as t
 from brain.store.postgres import copy_rows, transaction
 from connectors import registry
@@ -127,11 +128,11 @@ def median_pack(label: str, client: Client, tasks: list[str]) -> float:
 
 
 def share_kept(task: str) -> float:
-    """Of the exact scan's best passages, the share that a search finds by meaning."""
+    """Of the exact scan's best passages, the share that a search finds by vector_search."""
     with reading(Caller(OWNER)) as view:
-        field = Field(view)
-        query = meaning.vector_of(field, task)
-        (exact, _), (found, _) = (scan(field, query, TOP) for scan in (meaning.exactly_nearest, meaning.nearest))
+        field = Corpus(view)
+        query = vector_search.vector_of(field, task)
+        (exact, _), (found, _) = (scan(field, query, TOP) for scan in (vector_search.exactly_nearest, meaning.nearest))
     return float(np.isin(exact, found).mean())
 
 

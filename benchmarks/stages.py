@@ -16,10 +16,10 @@ from benchmarks.labelled import Question, questions_of, start_loading
 from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
 from brain.evidence.quotes import passages_of
+from brain.lookup.search import Search, search
 from brain.retrieval.candidates import gather
-from brain.retrieval.field import Field, at_keys, key_of
+from brain.retrieval.corpus import Corpus, at_keys, key_of
 from brain.retrieval.query import Query
-from brain.retrieval.search import Search, search
 from brain.retrieval.weights import WEIGHTS
 from connectors.locators import Locator
 
@@ -38,8 +38,8 @@ STAGES = {
 def rankings(question: Question) -> dict[str, list[tuple[str, Locator]]]:
     caller = Caller(OWNER)
     with reading(caller, question.space) as view:
-        field = Field(view)
-        keys, kinds, signals = gather(field, Query.of(field, question.text))
+        corpus = Corpus(view)
+        keys, kinds, signals = gather(corpus, Query.of(corpus, question.text))
         left_out = {"first stage": []} | {f"  without {stage}": names for stage, names in STAGES.items()}
         best = {}
         for label, names in left_out.items():

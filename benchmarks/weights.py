@@ -24,10 +24,10 @@ from benchmarks.labelled import Question, questions_of, start_loading
 from brain.access.caller import OWNER, Caller
 from brain.access.transactions import View, reading
 from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.index.model_input import model_input
 from brain.retrieval import weights
 from brain.retrieval.candidates import gather
-from brain.retrieval.field import Field, at_keys, key_of
-from brain.retrieval.gist import gist
+from brain.retrieval.corpus import Corpus, at_keys, key_of
 from brain.retrieval.query import Query
 from brain.retrieval.ranking import relevances
 from brain.retrieval.weights import Kind
@@ -65,8 +65,8 @@ def collect(folder: Path, caller: Caller) -> Iterator[Example]:
 def ask(name: str, caller: Caller, question: Question, *, dated: bool = False) -> Iterator[Example]:
     """Nothing can be learnt from a question whose answer is not among the candidates."""
     with reading(caller, question.space) as view:
-        field = Field(view)
-        keys, kinds, signals = gather(field, Query.of(field, question.text))
+        corpus = Corpus(view)
+        keys, kinds, signals = gather(corpus, Query.of(corpus, question.text))
         answers = find_answers(view, question, keys)
     if not answers:
         return
@@ -124,7 +124,7 @@ def rerank(example: Example, first_stage: np.ndarray) -> Example:
     with reading(example.caller, example.question.space) as view:
         rows = view.db.scalars(passages_of(view).where(at_keys(example.keys[best])))
         quotes: dict[int, Quote] = {key_of(quote.row): quote for quote in Quoter(view).quote(rows)}
-    texts = [gist(quotes[key].passage, quotes[key].artifact, text) for key in example.keys[best]]
+    texts = [model_input(quotes[key].passage, quotes[key].artifact, text) for key in example.keys[best]]
     inputs = np.column_stack([scores[best], relevances(text, texts)])
     return replace(example, keys=example.keys[best], inputs=inputs, gold=example.gold[best])
 

@@ -9,9 +9,9 @@ from sqlalchemy import delete, func, select
 
 from brain import inference
 from brain.access.owner import admit_owner
-from brain.evidence import sandbox
 from brain.home import Home
 from brain.inference.cache import converted
+from brain.parsers import sandbox
 from brain.runtime import databases, stack
 from brain.settings import settings
 from brain.store import tables as t

@@ -14,11 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
-from brain.episodes.messages import ENCODER
-from brain.inference.head import Example, Head
-from brain.memory.sameness.comparison import Comparison
-from brain.memory.sameness.judging import HEADS, Relation, compare, decide
-from brain.memory.sameness.vectors import vector_of
+from brain.claims.comparison import Comparison
+from brain.claims.relations import HEADS, Relation, compare, decide
+from brain.claims.vectors import vector_of
+from brain.inference.head import ENCODER, Example, Head
 
 FOLDS = 10
 PENALTY = 0.5

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from brain.episodes.messages import ENCODER, Message, Vector, messages
+from brain.episodes.messages import Message, Vector, messages
 from brain.inference import embedder
+from brain.inference.head import ENCODER
 from connectors.base import Passage, Source
 from connectors.registry import read
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from brain.episodes.messages import ENCODER
-from brain.inference.head import Example, Head
-from brain.memory.features import WORD
+from brain.inference.head import ENCODER, Example, Head
+from brain.memory.extraction.features import WORD
 
 STEPS = 8
 

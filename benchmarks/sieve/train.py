@@ -24,8 +24,8 @@ from brain.episodes import topics
 from brain.episodes.messages import is_meeting
 from brain.episodes.words import stems
 from brain.inference.head import Head
-from brain.memory import sieve
-from brain.memory.extraction import from_conversation
+from brain.memory.extraction import sieve
+from brain.memory.extraction.sources import from_conversation
 
 FOLDS = 6
 MEETING = Recipe(vector_penalty=4000, feature_penalty=100, word_penalty=25_000, words=700)

@@ -1,1 +1,1 @@
-"""Who is calling, what they may do, and the two transactions that every use case runs in."""
+"""Who is calling, what they may do, the two transactions that every use case runs in, and their ledger."""

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from brain.errors import Conflict, NotFound
-from brain.evidence.addresses import folder_uri
+from brain.locations.addresses import folder_uri
 from brain.messages import Name, Request, SpacePath, Subject
 from policies import document, names
 from policies.facts import Action, Classification, Effect, Group, Membership, Root, Rule, Space, User

@@ -10,10 +10,10 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select, true
 from sqlalchemy.orm import Session
 
+from brain.access import ledger
 from brain.access.caller import Caller
 from brain.access.rights import Rights, Scope, current_rights
 from brain.errors import Forbidden, Unauthenticated
-from brain.ledger import chain
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
 from policies import names
@@ -48,7 +48,7 @@ class View:
         return time <= self.as_of if self.as_of else true()
 
     def record(self, event: str, *, artifacts: Iterable[UUID] = (), **detail: object) -> None:
-        chain.append(self.db, self.caller, self.rights.version, event, artifacts, detail)
+        ledger.append(self.db, self.caller, self.rights.version, event, artifacts, detail)
 
 
 class Command(View):

@@ -7,12 +7,12 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from brain.api import errors, probes
-from brain.api.addresses import METADATA_PATH
 from brain.api.mcp_gate import McpGate, resource_metadata
 from brain.api.route import router
 from brain.api.routes import ROUTES
 from brain.console import site
 from brain.errors import LARGEST_REQUEST
+from brain.web.hosts import METADATA_PATH
 
 
 def create_app() -> FastAPI:

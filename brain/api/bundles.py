@@ -12,9 +12,9 @@ from fastapi.responses import StreamingResponse
 from brain.access.caller import Caller
 from brain.api.callers import caller_of
 from brain.home import Home
-from brain.operations.bundle import LARGEST_BUNDLE, MEDIA_TYPE, PIECE
-from brain.operations.exporting import Export, export_bundle
-from brain.operations.importing import Import, Imported, import_bundle, require_importable
+from brain.operations.bundles.archive import LARGEST_BUNDLE, MEDIA_TYPE, PIECE
+from brain.operations.bundles.export import Export, export_bundle
+from brain.operations.bundles.restore import Import, Imported, import_bundle, require_importable
 
 router = APIRouter(prefix="/v1", tags=["bundles"])
 

@@ -5,13 +5,10 @@ from typing import Annotated
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
-from brain.access.authentication import authenticate
 from brain.access.caller import Caller
 from brain.access.limits import count_request
 from brain.console import sessions
-from brain.errors import Invalid, Unauthenticated
-from connectors.cleaning import one_line
-from policies.facts import Action, Classification
+from brain.web.bearer import bearer_of, narrow_to_agent
 
 _DOCUMENTED = HTTPBearer(auto_error=False)
 
@@ -20,27 +17,6 @@ def caller_of(request: Request, _: Annotated[object, Depends(_DOCUMENTED)] = Non
     """The holder of a bearer token, or of a session in the console."""
     if sessions.KEY_HEADER not in request.headers:
         return bearer_of(request)
-    caller = _narrowed(sessions.resume(request), request)
+    caller = narrow_to_agent(sessions.resume(request), request)
     count_request(caller)
     return caller
-
-
-def bearer_of(request: Request) -> Caller:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not token.strip():
-        raise Unauthenticated("send `Authorization: Bearer TOKEN`; `brain token create` gives a token")
-    caller = _narrowed(authenticate(token.strip()), request)
-    count_request(caller)
-    return caller
-
-
-def _narrowed(caller: Caller, request: Request) -> Caller:
-    """A program that holds a person's token can act as their agent. These headers only ever take rights away."""
-    if (agent := request.headers.get("Brain-Agent")) is None:
-        return caller
-    try:
-        actions = [Action(name.strip()) for name in request.headers.get("Brain-Actions", "read").split(",")]
-        ceiling = Classification(request.headers.get("Brain-Ceiling", "internal"))
-    except ValueError:
-        raise Invalid("Brain-Actions lists actions, and Brain-Ceiling names a classification") from None
-    return caller.as_agent(one_line(agent, limit=100) or "agent", actions, ceiling)

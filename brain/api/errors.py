@@ -6,9 +6,9 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from brain.access.oidc import READ_SCOPE
-from brain.api.addresses import metadata_url
 from brain.errors import BrainError, RateLimited, Unauthenticated
 from brain.messages import describe_problems
+from brain.web.hosts import metadata_url
 
 
 def install(app: FastAPI) -> None:

@@ -6,10 +6,10 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
 from brain.access import oidc
-from brain.api.addresses import base_url, is_ours
 from brain.api.callers import caller_of
 from brain.mcp.server import build_server
 from brain.settings import settings
+from brain.web.hosts import base_url, is_ours
 
 
 class McpGate:

@@ -8,19 +8,19 @@ import typer
 from brain.cli import (
     access,
     agents,
-    asking,
     audit,
     console,
     demo,
     episodes,
     glossary,
     graph,
+    health,
     memory,
-    operating,
     policy,
-    running,
+    search,
     sources,
-    understanding,
+    stack,
+    understand,
     verify,
 )
 from brain.errors import BrainError, Invalid
@@ -31,8 +31,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-EVERYDAY = (demo, sources, understanding, asking, verify, episodes, graph, memory, glossary, agents, console)
-for group in (*EVERYDAY, access, policy, audit, operating, running):
+EVERYDAY = (demo, sources, understand, search, verify, episodes, graph, memory, glossary, agents, console)
+for group in (*EVERYDAY, access, policy, audit, health, stack):
     app.add_typer(group.app)
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from brain.cli import output, tokens
-from brain.cli.amending import amend
+from brain.cli.edits import amend
 from brain.cli.options import AsJson, DryRun, Limit, Space
-from brain.cli.sources import address
+from brain.cli.registration import address
 from brain.client.discovery import connect
 
 users = Typer(name="user", help="People, and their clearance.", no_args_is_help=True)

@@ -46,19 +46,19 @@ def install(
     as_json: AsJson = False,
 ) -> None:
     """Add the brain to an agent's MCP servers: this machine's, or the team's after `brain login`."""
-    from brain.agents import installing
+    from brain.agents import installer
 
     target, env = host(client), environment(Home.current())
     _check(target, hook=hook, space=space, watch=watch, snapshot=snapshot)
     allowed = {"--allow-write": allow_write, "--allow-mutate": allow_mutate, "--allow-private": allow_private}
-    changes = installing.add_server(target, [flag for flag, given in allowed.items() if given], env)
+    changes = installer.add_server(target, [flag for flag, given in allowed.items() if given], env)
     may_ask = sys.stdin.isatty() and not (dry_run or as_json)
     if hook is None and target.hooks and may_ask:
         hook = confirm("Attach a small pack to each prompt, when something is relevant?", default=True, err=True)
     if hook:
-        changes += installing.add_hook(target, ["--space", space] if space else [], env)
+        changes += installer.add_hook(target, ["--space", space] if space else [], env)
     elif hook is not None:
-        changes += installing.remove_hook(target)
+        changes += installer.remove_hook(target)
     _carry_out(changes, target, dry_run=dry_run, as_json=as_json)
     if target.hooks and hook is None:
         output.tell("Add --hook to have a small pack attached to each prompt.")
@@ -69,10 +69,10 @@ def install(
 @app.command()
 def uninstall(client: Program, dry_run: DryRun = False, as_json: AsJson = False) -> None:
     """Take the brain and its hook out of an agent's configuration."""
-    from brain.agents import installing
+    from brain.agents import installer
 
     target = host(client)
-    changes = installing.remove_server(target) + installing.remove_hook(target)
+    changes = installer.remove_server(target) + installer.remove_hook(target)
     _carry_out(changes, target, dry_run=dry_run, as_json=as_json)
     if changes and target.logs:
         output.tell(f"If its logs are watched, stop that with: brain watch {shlex.quote(str(target.logs))} --stop")

@@ -35,7 +35,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the whole brain to one checksummed bundle. It is as sensitive as the database."""
-    from brain.operations.bundle import Bundle
+    from brain.operations.bundles.archive import Bundle
 
     if file.exists() and not force:
         raise Conflict(f"{file} exists; name another file, or replace it with --force")

@@ -2,7 +2,7 @@
 
 from typer import Typer
 
-from brain.cli import asking, output, registering, report, understanding
+from brain.cli import output, registration, report, search, understand
 from brain.cli.options import AsJson
 from brain.client.discovery import connect
 from brain.home import Home
@@ -21,14 +21,14 @@ def demo(as_json: AsJson = False) -> None:
     space = f"/users/{client.get('/me')['user']}/demo"
     write_company(folder)
     write_incident(folder)
-    if upload := registering.on_server(client, str(folder), space=space) is None:
+    if upload := registration.on_server(client, str(folder), space=space) is None:
         list(Uploader(client).send([Consignment(str(folder), {"space": space})]))
     output.tell(f"Wrote an invented company to {folder}, and ran:\n")
     output.tell(f"  brain register {folder} --space {space}{' --snapshot' * upload}")
     output.tell("  brain understand")
-    understanding.follow(client, client.post("/understand", space=space)["since"], space=space)
+    understand.follow(client, client.post("/understand", space=space)["since"], space=space)
     output.tell(f'  brain context "{QUESTION}" --space {space}\n')
-    output.show(client.post("/context", task=QUESTION, space=space), as_json, asking.show_pack)
+    output.show(client.post("/context", task=QUESTION, space=space), as_json, search.show_pack)
     for claim in () if as_json else CLAIMS:
         output.tell(f'\n  brain verify "{claim}" --space {space}\n')
         report.show_findings(client.post("/verify", claim=claim, space=space))

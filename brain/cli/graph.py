@@ -6,8 +6,8 @@ from uuid import UUID
 from typer import Argument, Option, Typer
 
 from brain.cli import output
-from brain.cli.asking import parse_locator
 from brain.cli.options import AsJson, AsOf, Space
+from brain.cli.search import parse_locator
 from brain.client.discovery import connect
 from brain.client.transport import Json
 

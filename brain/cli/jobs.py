@@ -5,7 +5,7 @@ from uuid import UUID
 
 from typer import Argument, Context, Exit, Option, Typer
 
-from brain.cli import output, understanding
+from brain.cli import output, understand
 from brain.cli.options import AsJson, Limit, Space
 from brain.client.discovery import connect
 
@@ -42,7 +42,7 @@ def retry(
     if not (wait and started["queued"]):
         output.show(started, as_json, lambda reply: output.say(f"Queued {output.counted(reply['queued'], 'job')}."))
         return
-    report = started | understanding.follow(client, started["since"], ids=started["artifacts"])
-    output.show(report, as_json, understanding.summarize)
-    if any(map(understanding.failed, report["artifacts"])):
+    report = started | understand.follow(client, started["since"], ids=started["artifacts"])
+    output.show(report, as_json, understand.summarize)
+    if any(map(understand.failed, report["artifacts"])):
         raise Exit(1)

@@ -8,7 +8,7 @@ from typer import Exit, Option, Typer
 
 from brain.cli import output
 from brain.cli.options import AsJson
-from brain.cli.understanding import OutageTimer
+from brain.cli.understand import OutageTimer
 from brain.client.discovery import connect
 from brain.client.transport import Client, Json
 
@@ -62,8 +62,8 @@ def prepare(
     as_json: AsJson = False,
 ) -> None:
     """Download all that a brain can need into BRAIN_CACHE, so that it then runs with no network."""
-    from brain.episodes.messages import ENCODER
     from brain.inference.cache import converted
+    from brain.inference.head import ENCODER
     from brain.runtime.databases import installed_programs
     from brain.settings import settings
 

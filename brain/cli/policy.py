@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, FileBinaryRead, Option, Typer
 
 from brain.cli import output
-from brain.cli.amending import amend
+from brain.cli.edits import amend
 from brain.cli.options import AsJson, Classification, DryRun, Limit, Space
 from brain.client.discovery import connect
 from brain.client.transport import Json

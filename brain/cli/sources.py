@@ -5,15 +5,15 @@ from uuid import UUID
 
 from typer import Argument, Exit, Option, Typer
 
-from brain.cli import following, output, registering, watching
+from brain.cli import output, registration, sync, watch
 from brain.cli.options import AsJson, Classification, Limit, Space
-from brain.cli.registering import address as address
+from brain.cli.registration import address
 from brain.client.discovery import connect
 from brain.client.transport import Json
 
 app = Typer()
-app.add_typer(following.app)
-app.add_typer(watching.app)
+app.add_typer(sync.app)
+app.add_typer(watch.app)
 
 
 @app.command()
@@ -42,12 +42,12 @@ def register(
         "include_hidden": include_hidden,
     }
     if snapshot:
-        artifacts = registering.copy_in(client, paths, placement, exclude or [])
+        artifacts = registration.copy_in(client, paths, placement, exclude or [])
     else:
         uris = [address(path) for path in paths]
         artifacts = client.post("/artifacts", uris=uris, exclude=exclude, **placement)["artifacts"]
-        registering.suggest_snapshots(artifacts)
-    output.show({"artifacts": artifacts}, as_json, lambda _: registering.summarize(artifacts))
+        registration.suggest_snapshots(artifacts)
+    output.show({"artifacts": artifacts}, as_json, lambda _: registration.summarize(artifacts))
     if not as_json and any(
         each["status"] == "pending" or each["outcome"] in ("moved", "updated") for each in artifacts
     ):

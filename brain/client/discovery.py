@@ -4,7 +4,7 @@ import json
 import os
 from urllib.parse import urlsplit
 
-from brain.client.asking import Brain
+from brain.client.brain import Brain
 from brain.errors import Unauthenticated, Unavailable
 from brain.home import Home
 from brain.runtime.address import local_url

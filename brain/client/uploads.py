@@ -15,9 +15,9 @@ from typing import BinaryIO
 
 from brain.client.transport import Client, Json
 from brain.errors import Conflict, RateLimited, TooLarge
-from brain.evidence.stores.local import path_of
-from brain.evidence.stores.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from brain.home import Home
+from brain.locations.local import path_of
+from brain.locations.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from connectors import folders
 from policies import names
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from fastapi import HTTPException, Request, Response
 
 from brain.access.tokens import digest
-from brain.api.addresses import base_url, is_ours
+from brain.web.hosts import base_url, is_ours
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from brain.episodes.views import describe_episodes
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing
 from brain.store import tables as t
-from brain.store.paging import page
+from brain.store.pagination import page
 
 UNDATED = datetime.fromtimestamp(0, UTC)
 

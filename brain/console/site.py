@@ -8,7 +8,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from brain.console import signing_in
+from brain.console import sign_in
 from brain.console.cookies import require_own_page
 
 STATIC = Path(__file__).with_name("static")
@@ -36,7 +36,7 @@ HEADERS = {
 
 def install(app: FastAPI) -> None:
     app.add_api_route("/", _front_page, dependencies=[Depends(require_own_page)], include_in_schema=False)
-    app.include_router(signing_in.router)
+    app.include_router(sign_in.router)
     app.mount("/console/static", StaticFiles(directory=STATIC))
     app.add_middleware(_confined)
 

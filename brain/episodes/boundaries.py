@@ -12,9 +12,10 @@ Only a person opens an episode, apart from the first. The first reason that appl
 import re
 from collections.abc import Sequence
 
+from brain.claims.patterns import phrases
 from brain.episodes.drafts import Boundary
 from brain.episodes.messages import Embed, Message, is_meeting
-from brain.episodes.speech import ASSENT, REQUEST, THANKS, phrases, without_openers
+from brain.episodes.speech import ASSENT, REQUEST, THANKS, without_openers
 from brain.episodes.topics import topic_starts
 from brain.episodes.words import stems
 from connectors.base import Passage, Role

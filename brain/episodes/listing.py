@@ -13,11 +13,11 @@ from brain.episodes.entities import Kind, mentions
 from brain.episodes.views import Episode, Session, describe_episodes, describe_session, only_ended
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing, Page, Text
-from brain.retrieval.field import key_of
+from brain.retrieval.corpus import key_of
 from brain.retrieval.parts import only_parts
 from brain.retrieval.ranking import rank
 from brain.store import tables as t
-from brain.store.paging import page
+from brain.store.pagination import page
 from brain.store.postgres import among
 
 MOST_TOUCHING = 50

@@ -12,8 +12,6 @@ from brain.episodes.fluency import is_speech
 from brain.episodes.prose import Sentence, sentences
 from connectors.base import Passage, Role, Turn
 
-ENCODER = "intfloat/e5-small-v2"
-
 Vector = NDArray[np.float32]
 Embed = Callable[[Passage], Vector]
 """Gives `ENCODER`'s passage vector of "speaker: text", or of the text alone where there is no speaker."""

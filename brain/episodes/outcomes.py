@@ -10,20 +10,11 @@
 from collections.abc import Sequence
 from re import Pattern
 
+from brain.claims.patterns import phrases
 from brain.episodes.activity import Activity
 from brain.episodes.drafts import WITHDRAWN, Status
 from brain.episodes.messages import Message
-from brain.episodes.speech import (
-    BLOCKED,
-    DONE,
-    PLANNED,
-    PROGRESS,
-    THANKS,
-    UNFINISHED,
-    capitalized,
-    phrases,
-    without_openers,
-)
+from brain.episodes.speech import BLOCKED, DONE, PLANNED, PROGRESS, THANKS, UNFINISHED, capitalized, without_openers
 from brain.episodes.titles import SENTENCE_CHARS, shortened
 from brain.episodes.words import keywords
 

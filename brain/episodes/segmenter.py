@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from brain.claims.patterns import phrases
 from brain.episodes.activity import MAX_FILES, Activity
 from brain.episodes.boundaries import boundaries
 from brain.episodes.drafts import EpisodeDraft, Phase, Status
 from brain.episodes.entities import Kind, mentions
 from brain.episodes.messages import Embed, Message, is_meeting, messages
 from brain.episodes.outcomes import ending
-from brain.episodes.speech import phrases
 from brain.episodes.titles import headings, rarities
 from connectors.base import Passage
 

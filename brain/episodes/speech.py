@@ -2,11 +2,7 @@
 
 import re
 
-
-def phrases(*alternatives: str) -> re.Pattern[str]:
-    """Matches any of the alternatives as whole words, in either case."""
-    return re.compile(rf"(?<!\w)(?:{'|'.join(alternatives)})(?!\w)", re.IGNORECASE)
-
+from brain.claims.patterns import phrases
 
 ACTIONS = (
     "add|adopt|analy[sz]e|audit|build|bump|change|check|clean|compare|configure|convert|create|debug|delete|deploy|design"

@@ -9,8 +9,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from brain.claims.patterns import phrases
 from brain.episodes.messages import Message
-from brain.episodes.speech import ACTIONS, INJECTION, REQUEST, capitalized, phrases, without_openers
+from brain.episodes.speech import ACTIONS, INJECTION, REQUEST, capitalized, without_openers
 from brain.episodes.words import keywords
 
 TITLE_CHARS = 80

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from brain.episodes.messages import ENCODER, Embed, Message, Vector
-from brain.episodes.speech import phrases
+from brain.claims.patterns import phrases
+from brain.episodes.messages import Embed, Message, Vector
 from brain.episodes.words import stems
-from brain.inference.head import Example, load_head
+from brain.inference.head import ENCODER, Example, load_head
 
 HEAD = Path(__file__).with_name("topics.json")
 THRESHOLD = 0.5

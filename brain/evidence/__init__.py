@@ -1,1 +1,1 @@
-"""Sources: registering them, indexing them, and quoting them."""
+"""Sources as a caller may read them: artifacts, checked quotes and citations. Nothing here writes to the index."""

@@ -5,6 +5,8 @@ from datetime import date
 from functools import reduce
 from itertools import groupby, pairwise
 
+from brain.access.ledger import fingerprint
+from brain.access.transactions import View
 from brain.evidence.quotes import Quote
 from brain.evidence.views import Cell, Citation
 from connectors.base import Passage
@@ -98,3 +100,14 @@ def _continuation(before: Passage, passage: Passage, one_voice: bool) -> str:
         return f"\n{passage.text}"
     blank_line_between = start.unit == "lines" and not passage.turn and start.first > end.last + 1
     return "\n" * (1 + blank_line_between) + _opening(passage, one_voice)
+
+
+def record_served(view: View, event: str, citations: Iterable[Citation], **detail: object) -> None:
+    cited = list(citations)
+    # A sheet's name is the source's text, and the ledger outlives `brain forget`.
+    places = [
+        {"artifact": each.artifact_id, "quote": fingerprint(each.quote)[:32]}
+        | {key: fingerprint(value)[:16] if key == "sheet" else value for key, value in each.locator.items()}
+        for each in cited
+    ]
+    view.record(event, artifacts=(each.artifact_id for each in cited), citations=places, **detail)

@@ -13,7 +13,7 @@ from brain.evidence.origins import availability_now, outgrew_copy
 from brain.evidence.views import Artifact
 from brain.messages import Label, Listing, Page
 from brain.store import tables as t
-from brain.store.paging import page
+from brain.store.pagination import page
 
 
 class SourceFilter(Listing):

@@ -6,11 +6,11 @@ from uuid import UUID
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from brain.evidence import parser, sandbox
-from brain.evidence.addresses import store_for
-from brain.evidence.parser import Origin
-from brain.evidence.stores.base import Denied, Missing, Unreachable
-from brain.evidence.stores.copies import Copy
+from brain.locations.addresses import store_for
+from brain.locations.base import Denied, Missing, Unreachable
+from brain.locations.copies import Copy
+from brain.parsers import sandbox, tasks
+from brain.parsers.tasks import Origin
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import Passage, Unreadable
@@ -23,7 +23,7 @@ def origin_of(artifact: t.Artifact) -> Origin:
 
 
 def digest_of(origin: Origin) -> bytes:
-    [(digest, _, _)] = sandbox.run(parser.measure, origin)
+    [(digest, _, _)] = sandbox.run(tasks.measure, origin)
     return digest
 
 

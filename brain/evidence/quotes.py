@@ -21,8 +21,8 @@ from sqlalchemy import Select
 from sqlalchemy.orm import joinedload
 
 from brain.access.transactions import View
-from brain.evidence import parser, sandbox
 from brain.evidence.origins import managed_passage, origin_of, signature_of
+from brain.parsers import sandbox, tasks
 from brain.settings import settings
 from brain.store import tables as t
 from brain.store.volatile import redis
@@ -149,7 +149,7 @@ def _start_reading(keys: dict[t.Passage, str]) -> _Read:
         found: dict[t.Passage, Passage] = {}
         try:
             with suppress(Unreadable):
-                now = {_spot(each.digest, each.locator): each for each in sandbox.run(parser.reread, origin, places)}
+                now = {_spot(each.digest, each.locator): each for each in sandbox.run(tasks.reread, origin, places)}
                 found = {row: now[spot] for spot, row in rows.items() if spot in now}
                 _remember({keys[row]: passage for row, passage in found.items()})
         finally:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from brain.episodes.prose import sentences
 from brain.graph.views import LinkKind
-from brain.retrieval.terms import terms_of
+from brain.index.terms import terms_of
 
 LONGEST_PHRASE = 200
 SHARED_TERMS = 0.6

@@ -10,6 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+ENCODER = "intfloat/e5-small-v2"
+"""The embedder that the shipped heads were fitted on, whichever one the index uses."""
+
 
 @dataclass(frozen=True, slots=True)
 class Example:

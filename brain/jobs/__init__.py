@@ -1,1 +1,1 @@
-"""Understanding, as job rows that workers claim."""
+"""The queue of work for the workers, and whether they are running."""

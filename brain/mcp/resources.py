@@ -8,7 +8,8 @@ from mcp import types
 
 from brain.access.caller import Caller
 from brain.errors import Invalid
-from brain.evidence.inspection import Inspection, inspect
+from brain.evidence.places import Inspection
+from brain.lookup.inspection import inspect
 from brain.mcp.arguments import validated
 
 CITATION = types.ResourceTemplate(

@@ -15,7 +15,7 @@ from mcp import types
 from pydantic import BaseModel, Field
 
 from brain.messages import Request
-from brain.packs.fitting import Fitter
+from brain.packs.budget import Fitter
 
 MOST_ITEMS = 1000
 SHORTEST_STRING = 200

@@ -11,17 +11,17 @@ from sqlalchemy import ColumnElement, func, select
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.errors import Invalid
+from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
-from brain.ledger.served import record_served
 from brain.memory.drafts import MemoryType
 from brain.memory.lifecycles import lifecycle_in
 from brain.memory.lineage import memories_by_id
-from brain.memory.sameness.vectors import similarity_to
+from brain.memory.neighbours import similarity_to
 from brain.memory.views import Memory, citations_in, describe_memories
 from brain.messages import Label, Listing, Page, Text, Time
 from brain.retrieval.ranking import RELEVANT, relevances
 from brain.store import tables as t
-from brain.store.paging import page
+from brain.store.pagination import page
 
 MOST_RANKED = 50
 

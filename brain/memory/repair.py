@@ -16,10 +16,10 @@ from sqlalchemy import ColumnElement, delete, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
+from brain.claims.relations import VERSION, Relation, relate
 from brain.memory.admission import admit
-from brain.memory.grouping import entangled, settle
-from brain.memory.sameness.judging import VERSION, Relation, relate
-from brain.memory.sameness.neighbours import lock_spaces
+from brain.memory.groups import entangled, settle
+from brain.memory.neighbours import lock_spaces
 from brain.memory.storage import held_scope, place, regroup
 from brain.store import tables as t
 from brain.store.postgres import among, transaction

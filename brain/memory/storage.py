@@ -12,15 +12,15 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session, aliased
 
 from brain.access.rights import NOBODY
-from brain.evidence.successors import resting_on
+from brain.claims.vectors import vector_of
+from brain.index.successors import resting_on
 from brain.memory.admission import admit
 from brain.memory.drafts import MemoryDraft
-from brain.memory.grouping import entangled, settle, start_memories
+from brain.memory.groups import entangled, settle, start_memories
 from brain.memory.heirs import find_heirs
 from brain.memory.history import note
-from brain.memory.profiles.measuring import start_afresh
-from brain.memory.sameness.neighbours import lock_spaces, tie_up
-from brain.memory.sameness.vectors import vector_of
+from brain.memory.neighbours import lock_spaces, tie_up
+from brain.memory.profiles.figures import start_afresh
 from brain.memory.withdrawal import withdrawals
 from brain.store import tables as t
 from brain.store.postgres import among

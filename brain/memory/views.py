@@ -17,7 +17,7 @@ from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.evidence.views import Citation
 from brain.memory.lifecycles import lifecycle_in
 from brain.memory.lineage import shaken
-from brain.memory.profiles.measuring import hearsay_scopes
+from brain.memory.profiles.figures import hearsay_scopes
 from brain.memory.withdrawal import SUPERSEDED
 from brain.messages import Reply
 from brain.store import tables as t

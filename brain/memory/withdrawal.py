@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from brain.memory.drafts import MemoryDraft
-from brain.memory.records import status_in
+from brain.memory.extraction.records import status_in
 from connectors.base import Passage
 
 SUPERSEDED = "superseded, says its source"

@@ -9,13 +9,13 @@ from uuid import UUID
 from pydantic import Field
 from sqlalchemy import select, union
 
+from brain.access import audit
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
-from brain.evidence import parser, sandbox
 from brain.evidence.listing import artifacts_of
 from brain.evidence.origins import managed_passage, origin_of, signature_of
-from brain.ledger import audit
 from brain.messages import Reply, Request, SpaceFilter
+from brain.parsers import sandbox, tasks
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
 from connectors.base import Passage, Place, Unreadable
@@ -97,10 +97,10 @@ def _reread(view: View, artifact: t.Artifact, places: Sequence[Place]) -> Iterat
     if artifact.is_managed:
         yield managed_passage(view.db, artifact)
     elif len(places) > BATCH and places[0].offset is None:
-        yield from (item for item in sandbox.run(parser.read, origin_of(artifact)) if isinstance(item, Passage))
+        yield from (item for item in sandbox.run(tasks.read, origin_of(artifact)) if isinstance(item, Passage))
     else:
         for start in range(0, len(places), BATCH):
-            yield from sandbox.run(parser.reread, origin_of(artifact), places[start : start + BATCH])
+            yield from sandbox.run(tasks.reread, origin_of(artifact), places[start : start + BATCH])
 
 
 def _check_memories(view: View, lost: set[UUID]) -> Check:

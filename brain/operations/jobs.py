@@ -10,11 +10,11 @@ from sqlalchemy import Select, func, select
 from brain.access.caller import Caller
 from brain.access.transactions import View, command, reading
 from brain.errors import Forbidden, NotFound
+from brain.ingest.understand import Started
 from brain.jobs.queue import enqueue
-from brain.jobs.understanding import Started
 from brain.messages import Listing, Page, Reply, Request, SpaceFilter
 from brain.store import tables as t
-from brain.store.paging import page
+from brain.store.pagination import page
 from brain.store.postgres import among
 from policies import names
 from policies.facts import Action

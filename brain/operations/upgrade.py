@@ -12,11 +12,11 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from brain.access.rights import current_rights
-from brain.evidence.indexing import is_outdated
 from brain.evidence.origins import availability_now
+from brain.ingest.read.revisions import is_outdated
+from brain.ingest.understand import ACTIVE
 from brain.jobs.queue import enqueue
-from brain.jobs.understanding import ACTIVE
-from brain.operations.masking import mask_caches, mask_rows
+from brain.operations.masks import mask_caches, mask_rows
 from brain.store import tables as t
 from brain.store import upgrade as schema
 from brain.store.postgres import transaction

@@ -6,19 +6,19 @@ from uuid import UUID, uuid4
 from sqlalchemy import select
 
 from brain.access.caller import Caller
+from brain.access.ledger import fingerprint
 from brain.access.transactions import View, reading
 from brain.episodes.views import describe_episodes
 from brain.errors import NotFound
+from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter, passages_of
 from brain.jobs.queue import refresh
-from brain.ledger.chain import fingerprint
-from brain.ledger.served import record_served
 from brain.memory.views import describe_memories
 from brain.messages import Reply
-from brain.packs.fitting import Envelope, Finding, Material, count_tokens, fit
-from brain.packs.gathering import gather
-from brain.packs.remembering import arrange
-from brain.packs.rendering import render
+from brain.packs.budget import Envelope, Finding, Material, count_tokens, fit
+from brain.packs.memories import arrange
+from brain.packs.selection import gather
+from brain.packs.text import render
 from brain.packs.views import ContextRequest, Pack, Tokens
 from brain.packs.warnings import warnings_for
 from brain.store import tables as t

@@ -23,7 +23,7 @@ from brain.access.transactions import View, command, reading
 from brain.errors import Invalid, NotFound
 from brain.messages import Listing, Page, Reply, Request, SpacePath, Text
 from brain.store import tables as t
-from brain.store.paging import page
+from brain.store.pagination import page
 from brain.store.postgres import among
 from policies.facts import Action, Classification
 

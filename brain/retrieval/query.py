@@ -12,10 +12,10 @@ from typing import Self
 
 from sqlalchemy import func, select
 
-from brain.retrieval.abbreviations import Abbreviation
-from brain.retrieval.field import Field
+from brain.index.abbreviations import Abbreviation
+from brain.index.terms import terms_of
+from brain.retrieval.corpus import Corpus
 from brain.retrieval.glossary import Gloss, find_glosses
-from brain.retrieval.terms import terms_of
 from brain.store import tables as t
 from brain.store.postgres import among
 
@@ -61,11 +61,11 @@ class Query:
     period: tuple[datetime, datetime] | None
 
     @classmethod
-    def of(cls, field: Field, text: str) -> Self:
+    def of(cls, corpus: Corpus, text: str) -> Self:
         own = dict.fromkeys(islice(terms_of(text), MOST_TERMS), 1.0)
-        glosses = find_glosses(field.view, text)
+        glosses = find_glosses(corpus.view, text)
         related = list(terms_of(" ".join(phrase for gloss in glosses for phrase in gloss.synonyms + gloss.related)))
-        for abbreviation in _find_abbreviations(field, own):
+        for abbreviation in _find_abbreviations(corpus, own):
             related += [abbreviation.short, *sorted(abbreviation.long)]
         return cls(
             asked=text,
@@ -78,12 +78,14 @@ class Query:
         )
 
 
-def _find_abbreviations(field: Field, terms: Collection[int]) -> list[Abbreviation]:
+def _find_abbreviations(corpus: Corpus, terms: Collection[int]) -> list[Abbreviation]:
     """Those of which `terms` hold either form. Where documents disagree on a short form, the most usual one wins."""
     row, wanted = t.Abbreviation, sorted(terms)
     is_used = among(row.short, wanted) | row.long.overlap(wanted) & row.long.contained_by(wanted)
-    statement = select(row.short, row.long, func.count()).where(is_used, field.holds(row)).group_by(row.short, row.long)
-    usage = Counter({(short, tuple(long)): count for short, long, count in field.view.db.execute(statement)})
+    statement = (
+        select(row.short, row.long, func.count()).where(is_used, corpus.holds(row)).group_by(row.short, row.long)
+    )
+    usage = Counter({(short, tuple(long)): count for short, long, count in corpus.view.db.execute(statement)})
     rarest_first = sorted(usage, key=lambda forms: (usage[forms], forms))
     return [Abbreviation(short, frozenset(long)) for short, long in dict(rarest_first).items()]
 

@@ -9,9 +9,9 @@ from itertools import chain, islice, repeat
 from brain import inference
 from brain.access.transactions import View
 from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.index.model_input import model_input
 from brain.retrieval.candidates import Candidate, first_stage
-from brain.retrieval.field import Field, at_keys, key_of
-from brain.retrieval.gist import gist
+from brain.retrieval.corpus import Corpus, at_keys, key_of
 from brain.retrieval.query import Query
 from brain.retrieval.weights import WEIGHTS
 
@@ -38,7 +38,7 @@ class Hit:
 class Ranking:
     hits: list[Hit]
     candidates: list[Candidate]
-    field: Field
+    corpus: Corpus
     query: Query
 
 
@@ -46,22 +46,24 @@ def rank(
     view: View, quoter: Quoter, text: str, *, limit: int = DEPTH, depth: int | None = None, kind: str | None = None
 ) -> Ranking:
     """The cross-encoder judges the first `depth` candidates, by default all. The rest follow in their own order."""
-    field, depth = Field(view, kind), depth or max(limit, DEPTH)
-    query = Query.of(field, text)
-    candidates = first_stage(field, query)
+    corpus, depth = Corpus(view, kind), depth or max(limit, DEPTH)
+    query = Query.of(corpus, text)
+    candidates = first_stage(corpus, query)
     checked = list(islice(_distinct(view, quoter, candidates, max(limit, depth)), max(limit, depth)))
-    judged = relevances(query.text, [gist(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]])
+    judged = relevances(
+        query.text, [model_input(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]]
+    )
     hits = [
         Hit(quote, score + WEIGHTS.reranker * relevance, relevance)
         for (quote, score), relevance in zip(checked, chain(judged, repeat(min(judged, default=0))), strict=False)
     ]
-    return Ranking(sorted(hits, key=lambda hit: -hit.score)[:limit], candidates, field, query)
+    return Ranking(sorted(hits, key=lambda hit: -hit.score)[:limit], candidates, corpus, query)
 
 
 def shortlist(view: View, quoter: Quoter, text: str, count: int) -> list[Quote]:
     """The best passages by the first stage alone, which is quick."""
-    field = Field(view)
-    candidates = first_stage(field, Query.of(field, text))
+    corpus = Corpus(view)
+    candidates = first_stage(corpus, Query.of(corpus, text))
     return [quote for quote, _ in islice(_distinct(view, quoter, candidates, count), count)]
 
 

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from brain.retrieval import postings
-from brain.retrieval.field import Keys, Scores, look_up
+from brain.index import postings
+from brain.index.terms import terms_of
+from brain.retrieval.bm25 import Matches
+from brain.retrieval.corpus import Keys, Scores, look_up
 from brain.retrieval.query import Query
-from brain.retrieval.terms import terms_of
 from brain.retrieval.weights import Kind
-from brain.retrieval.words import Matches
 from connectors.base import Role
 
 # A passage and its neighbours, and the share that each lends it of a word.
@@ -39,7 +39,7 @@ class Facts(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Scales:
-    """The field's best word score, its mean passage length, and the range of its best similarities."""
+    """The corpus's best word score, its mean passage length, and the range of its best similarities."""
 
     words: float
     length: float

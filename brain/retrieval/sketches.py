@@ -14,19 +14,16 @@ is a count of differing bits. This is the idea of RaBitQ (Gao and Long, 2024), w
 A sketch depends on its own block alone, so nothing that a caller cannot read has any say in an estimate.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from math import ceil, gcd, pi, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Integer, func, literal, select
-from sqlalchemy.dialects.postgresql import ARRAY
-from sqlalchemy.orm import Session
+from sqlalchemy import select
 
 from brain.inference import Vector
-from brain.retrieval.field import Field, Keys, Scores, first_key_of
-from brain.retrieval.postings import BLOCK
+from brain.retrieval.corpus import Corpus, Keys, Scores, first_key_of
 from brain.store import tables as t
 from brain.store.postgres import streaming
 
@@ -37,18 +34,12 @@ BATCH = 256
 _HALVES = np.arange(2**16, dtype=np.uint16).view(">f2").astype(np.float32)
 
 
-def draw(db: Session, part_id: int, ordinals: Iterable[int]) -> None:
-    """Bring the blocks that hold these places up to date with their vectors."""
-    blocks = sorted({ordinal // BLOCK for ordinal in ordinals})
-    db.execute(select(func.draw_sketches(part_id, literal(blocks, ARRAY(Integer)))))
-
-
-def estimates(field: Field, query: Vector) -> tuple[Keys, Scores]:
-    """The estimated similarity of each of the field's passages that has a vector."""
+def estimates(corpus: Corpus, query: Vector) -> tuple[Keys, Scores]:
+    """The estimated similarity of each of the corpus's passages that has a vector."""
     row = t.Sketch
     scan = select(first_key_of(row), row.centre, row.entries)
     keys, similarities = [np.empty(0, np.int64)], [np.empty(0)]
-    with streaming(field.view.db, scan.where(row.model == field.model, field.holds(row))) as rows:
+    with streaming(corpus.view.db, scan.where(row.model == corpus.model, corpus.holds(row))) as rows:
         while batch := list(islice(rows, BATCH)):
             some_keys, some_similarities = _estimate(query, *zip(*batch, strict=True))
             keys.append(some_keys)

@@ -1,14 +1,16 @@
 """A home's API process, on a loopback port that stays the same unless something else takes it."""
 
+import json
 import random
 import socket
 import sys
 from collections.abc import Mapping
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
 
 import psutil
 
-from brain.client.transport import Client
-from brain.errors import BrainError, Unavailable
+from brain.errors import Unavailable
 from brain.home import Home
 from brain.runtime.address import HOST, save_port, saved_port
 from brain.runtime.daemon import Daemon, within
@@ -62,7 +64,9 @@ def _holds(server: Daemon, port: int) -> bool:
 def _trouble(port: int) -> str | None:
     """The worker starts after the API, so it is not asked about."""
     try:
-        Client(f"http://{HOST}:{port}", token="", timeout=30).request("GET", "/readyz?workers=false")
-    except BrainError as error:
-        return str(error)
-    return None
+        with closing(HTTPConnection(HOST, port, timeout=30)) as connection:
+            connection.request("GET", "/readyz?workers=false")
+            trouble: str | None = json.load(connection.getresponse()).get("error")
+            return trouble
+    except (OSError, HTTPException, ValueError) as error:
+        return f"it does not answer: {error}"

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from brain.episodes.views import Episode
-from brain.evidence.addresses import name_of
+from brain.locations.addresses import name_of
 from brain.memory.views import Conflict, Memory
 from brain.messages import Reply
 from brain.packs.markdown import (

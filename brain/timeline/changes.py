@@ -9,8 +9,8 @@ from pydantic import Field
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.errors import Invalid
+from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
-from brain.ledger.served import record_served
 from brain.memory.history import events_of
 from brain.memory.lineage import memories_by_id
 from brain.memory.views import Memory, citations_in, describe_memories

@@ -11,9 +11,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from brain.memory.values import Kind, read
-from brain.memory.values.numbers import number
-from brain.retrieval.terms import terms_of
+from brain.claims.values import Kind, read
+from brain.claims.values.numbers import number
+from brain.index.terms import terms_of
 from brain.verify.figures import figures_in, without_figures
 from brain.verify.statements import Cell, Statement
 from brain.verify.views import Stance

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Self
 
-from brain.memory.values.numbers import NUMBER, number
+from brain.claims.values.numbers import NUMBER, number
 
 _ABOVE, _BELOW = "more than|greater than|over|above|exceeds|exceeded", "less than|fewer than|under|below"
 QUALIFIERS = "more|greater|less|fewer|than|over|above|under|below|least|most|about|around|roughly|approximately|up"

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from brain.memory.values import Kind, read
+from brain.claims.values import Kind, read
 from brain.retrieval.ranking import relevances
-from brain.verify.matching import Match
+from brain.verify.matches import Match
 from brain.verify.statements import Statement
 
 MOST_SCORED = 24

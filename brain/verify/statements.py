@@ -7,7 +7,7 @@ from itertools import compress
 
 from brain.episodes.prose import plain, sentences
 from brain.episodes.speech import INJECTION
-from brain.retrieval.gist import is_row
+from brain.index.model_input import is_row
 from connectors.base import Passage
 from connectors.blocks import Block, Kind
 from connectors.text.values import ValueType

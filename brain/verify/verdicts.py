@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from brain.evidence.addresses import name_of
+from brain.locations.addresses import name_of
 from brain.store import tables as t
-from brain.verify.testimony import Testimony
+from brain.verify.attribution import Testimony
 from brain.verify.views import Pivot, Stability, Stance, Verdict
 
 Sides = dict[Testimony, Stance]

@@ -2,7 +2,7 @@ import pytest
 
 from brain.access.caller import Caller
 from brain.errors import Forbidden
-from brain.evidence.registration import Registration, register
+from brain.ingest.register.paths import Registration, register
 from tests.harness import configured, quotes
 
 OURS, THEIRS = "The heron stood by the lake.", "The heron earns 91,000 a year."

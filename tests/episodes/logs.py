@@ -5,8 +5,8 @@ from functools import cache
 from io import BytesIO
 from itertools import count
 
-from brain.episodes.messages import ENCODER
 from brain.inference import embedder
+from brain.inference.head import ENCODER
 from connectors.base import Passage, Source
 from connectors.registry import read
 

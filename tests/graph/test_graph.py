@@ -6,9 +6,9 @@ import pytest
 from brain.access.caller import Caller
 from brain.demo.writers import write_pdf
 from brain.errors import Forbidden, Invalid, NotFound
-from brain.graph import exploring, nodes, walking
-from brain.jobs import reading
-from brain.jobs.interpretation import interpret
+from brain.graph import nodes, queries, walker
+from brain.ingest.interpret import drafts
+from brain.ingest.interpret.storage import interpret
 from tests.harness import MARCH
 
 OUTAGE = "The checkout outage was caused by an expired payment certificate."
@@ -86,10 +86,10 @@ def test_no_path_is_said_only_when_no_limit_was_reached(brain, monkeypatch):
     assert "No path" not in shallow
     assert "stopped at its limit of steps" in shallow
 
-    ends = exploring.Between(source="ticket:A", target="ticket:D")
-    assert len(exploring.trace(Caller("owner"), ends).path) == 3
-    monkeypatch.setattr(walking, "MOST_VISITS", 2)
-    cut = exploring.trace(Caller("owner"), ends)
+    ends = queries.Between(source="ticket:A", target="ticket:D")
+    assert len(queries.trace(Caller("owner"), ends).path) == 3
+    monkeypatch.setattr(walker, "MOST_VISITS", 2)
+    cut = queries.trace(Caller("owner"), ends)
     assert (cut.path, cut.stopped_at) == (None, ["nodes"])
 
 
@@ -107,8 +107,8 @@ def test_a_chain_of_causes_that_was_cut_short_says_so(incident, monkeypatch):
     assert incident.owner.post("/why", node="checkout outage")["stopped_at"] == []
     assert incident.owner.post("/why", node="checkout outage", depth=1)["stopped_at"] == ["depth"]
     assert incident.owner.post("/verify", claim=OUTAGE, depth=1)["stopped_at"] == ["depth"]
-    monkeypatch.setattr(walking, "MOST_VISITS", 1)
-    assert exploring.why(Caller("owner"), exploring.Why(node="checkout outage")).stopped_at == ["nodes"]
+    monkeypatch.setattr(walker, "MOST_VISITS", 1)
+    assert queries.why(Caller("owner"), queries.Why(node="checkout outage")).stopped_at == ["nodes"]
 
 
 def test_a_cycle_ends(brain):
@@ -193,7 +193,7 @@ def test_reading_in_stretches_or_from_the_last_episode_gives_what_a_whole_readin
     interpret(id, appended_from=2)
     assert [brain.owner.get(path) for path in ("/episodes", "/memories", "/sessions")] == before
 
-    monkeypatch.setattr(reading, "WINDOW", 2)
+    monkeypatch.setattr(drafts, "WINDOW", 2)
     interpret(id)
     assert [each["locator"] for each in brain.owner.get("/episodes")["episodes"]] == [
         {"lines": [n, n]} for n in (1, 2, 3)

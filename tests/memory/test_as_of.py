@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from tests.harness import MARCH
-from tests.review.memories import FOURTEEN, THIRTY, listed, propose
+from tests.memory.review.memories import FOURTEEN, THIRTY, listed, propose
 
 EARLY = (MARCH + timedelta(minutes=1)).isoformat()
 

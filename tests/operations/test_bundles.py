@@ -12,13 +12,13 @@ from brain.access.owner import admit_owner
 from brain.client.bundles import BundleClient
 from brain.client.uploads import Consignment, Uploader
 from brain.errors import LARGEST_REQUEST, Conflict, Forbidden, Invalid, Unauthenticated
-from brain.operations.bundle import Bundle
-from brain.operations.exporting import LEFT_OUT
+from brain.operations.bundles.archive import Bundle
+from brain.operations.bundles.export import LEFT_OUT
 from brain.store.postgres import transaction
 from tests.conftest import _empty
 from tests.connectors.fake_secrets import TOKEN
-from tests.evidence.states import HERON, RULE, content, sql
 from tests.harness import quotes
+from tests.ingest.states import HERON, RULE, content, sql
 
 OWN_RECORDS = {"ledger", "tokens"}
 

@@ -1,6 +1,6 @@
 import json
 
-from tests.evidence.states import HERON, RULE, sql
+from tests.ingest.states import HERON, RULE, sql
 
 
 def failures(client):

@@ -1,12 +1,12 @@
 import pytest
 
 from brain.errors import Forbidden, NotFound
+from brain.ingest.pipeline import run_job
 from brain.jobs.queue import MOST_ATTEMPTS
-from brain.jobs.running import run_job
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from tests.evidence.states import HERON, sql
 from tests.harness import eventually
+from tests.ingest.states import HERON, sql
 
 
 def problems(client):

@@ -3,8 +3,8 @@
 import pytest
 
 from brain.client.uploads import Consignment, Uploader
-from tests.evidence.states import HERON
 from tests.harness import quotes
+from tests.ingest.states import HERON
 from tests.operations.test_bundles import start_afresh
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from brain.demo.company import QUESTION, write_company
 from brain.errors import NotFound
-from brain.packs.fitting import count_tokens
+from brain.packs.budget import count_tokens
 from tests.harness import MARCH, quotes
 from tests.packs.reading import outside_fences
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from brain.errors import Forbidden, Invalid, NotFound
-from brain.retrieval.abbreviations import Abbreviation, defined_in
-from brain.retrieval.terms import terms_of
+from brain.index.abbreviations import Abbreviation, defined_in
+from brain.index.terms import terms_of
 
 EXAMPLE = Path(__file__).parents[2] / "docs/glossaries/accounting.txt"
 QUESTION = "What is my ZQ allowance?"

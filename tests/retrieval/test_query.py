@@ -1,7 +1,7 @@
 import pytest
 
+from brain.index.terms import terms_of
 from brain.retrieval.query import period_in
-from brain.retrieval.terms import terms_of
 from connectors.documents.pdf_headings import page_heading
 
 

@@ -6,9 +6,11 @@ from sqlalchemy import select
 
 from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
-from brain.retrieval import meaning, sketches
-from brain.retrieval.field import Field, key_of
-from brain.retrieval.postings import BLOCK
+from brain.index.postings import BLOCK
+from brain.index.sketches import draw
+from brain.retrieval import sketches
+from brain.retrieval import vectors as vector_search
+from brain.retrieval.corpus import Corpus, key_of
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from tests.harness import MARCH
@@ -18,9 +20,9 @@ TURNS = BLOCK + 44
 
 @pytest.fixture
 def talk(brain, monkeypatch):
-    """Two blocks of turns, in a field that counts as large."""
-    monkeypatch.setattr(meaning, "EXACT_UP_TO", 0)
-    monkeypatch.setattr(meaning, "SHORTLIST", 80)
+    """Two blocks of turns, in a corpus that counts as large."""
+    monkeypatch.setattr(vector_search, "EXACT_UP_TO", 0)
+    monkeypatch.setattr(vector_search, "SHORTLIST", 80)
     brain.load(brain.log("talk.jsonl", *(("Ana", f"Item {number}") for number in range(TURNS))))
 
 
@@ -36,13 +38,13 @@ def scatter(dimensions):
         for (_, row), vector in zip(rows, vectors, strict=True):
             row.embedding = vector.tolist()
         db.flush()
-        sketches.draw(db, rows[0].Passage.part_id, range(TURNS))
+        draw(db, rows[0].Passage.part_id, range(TURNS))
         return {key_of(row.Passage): vector for row, vector in zip(rows, vectors, strict=True)}, query
 
 
 def found(scan, *arguments, user=OWNER, as_of=None):
     with reading(Caller(user), as_of=as_of) as view:
-        keys, scores = scan(Field(view), *arguments)
+        keys, scores = scan(Corpus(view), *arguments)
     return dict(zip(keys.tolist(), scores.tolist(), strict=True))
 
 
@@ -60,9 +62,9 @@ def test_estimates_follow_the_true_similarities_in_any_number_of_dimensions():
 @pytest.mark.usefixtures("talk")
 def test_a_shortlist_gives_what_an_exact_scan_does_also_as_of_an_earlier_time():
     _, query = scatter(384)
-    now, then = (found(meaning.nearest, query, 5, as_of=time) for time in (None, MARCH + timedelta(hours=1)))
-    assert now == found(meaning.exactly_nearest, query, 5)
-    assert then == found(meaning.exactly_nearest, query, 5, as_of=MARCH + timedelta(hours=1))
+    now, then = (found(vector_search.nearest, query, 5, as_of=time) for time in (None, MARCH + timedelta(hours=1)))
+    assert now == found(vector_search.exactly_nearest, query, 5)
+    assert then == found(vector_search.exactly_nearest, query, 5, as_of=MARCH + timedelta(hours=1))
     assert len(then) == 5
     assert then != now
 

@@ -12,8 +12,8 @@ from brain.client import Client
 from brain.home import Home
 from brain.runtime import databases, postgres
 from brain.settings import settings
-from tests.evidence.states import HERON, RULE, content, sql
 from tests.harness import BRAIN, quotes
+from tests.ingest.states import HERON, RULE, content, sql
 
 MANUAL = (Path(__file__).parents[2] / "docs/running.md").read_text()
 BACKUP, RESTORE = re.findall(r"```sh\n(.*?)```", MANUAL.partition("### Backup and restore")[2], re.DOTALL)[:2]

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 import pytest
 from redis import Redis
 
-from brain.cli import models, understanding
+from brain.cli import models, understand
 from brain.errors import Unavailable
 from brain.home import Home
 from brain.jobs import liveness
 from brain.runtime import databases, redis, stack, worker
-from tests.evidence.states import HERON, sql
 from tests.harness import Brain, configured, eventually, quotes
+from tests.ingest.states import HERON, sql
 from tests.runtime.processes import crash, family, survivors
 
 
@@ -26,7 +26,7 @@ def home(tmp_path_factory):
 
 @pytest.fixture
 def brain(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(understanding, "OUTAGE_SECONDS", 0)
+    monkeypatch.setattr(understand, "OUTAGE_SECONDS", 0)
     with configured(home=home.path, database_url="", redis_url="", workers=1, watch_seconds=1):
         return Brain(home, stack.up(home).url, tmp_path.resolve())
 
@@ -89,7 +89,7 @@ def test_health_and_readiness_notice_a_schedule_that_has_stopped(brain, store):
         with pytest.raises(Unavailable, match="schedule has stopped"):
             brain.owner.request("GET", "/readyz")
         assert brain.owner.request("GET", "/readyz?workers=false") == {"status": "ready"}
-        assert understanding.follow(brain.owner, queue_a_file(brain))["finished"]
+        assert understand.follow(brain.owner, queue_a_file(brain))["finished"]
     eventually(lambda: not outages(brain))
     assert brain.owner.request("GET", "/readyz") == {"status": "ready"}
 
@@ -122,19 +122,19 @@ def test_waiting_ends_with_the_cause_when_no_worker_runs_and_the_job_is_done_lat
     age(store, liveness.HEARTBEATS, liveness.WORKER)
     since = queue_a_file(brain)
     with pytest.raises(Unavailable, match="No worker is running"):
-        understanding.follow(brain.owner, since)
+        understand.follow(brain.owner, since)
     with pytest.raises(Unavailable, match="No worker is running"):
         models._follow(brain.owner, brain.owner.get("/index"))
 
     with configured(home=brain.home.path, database_url="", redis_url="", workers=1):
         stack.up(brain.home)
-    assert understanding.follow(brain.owner, since)["built"]["passages"]
+    assert understand.follow(brain.owner, since)["built"]["passages"]
 
 
 def test_waiting_ends_with_the_cause_when_redis_is_down(brain):
     redis.daemon(brain.home).stop()
     with pytest.raises(Unavailable, match="Redis does not answer"):
-        understanding.follow(brain.owner, queue_a_file(brain))
+        understand.follow(brain.owner, queue_a_file(brain))
     assert outages(brain) == {"redis"}
 
 

@@ -12,8 +12,8 @@ from benchmarks.servers import free_port, listens
 from brain.home import Home
 from brain.runtime import account, databases, postgres, stack
 from brain.runtime.daemon import Daemon
-from tests.evidence.states import HERON, RULE, sql
 from tests.harness import Brain, configured, quotes
+from tests.ingest.states import HERON, RULE, sql
 
 PGBOUNCER = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
 CONFIGURATION = """

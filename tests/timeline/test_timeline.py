@@ -4,7 +4,7 @@ import pytest
 
 from brain.errors import Invalid, NotFound
 from tests.harness import MARCH
-from tests.review.memories import FOURTEEN, THIRTY, agent_of, propose, review, statements
+from tests.memory.review.memories import FOURTEEN, THIRTY, agent_of, propose, review, statements
 
 KAFKA = "We decided to move billing to Kafka in producer.py."
 CARDS = "Card numbers must never be written to a topic."

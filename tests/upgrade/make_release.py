@@ -23,7 +23,7 @@ from brain.home import Home
 from brain.runtime import databases
 from brain.runtime.address import saved_url
 from tests.harness import MARCH, Brain
-from tests.review.memories import conflicts, listed, propose, resolve, review
+from tests.memory.review.memories import conflicts, listed, propose, resolve, review
 from tests.upgrade.upgrades import RELEASES, ROOT, TOKEN, all_memories
 
 HANDBOOK = f"""# Handbook

@@ -10,13 +10,13 @@ import pytest
 
 from brain.errors import NotFound
 from brain.home import Home
-from brain.retrieval.terms import terms_of
+from brain.index.terms import terms_of
 from brain.runtime import databases, stack
 from connectors.secrets import MASK
-from tests.evidence.states import sql
 from tests.harness import Brain, configured, eventually, quotes
+from tests.ingest.states import sql
+from tests.memory.review.memories import conflicts, explain
 from tests.operations.test_bundles import imported, rewritten
-from tests.review.memories import conflicts, explain
 from tests.upgrade.upgrades import RELEASES, ROOT, TOKEN, all_memories, picked, tables_holding
 
 FACTS = {

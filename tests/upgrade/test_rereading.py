@@ -13,14 +13,14 @@ from brain.access.caller import Caller
 from brain.home import Home
 from brain.memory.heirs import reads_alike
 from brain.memory.live import buffer
-from brain.operations.masking import CACHES_MASKED, mask_caches
+from brain.operations.masks import CACHES_MASKED, mask_caches
 from brain.runtime import databases, stack
 from brain.store.volatile import redis
 from connectors.secrets import MASK
 from tests.connectors.fake_secrets import TOKEN
-from tests.evidence.states import HERON, sources, sql
 from tests.harness import Brain, configured, eventually, quotes
-from tests.review.memories import propose, review
+from tests.ingest.states import HERON, sources, sql
+from tests.memory.review.memories import propose, review
 from tests.upgrade.upgrades import all_memories, picked, tables_holding
 
 WORD = "zanzibar"

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from brain.store.tables import Lifecycle
-from tests.evidence.states import sql
-from tests.review.memories import listed
+from tests.ingest.states import sql
+from tests.memory.review.memories import listed
 
 RELEASES = Path(__file__).parent / "releases"
 ROOT = Path("/tmp/acme-sources")

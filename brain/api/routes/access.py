@@ -1,8 +1,7 @@
 """The policy, tokens and the ledger."""
 
-from brain.access import admin, explanations, tokens
+from brain.access import admin, audit, explanations, tokens
 from brain.api.route import Route
-from brain.ledger import audit
 
 ROUTES = [
     Route("GET", "/me", admin.whoami),

@@ -1,12 +1,12 @@
 """Verifying claims, and moving through time."""
 
 from brain.api.route import Route
-from brain.timeline import changes, resuming, travelling
-from brain.verify import verifying
+from brain.timeline import changes, resume, windows
+from brain.verify import report
 
 ROUTES = [
-    Route("POST", "/verify", verifying.verify),
-    Route("GET", "/timeline", travelling.timeline),
-    Route("POST", "/resume", resuming.resume),
+    Route("POST", "/verify", report.verify),
+    Route("GET", "/timeline", windows.timeline),
+    Route("POST", "/resume", resume.resume),
     Route("GET", "/changes", changes.changes),
 ]

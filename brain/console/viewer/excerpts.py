@@ -15,15 +15,14 @@ from brain.access.transactions import View, reading
 from brain.console.viewer.grids import GridCell, lay_out_grid
 from brain.console.viewer.pages import Picture, draw
 from brain.errors import Conflict, NotFound, Unavailable
-from brain.evidence import sandbox
-from brain.evidence.citations import cite
-from brain.evidence.inspection import Inspection, passages_at
+from brain.evidence.citations import cite, record_served
 from brain.evidence.listing import find_artifact
 from brain.evidence.origins import availability_now, origin_of, signature_of
+from brain.evidence.places import Inspection, passages_at
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.evidence.views import Citation
-from brain.ledger.served import record_served
 from brain.messages import Reply
+from brain.parsers import sandbox
 from brain.store import tables as t
 from connectors.base import Unreadable
 from connectors.locators import Span

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-from brain.evidence.parser import Origin
+from brain.parsers.tasks import Origin
 from connectors.base import Passage
 
 LONGEST_SIDE = 1800

@@ -1,5 +1,5 @@
 """Every tool."""
 
-from brain.mcp.tools import asking, history, memory, verify
+from brain.mcp.tools import history, memory, search, verify
 
-TOOLS = [*asking.TOOLS, *verify.TOOLS, *history.TOOLS, *memory.TOOLS]
+TOOLS = [*search.TOOLS, *verify.TOOLS, *history.TOOLS, *memory.TOOLS]

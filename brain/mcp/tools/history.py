@@ -1,7 +1,7 @@
 """Tools for what happened, and why."""
 
 from brain.episodes.listing import list_episodes, list_sessions
-from brain.graph import added, exploring
+from brain.graph import links, queries
 from brain.mcp.tool import Tool
 from policies.facts import Action
 
@@ -12,8 +12,8 @@ TOOLS = [
         list_episodes,
         "Find past stretches of work: what was tried and how it ended. Query by topic, or by a file or ticket.",
     ),
-    Tool("brain_episode", exploring.open_episode, "Open one episode: its outcome, its memories, and what it touched."),
-    Tool("brain_why", exploring.why, "What led to a memory, episode or event: chains of stated causes, each cited."),
-    Tool("brain_trace", exploring.trace, "Show how two memories, episodes, files or events are connected."),
-    Tool("brain_link", added.add_link, "Record a link that you have evidence for, such as a cause.", Action.WRITE),
+    Tool("brain_episode", queries.open_episode, "Open one episode: its outcome, its memories, and what it touched."),
+    Tool("brain_why", queries.why, "What led to a memory, episode or event: chains of stated causes, each cited."),
+    Tool("brain_trace", queries.trace, "Show how two memories, episodes, files or events are connected."),
+    Tool("brain_link", links.add_link, "Record a link that you have evidence for, such as a cause.", Action.WRITE),
 ]

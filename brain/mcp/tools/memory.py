@@ -14,10 +14,10 @@ from brain.errors import Invalid
 from brain.mcp.tool import Tool
 from brain.memory import listing
 from brain.memory.live import buffer, turns
-from brain.memory.profiles import profiling
-from brain.memory.review import conflicts, explaining, inbox, proposing, resolving, reviewing
-from brain.memory.review.proposals import Claim, Destination, Proposal, Proposed, Statement
-from brain.memory.review.writing import Write
+from brain.memory.profiles import labels
+from brain.memory.review import conflicts, explanations, inbox, proposals, resolutions, reviews
+from brain.memory.review.views import Claim, Destination, Proposal, Proposed, Statement
+from brain.memory.review.writes import Write
 from brain.messages import Label, Listing, Request, SpaceFilter, Text, describe_problems
 from brain.store import tables as t
 from policies.facts import Action
@@ -65,12 +65,12 @@ def recall(caller: Caller, request: Recall) -> listing.Memories:
     return listing.list_memories(caller, request)
 
 
-def explain(caller: Caller, request: Named) -> explaining.Explanation:
-    return explaining.explain_memory(caller, request.id)
+def explain(caller: Caller, request: Named) -> explanations.Explanation:
+    return explanations.explain_memory(caller, request.id)
 
 
 def propose(caller: Caller, request: OwnProposal) -> Proposed:
-    return proposing.propose(_as_agent(caller), _as(Proposal, request))
+    return proposals.propose(_as_agent(caller), _as(Proposal, request))
 
 
 def step_session(caller: Caller, request: SessionStep) -> BaseModel:
@@ -95,12 +95,12 @@ def step_review(caller: Caller, request: ReviewStep) -> BaseModel:
         case "conflicts":
             return conflicts.list_conflicts(caller, _as(Listing, request, limit=request.limit or 20))
         case "profiles":
-            return profiling.profile_spaces(caller, _as(profiling.Profiling, request))
+            return labels.profile_spaces(caller, _as(labels.Profiling, request))
         case "resolve":
             if request.conflict is None:
                 raise Invalid("conflict: give the id of the conflict to resolve")
-            return resolving.resolve(caller, request.conflict, _as(resolving.Resolution, request, "conflict"))
-    return reviewing.review(caller, _as(reviewing.Review, request, verdict=request.action))
+            return resolutions.resolve(caller, request.conflict, _as(resolutions.Resolution, request, "conflict"))
+    return reviews.review(caller, _as(reviews.Review, request, verdict=request.action))
 
 
 def _as_agent(caller: Caller) -> Caller:

@@ -6,9 +6,9 @@ from brain.access.caller import Caller
 from brain.mcp.results import as_json, text_result
 from brain.mcp.tool import PackTool, Tool
 from brain.timeline.changes import changes
-from brain.timeline.resuming import Return, build_briefing
-from brain.timeline.travelling import timeline
-from brain.verify.verifying import verify
+from brain.timeline.resume import Return, build_briefing
+from brain.timeline.windows import timeline
+from brain.verify.report import verify
 
 CURSOR_TOKENS = 100
 

@@ -11,7 +11,7 @@ from redis import RedisError
 
 from brain.access.caller import Caller
 from brain.errors import Forbidden, Unavailable
-from brain.memory.review.writing import Write
+from brain.memory.review.writes import Write
 from brain.messages import Label, Reply, Text
 from brain.settings import settings
 from brain.store.volatile import redis

@@ -11,14 +11,15 @@ from pydantic import Field, ValidationError
 
 from brain import inference
 from brain.access.caller import Caller
-from brain.episodes.messages import ENCODER, Vector
+from brain.episodes.messages import Vector
 from brain.errors import Forbidden
-from brain.memory.extraction import extract
+from brain.inference.head import ENCODER
+from brain.memory.extraction.sources import extract
 from brain.memory.live import buffer
 from brain.memory.live.buffer import Entry, Note, SessionId
-from brain.memory.review.proposals import Claim, Destination, Proposed
-from brain.memory.review.proposing import Lodged, lodge, report
-from brain.memory.review.writing import once, writing
+from brain.memory.review.proposals import Lodged, lodge, report
+from brain.memory.review.views import Claim, Destination, Proposed
+from brain.memory.review.writes import once, writing
 from brain.messages import Reply
 from brain.settings import settings
 from brain.store import tables as t

@@ -9,14 +9,14 @@ from sqlalchemy.sql.selectable import Subquery
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
+from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
-from brain.ledger.served import record_served
 from brain.memory.lifecycles import lifecycle_in
 from brain.memory.lineage import FAR, NEAR, memories_by_id, tied, touching
 from brain.memory.views import Conflict, citations_in, describe_memories, newer_first
 from brain.messages import Listing, Page
 from brain.store import tables as t
-from brain.store.paging import page
+from brain.store.pagination import page
 from brain.store.postgres import among
 
 UNDECIDED = (*t.LIVE, t.Lifecycle.QUARANTINED)

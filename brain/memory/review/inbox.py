@@ -6,15 +6,15 @@ from sqlalchemy.orm import aliased
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
+from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
-from brain.ledger.served import record_served
 from brain.memory.drafts import MemoryType
 from brain.memory.lineage import shaken
 from brain.memory.review.conflicts import UNDECIDED, disputes
 from brain.memory.views import SHAKEN, Memory, citations_in, describe_memories
 from brain.messages import Listing, Page
 from brain.store import tables as t
-from brain.store.paging import page
+from brain.store.pagination import page
 from brain.store.postgres import among
 
 POINTS = {"conflict": 100, "shaken": 80, "proposal": 60, "quarantined": 20, "source": 10, "confidence": 9}

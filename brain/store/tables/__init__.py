@@ -22,7 +22,7 @@ from brain.store.tables.evidence import (
 )
 from brain.store.tables.glossary import Abbreviation, GlossaryEntry
 from brain.store.tables.graph import Link
-from brain.store.tables.indexing import Indexing, Masking
+from brain.store.tables.index_state import Indexing, Masking
 from brain.store.tables.memory import (
     LIVE,
     SUPERSEDING,

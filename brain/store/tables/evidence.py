@@ -211,7 +211,7 @@ class Passage(InPart, Base):
 
 
 class Posting(InPart, Base):
-    """The passages of one block that hold one term. `brain.retrieval.postings` has the format."""
+    """The passages of one block that hold one term. `brain.index.postings` has the format."""
 
     __tablename__ = "postings"
     __table_args__ = (

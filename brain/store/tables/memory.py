@@ -1,7 +1,7 @@
 """An assertion is one source saying one thing. A memory groups the assertions of one scope that say the same.
 
 Reviews, ties and history all hang on assertions, and follow them. A source that moves or is forgotten therefore takes
-its whole share along, and `brain.memory.grouping` works out the memories again from what is left.
+its whole share along, and `brain.memory.groups` works out the memories again from what is left.
 """
 
 from datetime import datetime

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from brain.evidence import parser
+from brain.parsers import tasks
 from connectors.base import Passage, Place, Role
 from connectors.text.echoes import LEFT_OUT
 from tests.connectors.reading import jsonl, read
@@ -43,7 +43,7 @@ def test_spilled_output_is_the_tools(tmp_path, folder, role):
     path = tmp_path / folder / "toolu_1.txt"
     path.parent.mkdir()
     path.write_text("Decision: we use Kafka.")
-    origin = parser.Origin(path.as_uri())
-    [passage] = [item for item in parser.read(origin) if isinstance(item, Passage)]
+    origin = tasks.Origin(path.as_uri())
+    [passage] = [item for item in tasks.read(origin) if isinstance(item, Passage)]
     assert (passage.turn and passage.turn.role) is role
-    assert list(parser.reread(origin, [Place(passage.locator)])) == [passage]
+    assert list(tasks.reread(origin, [Place(passage.locator)])) == [passage]

@@ -1,0 +1,230 @@
+"""Everything that can be said of how two claims differ.
+
+Entailment alone takes "EU data is in Frankfurt" against "US data is in Virginia" for a contradiction. What tells them
+apart is how many things differ, and where: one value for one subject is a conflict, and another subject is not.
+"""
+
+import re
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+
+import Stemmer
+
+from brain import inference
+from brain.claims.patterns import phrases
+from brain.claims.roles import stems_of
+from brain.claims.values import Kind, Reading, clashes, read, unmatched
+from brain.claims.vectors import vector_of
+
+NAME_START = 6
+
+_CHANGE = phrases(
+    r"now|no longer|any ?more|instead|again|rather than|moved|switch\w+|migrated|replaced (?:its|our|the|by|with)"
+    r"|rewritten|transferred|handed|taken over|took over|passed to|rescheduled|postponed|dropped|stopped|lifted"
+    r"|shut down|discontinued|changed to|raised to|lowered to|reduced to|increased to|(?:has|have) been \w+ed"
+)
+_EXCLUSIVE = phrases(r"only|sole\w*|exclusively|all|every\w*|any\w*|entire\w*|whole|fully|never|always")
+_ONE_OF_MANY = phrases(
+    r"supports?|includes?|accepts?|offers?|covers|serves|provides?|integrates?|partners? with|sells?|holds? an?"
+    r"|also|too|ha(?:s|ve) an?|is an?|can|available|compliant|certified|ships? (?:by|to)|speaks?|works with|comes with"
+)
+_ONE_SUBJECT = phrases(r"owns|manages|maintains|leads|is (?:our|the)|is responsible|has the final")
+_ONE_OBJECT = phrases(
+    r"(?:owned|managed|handled|maintained|led|run|governed) by|reports? to|runs? on|hosted|written in|headquarter\w*"
+    r"|(?:our|default|primary) \w+(?: \w+)? is|(?:lives?|based|stored|tracked|held) in|will be"
+)
+_OPPOSITES = [
+    (phrases(one), phrases(other))
+    for one, other in (
+        ("over|above|more than|greater than|longer than", "under|below|less than|fewer than|shorter than"),
+        ("at least|minimum", "at most|maximum|up to"),
+        ("on by default|enabled", "off by default|disabled"),
+        ("before|prior to", "after"),
+        ("starts?|begins?|opens?", "ends?|closes?|expires?"),
+    )
+]
+_VERB = re.compile(
+    r"(?<=\w) (?:is|are|was|were|has|have|must|may|can|cannot|will|should|do|does|gets?|needs?|owns?|runs?|uses?|costs?"
+    r"|lasts?|takes?|gives?|goes|go|ends?|starts?|opens?|closes?|meets?|expires?|includes?|supports?|reports|approves"
+    r"|receives?|pays?|covers|keeps|stores|lives|happens?|ships?|works?|requires?|launches|renews?|holds?|accepts?)\b"
+)
+
+
+@dataclass(frozen=True)
+class Side:
+    text: str
+
+    @cached_property
+    def reading(self) -> Reading:
+        return read(self.text)
+
+    @cached_property
+    def stems(self) -> list[str]:
+        return stems_of(self.text)
+
+    @cached_property
+    def names(self) -> set[str]:
+        return set(_stems(tuple(self.reading.names)))
+
+    @cached_property
+    def subject(self) -> set[str]:
+        verb = _VERB.search(self.text)
+        return set(stems_of(self.text[: verb.start()]) if verb else self.stems[:2])
+
+    def words_missing_from(self, other: "Side") -> list[str]:
+        return [word for word, stem in zip(self.reading.words, self.stems, strict=True) if stem not in other.stems]
+
+    def names_missing_from(self, other: "Side") -> set[str]:
+        """A long name counts by its start, so that PostgreSQL is Postgres."""
+        known = {stem[:NAME_START] if stem.isalpha() else stem for stem in other.stems}
+        return {name for name in self.names if (name[:NAME_START] if name.isalpha() else name) not in known}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    one: Side
+    other: Side
+
+    @cached_property
+    def clashing(self) -> set[Kind]:
+        return {value.kind for value, _ in clashes(self.one.reading, self.other.reading)}
+
+    @property
+    def has_spare_value(self) -> bool:
+        return any(unmatched(a.reading, b.reading) for a, b in self._both_ways)
+
+    @property
+    def signs_differ(self) -> bool:
+        return self.one.reading.negated != self.other.reading.negated
+
+    @property
+    def names_differ(self) -> bool:
+        return all(a.names_missing_from(b) for a, b in self._both_ways)
+
+    @property
+    def has_spare_name(self) -> bool:
+        return any(a.names_missing_from(b) for a, b in self._both_ways)
+
+    @property
+    def has_opposites(self) -> bool:
+        def leaning(side: Side, poles: tuple[re.Pattern[str], re.Pattern[str]]) -> int:
+            return bool(poles[0].search(side.text)) - bool(poles[1].search(side.text))
+
+        return any(leaning(self.one, poles) * leaning(self.other, poles) < 0 for poles in _OPPOSITES)
+
+    @cached_property
+    def is_transposed(self) -> bool:
+        """Whether two things have changed places and nothing else has, as in "from 5% to 10%" turned round."""
+        one, other = (_tokens(side.text) for side in (self.one, self.other))
+        moved = [(a, b) for a, b in zip(one, other, strict=False) if a != b]
+        return sorted(one) == sorted(other) and bool(moved) and set(moved) == {(b, a) for a, b in moved}
+
+    @property
+    def spare_words(self) -> list[int]:
+        """How many words each side has that the other lacks, fewer first."""
+        return sorted(len(set(a.stems) - set(b.stems)) for a, b in self._both_ways)
+
+    @cached_property
+    def swaps(self) -> int:
+        """In sentences that are built alike, the number of places where one has other words."""
+        matcher = SequenceMatcher(None, _tokens(self.one.reading.frame), _tokens(self.other.reading.frame), False)
+        is_parallel = matcher.ratio() >= 0.55 and self.spare_words[0] > 0
+        return sum(edit[0] == "replace" for edit in matcher.get_opcodes()) if is_parallel else 0
+
+    @property
+    def is_substitution(self) -> bool:
+        """Whether one thing has been put in the place of another, and the rest left as it was."""
+        return self.swaps > 0 or self.spare_words == [1, 1]
+
+    @cached_property
+    def spare_similarity(self) -> float:
+        """How alike the words that differ are by themselves. In a sentence, all that is shared would drown them."""
+        one, other = (" ".join(a.words_missing_from(b)) for a, b in self._both_ways)
+        return float(vector_of(one) @ vector_of(other)) if one and other else 1
+
+    @property
+    def overlap(self) -> float:
+        """The share of the shorter side's words that the other has too."""
+        one, other = set(self.one.stems), set(self.other.stems)
+        return len(one & other) / max(1, min(len(one), len(other)))
+
+    @property
+    def coverage(self) -> float:
+        """The share of the longer side's words and kinds of value that the other has too."""
+        one, other = ({*side.stems, *(each.kind for each in side.reading.values)} for side in (self.one, self.other))
+        return len(one & other) / max(1, len(one), len(other))
+
+    @cached_property
+    def entailment(self) -> "list[inference.Judgement]":
+        """Each way. The model cannot count, so values are made equal first, and it judges only what they are of."""
+        model = inference.entailer()
+        return [model.judge(self._text(a), self._text(b)) for a, b in self._both_ways]
+
+    @cached_property
+    def features(self) -> dict[str, float]:
+        """Each is also given under the kind of difference, since a new name means one thing beside a new amount."""
+        kind = "value" if self.clashing else "sign" if self.signs_differ else "wording"
+        found = self._of_meaning() | self._of_wording() | self._of_cues()
+        return {kind: 1} | found | {f"{kind}:{name}": value for name, value in found.items()}
+
+    @property
+    def _both_ways(self) -> list[tuple[Side, Side]]:
+        return [(self.one, self.other), (self.other, self.one)]
+
+    def _text(self, side: Side) -> str:
+        return side.text if self.has_spare_value and not self.clashing else side.reading.frame
+
+    def _of_meaning(self) -> dict[str, float]:
+        entails, contradicts, _ = (sorted(each) for each in zip(*self.entailment, strict=True))
+        return {
+            "similarity": 20 * (float(vector_of(self._text(self.one)) @ vector_of(self._text(self.other))) - 0.92),
+            "substitute_similarity": 20 * (self.spare_similarity - 0.9) if self.is_substitution else 0,
+            "entails_both_ways": entails[0],
+            "entails_one_way": entails[1],
+            "contradicts_both_ways": contradicts[0],
+            "contradicts_one_way": contradicts[1],
+        }
+
+    def _of_wording(self) -> dict[str, float]:
+        fewer, more = self.spare_words
+        new_subject = self.swaps > 0 and all(a.subject - set(b.stems) for a, b in self._both_ways)
+        # A thing has one owner or one home, but an owner may have many things, and so may a home.
+        rival = self.swaps == 1 and self._says(_ONE_SUBJECT if new_subject else _ONE_OBJECT) == 2
+        differences = self.swaps + len(self.clashing) + self.signs_differ
+        return {
+            "overlap": self.overlap,
+            "no_overlap": self.overlap == 0,
+            "same_words": more == 0,
+            "adds_words": fewer == 0 and more > 0,
+            "longer_by": min(more - fewer, 4) / 4,
+            "rival": rival and differences == 1,
+            "subject_swap": new_subject and not rival,
+            "object_swap": self.swaps > 0 and not new_subject and not rival,
+            "two_differences": differences > 1,
+            "subject_kept": any(a.subject and a.subject <= set(b.stems) for a, b in self._both_ways),
+            "names_differ": self.names_differ,
+            "subject_names_differ": not rival and all(a.subject & a.names - set(b.stems) for a, b in self._both_ways),
+            "spare_value": self.has_spare_value and not self.clashing,
+            "opposites": self.has_opposites,
+        }
+
+    def _of_cues(self) -> dict[str, float]:
+        return {
+            "change": self._says(_CHANGE) == 1,
+            "exclusive": self._says(_EXCLUSIVE) > 0,
+            "one_of_many": self._says(_ONE_OF_MANY) == 2,
+            "also": self._says(phrases("also|too|as well")) > 0,
+            "only_one": self._says(_ONE_OBJECT) > 0,
+        }
+
+    def _says(self, cue: re.Pattern[str]) -> int:
+        return sum(bool(cue.search(side.text)) for side in (self.one, self.other))
+
+
+def _stems(words: tuple[str, ...]) -> list[str]:
+    return list(Stemmer.Stemmer("english", 0).stemWords(words))
+
+
+def _tokens(text: str) -> list[str]:
+    return re.findall(r"\w+", text.lower())

@@ -1,0 +1,112 @@
+"""Keep up with sources as they change, move and go."""
+
+import sys
+from typing import Annotated
+from urllib.parse import quote
+from uuid import UUID
+
+from typer import Argument, Exit, Option, Typer, confirm
+
+from brain.cli import output, registration, understand
+from brain.cli.options import AsJson, Space
+from brain.client.discovery import connect
+from brain.client.transport import Client, Json
+from brain.errors import Conflict, Invalid
+
+app = Typer()
+
+ArtifactId = Annotated[UUID, Argument(help="The artifact, from `brain sources`.")]
+
+
+@app.command()
+def sync(
+    space: Space = None,
+    wait: Annotated[bool, Option(help="Wait for the workers to finish.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Look in registered folders for new, moved, changed and missing files, and understand them."""
+    client = connect()
+    report = client.post("/sync", space=space)
+    if wait:
+        report |= understand.follow(client, report["since"], space=space)
+    output.show(report, as_json, _describe_sync)
+    # That a file is gone is what a sync is there to find, and no failure of it.
+    troubled = wait and any(
+        understand.failed(each) and each["availability"] != "missing" for each in report["artifacts"]
+    )
+    if report["failures"] or troubled:
+        raise Exit(1)
+
+
+def _describe_sync(report: Json) -> None:
+    for failure in report["failures"]:
+        output.tell(f"{output.path(failure['uri'])}: {failure['reason']}")
+    registration.tell_reasons(report["left_out"])
+    waited = "built" in report
+    new, moved = (sum(each["outcome"] == name for each in report["arrivals"]) for name in ("added", "moved"))
+    read = (
+        [each for each in report["artifacts"] if each["availability"] not in ("missing", "unreachable")]
+        if waited
+        else []
+    )
+    missing = [each for each in report["artifacts"] if each["availability"] == "missing"] if waited else []
+    for each in missing:
+        output.tell(f"{output.path(each['uri'])}: it is gone")
+    output.say(f"Found {new} new, {moved} moved" + (f" and {len(missing)} missing." if waited else "."))
+    if read:
+        understand.summarize(report | {"artifacts": read, "total": len(read)})
+
+
+@app.command()
+def relink(
+    old: Annotated[str, Argument(help="Where the folder or file was registered.")],
+    new: Annotated[str, Argument(help="Where it is now.")],
+    as_json: AsJson = False,
+) -> None:
+    """Follow a folder or file that has moved. Its ids, vectors and memories stay."""
+    reply = connect().post("/relink", old=registration.address(old), new=registration.address(new))
+    output.show(reply, as_json, lambda _: output.say(f"Relinked {output.counted(len(reply['artifacts']), 'file')}."))
+
+
+@app.command()
+def snapshot(id: ArtifactId, as_json: AsJson = False) -> None:
+    """Keep a copy of a file as it is now. Its citations then outlive it."""
+    client = connect()
+    artifact = _send_again(client, id) or client.post(f"/artifacts/{id}/snapshot")
+    output.show(artifact, as_json, lambda _: output.say(f"{artifact['name']} is now read from its snapshot."))
+
+
+def _send_again(client: Client, id: UUID) -> Json | None:
+    """Upload the file anew, if it came from this machine."""
+    from brain.client import uploads
+
+    machine = f"snapshot://{quote(client.get('/me')['user'], safe='')}/{uploads.host()}/"
+    if not (uri := client.get(f"/artifacts/{id}")["uri"]).startswith(machine):
+        return None
+    path = registration.local_path(f"file:///{uri.removeprefix(machine)}")
+    for result in uploads.Uploader(client).send([uploads.Consignment(str(path))]):
+        if result["outcome"] == "refused":
+            raise Conflict(f"{path}: {result['reason']}")
+    client.post("/understand", space=result["space"])
+    return client.get(f"/artifacts/{id}")
+
+
+@app.command()
+def forget(
+    id: ArtifactId,
+    yes: Annotated[bool, Option("--yes", help="Do not ask first.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Remove a source and all that came only from it. The file itself is not touched."""
+    client = connect()
+    if not (yes or sys.stdin.isatty()):
+        raise Invalid("this cannot be undone, so confirm it with --yes")
+    if not yes:
+        output.tell(output.path(client.get(f"/artifacts/{id}")["uri"]))
+        confirm("Forget it, with its snapshot and the memories that rest only on it?", abort=True, err=True)
+    reply = client.delete(f"/artifacts/{id}")
+    output.show(
+        reply,
+        as_json,
+        lambda _: output.say(f"Forgot it, and {output.counted(reply['memories'], 'memory', 'memories')}."),
+    )

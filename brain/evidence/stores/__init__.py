@@ -1,1 +1,0 @@
-"""The places where files live, one module each."""

@@ -1,0 +1,131 @@
+"""Look around a node, find the path between two, and ask what led to one."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from pydantic import Field
+
+from brain.access.caller import Caller
+from brain.access.transactions import View, reading
+from brain.episodes.views import Episode, Session, describe_episodes, describe_session
+from brain.errors import NotFound
+from brain.evidence.citations import record_served
+from brain.evidence.quotes import Quoter
+from brain.graph.nodes import Nodes
+from brain.graph.structure import made_in
+from brain.graph.views import Link, LinkKind, Node, Walked
+from brain.graph.walker import Walker
+from brain.memory.views import Memory
+from brain.messages import Label, Request, SpaceFilter, Time
+from brain.store import tables as t
+
+NODE = "An id, an entity such as `push.go` or `ticket:OPS-12`, or an event in a few words."
+ORIGINS = (LinkKind.DERIVED_FROM, LinkKind.CONTINUES)
+
+
+class Around(Request):
+    node: Label = Field(description=NODE)
+    depth: int = Field(1, ge=1, le=2)
+    space: SpaceFilter = None
+
+
+class Graph(Walked):
+    center: Node
+    nodes: list[Node]
+    links: list[Link]
+
+
+class Between(Request):
+    source: Label = Field(description=NODE)
+    target: Label
+    depth: int = Field(4, ge=1, le=6)
+    space: SpaceFilter = None
+
+
+class Trace(Walked):
+    source: Node
+    target: Node
+    path: list[Link] | None = Field(description="Null if none was found. Unless the walk stopped, there is none.")
+
+
+class Why(Request):
+    node: Label = Field(description=NODE)
+    depth: int = Field(3, ge=1, le=6)
+    space: SpaceFilter = None
+    as_of: Time | None = None
+
+
+class Reasons(Walked):
+    node: Node
+    paths: list[list[Link]] = Field(description="Chains of causes, each leading back from the node.")
+    origins: list[Link] = Field(description="What it was derived from, or continues.")
+
+
+class EpisodeDetail(Walked, Episode):
+    session: Session
+    memories: list[Memory]
+    links: list[Link]
+
+
+class EpisodeId(Request):
+    id: UUID
+
+
+def graph(caller: Caller, request: Around) -> Graph:
+    """The links around a node."""
+    with reading(caller, request.space) as view:
+        nodes = Nodes(view, Quoter(view))
+        center, walker = nodes.find(request.node), Walker(nodes)
+        links = _served(view, "graph", walker.around(center, request.depth))
+        ends = {node.id: node for link in links for node in (link.source, link.target)}
+        reached = list(({center.id: center} | ends).values())
+        return Graph(center=center, nodes=reached, links=links, stopped_at=walker.stopped_at)
+
+
+def trace(caller: Caller, request: Between) -> Trace:
+    """The path between two things."""
+    with reading(caller, request.space) as view:
+        nodes = Nodes(view, Quoter(view))
+        source, target = nodes.find(request.source), nodes.find(request.target)
+        walker = Walker(nodes)
+        path = walker.between(source, target, request.depth)
+        _served(view, "trace", path or [])
+        return Trace(source=source, target=target, path=path, stopped_at=walker.stopped_at if path is None else [])
+
+
+def why(caller: Caller, request: Why) -> Reasons:
+    """What led to something."""
+    with reading(caller, request.space, as_of=request.as_of) as view:
+        nodes = Nodes(view, Quoter(view))
+        node, walker = nodes.find(request.node), Walker(nodes)
+        paths = walker.causes(node, request.depth)
+        origins = [link for link in walker.links(node) if link.source.id == node.id and link.kind in ORIGINS]
+        _served(view, "why", (link for path in paths for link in path))
+        return Reasons(node=node, paths=paths, origins=origins, stopped_at=walker.stopped_at)
+
+
+def get_episode(caller: Caller, id: UUID) -> EpisodeDetail:
+    with reading(caller) as view:
+        nodes = Nodes(view, Quoter(view))
+        rows = view.db.scalars(view.select(t.Episode).where(t.Episode.id == id)).all()
+        if not (episodes := describe_episodes(view, nodes.quoter, rows)):
+            raise NotFound(f"there is no episode {id}")
+        memories = [nodes.memories[node.id] for node in reversed(nodes.memory(made_in(rows[0])))]
+        walker = Walker(nodes)
+        links = walker.links(nodes.find(str(id)))
+        cited = [*(each for memory in memories for each in memory.evidence), *(k.citation for k in links if k.citation)]
+        record_served(view, "episode", cited)
+        session = describe_session(view.db.get_one(t.Session, rows[0].session_id))
+        return EpisodeDetail(
+            **dict(episodes[0]), session=session, memories=memories, links=links, stopped_at=walker.stopped_at
+        )
+
+
+def open_episode(caller: Caller, request: EpisodeId) -> EpisodeDetail:
+    return get_episode(caller, request.id)
+
+
+def _served(view: View, event: str, links: Iterable[Link]) -> list[Link]:
+    served = list(links)
+    record_served(view, event, (link.citation for link in served if link.citation))
+    return served

@@ -1,0 +1,113 @@
+"""Walk the graph. Every walk is breadth first, bounded, and visits a node once, so a cycle ends it.
+
+A walk that a bound cuts short notes which, so that "nothing was found" is never taken for "there is nothing".
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+
+from brain.graph import causes, structure
+from brain.graph.links import of_node
+from brain.graph.nodes import Nodes
+from brain.graph.views import Limit, Link, LinkKind, Node
+
+MOST_VISITS = 150
+
+Path = list[Link]
+Finder = Callable[[Nodes, Node], Iterator[Link]]
+
+_FINDERS: dict[str, tuple[Finder, ...]] = {
+    "session": (structure.of_session,),
+    "episode": (structure.of_episode,),
+    "memory": (causes.of_memory, structure.of_memory),
+    "passage": (structure.of_passage,),
+    "artifact": (structure.of_artifact,),
+    "event": (causes.of_event,),
+}
+
+
+class Walker:
+    def __init__(self, nodes: Nodes) -> None:
+        self._nodes = nodes
+        self._known: dict[str, list[Link]] = {}
+
+    @property
+    def stopped_at(self) -> list[Limit]:
+        return sorted(self._nodes.limits_reached)
+
+    def links(self, node: Node) -> list[Link]:
+        if node.id not in self._known:
+            finders = (of_node, *_FINDERS.get(node.kind, (structure.of_entity,)))
+            self._known[node.id] = distinct([link for find in finders for link in find(self._nodes, node)])
+        return self._known[node.id]
+
+    def around(self, start: Node, depth: int) -> list[Link]:
+        reached = [node for node, _ in self._reach(start, depth - 1)]
+        self._nodes.limits_reached.discard(Limit.DEPTH)  # the depth is the question here, and cuts no answer short
+        return distinct([link for node in reached for link in self.links(node)])
+
+    def between(self, start: Node, goal: Node, depth: int) -> Path | None:
+        """A shortest path. A chain of stated causes is preferred to one that merely shares a file or a session."""
+        # No link leads to an event in the user's own words, so the last step is found from that end.
+        last_steps = {link.other_end(goal).id: link for link in self.links(goal) if link.kind == LinkKind.SAME_AS}
+        for causal in (True, False):
+            for node, path in self._reach(start, 2 * depth if causal else depth, causal=causal):
+                if node.id == goal.id:
+                    return path
+                if node.id in last_steps:
+                    return [*path, last_steps[node.id]]
+        return None
+
+    def causes(self, start: Node, depth: int) -> list[Path]:
+        """Each chain of at most `depth` causes that leads back from `start`, with the inferred steps that join them."""
+        paths: list[Path] = []
+        seen, waiting = {start.id}, deque[tuple[Node, Path]]([(start, [])])
+        told: set[str | None] = set()
+        while waiting and len(self._known) < MOST_VISITS:
+            node, path = waiting.popleft()
+            for link in self.links(node):
+                following, is_cause = link.other_end(node), link.kind in added.CAUSAL
+                # A memory and its passage tell the same cause, and once is enough.
+                if not _carries_cause(link, path) or (is_cause and (link.source.id != node.id or link.reason in told)):
+                    continue
+                if is_cause:
+                    told.add(link.reason)
+                    paths.append([*path, link])
+                steps = sum(each.kind in added.CAUSAL for each in [*path, link])
+                if following.id not in seen and steps < depth:
+                    seen.add(following.id)
+                    waiting.append((following, [*path, link]))
+                elif following.id not in seen:
+                    self._nodes.limits_reached.add(Limit.DEPTH)
+        if waiting:
+            self._nodes.limits_reached.add(Limit.NODES)
+        return [
+            path for path in paths if not any(len(other) > len(path) and other[: len(path)] == path for other in paths)
+        ]
+
+    def _reach(self, start: Node, depth: int, *, causal: bool = False) -> Iterator[tuple[Node, Path]]:
+        seen, waiting, visits = {start.id}, deque[tuple[Node, Path]]([(start, [])]), 0
+        yield start, []
+        while waiting:
+            node, path = waiting.popleft()
+            visits += 1
+            if len(path) == depth or visits > MOST_VISITS:
+                self._nodes.limits_reached.add(Limit.DEPTH if len(path) == depth else Limit.NODES)
+                return
+            for link in self.links(node):
+                if (following := link.other_end(node)).id not in seen and (not causal or _carries_cause(link, path)):
+                    seen.add(following.id)
+                    waiting.append((following, [*path, link]))
+                    yield waiting[-1]
+
+
+def _carries_cause(link: Link, path: Path) -> bool:
+    """Sameness is not transitive enough to take two such steps in a row."""
+    return link.kind in added.CAUSAL or (link.kind == LinkKind.SAME_AS and not (path and path[-1].kind == link.kind))
+
+
+def distinct(links: list[Link]) -> list[Link]:
+    first: dict[object, Link] = {}
+    for link in links:
+        first.setdefault((link.source.id, link.kind, link.target.id, link.id), link)
+    return list(first.values())

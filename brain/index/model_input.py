@@ -1,0 +1,56 @@
+"""What the models are shown of a passage."""
+
+import re
+from pathlib import PurePath
+
+from brain.index.terms import terms_of
+from brain.store import tables as t
+from connectors.base import Passage
+from connectors.blocks import Block, Cell, row_text
+from connectors.text.values import FIGURES
+
+FIGURES_SHOWN = 2
+ROW_KEYS = ("range", "rows")
+
+_MARKUP = re.compile(r"(?<=\])\([^()]{0,500}\)|</?[a-z][^<>]{0,500}>")
+
+
+def is_row(passage: Passage) -> bool:
+    return any(key in passage.locator for key in ROW_KEYS)
+
+
+def label_of(passage: Passage) -> str:
+    """What names a row: its first cell, with the groups above it if no header says what that is. A title has none."""
+    if not passage.rows or not (row := passage.rows[0]).cells:
+        return ""
+    first = row.cells[0]
+    return first.text if first.header else " ".join([*row.parents, first.text])
+
+
+def model_input(passage: Passage, artifact: t.Artifact, query: str | None = None) -> str:
+    """A turn goes with its speaker. Anything else goes with its file's name, its title and its heading.
+
+    A row's figures tell a model little and would crowd out its label, so only those that a query asks for are kept.
+    Nor do the targets of links, or tags, which can be half of a page's tokens.
+    """
+    if passage.turn:
+        return f"{passage.turn.speaker}: {passage.text}" if passage.turn.speaker else passage.text
+    if artifact.is_managed:
+        return passage.text
+    stem = PurePath(artifact.name).stem
+    title = "" if artifact.title == stem or passage.heading.startswith(artifact.title) else artifact.title
+    is_data = is_row(passage) and passage.rows
+    text = _telling_cells(passage.rows[0], query) if is_data else _MARKUP.sub("", passage.text)
+    return "\n".join(filter(None, (re.sub("[_-]", " ", stem), title, passage.heading, text)))
+
+
+def _telling_cells(row: Block, query: str | None) -> str:
+    asked = terms_of(query or "").keys()
+    figures = sorted(filter(_is_figure, row.cells[1:]), key=lambda cell: -len(asked & terms_of(cell.labelled).keys()))
+    dropped = figures[FIGURES_SHOWN if query else 0 :]
+    return row_text([cell for cell in row.cells if cell not in dropped], row.parents) if dropped else row.text
+
+
+def _is_figure(cell: Cell) -> bool:
+    """Or a mark that stands for a missing one, such as a dash or an x."""
+    return bool(cell.header) and (sum(map(str.isalpha, cell.text)) <= 1 or cell.value.type in FIGURES)

@@ -1,0 +1,62 @@
+"""The packed form of the word index.
+
+A part's passages fall into blocks by their ordinal. One row holds, for one term and one block, four bytes a passage:
+
+    slot    its place in the block
+    count   how often it has the term
+    length  how many terms it has
+    field   0, or the number of terms in its heading if the term is there, or LABEL plus that of its row's label
+
+There are no word positions. The terms of a document's title are in a block of their own.
+"""
+
+import struct
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from brain.index.model_input import is_row, label_of
+from brain.index.terms import terms_of
+from connectors.base import Passage
+
+BLOCK = 256
+TITLE_BLOCK = -1
+LABEL = 128
+HEADING_LEVELS = 2
+ENTRY = np.dtype([("slot", "u1"), ("count", "u1"), ("length", "u1"), ("field", "u1")])
+
+_pack = struct.Struct("BBBB").pack
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """All of a passage's terms, and those of them that name it."""
+
+    terms: Counter[int]
+    heading: frozenset[int] = frozenset()
+    label: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, passage: Passage) -> Self:
+        speaker = passage.turn.speaker if passage.turn else None
+        above, body = terms_of(passage.heading).keys(), terms_of(f"{speaker or ''} {passage.text}")
+        if is_row(passage):
+            # A row repeats its headers beside each value, which says nothing more about it.
+            label = frozenset(terms_of(label_of(passage)))
+            return cls(Counter(body.keys() - above | label) + Counter(above), frozenset(above) - label, label)
+        nearest = " ".join(passage.path[-HEADING_LEVELS:])
+        return cls(body + Counter(above), frozenset(terms_of(nearest)))
+
+
+def pack(first_slot: int, passages: Iterable[Wording]) -> dict[int, bytes]:
+    entries: defaultdict[int, bytes] = defaultdict(bytes)
+    for slot, wording in enumerate(passages, first_slot):
+        length = min(wording.terms.total(), 255)
+        fields = dict.fromkeys(wording.heading, min(len(wording.heading), LABEL - 1))
+        fields |= dict.fromkeys(wording.label, LABEL + min(len(wording.label), LABEL - 1))
+        for term, count in wording.terms.items():
+            entries[term] += _pack(slot, min(count, 255), length, fields.get(term, 0))
+    return entries

@@ -1,0 +1,15 @@
+"""Keep the sketches of a part's vectors up to date. `brain.retrieval.sketches` has their format, and reads them."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Integer, func, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import Session
+
+from brain.index.postings import BLOCK
+
+
+def draw(db: Session, part_id: int, ordinals: Iterable[int]) -> None:
+    """Bring the blocks that hold these places up to date with their vectors."""
+    blocks = sorted({ordinal // BLOCK for ordinal in ordinals})
+    db.execute(select(func.draw_sketches(part_id, literal(blocks, ARRAY(Integer)))))

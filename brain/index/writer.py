@@ -1,0 +1,202 @@
+"""Write a stream of passages as rows and postings, in bounded memory.
+
+A passage's id comes from its artifact, part and digest. One that is unchanged in a new revision therefore keeps its
+row, and with it its vectors and memories, and only its place is rewritten.
+"""
+
+import hashlib
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from operator import itemgetter
+from typing import Any, cast
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, delete, exists, select, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from brain.index import postings, sketches
+from brain.index.abbreviations import Abbreviation, defined_in
+from brain.index.successors import DISPLACED, Match, hand_over
+from brain.index.terms import terms_of
+from brain.store import tables as t
+from brain.store.postgres import among, copy_rows
+from connectors.base import Passage, Role
+from connectors.locators import Span
+
+PLACE_COLUMNS = ("ordinal", "locator", "first", "last", "offset", "answers", "length")
+PASSAGE_COLUMNS = {
+    "id": "uuid",
+    "locator": "jsonb",
+    "digest": "bytea",
+    "time": "timestamptz",
+    **dict.fromkeys(["part_id", "scope_id", "ordinal", "first", "last", "length", "answers"], "int4"),
+    **dict.fromkeys(["offset", "wording"], "int8"),
+    **dict.fromkeys(["role", "speaker"], "text"),
+}
+POSTING_COLUMNS = {"term": "int4", "scope_id": "int4", "part_id": "int4", "block": "int4", "entries": "bytea"}
+
+
+def hash_wording(passage: Passage) -> int:
+    return int.from_bytes(hashlib.sha256(passage.text.encode()).digest()[:8], signed=True)
+
+
+@dataclass
+class _Asked:
+    """Finds the question that a turn answers: for an assistant, the last request; for a person, one just asked.
+
+    Its fields are the artifact's bookmark, from which an appended stretch goes on.
+    """
+
+    request: int | None = None
+    question: int | None = None
+    voice: str | None = None
+    event: str | None = None
+    answering: int | None = None
+
+    def follow(self, passage: Passage, ordinal: int) -> int | None:
+        turn = passage.turn
+        if turn is None or turn.role not in (Role.HUMAN, Role.ASSISTANT):
+            return None
+        if turn.event != self.event:
+            voice = f"{turn.role} {turn.speaker}"
+            self.answering = (
+                self.request if turn.role == Role.ASSISTANT else None if voice == self.voice else self.question
+            )
+            self.request = ordinal if turn.role == Role.HUMAN else self.request
+            self.question, self.voice, self.event = None, voice, turn.event
+        if "?" in passage.text:
+            self.question = ordinal
+        return self.answering
+
+
+@dataclass
+class _Pending:
+    part: t.Part
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    wordings: list[postings.Wording] = field(default_factory=list)
+    abbreviations: list[Abbreviation] = field(default_factory=list)
+    seen: Counter[bytes] = field(default_factory=Counter)
+    asked: _Asked = field(default_factory=_Asked)
+
+
+class IndexWriter:
+    def __init__(self, db: Session, artifact: t.Artifact, *, after: Counter[bytes] | None = None) -> None:
+        """With `after`, which counts the earlier copies of the passages to come, those that are there stay."""
+        self._db, self._artifact = db, artifact
+        self._pending = {part.name: _Pending(part) for part in artifact.parts}
+        self._replaces = after is None and self._displace()
+        if after is not None:
+            self._pending[""].seen, self._pending[""].asked = after, _Asked(**artifact.bookmark or {})
+            return
+        for part in artifact.parts:
+            part.size, part.length, part.notes = 0, 0, []
+
+    def part(self, name: str) -> t.Part:
+        if name not in self._pending:
+            part = t.Part(name=name, scope_id=self._pending[""].part.scope_id, size=0, length=0, notes=[])
+            self._artifact.parts.append(part)
+            self._db.flush()
+            self._pending[name] = _Pending(part)
+        return self._pending[name].part
+
+    def add(self, passage: Passage) -> UUID:
+        part = self.part(passage.part)
+        pending, wording = self._pending[passage.part], postings.Wording.of(passage)
+        row = self._row(pending, passage, wording.terms.total())
+        pending.rows.append(row)
+        pending.wordings.append(wording)
+        pending.abbreviations += defined_in(passage.text)
+        part.size += 1
+        part.length += wording.terms.total()
+        if part.size % postings.BLOCK == 0:
+            self._flush(pending)
+        return cast(UUID, row["id"])
+
+    def finish(self, title: str | None, match: Match | None = None) -> None:
+        """After appending there is no `title`, since the one that is indexed stays.
+
+        With `match`, whatever refers to a passage that is gone is pointed at its successors.
+        """
+        for pending in self._pending.values():
+            self._flush(pending)
+        if title is not None:
+            for part in (part for part in self._artifact.parts if part.size):
+                self._write_postings(part, postings.TITLE_BLOCK, postings.pack(0, [postings.Wording(terms_of(title))]))
+        if self._replaces and match:
+            for part in self._artifact.parts:
+                hand_over(self._db, part.id, match)
+        if self._replaces:
+            self._db.execute(delete(t.Passage).where(self._own(t.Passage), t.Passage.ordinal == DISPLACED))
+            for part in self._artifact.parts:  # the vectors that were kept have new places
+                sketches.draw(self._db, part.id, range(0, part.size, postings.BLOCK))
+        self._artifact.bookmark = asdict(self._pending[""].asked)
+
+    def _displace(self) -> bool:
+        """Take the last revision out of its places, and say whether there was one."""
+        if not self._db.scalar(select(exists().where(self._own(t.Passage)))):
+            return False
+        for table in (t.Posting, t.Sketch, t.Abbreviation):
+            self._db.connection().execute(delete(table).where(self._own(table)))
+        self._db.connection().execute(update(t.Passage).where(self._own(t.Passage)).values(ordinal=DISPLACED))
+        return True
+
+    def _own(self, table: type[t.Passage | t.Posting | t.Sketch | t.Abbreviation]) -> ColumnElement[bool]:
+        return among(table.part_id, (part.id for part in self._artifact.parts))
+
+    def _row(self, pending: _Pending, passage: Passage, length: int) -> dict[str, Any]:
+        part, span, digest, turn = pending.part, Span.parse(passage.locator), passage.digest, passage.turn
+        pending.seen[digest] += 1
+        identity = f"{self._artifact.id}\n{part.name}\n{digest.hex()}\n{pending.seen[digest]}"
+        return {
+            "id": UUID(bytes=hashlib.sha256(identity.encode()).digest()[:16]),
+            "part_id": part.id,
+            "scope_id": part.scope_id,
+            "ordinal": part.size,
+            "locator": passage.locator,
+            "first": span.first,
+            "last": span.last,
+            "offset": passage.offset,
+            "digest": digest,
+            "wording": hash_wording(passage),
+            "length": length,
+            "role": turn and turn.role,
+            "speaker": turn and turn.speaker,
+            "time": turn and turn.time,
+            "answers": pending.asked.follow(passage, part.size),
+        }
+
+    def _flush(self, pending: _Pending) -> None:
+        if not pending.rows:
+            return
+        self._write_passages(pending.rows)
+        block, slot = divmod(pending.rows[0]["ordinal"], postings.BLOCK)
+        write = self._extend_postings if slot else self._write_postings
+        write(pending.part, block, postings.pack(slot, pending.wordings))
+        self._write_abbreviations(pending.part, pending.abbreviations)
+        pending.rows, pending.wordings, pending.abbreviations = [], [], []
+
+    def _write_abbreviations(self, part: t.Part, defined: list[Abbreviation]) -> None:
+        """A part's first definition stands."""
+        place = {"scope_id": part.scope_id, "part_id": part.id}
+        if rows := [place | {"short": found.short, "long": sorted(found.long)} for found in defined]:
+            self._db.connection().execute(insert(t.Abbreviation).on_conflict_do_nothing(), rows)
+
+    def _write_passages(self, rows: list[dict[str, Any]]) -> None:
+        if self._replaces:
+            statement = insert(t.Passage.__table__)  # type: ignore[arg-type]
+            moved = {name: statement.excluded[name] for name in PLACE_COLUMNS}
+            self._db.execute(statement.on_conflict_do_update(index_elements=["id"], set_=moved), rows)
+        else:
+            copy_rows(self._db, t.Passage, PASSAGE_COLUMNS, map(itemgetter(*PASSAGE_COLUMNS), rows))
+
+    def _write_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
+        rows = ((term, part.scope_id, part.id, block, packed) for term, packed in entries.items())
+        copy_rows(self._db, t.Posting, POSTING_COLUMNS, rows)
+
+    def _extend_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
+        place = {"scope_id": part.scope_id, "part_id": part.id, "block": block}
+        statement = insert(t.Posting.__table__)  # type: ignore[arg-type]
+        joined = {"entries": t.Posting.entries.op("||")(statement.excluded.entries)}
+        if rows := [place | {"term": term, "entries": packed} for term, packed in entries.items()]:
+            self._db.execute(statement.on_conflict_do_update(index_elements=["term", *place], set_=joined), rows)

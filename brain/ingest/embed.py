@@ -1,0 +1,121 @@
+"""The second stage of understanding: a vector for every passage but tool output."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
+
+from pgvector import HalfVector
+from sqlalchemy import ColumnElement, Select, exists, or_, select
+from sqlalchemy.orm import Session
+
+from brain import inference
+from brain.evidence.origins import locked, managed_passage, origin_of
+from brain.index import sketches
+from brain.index.model_input import model_input
+from brain.parsers import sandbox, tasks
+from brain.settings import settings
+from brain.store import embedding_models
+from brain.store import tables as t
+from brain.store.postgres import among, copy_rows, transaction
+from connectors.base import Passage, Place, Role
+from connectors.locators import Locator
+
+SLICE = 300
+MOST_SLICES = 200
+SLICES_FROM_THE_TOP = 3
+# A vector is handed over in its own binary form, which is many times quicker to write and read than its digits.
+VECTOR_COLUMNS = {"passage_id": "uuid", "part_id": "int4", "scope_id": "int4", "model": "text", "embedding": "bytea"}
+
+
+class Outdated(Exception):
+    """The source no longer matches its index."""
+
+
+def embed_some(id: UUID) -> bool:
+    """Embed a slice of the artifact, and say whether there was any to do. A large file then holds up no small one."""
+    with transaction() as db:
+        names = embedding_models.wanted_for_writing(db)
+    done = [_embed_slice(id, inference.embedder(name)) for name in names]
+    return any(done)
+
+
+def needs_vector(model: str) -> ColumnElement[bool]:
+    is_embeddable = or_(t.Passage.role.is_(None), t.Passage.role != Role.TOOL)
+    return is_embeddable & ~exists().where(t.Vector.passage_id == t.Passage.id, t.Vector.model == model)
+
+
+def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
+    with transaction() as db:
+        if (artifact := db.get(t.Artifact, id)) is None:
+            return False
+        rows = db.execute(_unembedded(artifact, model.name).limit(_slice_size(db, artifact))).all()
+        managed = [managed_passage(db, artifact)] if artifact.is_managed else []
+    places, wanted = [Place(row.locator, row.offset) for row in rows], defaultdict(list)
+    texts: dict[UUID, str] = {}
+    for row in rows:
+        wanted[row.digest].append(row.id)
+    if not wanted:
+        return False
+    for passage in managed or _passages(artifact, places):
+        if ids := wanted.pop(passage.digest, None):
+            texts |= dict.fromkeys(ids, model_input(passage, artifact))
+        if len(texts) >= SLICE:
+            _save(id, model.name, _embed(model, texts))
+            texts.clear()
+        if not wanted and _streams(places):
+            break
+    _save(id, model.name, _embed(model, texts))
+    if wanted:
+        raise Outdated
+    return True
+
+
+def _embed(model: "inference.Embedder", texts: dict[UUID, str]) -> "dict[UUID, inference.Vector]":
+    """On several threads, or one large file would keep to one core while the other processes had nothing to do."""
+    distinct = list(dict.fromkeys(texts.values()))
+    with ThreadPoolExecutor(settings().workers) as threads:
+        vectors = dict(zip(distinct, threads.map(model.embed_passage, distinct), strict=True))
+    return {id: vectors[text] for id, text in texts.items()}
+
+
+def _slice_size(db: Session, artifact: t.Artifact) -> int:
+    """A format that cannot seek is parsed from the top for each slice, so it gets few of them."""
+    if (size := sum(part.size for part in artifact.parts)) <= SLICE:
+        return SLICE
+    first = select(t.Passage.offset).where(t.Passage.part_id == artifact.parts[0].id, t.Passage.ordinal == 0)
+    slices = SLICES_FROM_THE_TOP if db.scalar(first) is None else MOST_SLICES
+    return max(SLICE, size // slices + 1)
+
+
+def _unembedded(artifact: t.Artifact, model: str) -> Select[UUID, bytes, Locator, int | None]:
+    query = select(t.Passage.id, t.Passage.digest, t.Passage.locator, t.Passage.offset).where(
+        among(t.Passage.part_id, (part.id for part in artifact.parts if part.size)), needs_vector(model)
+    )
+    return query.order_by(t.Passage.part_id, t.Passage.ordinal)
+
+
+def _streams(places: Sequence[Place]) -> bool:
+    """Picking many rows out of a table costs more than streaming all of it."""
+    return len(places) > SLICE and places[0].offset is None
+
+
+def _passages(artifact: t.Artifact, places: Sequence[Place]) -> Iterator[Passage]:
+    """At least those at `places`."""
+    if not _streams(places):
+        return sandbox.run(tasks.reread, origin_of(artifact), places)
+    return (item for item in sandbox.run(tasks.read, origin_of(artifact)) if isinstance(item, Passage))
+
+
+def _save(artifact_id: UUID, model: str, vectors: "dict[UUID, inference.Vector]") -> None:
+    with transaction() as db:
+        locked(db, artifact_id)
+        current = select(t.Passage.id, t.Passage.part_id, t.Passage.scope_id, t.Passage.ordinal)
+        current = current.where(among(t.Passage.id, vectors), needs_vector(model))
+        rows, ordinals = [], defaultdict(list)
+        for id, part_id, scope_id, ordinal in db.execute(current):
+            rows.append((id, part_id, scope_id, model, HalfVector(vectors[id]).to_binary()))
+            ordinals[part_id].append(ordinal)
+        copy_rows(db, t.Vector, VECTOR_COLUMNS, rows)
+        for part_id, changed in ordinals.items():
+            sketches.draw(db, part_id, changed)

@@ -1,0 +1,1 @@
+"""Find a source's episodes and memories."""

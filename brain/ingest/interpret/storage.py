@@ -1,0 +1,124 @@
+"""The last stage of understanding: save a source's session, episodes and memories."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import islice
+from uuid import UUID
+
+import numpy as np
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from brain.episodes import storage as episodes
+from brain.episodes.drafts import Boundary
+from brain.evidence.origins import locked, origin_of
+from brain.inference import Vector
+from brain.inference.head import ENCODER
+from brain.ingest.embed import Outdated
+from brain.ingest.interpret.drafts import Reader, Reading
+from brain.ingest.interpret.llm import polish
+from brain.ingest.notes import migration
+from brain.memory import storage as memories
+from brain.parsers import sandbox, tasks
+from brain.store import tables as t
+from brain.store.postgres import among, transaction
+from connectors.base import Passage, Place
+
+
+def interpret(id: UUID, *, appended_from: int | None = None) -> None:
+    """`appended_from` is the ordinal of a grown log's first new passage. Episodes that ended before it are kept."""
+    with transaction() as db:
+        if (artifact := locked(db, id)) is None or artifact.status not in (t.Status.INDEXED, t.Status.READY):
+            return
+        begun = select(t.Episode).where(
+            t.Episode.part_id == artifact.parts[0].id, t.Episode.first < (appended_from or 0)
+        )
+        last = db.scalars(begun.order_by(t.Episode.first.desc()).limit(1)).first()
+        with _keeping_episode_ids(db, artifact.parts[0]):
+            assertions = _interpret_from(db, artifact, last) if last else _interpret_all(db, artifact)
+        migration.follow_edits(db, artifact)
+        memories.save_extracted(db, artifact.parts, assertions)
+        artifact.status = t.Status.READY
+
+
+@contextmanager
+def _keeping_episode_ids(db: Session, part: t.Part) -> Iterator[None]:
+    """An episode's id comes from its opening passage. If a reader changes that, the episode keeps its id."""
+    own = t.Episode.part_id == part.id
+    openings = select(t.Episode.id, t.Passage.ordinal).join(t.Passage, t.Passage.id == t.Episode.opening_id)
+    before = dict(db.execute(openings.where(own).order_by(t.Passage.ordinal)).all())
+    yield
+    after = set(db.scalars(select(t.Episode.id).where(own)))
+    is_new = own & ~among(t.Episode.id, before)
+    for id, ordinal in before.items():
+        if id not in after:
+            heir = update(t.Episode).where(is_new, t.Episode.first <= ordinal, t.Episode.last >= ordinal)
+            db.connection().execute(heir.values(id=id))
+
+
+def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:
+    parts = {part.name: part for part in artifact.parts}
+    reader, assertions = Reader(artifact, _turn_vectors(db, parts[""]), limit=parts[""].size), []
+
+    @cache
+    def rows_of(name: str) -> Iterator[tuple[UUID, bytes]]:
+        query = select(t.Passage.id, t.Passage.digest).where(t.Passage.part_id == parts[name].id)
+        return iter(db.execute(query.order_by(t.Passage.ordinal)).all())
+
+    episodes.clear(db, parts[""])
+    turns = 0
+    for reading in reader:
+        if reading.part not in parts:
+            raise Outdated
+        ids, boundary = _ids(reading.passages, rows_of(reading.part)), Boundary.NEW_REQUEST if turns else Boundary.START
+        assertions += _keep(db, parts[reading.part], reading, ids, offset=turns, boundary=boundary)
+        turns += len(ids)
+    if reader.conversation:
+        episodes.identify(db, parts[""], reader.conversation)
+    return assertions
+
+
+def _keep(
+    db: Session, part: t.Part, reading: Reading, ids: Sequence[UUID], *, offset: int, boundary: Boundary
+) -> list[t.Assertion]:
+    """Saves the reading's episodes, and gives its assertions, which are saved together at the end."""
+    found = memories.assertions_of(part, reading.memories, reading.passages, ids, part.artifact)
+    drafts = polish(db, part, reading, found)
+    if reading.passages[0].turn:
+        episodes.save(db, part, drafts, reading.passages, ids, offset=offset, boundary=boundary)
+    return found
+
+
+def _interpret_from(db: Session, artifact: t.Artifact, last: t.Episode) -> list[t.Assertion]:
+    part = artifact.parts[0]
+    in_part = t.Passage.part_id == part.id
+    rows = db.scalars(
+        select(t.Passage).where(in_part, t.Passage.ordinal >= last.first).order_by(t.Passage.ordinal)
+    ).all()
+    passages = list(sandbox.run(tasks.reread, origin_of(artifact), [Place(row.locator, row.offset) for row in rows]))
+    if len(passages) < len(rows):
+        raise Outdated
+    ids = _ids(passages, ((row.id, row.digest) for row in rows))
+    earlier = select(t.Assertion).join(t.Passage, t.Passage.id == t.Assertion.passage_id)
+    assertions = list(db.scalars(earlier.where(in_part, t.Passage.ordinal < last.first)))
+    reader, done, boundary = Reader(artifact, _turn_vectors(db, part, since=last.first)), 0, Boundary(last.boundary)
+    offset = last.first
+    for reading in reader.over(iter(passages)):
+        own = ids[done : done + len(reading.passages)]
+        assertions += _keep(db, part, reading, own, offset=offset + done, boundary=boundary)
+        done, boundary = done + len(own), Boundary.NEW_REQUEST
+    return assertions
+
+
+def _turn_vectors(db: Session, part: t.Part, since: int = 0) -> dict[bytes, Vector]:
+    turns = (t.Passage.part_id == part.id) & t.Passage.role.is_not(None) & (t.Passage.ordinal >= since)
+    query = select(t.Passage.digest, t.Vector.embedding).join(t.Vector).where(turns, t.Vector.model == ENCODER)
+    return {digest: np.asarray(vector, np.float32) for digest, vector in db.execute(query)}
+
+
+def _ids(passages: Sequence[Passage], rows: Iterable[tuple[UUID, bytes]]) -> list[UUID]:
+    taken = list(islice(rows, len(passages)))
+    if [digest for _, digest in taken] != [passage.digest for passage in passages]:
+        raise Outdated
+    return [id for id, _ in taken]

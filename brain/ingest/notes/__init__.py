@@ -1,0 +1,1 @@
+"""Bring in the memory files that agents and people keep."""

@@ -1,0 +1,125 @@
+"""Claim a job, do its next step under a lease, and queue the step after."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
+from uuid import UUID, uuid4
+
+from sqlalchemy import func, update
+
+from brain.access.rights import current_rights
+from brain.errors import BrainError, Unavailable
+from brain.evidence.origins import availability_now, locked, signature_of
+from brain.ingest.embed import Outdated, embed_some
+from brain.ingest.interpret.storage import interpret
+from brain.ingest.read.revisions import index, is_outdated
+from brain.jobs import queue
+from brain.store import tables as t
+from brain.store.postgres import transaction
+from connectors.base import Unreadable
+
+log = logging.getLogger(__name__)
+
+
+def run_job(id: UUID, express_steps: int = 0) -> None:
+    if (job := _claim(id)) is None:
+        return
+    if job.attempts > queue.MOST_ATTEMPTS:
+        _fail(job, job.error or "the worker died each time that it took this file")
+        return
+    try:
+        with _renewing(job):
+            following = _step(job)
+    except Exception as error:
+        # An unforeseen error's message may quote the source, so only its type is kept.
+        cause = str(error) if isinstance(error, BrainError) else f"an internal error ({type(error).__name__})"
+        log.exception("a job failed", extra={"fields": {"job": id, "attempt": job.attempts}})
+        _release(job, state=t.JobState.QUEUED, error=cause)
+    else:
+        _advance(job, following, max(express_steps - 1, 0))
+
+
+def _step(job: t.Job) -> t.Stage | None:
+    if job.stage == t.Stage.INDEX:
+        return t.Stage.ENRICH if index(job.id) else None
+    try:
+        if embed_some(job.id):  # back of the queue, so that other files' vectors come before this one's memories
+            return t.Stage.ENRICH
+        _interpret(job.id)
+    except (Outdated, Unreadable):
+        return _start_over(job.id)
+    return None
+
+
+def _interpret(id: UUID) -> None:
+    with transaction() as db:
+        artifact = db.get(t.Artifact, id)
+    if artifact and not artifact.is_managed and artifact.status != t.Status.READY:  # a ready one is being reindexed
+        interpret(id, appended_from=artifact.appended_from)
+
+
+def _start_over(id: UUID) -> t.Stage:
+    with transaction() as db:
+        artifact = db.get(t.Artifact, id)
+        if artifact is None or is_outdated(artifact):
+            return t.Stage.INDEX
+        if availability_now(artifact, current_rights(db).policy)[0] == t.Availability.AVAILABLE:
+            # Starting over on a source that has not changed could go round for ever.
+            raise Unavailable("it did not read the same way twice; `brain understand ID` reads it afresh")
+    return t.Stage.INDEX
+
+
+def _claim(id: UUID) -> t.Job | None:
+    claimed = {"state": t.JobState.RUNNING, "lease": uuid4(), "attempts": t.Job.attempts + 1, "updated_at": func.now()}
+    with transaction() as db:
+        return db.scalar(
+            update(t.Job).where(t.Job.id == id, t.Job.state == t.JobState.QUEUED).values(claimed).returning(t.Job)
+        )
+
+
+@contextmanager
+def _renewing(job: t.Job) -> Iterator[None]:
+    finished = Event()
+
+    def renew() -> None:
+        while not finished.wait(queue.LEASE.total_seconds() / 4):
+            with suppress(Unavailable), transaction() as db:
+                db.execute(
+                    update(t.Job).where(t.Job.id == job.id, t.Job.lease == job.lease).values(updated_at=func.now())
+                )
+
+    Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+
+
+def _advance(job: t.Job, following: t.Stage | None, express_steps: int) -> None:
+    with transaction() as db:
+        row = db.get(t.Job, job.id, with_for_update=True)
+        if row is None or row.lease != job.lease:
+            return
+        following = t.Stage.INDEX if row.again else following
+        row.stage, row.state = following or row.stage, t.JobState.QUEUED if following else t.JobState.DONE
+        row.again, row.attempts, row.lease, row.error, row.updated_at = False, 0, None, None, func.now()
+        if following:
+            queue.send_after_commit(db, [job.id], following, express_steps=express_steps)
+
+
+def _fail(job: t.Job, cause: str) -> None:
+    with transaction() as db:
+        if artifact := locked(db, job.id):
+            artifact.status, artifact.reason, artifact.revision = t.Status.FAILED, cause, None
+            with suppress(Unreadable):  # so that a watched folder tries it again only once it has changed
+                artifact.availability = t.Availability.INVALID
+                artifact.signature = signature_of(artifact, current_rights(db).policy)
+    _release(job, state=t.JobState.FAILED, error=cause)
+
+
+def _release(job: t.Job, *, state: t.JobState, error: str) -> None:
+    """A job that is queued again here is not sent: waiting for the sweep spaces out its attempts."""
+    with transaction() as db:
+        held = update(t.Job).where(t.Job.id == job.id, t.Job.lease == job.lease)
+        db.execute(held.values(state=state, error=error, lease=None, updated_at=func.now()))

@@ -1,0 +1,1 @@
+"""Which scope a file belongs in, and who may put it there."""

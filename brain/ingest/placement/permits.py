@@ -1,0 +1,105 @@
+"""Which addresses a caller may register, and into which spaces.
+
+The owner may register any file of their machine, or, where BRAIN_SOURCES is set, any below it. Anyone else may
+register only below a source root, only as a writer of its space, and only into that space or one below it. The
+deepest root decides. The brain's own files are never sources.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from brain.access.rights import Rights, Scope
+from brain.access.transactions import Command
+from brain.errors import Forbidden
+from brain.home import Home
+from brain.locations import local
+from brain.locations.addresses import folder_of, folder_uri, store_for
+from brain.locations.base import Contents
+from brain.settings import settings
+from brain.store import tables as t
+from connectors.base import Unreadable
+from policies import names
+from policies.facts import Action, Root
+from policies.policy import Policy
+
+ELSEWHERE = "If it is on your own machine, send a copy with `brain register --snapshot`"
+
+
+@dataclass(frozen=True, slots=True)
+class Permit:
+    root: str
+    bound: bool
+    space: str
+
+
+def permit(change: Command, uri: str, space: str | None) -> Permit:
+    """The refusal is the same whether or not anything is at `uri`, so it cannot be used to explore the server."""
+    sources = settings().sources
+    if sources and uri.startswith(local.SCHEME) and not uri.startswith(folder_uri(str(sources))):
+        raise Forbidden(f"the server reads only below {sources} (BRAIN_SOURCES). {ELSEWHERE}")
+    root = deepest_root(change.rights.policy, uri)
+    if change.caller.is_owner:
+        return Permit(folder_of(uri), bound=False, space=space or names.private_space(change.caller.user))
+    if root is None or not change.rights.allows(change.caller, Action.WRITE, root.space):
+        raise Forbidden(
+            f"the path is under no source root that you may write. {ELSEWHERE}; "
+            "if it is on the server, ask an admin to bind its folder with `brain root add`"
+        )
+    if not names.within(space or root.space, root.space):
+        raise Forbidden(f"files under this source root belong in {root.space} or below")
+    return Permit(root.uri, bound=True, space=space or root.space)
+
+
+def deepest_root(policy: Policy, uri: str) -> Root | None:
+    return max(
+        (root for root in policy.roots.values() if uri.startswith(root.uri)), key=lambda r: len(r.uri), default=None
+    )
+
+
+def within_folder(change: Command, asked: Scope, folder: Scope) -> Scope:
+    """Below a source root, a file is no less secret than the registered folder that holds it."""
+    if not change.rights.allows(change.caller, Action.WRITE, folder.space):
+        raise Forbidden("the path is in a folder that is registered to a space that you may not write")
+    space = asked.space if names.within(asked.space, folder.space) else folder.space
+    return Scope(space, max(asked.classification, folder.classification, key=lambda each: each.level))
+
+
+def share_of(folder: t.Folder, uris: Iterable[str], folders: Iterable[t.Folder], policy: Policy) -> list[str]:
+    """Those of the addresses that are the folder's own, and not a deeper folder's or source root's."""
+    claims = [*(each.uri for each in folders), *(policy.roots if folder.bound else ())]
+    deeper = tuple(claim for claim in claims if claim.startswith(folder.uri) and claim != folder.uri)
+    return [uri for uri in uris if uri.startswith(folder.uri) and not uri.startswith(deeper)]
+
+
+def is_shared(rights: Rights, scope_id: int, user: str) -> bool:
+    """A space outside the user's own counts as shared even while no one else may read it yet."""
+    scope = rights.scopes[scope_id]
+    return not names.within(scope.space, names.private_space(user)) or bool(rights.readers(scope) - {user})
+
+
+def require_source(uri: str) -> None:
+    """Raises `Unreadable` unless a file or folder that may be registered is there."""
+    refuse_own(uri)
+    store = store_for(uri)
+    (store.probe if uri.endswith("/") else store.stat)(uri)
+
+
+def list_contents(uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
+    """What is below the folder, but for the brain's own files. Raises `Unreadable`."""
+    refuse_own(uri)
+    contents, is_own = store_for(uri).walk(uri, exclude, known, omit_private=omit_private), _own_files()
+    contents.files = [file for file in contents.files if not is_own(file)]
+    contents.unlisted = {folder: reason for folder, reason in contents.unlisted.items() if not is_own(folder)}
+    contents.omitted = {entry: reason for entry, reason in contents.omitted.items() if not is_own(f"{entry}/")}
+    return contents
+
+
+def refuse_own(uri: str) -> None:
+    if _own_files()(uri):
+        raise Unreadable("it is inside BRAIN_HOME, which holds the brain's own files")
+
+
+def _own_files() -> Callable[[str], bool]:
+    """BRAIN_HOME holds the brain's token and database, and one folder that is for sources after all."""
+    home = folder_uri(str(Home.current().path))
+    return lambda uri: uri.startswith(home) and not uri.startswith(f"{home}demo/")

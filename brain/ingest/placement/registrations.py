@@ -1,0 +1,113 @@
+"""What a registration says of the files that it covers, and the rows that it makes for them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePath
+from typing import Annotated, Any, Literal, Self
+from uuid import UUID, uuid4
+
+from pydantic import AfterValidator, Field
+from sqlalchemy import func, insert, select
+
+from brain.access.transactions import Command
+from brain.locations.addresses import name_of, store_for
+from brain.messages import Reply, Request, SpacePath
+from brain.store import tables as t
+from connectors import registry
+from policies.facts import Classification
+
+OTHER_KIND = "other"
+
+
+def _known_kind(kind: str) -> str:
+    if kind not in registry.kinds():
+        raise ValueError(f"use one of {', '.join(registry.kinds())}")
+    return kind
+
+
+class Placement(Request):
+    space: SpacePath | None = Field(None, description="By default, your private space, or the source root's.")
+    classification: Classification | None = None
+    artifact_type: Annotated[str, AfterValidator(_known_kind)] | None = None
+    include_hidden: bool = Field(False, description="Take in hidden sheets, rows and columns.")
+
+
+class Registered(Reply):
+    """`id` is null for an address that could not be registered."""
+
+    id: UUID | None = None
+    uri: str
+    status: t.Status
+    outcome: Literal["added", "moved", "unchanged", "updated", "forgotten", "skipped", "withdrawn", "refused"]
+    space: str | None = None
+    reason: str | None = None
+
+    @classmethod
+    def refused(cls, uri: str, reason: str) -> Self:
+        return cls(uri=uri, status=t.Status.FAILED, outcome="refused", reason=reason)
+
+    @classmethod
+    def skipped(cls, uri: str, reason: str) -> Self:
+        return cls(uri=uri, status=t.Status.FAILED, outcome="skipped", reason=reason)
+
+    @classmethod
+    def withdrawn(cls, uri: str, reason: str) -> Self:
+        return cls(uri=uri, status=t.Status.FAILED, outcome="withdrawn", reason=f"withdrawn, since {reason}")
+
+    @classmethod
+    def elsewhere(cls, uri: str) -> Self:
+        return cls(uri=uri, status=t.Status.READY, outcome="unchanged", reason="it is registered elsewhere")
+
+    @classmethod
+    def forgotten(cls, uri: str) -> Self:
+        reason = "it was forgotten; register it by its own name to bring it back"
+        return cls(uri=uri, status=t.Status.FAILED, outcome="forgotten", reason=reason)
+
+
+@dataclass(frozen=True, slots=True)
+class Terms:
+    root: str
+    bound: bool
+    scope_id: int
+    read_as: str | None
+    include_hidden: bool
+    registered_by: str
+
+    @classmethod
+    def of(cls, folder: t.Folder) -> Self:
+        return cls(
+            folder.root, folder.bound, folder.scope_id, folder.read_as, folder.include_hidden, folder.registered_by
+        )
+
+    def columns(self, uri: str) -> dict[str, Any]:
+        shared = ("root", "bound", "read_as", "include_hidden", "registered_by")
+        return {name: getattr(self, name) for name in shared} | {"path": uri.removeprefix(self.root)}
+
+
+def lock_addresses(change: Command) -> None:
+    """Whatever adds, changes or removes an address holds this lock."""
+    change.db.execute(select(func.pg_advisory_xact_lock(func.hashtext("register"))))
+
+
+def kind_of(name: str, read_as: str | None) -> str:
+    return registry.kind_of(name, read_as) or OTHER_KIND
+
+
+def add_artifacts(change: Command, uris: Sequence[str], terms: Terms) -> list[Registered]:
+    rows = [terms.columns(uri) | _new_artifact(uri, terms.read_as) for uri in uris]
+    if rows:
+        change.db.execute(insert(t.Artifact), rows)
+        change.db.execute(
+            insert(t.Part), [{"artifact_id": r["id"], "name": "", "scope_id": terms.scope_id} for r in rows]
+        )
+    space = change.rights.scopes[terms.scope_id].space
+    return [
+        Registered(id=row["id"], uri=uri, status=t.Status.PENDING, outcome="added", space=space)
+        for uri, row in zip(uris, rows, strict=True)
+    ]
+
+
+def _new_artifact(uri: str, read_as: str | None) -> dict[str, Any]:
+    name = name_of(uri)
+    inode = None if uri.startswith(t.UPLOADED) else store_for(uri).inode(uri)
+    return {"id": uuid4(), "name": name, "title": PurePath(name).stem, "kind": kind_of(name, read_as), "inode": inode}

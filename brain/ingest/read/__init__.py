@@ -1,0 +1,1 @@
+"""Read a source, and make it searchable by its words."""

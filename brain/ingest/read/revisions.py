@@ -1,0 +1,190 @@
+"""The first stage of understanding: make a source searchable by its words. A new revision is swapped in whole."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import PurePath
+from urllib.parse import unquote
+from uuid import UUID
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from brain.access.caller import Caller
+from brain.access.rights import Scope, current_rights
+from brain.access.transactions import Command
+from brain.evidence.origins import availability_after, digest_of, inode_of, locked, origin_of, signature_of
+from brain.evidence.reachability import folder_above, reach
+from brain.index.successors import Match
+from brain.index.writer import IndexWriter
+from brain.ingest.placement import sheets
+from brain.ingest.placement.moves import move_parts
+from brain.ingest.placement.strictness import provided
+from brain.ingest.read import appends, masks
+from brain.locations.addresses import store_for
+from brain.locations.base import Denied, Missing, Unreachable
+from brain.parsers import sandbox, tasks
+from brain.store import tables as t
+from brain.store.postgres import transaction
+from connectors.base import About, CannotResume, Note, Passage, Unreadable
+from connectors.catalogue import format_for, reader_for
+from connectors.secrets import MASK
+
+WORKER = Caller("(worker)")
+NO_READER = "no connector reads this kind of file, so only its name is searchable; see `--artifact-type`"
+
+
+def index(id: UUID) -> bool:
+    """Whether the artifact has passages that may still lack vectors and memories."""
+    with transaction() as db:
+        if (artifact := locked(db, id)) is None or artifact.is_managed:
+            return False
+        change, signature = Command(db, WORKER, current_rights(db), frozenset()), None
+        try:
+            signature = signature_of(artifact, change.rights.policy)
+            with db.begin_nested():
+                _follow(change, artifact, signature)
+        except Unreadable as error:
+            _note_trouble(artifact, _true_cause(db, artifact, error), signature)
+            return False
+        artifact.signature, artifact.inode = signature, inode_of(artifact)
+        return artifact.status != t.Status.READY
+
+
+def is_outdated(artifact: t.Artifact) -> bool:
+    """Whether another reader, or another version of it, would read the file now."""
+    if format_for(artifact.name, artifact.read_as) is None and artifact.status != t.Status.UNSUPPORTED:
+        return False  # its plug-in is not installed, and reading only its name would lose its passages
+    return artifact.reader != reader_for(artifact.name, artifact.read_as)
+
+
+def _true_cause(db: Session, artifact: t.Artifact, error: Unreadable) -> Unreadable:
+    """A file only seems to be gone while its folder cannot be reached."""
+    try:
+        if isinstance(error, Missing | Denied) and (folder := folder_above(db, artifact.uri)):
+            reach(db, folder)
+    except Unreachable as outage:
+        return outage
+    return error
+
+
+def _note_trouble(artifact: t.Artifact, error: Unreadable, signature: str | None) -> None:
+    """The rows stay in any case, so a file that comes back, or turns up elsewhere, has its vectors and memories."""
+    if not isinstance(error, Unreachable):
+        artifact.status, artifact.revision, artifact.signature = t.Status.FAILED, None, signature
+    elif artifact.availability == t.Availability.MISSING:
+        return
+    artifact.availability, artifact.reason = availability_after(error), str(error)
+    if not any(part.size for part in artifact.parts):  # nothing of another reader's is left to bring up to date
+        artifact.reader = reader_for(artifact.name, artifact.read_as)
+
+
+def _follow(change: Command, artifact: t.Artifact, signature: str) -> None:
+    origin, before = origin_of(artifact), _last_revision(change.db, artifact)
+    [(digest, size, head)] = sandbox.run(tasks.measure, origin, before.size if before else 0)
+    if digest != artifact.revision or is_outdated(artifact):
+        origin = replace(origin, size=size)
+        kept = before.size if before and head == before.digest else None
+        _take_in(change, artifact, origin, appended=None if kept is None else size - kept)
+        if before is None or digest != before.digest:
+            change.db.merge(t.Revision(artifact_id=artifact.id, digest=digest, size=size, seen_at=datetime.now(UTC)))
+        change.record("revision", artifacts=[artifact.id], digest=digest)
+        artifact.status = t.Status.INDEXED if origin.is_supported else t.Status.UNSUPPORTED
+        artifact.reader = reader_for(artifact.name, artifact.read_as)
+        # A file that did more than grow while it was read may have left an index of either content.
+        steady = signature_of(artifact, change.rights.policy) == signature
+        artifact.revision = digest if steady or digest_of(origin) == digest else None
+    artifact.availability, artifact.reason = t.Availability.AVAILABLE, None if origin.is_supported else NO_READER
+
+
+def _last_revision(db: Session, artifact: t.Artifact) -> t.Revision | None:
+    """What its passages came from. The artifact itself forgets that while its file is missing."""
+    revisions = select(t.Revision).where(t.Revision.artifact_id == artifact.id)
+    return db.scalar(revisions.order_by(t.Revision.seen_at.desc()).limit(1))
+
+
+def _take_in(change: Command, artifact: t.Artifact, origin: tasks.Origin, *, appended: int | None) -> None:
+    """`appended` counts the bytes after those that were last read. It is None if those have changed."""
+    if appended and appended <= appends.LARGEST_APPEND and artifact.revision and not is_outdated(artifact):
+        with suppress(CannotResume):
+            appends.append(change.db, artifact, origin)
+            return
+    artifact.appended_from, matching = None, None
+    if is_outdated(artifact):  # a passage that only its author changed has no successor
+        matching = Match.BY_PLACE if _keeps_its_places(artifact, appended) else Match.BY_TEXT
+    with _guarding_sheets(change, artifact, edited=matching != Match.BY_PLACE):
+        _rebuild(change.db, artifact, origin, matching)
+
+
+def _keeps_its_places(artifact: t.Artifact, appended: int | None) -> bool:
+    """Only a log may have grown. What is appended to a PDF, say, can rewrite any page."""
+    return appended == 0 or (appended is not None and artifact.kind == "conversation")
+
+
+def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: Match | None) -> None:
+    repeated = masks.repeated_terms(db, artifact) if matching == Match.BY_PLACE else set()
+    writer, about, notes, masked = IndexWriter(db, artifact), About(), [], set()
+    for item in sandbox.run(tasks.read, origin):
+        match item:
+            case Passage():
+                passage_id = writer.add(item)
+                if MASK in item.text:
+                    masked.add(passage_id)
+            case Note(text, part=None):
+                notes.append(text)
+            case Note(text, part=str(name)):
+                writer.part(name).notes = [*writer.part(name).notes, text]
+            case About():
+                about = item
+    artifact.title = about.title or PurePath(artifact.name).stem
+    artifact.kind = artifact.read_as or about.kind or artifact.kind
+    artifact.time = about.time or _modified(db, artifact)
+    artifact.notes = notes
+    if matching and MASK in artifact.title:
+        masks.drop_titled_vectors(db, artifact)
+    path = unquote(artifact.path).removesuffix(PurePath(artifact.name).suffix)
+    writer.finish(f"{about.title or ''} {path}", matching)
+    if repeated and masked:
+        masks.mask_lost_words(db, artifact, repeated, masked)
+
+
+def _modified(db: Session, artifact: t.Artifact) -> datetime:
+    copy = db.get(t.Snapshot, artifact.id) if artifact.snapshot else None
+    return (copy or store_for(artifact.uri).stat(artifact.uri)).modified
+
+
+@contextmanager
+def _guarding_sheets(change: Command, artifact: t.Artifact, *, edited: bool) -> Iterator[None]:
+    """Unless the file was edited, a sheet of the same name is the same sheet, however its rows are now worded."""
+    db, default = change.db, artifact.parts[0].scope_id
+    if any(part.scope_id != default for part in artifact.parts):
+        rows = _rows_by_sheet(db, artifact)
+        before = {
+            part.name: sheets.Sheet(change.rights.scopes[part.scope_id], rows[part.name]) for part in artifact.parts
+        }
+        yield
+        rows = _rows_by_sheet(db, artifact)
+        present = {part.name: rows[part.name] for part in artifact.parts if part.name and (part.size or part.notes)}
+        scopes = sheets.scopes_after_edit(before, present, change.rights)
+        _rescope(change, artifact, {name: scope for name, scope in scopes.items() if edited or name not in before})
+    else:
+        yield
+    # The row of a vanished sheet with a scope of its own stays, so that the sheet has that scope if it returns.
+    for part in artifact.parts[1:]:
+        if part.scope_id == default and not (part.size or part.notes):
+            db.delete(part)
+
+
+def _rows_by_sheet(db: Session, artifact: t.Artifact) -> defaultdict[str, frozenset[int]]:
+    def rows(part: t.Part) -> frozenset[int]:
+        return frozenset(db.scalars(select(t.Passage.wording).where(t.Passage.part_id == part.id)))
+
+    return defaultdict(frozenset, {part.name: rows(part) for part in artifact.parts})
+
+
+def _rescope(change: Command, artifact: t.Artifact, scopes: dict[str, Scope]) -> None:
+    for part in list(artifact.parts):
+        if part.name in scopes and provided(change, scopes[part.name]) != part.scope_id:
+            move_parts(change, artifact, [part], scopes[part.name])

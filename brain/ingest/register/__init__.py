@@ -1,0 +1,1 @@
+"""Take in the addresses of files and folders, or uploaded copies of them."""

@@ -1,0 +1,160 @@
+"""Register files and folders where they are.
+
+A new file takes the scope of the deepest registered folder above it. A file that is already registered stays where it
+is, unless the request only narrows who can read it.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from pydantic import Field
+from sqlalchemy import select, update
+from sqlalchemy.orm import selectinload
+
+from brain.access.caller import Caller
+from brain.access.rights import Scope
+from brain.access.storage import scope_id
+from brain.access.transactions import Command, command
+from brain.errors import Forbidden
+from brain.evidence.reachability import folder_above
+from brain.ingest import snapshots
+from brain.ingest.placement import permits
+from brain.ingest.placement.registrations import Placement, Registered, Terms, lock_addresses
+from brain.ingest.placement.strictness import narrowed, register_again
+from brain.ingest.sync import arrivals, scans
+from brain.locations import addresses
+from brain.locations.base import Missing
+from brain.messages import Label, Reply
+from brain.store import tables as t
+from brain.store.postgres import among
+from connectors.base import Unreadable
+from policies.facts import Action, Classification
+
+
+class Registration(Placement):
+    uris: list[str] = Field(min_length=1, max_length=10_000, description="Absolute paths or URIs of files or folders.")
+    exclude: list[Label] = []
+    snapshot: bool = Field(False, description="Keep a copy of each file in the brain, and read that.")
+
+
+class Registrations(Reply):
+    artifacts: list[Registered]
+
+
+def register(caller: Caller, request: Registration) -> Registrations:
+    results: dict[str, Registered] = {}
+    with command(caller) as change:
+        uris = {addresses.resolve(address) for address in request.uris}
+        lock_addresses(change)
+        # Deepest first, so that a folder and one inside it give the same result in either order.
+        for uri in sorted(uris, reverse=True):
+            results = {each.uri: each for each in _register(change, uri, request)} | results
+        _yield_to_folders(change, [uri for uri in uris if uri in results and results[uri].id])
+        if changed := [each.id for each in results.values() if each.id and each.outcome != "unchanged"]:
+            change.record("register", artifacts=changed)
+    ordered = [results[uri] for uri in sorted(results)]
+    return Registrations(artifacts=[_copied(caller, each) for each in ordered] if request.snapshot else ordered)
+
+
+def _register(change: Command, uri: str, request: Registration) -> list[Registered]:
+    permit = permits.permit(change, uri, request.space)
+    scope = Scope(permit.space, request.classification or Classification.INTERNAL)
+    folders = change.db.scalars(select(t.Folder).order_by(t.Folder.uri.desc())).all()
+    above = next((folder for folder in folders if uri.startswith(folder.uri)), None)
+    if above and permit.bound:
+        scope = permits.within_folder(change, scope, change.rights.scopes[above.scope_id])
+    change.require_scope(Action.WRITE, scope)
+    try:
+        permits.require_source(uri)
+    except Unreadable as error:
+        hint = f" on the server. {permits.ELSEWHERE}" if isinstance(error, Missing) and permit.bound else ""
+        return [Registered.refused(uri, f"{error}{hint}")]
+    terms = Terms(
+        permit.root,
+        permit.bound,
+        scope_id(change, scope),
+        request.artifact_type,
+        request.include_hidden,
+        change.caller.user,
+    )
+    if not uri.endswith("/"):
+        result = register_file(change, uri, terms, request)
+        change.db.execute(update(t.Artifact).where(t.Artifact.id == result.id).values(named=True))
+        return [result]
+    folder = _remember_folder(change, uri, terms, request)
+    writable = change.rights.permitted(change.caller, Action.WRITE)
+    results = []
+    for below in folders:
+        if below.uri.startswith(uri) and below is not folder and below.scope_id in writable:
+            results += _register_folder(change, below, None)
+    if folder.scope_id not in writable:
+        return [*results, Registered.elsewhere(uri)]
+    return results + _register_folder(change, folder, request)
+
+
+def register_file(change: Command, uri: str, terms: Terms, request: Placement) -> Registered:
+    known = change.db.scalar(select(t.Artifact).where(t.Artifact.uri == uri))
+    return register_again(change, known, request) if known else arrivals.admit_named(change, uri, terms)
+
+
+def _yield_to_folders(change: Command, named: Sequence[str]) -> None:
+    """Naming a file exempts it from its folder's rules, unless the folder takes it in anyway."""
+    for folder in filter(None, {folder_above(change.db, uri) for uri in named}):
+        with suppress(Unreadable):
+            scans.clear_named(change, scans.list_folder(change, folder).files)
+
+
+def _register_folder(change: Command, folder: t.Folder, request: Registration | None) -> list[Registered]:
+    """`request` is None for a registered folder that lies inside the one that was asked for."""
+    try:
+        if request is None:
+            permits.permit(change, folder.uri, change.rights.scopes[folder.scope_id].space)
+            permits.require_source(folder.uri)
+        scan = scans.apply_listing(change, folder, scans.list_folder(change, folder))
+    except (Unreadable, Forbidden) as error:
+        return [Registered.refused(folder.uri, str(error))] if request else []
+    query = select(t.Artifact).where(among(t.Artifact.uri, scan.known)).options(selectinload(t.Artifact.parts))
+    again = [register_again(change, row, request) for row in change.db.scalars(query).all()]
+    refused = [Registered.refused(uri.removesuffix("/"), reason) for uri, reason in scan.unlisted.items()]
+    return refused + again + scan.results + scans.report_withdrawals(scan.withdrawals, change.scopes)
+
+
+def _remember_folder(change: Command, uri: str, terms: Terms, request: Registration) -> t.Folder:
+    folder = change.db.scalar(select(t.Folder).where(t.Folder.uri == uri))
+    if folder is None:
+        folder = t.Folder(
+            **terms.columns(uri), scope_id=terms.scope_id, exclude=request.exclude, snapshot=request.snapshot
+        )
+        with suppress(Unreadable):
+            probe = addresses.store_for(uri).probe(uri)
+            folder.identity, folder.private = probe.identity, probe.is_private
+        change.db.add(folder)
+    elif folder.scope_id in change.rights.permitted(change.caller, Action.WRITE):
+        folder.scope_id = scope_id(change, narrowed(change, change.rights.scopes[folder.scope_id], request))
+        folder.root, folder.path, folder.bound = terms.root, uri.removeprefix(terms.root), terms.bound
+        folder.registered_by = terms.registered_by
+        folder.exclude = _merge_exclusions(folder.exclude, request.exclude)
+        with suppress(Unreadable):
+            folder.private = addresses.store_for(uri).probe(uri).is_private
+        folder.read_as = request.artifact_type or folder.read_as
+        folder.include_hidden |= request.include_hidden
+        folder.snapshot |= request.snapshot
+    change.db.flush()
+    return folder
+
+
+def _merge_exclusions(stored: Sequence[str], asked: Sequence[str]) -> list[str]:
+    """In order, since a later pattern outranks an earlier. `!PATTERN` takes back a stored PATTERN."""
+    lifted = {pattern for pattern in stored if f"!{pattern}" in asked}
+    kept = [pattern for pattern in stored if pattern not in lifted and pattern not in asked]
+    return kept + [pattern for pattern in asked if pattern.removeprefix("!") not in lifted]
+
+
+def _copied(caller: Caller, result: Registered) -> Registered:
+    """Each copy is a transaction of its own, since a folder of them may take long."""
+    try:
+        if result.id and snapshots.renew(caller, result.id) and result.outcome == "unchanged":
+            result.outcome = "updated"
+    except Unreadable as error:
+        result.outcome, result.reason = "refused", f"it could not be copied: {error}"
+    return result

@@ -1,0 +1,103 @@
+"""Copies of files, made only on request, and read in their place.
+
+A snapshot is a list of chunks, each named by its digest, so a new snapshot of a log stores only what has been added.
+It never changes. A later one replaces it whole.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.orm import Session
+
+from brain.access.caller import Caller
+from brain.access.transactions import Command, command
+from brain.errors import Conflict, Forbidden, Invalid, NotFound
+from brain.evidence.origins import locked, require_root
+from brain.evidence.views import Artifact
+from brain.jobs.queue import enqueue
+from brain.locations.addresses import store_for
+from brain.locations.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
+from brain.store import tables as t
+from brain.store.postgres import among
+from connectors.base import Unreadable
+from policies.facts import Action
+
+
+def snapshot(caller: Caller, id: UUID) -> Artifact:
+    """Copy the file as it is now. Its citations then resolve to the copy, whatever becomes of the file."""
+    with command(caller) as change:
+        artifact = _writable(change, id)
+        if not artifact.has_original:
+            raise Invalid(f"{artifact.name} is already a copy, and the server cannot see where it came from")
+        try:
+            _copy(change, artifact)
+        except Unreadable as error:
+            raise Conflict(f"{artifact.name} cannot be copied: {error}") from None
+        if artifact.status != t.Status.PENDING and artifact.signature != (artifact.snapshot or b"").hex():
+            enqueue(change.db, [id])
+        return Artifact.of(artifact, change.rights, change.scopes | {artifact.parts[0].scope_id})
+
+
+def renew(caller: Caller, id: UUID) -> bool:
+    """Copy the file unless its snapshot is current, and say whether that changed anything. Raises `Unreadable`."""
+    with command(caller) as change:
+        artifact = locked(change.db, id)
+        return artifact is not None and _copy(change, artifact)
+
+
+def stored_sizes(db: Session, id: UUID) -> dict[bytes, int]:
+    sizes = select(t.Chunk.digest, func.octet_length(t.Chunk.data)).where(t.Chunk.artifact_id == id)
+    return dict(db.execute(sizes).all())
+
+
+def store_chunk(db: Session, id: UUID, data: bytes) -> None:
+    row = {"artifact_id": id, "digest": hashlib.sha256(data).digest(), "data": data}
+    db.execute(insert(t.Chunk).values(row).on_conflict_do_nothing())
+
+
+def seal(change: Command, artifact: t.Artifact, chunks: Sequence[bytes], size: int, modified: datetime) -> bool:
+    """Make these stored chunks the artifact's snapshot, and say whether it had another."""
+    name = hashlib.sha256(b"".join(chunks)).digest()
+    change.db.execute(delete(t.Chunk).where(t.Chunk.artifact_id == artifact.id, ~among(t.Chunk.digest, chunks)))
+    if name == artifact.snapshot:
+        return False
+    change.db.merge(t.Snapshot(artifact_id=artifact.id, chunks=list(chunks), size=size, modified=modified))
+    artifact.snapshot = name
+    change.record("snapshot", artifacts=[artifact.id], digest=name, size=size)
+    return True
+
+
+def _writable(change: Command, id: UUID) -> t.Artifact:
+    artifact = locked(change.db, id)
+    if artifact is None or not any(part.scope_id in change.scopes for part in artifact.parts):
+        raise NotFound(f"there is no artifact {id}")
+    readable = next(part for part in artifact.parts if part.scope_id in change.scopes)
+    change.require_scope(Action.WRITE, change.rights.scopes[readable.scope_id])
+    if readable.name:
+        raise Forbidden("a snapshot is of the whole file, and you may write only single sheets of it")
+    return artifact
+
+
+def _copy(change: Command, artifact: t.Artifact) -> bool:
+    require_root(artifact, change.rights.policy)
+    store = store_for(artifact.uri)
+    if (stat := store.stat(artifact.uri)).signature == artifact.copied_at:
+        return False
+    if stat.size > LARGEST_COPY:
+        raise Unreadable(TOO_LARGE)
+    chunks, size, stored = [], 0, stored_sizes(change.db, artifact.id)
+    with store.open(artifact.uri) as file, first_bytes(file, stat.size) as stream:
+        while data := stream.read(BLOCK):
+            chunks.append(hashlib.sha256(data).digest())
+            size += len(data)
+            if chunks[-1] not in stored:
+                store_chunk(change.db, artifact.id, data)
+    changed = seal(change, artifact, chunks, size, stat.modified)
+    if artifact.snapshot and artifact.signature == stat.signature == store.stat(artifact.uri).signature:
+        artifact.signature = artifact.snapshot.hex()  # the copy is of what was indexed
+    artifact.copied_at = stat.signature
+    return changed

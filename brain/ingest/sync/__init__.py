@@ -1,0 +1,1 @@
+"""Follow registered folders as their files arrive, move and leave."""

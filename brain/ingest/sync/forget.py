@@ -1,0 +1,117 @@
+"""Remove an artifact and all that came only from it. The file itself is never touched."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from os import fsdecode
+from os.path import commonprefix
+from uuid import UUID
+
+from redis import RedisError
+from sqlalchemy import delete, select
+from sqlalchemy.orm import Session
+
+from brain.access.caller import Caller
+from brain.access.transactions import Command, command
+from brain.errors import Forbidden, NotFound
+from brain.evidence.origins import digest_of, inode_of, locked, origin_of
+from brain.evidence.quotes import cache_prefix
+from brain.ingest.placement.registrations import lock_addresses
+from brain.locations.addresses import store_for
+from brain.memory.storage import releasing
+from brain.messages import Reply
+from brain.store import tables as t
+from brain.store.postgres import among
+from brain.store.volatile import redis
+from connectors.base import Unreadable
+from policies.facts import Action
+
+WORDINGS_KEPT = 64
+
+
+class Forgotten(Reply):
+    """`memories` counts those that the caller could read and that had no other evidence."""
+
+    id: UUID
+    memories: int
+
+
+def forget(caller: Caller, id: UUID) -> Forgotten:
+    with command(caller) as change:
+        artifact = _removable(change, id)
+        lock_addresses(change)
+        if not artifact.is_managed:
+            tombstone = _make_tombstone(change.db, artifact)
+            if tombstone.digest is None and artifact.has_original:
+                with suppress(Unreadable):  # it was never read, and is to be recognised all the same
+                    tombstone.digest = digest_of(origin_of(artifact))
+                    tombstone.size = store_for(artifact.uri).stat(artifact.uri).size
+            change.db.merge(tombstone)
+        scopes = _erase(change.db, [artifact])
+        change.record("forget", artifacts=[id])
+    _drop_cached_quotes([id])
+    return Forgotten(id=id, memories=sum(scope in change.scopes for scope in scopes))
+
+
+def withdraw(change: Command, artifacts: Sequence[t.Artifact]) -> None:
+    """Remove files that their folder now leaves out. Each may come back, to no more readers than it had."""
+    if not artifacts:
+        return
+    ids = [artifact.id for artifact in artifacts]
+    for artifact in artifacts:
+        locked(change.db, artifact.id)
+        tombstone = _make_tombstone(change.db, artifact)
+        tombstone.scope_ids = sorted({part.scope_id for part in artifact.parts})
+        change.db.merge(tombstone)
+    _erase(change.db, artifacts)
+    change.record("withdraw", artifacts=ids)
+    _drop_cached_quotes(ids)
+
+
+def copy_tombstone(tombstone: t.Tombstone, uri: str) -> t.Tombstone:
+    columns = {name: getattr(tombstone, name) for name in t.Tombstone.__table__.columns.keys()}  # noqa: SIM118
+    return t.Tombstone(**columns | {"uri": uri})
+
+
+def may_tend(change: Command, scope_ids: set[int]) -> bool:
+    rights, caller = change.rights, change.caller
+    return scope_ids <= rights.permitted(caller, Action.WRITE) | rights.permitted(caller, Action.ADMIN)
+
+
+def _removable(change: Command, id: UUID) -> t.Artifact:
+    artifact = locked(change.db, id)
+    scopes = {part.scope_id for part in artifact.parts} if artifact else set()
+    if artifact is None or not scopes & (change.scopes | change.rights.permitted(change.caller, Action.ADMIN)):
+        raise NotFound(f"there is no artifact {id}")
+    if not may_tend(change, scopes):
+        raise Forbidden("forgetting an artifact takes the right to write all of it")
+    return artifact
+
+
+def _erase(db: Session, artifacts: Sequence[t.Artifact]) -> Sequence[int]:
+    """Gives the scope of each memory that had no other evidence."""
+    parts = [part.id for artifact in artifacts for part in artifact.parts]
+    resting = db.scalars(select(t.Assertion.memory_id).where(among(t.Assertion.part_id, parts))).all()
+    with releasing(db, parts):
+        db.execute(delete(t.Artifact).where(among(t.Artifact.id, (artifact.id for artifact in artifacts))))
+        bare = delete(t.Memory).where(among(t.Memory.id, resting), ~t.Memory.assertions.any())
+        return db.scalars(bare.returning(t.Memory.scope_id)).all()
+
+
+def _make_tombstone(db: Session, artifact: t.Artifact) -> t.Tombstone:
+    """It holds hashes of whole passages, and none of single words, which a dictionary would give away."""
+    tombstone = t.Tombstone(uri=artifact.uri, inode=inode_of(artifact), wordings=[], scope_ids=[])
+    revisions = select(t.Revision).where(t.Revision.artifact_id == artifact.id).order_by(t.Revision.seen_at.desc())
+    if artifact.has_original and (last := db.scalar(revisions.limit(1))):
+        tombstone.digest, tombstone.size, tombstone.seen_at = last.digest, last.size, last.seen_at
+        wordings = select(t.Passage.wording).where(among(t.Passage.part_id, (part.id for part in artifact.parts)))
+        tombstone.wordings = list(db.scalars(wordings.distinct().order_by(t.Passage.wording).limit(WORDINGS_KEPT)))
+    return tombstone
+
+
+def _drop_cached_quotes(ids: Sequence[UUID]) -> None:
+    """If Redis is down, its quotes are gone with it, or will expire with nothing left that leads to them."""
+    prefixes = tuple(cache_prefix(id) for id in ids)
+    with suppress(RedisError):
+        candidates = redis().scan_iter(f"{commonprefix(prefixes)}*", count=1000)  # noqa: RUF071, as these are no paths
+        if keys := [key for key in candidates if fsdecode(key).startswith(prefixes)]:
+            redis().delete(*keys)

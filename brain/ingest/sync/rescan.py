@@ -1,0 +1,176 @@
+"""Rescan registered folders, now or on the schedule.
+
+A folder is scanned with the rights and source roots that its registrant has at that moment. Each is a transaction of
+its own, so one that fails changes nothing and stops no other.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, func, select, update
+
+from brain.access.caller import Caller
+from brain.access.transactions import Command, command, reading
+from brain.errors import Forbidden, Unauthenticated
+from brain.evidence.listing import artifacts_of
+from brain.evidence.origins import outgrew_copy
+from brain.evidence.reachability import reach
+from brain.ingest import snapshots
+from brain.ingest.placement import permits
+from brain.ingest.placement.registrations import Registered, lock_addresses
+from brain.ingest.sync import scans
+from brain.ingest.understand import ACTIVE, Started, Understanding, is_due, understand
+from brain.jobs.queue import enqueue
+from brain.locations.base import Stat
+from brain.locations.buckets import trust_listing
+from brain.messages import Reply, Request, SpaceFilter
+from brain.store import tables as t
+from brain.store.postgres import among, transaction
+from connectors.base import Unreadable
+from policies import names
+from policies.facts import Action
+
+
+class Sync(Request):
+    space: SpaceFilter = None
+
+
+class Failure(Reply):
+    uri: str
+    reason: str
+
+
+class Synced(Started):
+    """`arrivals` are the new and moved files that the caller may read."""
+
+    arrivals: list[Registered]
+    failures: list[Failure]
+    left_out: list[Registered] = Field(description="What was withdrawn, or skipped as private.")
+
+
+@dataclass
+class Findings:
+    results: list[Registered] = field(default_factory=list)
+    withdrawals: list[scans.Withdrawal] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    stats: dict[str, Stat] = field(default_factory=dict)
+
+
+def sync(caller: Caller, request: Sync) -> Synced:
+    """Look for new, moved, changed and missing files, and queue them. Withdraw those that are now left out."""
+    with command(caller) as change:
+        writable = change.rights.permitted(caller, Action.WRITE, request.space or names.ROOT)
+    own = among(t.Folder.scope_id, change.scopes) | (t.Folder.registered_by == caller.user)
+    found, failures, left_out = [], [], []
+    stats: dict[str, Stat] = {}
+    for folder in _folders(among(t.Folder.scope_id, writable) & own):
+        findings = rescan(folder)
+        found += findings.results
+        failures += findings.failures
+        left_out += scans.report_withdrawals(findings.withdrawals, change.scopes)
+        stats |= findings.stats
+    left_out += [result for result in found if result.outcome == "skipped"]
+    with trust_listing(stats):
+        started = understand(caller, Understanding(space=request.space))
+    with reading(caller) as view:
+        arrived = artifacts_of(view).where(among(t.Artifact.id, (each.id for each in found if each.id)))
+        readable = set(view.db.scalars(arrived.with_only_columns(t.Artifact.id)))
+    by_uri = attrgetter("uri")
+    return Synced(
+        **dict(started),
+        arrivals=sorted((result for result in found if result.id in readable), key=by_uri),
+        failures=sorted(failures, key=by_uri),
+        left_out=sorted(left_out, key=by_uri),
+    )
+
+
+def sync_watched() -> None:
+    """One round at a time, so that slow folders never take up every worker."""
+    with transaction() as db:
+        if db.scalar(select(func.pg_try_advisory_xact_lock(func.hashtext("watch")))):
+            scanned = [(folder, rescan(folder)) for folder in _folders(t.Folder.watched.is_(True))]
+            # Only now, so that a file that moved between two of them is not taken for missing.
+            for folder, findings in scanned:
+                if all(failure.uri != folder.uri for failure in findings.failures):
+                    with trust_listing(findings.stats):
+                        _queue_due(folder)
+
+
+def rescan(folder: t.Folder) -> Findings:
+    registrant = _registrant(folder)
+    try:
+        with command(registrant) as change:
+            findings = _scan(change, folder)
+        if folder.snapshot:
+            findings.failures += _renew_copies(registrant, findings)
+    except (Forbidden, Unauthenticated) as error:
+        reason = f"it was registered by {registrant.user}, who is now refused: {error}"
+        findings = Findings(failures=[Failure(uri=folder.uri, reason=reason)])
+    except Unreadable as error:
+        findings = Findings(failures=[Failure(uri=folder.uri, reason=str(error))])
+    _note(folder, findings.failures[0].reason if findings.failures else None)
+    return findings
+
+
+def _registrant(folder: t.Folder) -> Caller:
+    """What was registered through a source root stays held to it, even for the owner."""
+    return Caller(folder.registered_by, agent="sync" if folder.bound else None)
+
+
+def _folders(condition: ColumnElement[bool]) -> Sequence[t.Folder]:
+    with transaction() as db:
+        return db.scalars(select(t.Folder).where(condition).order_by(t.Folder.uri.desc())).all()
+
+
+def _scan(change: Command, folder: t.Folder) -> Findings:
+    db, scope = change.db, change.rights.scopes[folder.scope_id]
+    permits.permit(change, folder.uri, scope.space)
+    change.require_scope(Action.WRITE, scope)
+    probe = reach(db, folder)
+    folder.private &= probe.is_private  # closing a folder does not let in the files that were private in it
+    contents = scans.list_folder(change, folder)
+    lock_addresses(change)
+    # It may have been narrowed, relinked or given other exclusions while it was being listed.
+    current = db.scalar(select(t.Folder).where(t.Folder.uri == folder.uri))
+    if current is None or current.exclude != folder.exclude:
+        return Findings()
+    current.identity = probe.identity
+    current.private &= probe.is_private
+    scan = scans.apply_listing(change, current, contents)
+    if added := [result.id for result in scan.results if result.id and result.outcome == "added"]:
+        change.record("register", artifacts=added)
+    failures = [Failure(uri=uri, reason=reason) for uri, reason in scan.unlisted.items()]
+    return Findings(scan.results, scan.withdrawals, failures, scan.files, contents.stats)
+
+
+def _renew_copies(registrant: Caller, findings: Findings) -> list[Failure]:
+    with command(registrant) as change:
+        writable = among(t.Part.scope_id, change.rights.permitted(registrant, Action.WRITE)) & (t.Part.name == "")
+        query = select(t.Artifact).where(among(t.Artifact.uri, findings.files), t.Artifact.parts.any(writable))
+        artifacts = change.db.scalars(query).all()
+    with trust_listing(findings.stats):
+        outgrown = list(filter(outgrew_copy, artifacts))
+    failures = []
+    for artifact in outgrown:
+        try:
+            snapshots.renew(registrant, artifact.id)
+        except Unreadable as error:
+            failures.append(Failure(uri=artifact.uri, reason=f"it could not be copied: {error}"))
+    return failures
+
+
+def _queue_due(folder: t.Folder) -> None:
+    """A job that failed is not tried again until its file changes."""
+    with command(_registrant(folder)) as change:
+        busy = select(t.Job).where(t.Job.id == t.Artifact.id, t.Job.state.in_(ACTIVE)).exists()
+        idle = change.db.scalars(select(t.Artifact).where(func.starts_with(t.Artifact.uri, folder.uri), ~busy))
+        enqueue(change.db, [each.id for each in idle if is_due(change, each)])
+
+
+def _note(folder: t.Folder, trouble: str | None) -> None:
+    if trouble != folder.trouble:
+        with transaction() as db:
+            db.execute(update(t.Folder).where(t.Folder.id == folder.id).values(trouble=trouble))

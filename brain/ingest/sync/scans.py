@@ -1,0 +1,104 @@
+"""Bring the brain in step with one listing of a registered folder: withdraw what it leaves out, and admit what is new.
+
+A file is withdrawn only when a rule that could be read names it, or its mode is private. So an ignore file that cannot
+be read, or a folder that cannot be listed, retires nothing. A file that is here by its own name stays.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import selectinload
+
+from brain.access.transactions import Command
+from brain.ingest.placement import permits
+from brain.ingest.placement.registrations import Registered, Terms
+from brain.ingest.sync import arrivals
+from brain.ingest.sync.forget import may_tend, withdraw
+from brain.locations.base import Contents
+from brain.locations.buckets import trust_listing
+from brain.store import tables as t
+from brain.store.postgres import among
+from connectors.folders import Omission
+
+
+@dataclass(frozen=True, slots=True)
+class Withdrawal:
+    uri: str
+    reason: Omission
+    scope_ids: frozenset[int]
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """`files` are all that the folder holds as its own, and `known` those of them that were registered before."""
+
+    files: list[str]
+    known: list[str]
+    results: list[Registered]
+    withdrawals: list[Withdrawal]
+    unlisted: dict[str, str]
+
+
+def report_withdrawals(withdrawals: Sequence[Withdrawal], readable: frozenset[int]) -> list[Registered]:
+    return [Registered.withdrawn(file.uri, file.reason) for file in withdrawals if file.scope_ids & readable]
+
+
+def list_folder(change: Command, folder: t.Folder) -> Contents:
+    """Raises `Unreadable`."""
+    known = change.db.scalars(select(t.Artifact.uri).where(func.starts_with(t.Artifact.uri, folder.uri))).all()
+    omit_private = not folder.private and permits.is_shared(change.rights, folder.scope_id, folder.registered_by)
+    return permits.list_contents(folder.uri, folder.exclude, known, omit_private=omit_private)
+
+
+def apply_listing(change: Command, folder: t.Folder, contents: Contents) -> Scan:
+    """The caller holds the lock on addresses."""
+    db, policy = change.db, change.rights.policy
+    folders = db.scalars(select(t.Folder)).all()
+    files = permits.share_of(folder, contents.files, folders, policy)
+    registered = set(db.scalars(select(t.Artifact.uri).where(func.starts_with(t.Artifact.uri, folder.uri))))
+    clear_named(change, files)
+    withdrawals = _withdraw_omitted(change, folder, permits.share_of(folder, registered, folders, policy), contents)
+    private = [f"{uri}/" for uri, reason in contents.omitted.items() if reason == Omission.PRIVATE]
+    unclaimed = [uri.removesuffix("/") for uri in permits.share_of(folder, private, folders, policy)]
+    skipped = [Registered.skipped(uri, Omission.PRIVATE) for uri in unclaimed if uri not in registered]
+    with trust_listing(contents.stats):
+        arrived = arrivals.admit(change, [uri for uri in files if uri not in registered], Terms.of(folder))
+    unlisted = {uri: contents.unlisted[uri] for uri in permits.share_of(folder, contents.unlisted, folders, policy)}
+    return Scan(files, [uri for uri in files if uri in registered], arrived + skipped, withdrawals, unlisted)
+
+
+def clear_named(change: Command, listed: Sequence[str]) -> None:
+    """Files that their folder lists need no exemption, so a later rule applies to them."""
+    change.db.execute(update(t.Artifact).where(t.Artifact.named, among(t.Artifact.uri, listed)).values(named=False))
+
+
+def _withdraw_omitted(change: Command, folder: t.Folder, uris: Sequence[str], contents: Contents) -> list[Withdrawal]:
+    reasons = {uri: reason for uri in uris if (reason := _find_omission(uri, contents))} if contents.omitted else {}
+    query = select(t.Artifact).where(among(t.Artifact.uri, reasons), ~t.Artifact.named).order_by(t.Artifact.id)
+    artifacts, withdrawals = [], []
+    for artifact in change.db.scalars(query.options(selectinload(t.Artifact.parts))).all():
+        withdrawal = Withdrawal(
+            artifact.uri, reasons[artifact.uri], frozenset(part.scope_id for part in artifact.parts)
+        )
+        if _applies(change, folder, withdrawal):
+            artifacts.append(artifact)
+            withdrawals.append(withdrawal)
+    withdraw(change, artifacts)
+    return withdrawals
+
+
+def _find_omission(uri: str, contents: Contents) -> Omission | None:
+    """Why the file, or a folder above it, is left out."""
+    while uri and uri not in contents.omitted:
+        uri = uri.rpartition("/")[0]
+    return contents.omitted.get(uri)
+
+
+def _applies(change: Command, folder: t.Folder, withdrawal: Withdrawal) -> bool:
+    if withdrawal.reason == Omission.EXCLUDED:
+        # Any writer of the folder's space can exclude, which must not erase what they could not forget.
+        return may_tend(change, set(withdrawal.scope_ids))
+    if withdrawal.reason == Omission.PRIVATE:
+        return any(permits.is_shared(change.rights, scope, folder.registered_by) for scope in withdrawal.scope_ids)
+    return True

@@ -1,0 +1,167 @@
+"""Ask for sources to be understood, and follow the work."""
+
+from collections import Counter
+from datetime import datetime
+from uuid import UUID
+
+from pydantic import Field
+from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy.orm import selectinload
+
+from brain.access.caller import Caller
+from brain.access.transactions import Command, command, reading
+from brain.errors import Forbidden, Invalid, NotFound
+from brain.evidence.listing import artifacts_of, find_artifact
+from brain.evidence.origins import availability_now, signature_of
+from brain.evidence.views import Artifact
+from brain.ingest.interpret.drafts import Reader
+from brain.ingest.read.revisions import is_outdated
+from brain.jobs.liveness import explain_wait
+from brain.jobs.queue import enqueue
+from brain.messages import Reply, Request, SpaceFilter, Time
+from brain.store import tables as t
+from brain.store.postgres import among
+from connectors.base import Unreadable
+from policies import names
+from policies.facts import Action
+
+ACTIVE = (t.JobState.QUEUED, t.JobState.RUNNING)
+
+
+class Selection(Request):
+    ids: list[UUID] = Field([], description="By default, every source that is new or has changed.")
+    space: SpaceFilter = None
+
+
+class Understanding(Selection):
+    dry_run: bool = False
+
+
+class Started(Reply):
+    """`artifacts` are those of the queued sources that the caller may read."""
+
+    queued: int
+    since: datetime
+    artifacts: list[UUID]
+
+
+class Watching(Selection):
+    since: Time
+
+
+class Built(Reply):
+    passages: int = 0
+    episodes: int = 0
+    memories: int = 0
+
+
+class Progress(Reply):
+    """`built` and `artifacts` are filled in once nothing is left, and cover what the caller may read."""
+
+    total: int
+    searchable: int
+    finished: int
+    built: Built | None = None
+    artifacts: list[Artifact] = []
+    outage: str | None = Field(None, description="What is down, if that keeps the work from going on.")
+
+
+def understand(caller: Caller, request: Understanding) -> Started:
+    with command(caller) as change:
+        artifacts = change.db.scalars(_tended(change, request).order_by(t.Artifact.uri)).all()
+        if missing := set(request.ids) - {artifact.id for artifact in artifacts}:
+            raise NotFound(f"there is no artifact {min(missing)} that you may write")
+        failed = set(change.db.scalars(select(t.Job.id).where(t.Job.state == t.JobState.FAILED)))
+        due = [each.id for each in artifacts if request.ids or each.id in failed or is_due(change, each)]
+        if due and not request.dry_run:
+            for artifact in artifacts if request.ids else []:
+                artifact.revision = None
+            enqueue(change.db, due)
+            change.record("understand", artifacts=due)
+        readable = artifacts_of(change).where(among(t.Artifact.id, due)).order_by(t.Artifact.uri)
+        ids = change.db.scalars(readable.with_only_columns(t.Artifact.id))
+        return Started(queued=len(due), since=change.db.execute(select(func.now())).scalar_one(), artifacts=list(ids))
+
+
+def progress(caller: Caller, request: Watching) -> Progress:
+    with command(caller) as change:
+        recent = t.Job.state.in_(ACTIVE) | (t.Job.updated_at >= request.since)
+        watched = _tended(change, request).join(t.Job).where(recent)
+        steps = Counter(
+            "finished" if state not in ACTIVE else stage
+            for stage, state in change.db.execute(watched.with_only_columns(t.Job.stage, t.Job.state))
+        )
+        total, finished = steps.total(), steps["finished"]
+        report = Progress(total=total, searchable=total - steps[t.Stage.INDEX], finished=finished)
+        if finished == total:
+            readable = watched.where(t.Artifact.parts.any(change.permits(t.Part))).order_by(t.Artifact.uri)
+            rows = change.db.scalars(readable.options(selectinload(t.Artifact.parts))).all()
+            report.artifacts = [Artifact.of(row, change.rights, change.scopes) for row in rows]
+            report.built = _built(change, [row for row in rows if row.status != t.Status.FAILED])
+        else:
+            report.outage = explain_wait(change.db)
+        return report
+
+
+def preview(caller: Caller, id: UUID) -> Built:
+    """What understanding the source would build. Nothing is written."""
+    with reading(caller) as view:
+        artifact = find_artifact(view, id)
+        if artifact.is_managed:
+            raise Invalid("nothing is extracted from text that was written in the brain")
+        parts = view.db.scalars(view.select(t.Part).where(t.Part.artifact_id == id)).all()
+        if not any(part.scope_id in view.rights.permitted(caller, Action.WRITE) for part in parts):
+            raise Forbidden("a preview is for those who may write the artifact")
+    # A sheet that is not known yet may be a restricted one under a new name.
+    whole = artifact.time is None and parts[0].name == ""
+    built = Built()
+    try:
+        signature_of(artifact, view.rights.policy)
+        for each in Reader(artifact, {}):
+            if whole or each.part in (part.name for part in parts):
+                built.passages += len(each.passages)
+                built.episodes += len(each.episodes)
+                built.memories += len(each.memories)
+    except Unreadable as error:
+        raise Invalid(str(error)) from None
+    return built
+
+
+def _tended(change: Command, request: Selection) -> Select[t.Artifact]:
+    """The sources whose upkeep the caller may ask for. An admin's include some that they cannot read."""
+    caller, top = change.caller, request.space or names.ROOT
+    if Action.WRITE not in caller.actions:
+        raise Forbidden("this token may not write")
+    writable, administered = (change.rights.permitted(caller, action, top) for action in (Action.WRITE, Action.ADMIN))
+
+    def within(scopes: frozenset[int]) -> ColumnElement[bool]:
+        return t.Artifact.parts.any(among(t.Part.scope_id, scopes))
+
+    own = (t.Artifact.registered_by == caller.user) & within(writable - change.scopes)
+    query = select(t.Artifact).where(
+        within(writable & change.scopes | administered) | own, t.Artifact.root != t.MANAGED
+    )
+    return query.where(among(t.Artifact.id, request.ids)) if request.ids else query
+
+
+def is_due(change: Command, artifact: t.Artifact) -> bool:
+    if artifact.availability in (t.Availability.MOVED, t.Availability.UNREACHABLE):
+        return True
+    availability, _ = availability_now(artifact, change.rights.policy)
+    if availability == t.Availability.AVAILABLE and is_outdated(artifact):
+        return True
+    return artifact.status == t.Status.PENDING or availability != artifact.availability
+
+
+def _built(change: Command, artifacts: list[t.Artifact]) -> Built:
+    parts = [part for artifact in artifacts for part in artifact.parts if part.scope_id in change.scopes]
+    ids = [part.id for part in parts]
+    episodes = select(func.count()).where(among(t.Episode.part_id, ids))
+    memories = select(func.count(t.Assertion.memory_id.distinct())).where(
+        among(t.Assertion.part_id, ids), t.Assertion.passage_id.is_not(None)
+    )
+    return Built(
+        passages=sum(part.size for part in parts),
+        episodes=change.db.execute(episodes).scalar_one(),
+        memories=change.db.execute(memories).scalar_one(),
+    )

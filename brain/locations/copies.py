@@ -1,0 +1,46 @@
+"""Read a snapshot from a parser process, which has no session and loads the driver only when it meets one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO
+from uuid import UUID
+
+from brain.locations.base import Unreachable
+from brain.locations.ranges import in_blocks
+
+NO_DATABASE = "the database that holds its snapshot could not answer"
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    artifact_id: UUID
+    database_url: str = field(repr=False)
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        import psycopg
+
+        def ask(query: str, *values: object) -> tuple[Any, ...]:
+            try:
+                row = db.execute(query, (self.artifact_id, *values), binary=True).fetchone()
+            except psycopg.Error:
+                raise Unreachable(NO_DATABASE) from None
+            if row is None:
+                raise Unreachable("its snapshot is gone")
+            return row
+
+        def fetch(number: int) -> bytes:
+            return bytes(ask("SELECT data FROM chunks WHERE artifact_id = %s AND digest = %s", chunks[number])[0])
+
+        try:
+            db = psycopg.connect(self.database_url.replace("+psycopg://", "://", 1), connect_timeout=10)
+        except psycopg.Error:
+            raise Unreachable(NO_DATABASE) from None
+        try:
+            db.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ  # a newer snapshot may replace this one
+            chunks, size = ask("SELECT chunks, size FROM snapshots WHERE artifact_id = %s")
+            with in_blocks(size, fetch) as stream:
+                yield stream
+        finally:
+            db.close()

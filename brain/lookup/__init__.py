@@ -1,0 +1,1 @@
+"""Look something up directly: search for it, or open a source at a place."""

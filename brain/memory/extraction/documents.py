@@ -1,0 +1,88 @@
+"""Memories from documents, by rules alone.
+
+A decision record gives its decision, and a short note gives all that it states plainly. A longer document may be a
+rulebook or a filing, and is searchable as it stands: it gives only labelled lines, such as "Decision: ...", firm
+decisions, and its few most specific rules.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from brain.claims.patterns import phrases
+from brain.episodes.prose import Sentence, sentences
+from brain.memory.drafts import PLAIN_SCORE, MemoryDraft, MemoryType
+from brain.memory.extraction.candidates import Candidate, candidates
+from brain.memory.extraction.cues import LABELLED, reason_in
+from brain.memory.extraction.domains import domain_of
+from brain.memory.extraction.records import recorded_decisions
+from connectors.base import Passage
+from connectors.blocks import Block, Kind
+
+MAX_RULES = 3
+SHORT_PASSAGES = 8
+
+# Nearly every passage is passed over on these alone, which is what makes a thousand pages quick.
+_HINTS = (
+    *("decid", "decision", "agreed", "chose", "we will", "we'll", "must", "never", "cannot exceed", "not allowed"),
+    *("todo", "to do:", "action", "task:", "[ ]", "not done", "not yet", "still need", "constraint:", "rule:"),
+)
+_DECIDED = phrases(r"(?:we|team|board|committee)(?:'ve| have| has)? (?:decided|agreed)")
+_LIMIT = phrases(r"must (?:not|never)|must .*(?:\d+|within|before|at least|at most)|cannot exceed")
+_SPECULATES = phrases(r"if|may|might|could|such|thereof|see")
+_ROW_LABEL = re.compile(r"(?:decision|todo|to do|action item|open task): (?:\S+ ){2}", re.IGNORECASE)
+
+
+def from_document(passages: Sequence[Passage], title: str) -> list[MemoryDraft]:
+    recorded = [
+        MemoryDraft(each.type, each.statement, each.cites, PLAIN_SCORE, domain_of(each.statement), because=each.because)
+        for each in recorded_decisions(passages, title)
+    ]
+    cited = {index for draft in recorded for index in draft.cites}
+    found = [each for each in _plain_statements(passages) if each.index not in cited]
+    is_note = len(passages) <= SHORT_PASSAGES and not recorded
+    stated = [
+        MemoryDraft(
+            each.type,
+            each.statement,
+            (each.index,),
+            PLAIN_SCORE,
+            domain_of(each.statement, title),
+            because=reason_in(each.statement),
+        )
+        for each in (found if is_note else _sparingly(found))
+    ]
+    return sorted(recorded + stated, key=lambda draft: draft.cites[0])
+
+
+def _plain_statements(passages: Sequence[Passage]) -> Iterator[Candidate]:
+    seen = set()
+    for index, passage in enumerate(passages):
+        lowered = passage.text.lower()
+        if passage.turn is None and any(hint in lowered for hint in _HINTS):
+            for each in candidates(_sentences(index, passage), only_plain=True):
+                if not each.leans and each.statement not in seen:
+                    seen.add(each.statement)
+                    yield each
+
+
+def _sentences(index: int, passage: Passage) -> list[Sentence]:
+    cells = (text for block in passage.blocks for text in _cell_texts(block))
+    whole = list(sentences({index: "\n\n".join(block.text for block in passage.blocks if not block.cells)}))
+    whole += [Sentence(cell, index) for cell in cells if _ROW_LABEL.match(cell) or _DECIDED.search(cell)]
+    if "pages" in passage.locator:  # a page may begin or end in the middle of a sentence
+        return [each for each in whole if LABELLED.match(each.text) or re.fullmatch(r"[A-Z].*[.!]", each.text)]
+    return whole
+
+
+def _cell_texts(block: Block) -> list[str]:
+    """A name and its value, with no header above them, are one statement."""
+    is_pair = len(block.cells) == 2 and block.kind is Kind.DATA_ROW and not any(cell.header for cell in block.cells)
+    return [block.text] if is_pair else [cell.labelled for cell in block.cells]
+
+
+def _sparingly(found: Sequence[Candidate]) -> list[Candidate]:
+    firm = [each for each in found if not _SPECULATES.search(each.statement)]
+    decisions = [each for each in firm if _DECIDED.search(each.statement)]
+    rules = [each for each in firm if each.type is MemoryType.CONSTRAINT and _LIMIT.search(each.statement)]
+    kept = {*decisions, *sorted(rules, key=lambda each: -each.merit)[:MAX_RULES]}
+    return [each for each in found if each in kept or LABELLED.match(each.statement)]

@@ -1,0 +1,84 @@
+"""From a source's passages to the memories worth keeping.
+
+In a conversation the sieve scores each message and the scribe words what passes. Three things are kept whatever the
+sieve says of their message: a plain statement, a yes to a proposal, and an outcome that closes an open task.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from brain.episodes.messages import Embed, Message, is_meeting, messages
+from brain.episodes.speech import DONE, UNFINISHED
+from brain.episodes.words import stems
+from brain.memory.drafts import PLAIN_SCORE, MemoryDraft, MemoryType
+from brain.memory.extraction.agreement import agreed, is_turned_down
+from brain.memory.extraction.candidates import Candidate, best, candidates
+from brain.memory.extraction.cues import reason_in
+from brain.memory.extraction.documents import from_document
+from brain.memory.extraction.domains import domain_of
+from brain.memory.extraction.sieve import THRESHOLD, sift
+from connectors.base import Passage
+
+SURE = 0.7
+MAX_PER_REPORT = 3
+"""An assistant's report that scores `SURE` often holds a cause, a decision and an outcome."""
+
+
+def extract(
+    passages: Sequence[Passage], embed: Embed, *, title: str, threshold: float | None = None
+) -> list[MemoryDraft]:
+    """Drafts in source order. `threshold` is the least score that is kept."""
+    threshold = THRESHOLD if threshold is None else threshold
+    said = messages(passages)
+    if not said:
+        return [draft for draft in from_document(passages, title) if draft.score >= threshold]
+    return from_conversation(said, sift(said, passages, embed), title=title, threshold=threshold)
+
+
+def from_conversation(
+    said: Sequence[Message], scores: Sequence[float], *, title: str, threshold: float = THRESHOLD
+) -> list[MemoryDraft]:
+    drafts: list[MemoryDraft] = []
+    open_tasks: dict[int, set[str]] = {}
+    meeting = is_meeting(said)
+    for number, score in enumerate(scores):
+        for draft in _offered(said, number, score, title=title, meeting=meeting):
+            if (task := _task_closed_by(draft, open_tasks)) is not None:
+                del open_tasks[task]
+                drafts.append(replace(draft, closes=task, score=max(score, PLAIN_SCORE)))
+            elif draft.score >= threshold:
+                if draft.type is MemoryType.TASK:
+                    open_tasks[len(drafts)] = stems(UNFINISHED.sub("", draft.statement))
+                drafts.append(draft)
+    return drafts
+
+
+def _offered(said: Sequence[Message], number: int, score: float, *, title: str, meeting: bool) -> Iterator[MemoryDraft]:
+    """All that one message could give, each with the score that it would be kept on."""
+    message = said[number]
+
+    def draft(kind: MemoryType, text: str, cites: tuple[int, ...], score: float) -> MemoryDraft:
+        return MemoryDraft(kind, text, cites, score, domain_of(text, message.prose, title), because=reason_in(text))
+
+    if number and (agreement := agreed(said[number - 1], message, is_meeting=meeting)):
+        yield draft(MemoryType.DECISION, agreement[0], (message.first, agreement[1]), max(score, PLAIN_SCORE))
+    found = _candidates(message, said[number + 1 : number + 2])
+    chosen = best(found, limit=1 if message.is_human or score < SURE else MAX_PER_REPORT)
+    for each in found:
+        if each.is_plain:
+            yield draft(each.type, each.statement, (each.index,), max(score, PLAIN_SCORE))
+        elif each in chosen or each.type is MemoryType.OUTCOME:
+            yield draft(each.type, each.statement, (each.index,), score if each in chosen else -1)
+
+
+def _candidates(message: Message, answers: Sequence[Message]) -> list[Candidate]:
+    found = candidates(message.sentences, speaker=message.turn.speaker if message.is_human else "the assistant")
+    turned_down = any(is_turned_down(message, answer) for answer in answers)
+    return [each for each in found if not (turned_down and each.type is MemoryType.DECISION)]
+
+
+def _task_closed_by(draft: MemoryDraft, open_tasks: dict[int, set[str]]) -> int | None:
+    if draft.type is not MemoryType.OUTCOME or not (done := stems(DONE.sub("", draft.statement))):
+        return None
+    overlaps = {task: len(done & words) / min(len(done), len(words)) for task, words in open_tasks.items() if words}
+    return max((task for task in overlaps if overlaps[task] > 0.6), key=overlaps.__getitem__, default=None)

@@ -1,0 +1,144 @@
+"""Settle a conflict: keep one side, keep both, or merge them into new text that cites both."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Literal, Self
+from uuid import UUID
+
+from pydantic import Field, model_validator
+from sqlalchemy import select, update
+
+from brain.access.caller import Caller
+from brain.access.transactions import Command
+from brain.errors import Conflict, Invalid, NotFound
+from brain.evidence.quotes import Quoter
+from brain.memory.admission import Risk, risk_of
+from brain.memory.groups import settle
+from brain.memory.history import note
+from brain.memory.lineage import FAR, NEAR, find_memory, tied
+from brain.memory.review.conflicts import disputes
+from brain.memory.review.proposals import drafted, enter, tie
+from brain.memory.review.reviews import (
+    Decided,
+    Reviewed,
+    Verdict,
+    assertions_as_shown,
+    claim_for_review,
+    decide,
+    report,
+)
+from brain.memory.review.views import Claim, Statement
+from brain.memory.review.writes import Write, once, writing
+from brain.memory.views import backings_of
+from brain.messages import Text
+from brain.store import tables as t
+from brain.store.postgres import among
+from policies.facts import Action
+
+Side = Sequence[t.Assertion]
+
+
+class Resolution(Write):
+    keep: UUID | Literal["both"] | None = Field(None, description="The memory that holds, or `both`.")
+    merge: Statement | None = Field(None, description="New text that takes the place of both.")
+    reason: Text | None = None
+
+    @model_validator(mode="after")
+    def _does_one_thing(self) -> Self:
+        if (self.keep is None) == (self.merge is None):
+            raise ValueError("give either what to keep, or the merged text")
+        return self
+
+
+def resolve(caller: Caller, id: UUID, request: Resolution) -> Reviewed:
+    """What holds comes first in the reply. A side that loses is superseded, or rejected if it was still held."""
+    with writing(caller, request) as change:
+        return report(change, once(change, request, Decided, lambda: _resolve(change, id, request), about=id))
+
+
+def _resolve(change: Command, id: UUID, request: Resolution) -> Decided:
+    memories = _sides(change, id)
+    if isinstance(request.keep, UUID):
+        if (kept := find_memory(change, request.keep)) not in memories:
+            raise Invalid(f"memory {request.keep} is not a side of this conflict")
+        memories.sort(key=lambda memory: memory is not kept)
+    one, other = (assertions_as_shown(change, memory) for memory in memories)
+    change.record("memory.resolve", conflict=id, keep=request.keep, memories=[memory.id for memory in memories])
+    merged = [_merge(change, request.merge, one, other)] if request.merge else []
+    if request.keep == "both":
+        _keep_both(change, one, other)
+    elif request.keep:
+        _keep(change, one, other)
+    for side, rival in ((one, other), (other, one), *(([each], one) for each in merged)):
+        lifecycle = find_memory(change, side[0].id).lifecycle
+        note(
+            change.db,
+            t.EventKind.RESOLVED,
+            side,
+            lifecycle,
+            by=change.caller,
+            reason=request.reason,
+            cause_id=rival[0].id,
+        )
+    return Decided(ids=[each.id for each in (*merged, one[0], other[0])])
+
+
+def _sides(change: Command, id: UUID) -> list[t.Memory]:
+    change.see_proposals()
+    named = (
+        tied(change, t.TieKind.CONFLICT, t.TieKind.COEXISTS).where(t.Tie.id == id).with_only_columns(NEAR.id, FAR.id)
+    )
+    if (ends := change.db.execute(named).first()) is None:
+        raise NotFound(f"there is no conflict {id}")
+    memories = claim_for_review(change, list(ends))
+    scopes = [change.rights.scopes[memory.scope_id] for memory in memories]
+    for scope in scopes:
+        change.require_scope(Action.REVIEW, scope)
+    pairs, ids = disputes(change, [memories[0].id]), [memory.id for memory in memories]
+    if not change.db.scalar(select(pairs.c.id).where(among(pairs.c.one, ids), among(pairs.c.other, ids))):
+        raise Conflict(f"conflict {id} has been settled already; `brain memory explain {ids[0]}` says how")
+    if scopes[0].shared != scopes[1].shared:
+        raise Invalid("its sides are in different spaces or classifications by now; review each one by itself")
+    return memories
+
+
+def _keep(change: Command, winner: Side, loser: Side) -> None:
+    decide(change, winner, Verdict.APPROVE, None)
+    if change.rights.scopes[loser[0].scope_id].holder:
+        decide(change, loser, Verdict.REJECT, "it lost a conflict")
+        return
+    won_at, lost_at = (max(each.time for each in side) for side in (winner, loser))
+    _replace(change, winner, loser, won_at if won_at > lost_at else datetime.now(UTC))
+
+
+def _keep_both(change: Command, one: Side, other: Side) -> None:
+    for side in (one, other):
+        decide(change, side, Verdict.APPROVE, None)
+    ids = [each.id for each in (*one, *other)]
+    between = among(t.Tie.assertion_id, ids) & among(t.Tie.other_id, ids) & (t.Tie.kind == t.TieKind.CONFLICT)
+    change.db.execute(update(t.Tie).where(between).values(kind=t.TieKind.COEXISTS))
+
+
+def _merge(change: Command, text: str, one: Side, other: Side) -> t.Assertion:
+    if risk_of(text, one[0].type) == Risk.STEERING:
+        raise Invalid(f"the merged text reads as {Risk.STEERING}")
+    for side in (one, other):
+        decide(change, side, Verdict.APPROVE, None)
+    ids = [find_memory(change, side[0].id).id for side in (one, other)]
+    backings = [found[0] for found in map(backings_of(change, Quoter(change), ids).__getitem__, ids)]
+    if not all(backing.quotes for backing in backings):
+        raise Conflict("one side has gone stale, so there is nothing of it to cite")
+    merged = drafted(change.caller, Claim(statement=text), one[0].type)
+    # Review never raises authority, so the text is no weightier than the weakest of what it was made from.
+    merged.authority = max(merged.authority, *(b.assertion.authority for b in backings), key=lambda each: each.rank)
+    merged.standing, merged.tags = t.Lifecycle.ACTIVE, sorted({tag for each in (*one, *other) for tag in each.tags})
+    cited = list(dict.fromkeys(quote.row for backing in backings for quote in backing.quotes))
+    enter(change, merged, change.rights.scopes[one[0].scope_id].shared, cited)
+    note(change.db, t.EventKind.ADDED, [merged], merged.standing, by=change.caller, valid_at=merged.time)
+    _replace(change, [merged], [*one, *other], merged.time)
+    return merged
+
+
+def _replace(change: Command, winner: Side, loser: Side, since: datetime) -> None:
+    tie(change, winner, t.TieKind.REPLACES, loser, since)
+    settle(change.db, [each.id for each in winner])

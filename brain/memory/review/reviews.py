@@ -1,0 +1,167 @@
+"""Approve, reject, quarantine or retract memories. A review changes the lifecycle, and never the authority.
+
+To overrule an earlier review, a reviewer names the lifecycle that they saw. So of two who act at once, the second is
+told what the first did.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+from typing import Self
+from uuid import UUID
+
+from pydantic import Field, model_validator
+from sqlalchemy import func, select, update
+
+from brain.access.caller import Caller
+from brain.access.storage import scope_id
+from brain.access.transactions import Command
+from brain.errors import Conflict, Forbidden
+from brain.evidence.citations import record_served
+from brain.evidence.quotes import Quoter
+from brain.memory.groups import settle
+from brain.memory.history import note
+from brain.memory.lineage import assertions_in, find_memory
+from brain.memory.neighbours import lock_spaces
+from brain.memory.review.writes import Write, once, writing
+from brain.memory.storage import place, regroup
+from brain.memory.views import Memory, backings_of, citations_in, describe_memories
+from brain.messages import Reply, Text
+from brain.store import tables as t
+from brain.store.postgres import among
+from policies.facts import Action
+
+
+class Verdict(StrEnum):
+    APPROVE = "approve"
+    REJECT = "reject"
+    QUARANTINE = "quarantine"
+    RETRACT = "retract"
+
+
+OUTCOMES = {
+    Verdict.APPROVE: t.Lifecycle.ACTIVE,
+    Verdict.REJECT: t.Lifecycle.REJECTED,
+    Verdict.QUARANTINE: t.Lifecycle.QUARANTINED,
+    Verdict.RETRACT: t.Lifecycle.RETRACTED,
+}
+
+
+class Review(Write):
+    ids: list[UUID] = Field(min_length=1, max_length=1000, description="Either all are reviewed, or none is.")
+    verdict: Verdict
+    reason: Text | None = Field(None, description="Needed for all but an approval.")
+    was: t.Lifecycle | None = Field(None, description="The lifecycle that you saw. Needed to overrule a review.")
+
+    @model_validator(mode="after")
+    def _has_reason(self) -> Self:
+        if self.verdict != Verdict.APPROVE and not self.reason:
+            raise ValueError(f"give a reason to {self.verdict} a memory")
+        return self
+
+
+class Reviewed(Reply):
+    memories: list[Memory]
+
+
+class Decided(Reply):
+    """Assertions, since the memories that they are in may merge."""
+
+    ids: list[UUID]
+
+
+def review(caller: Caller, request: Review) -> Reviewed:
+    """Give a verdict on memories. An author may also retract what only they have said."""
+    with writing(caller, request) as change:
+        return report(change, once(change, request, Decided, lambda: _review(change, request)))
+
+
+def report(change: Command, decided: Decided) -> Reviewed:
+    change.see_proposals()
+    rows = list(dict.fromkeys(find_memory(change, id) for id in decided.ids))
+    memories = describe_memories(change, Quoter(change), rows, stale=True)
+    record_served(change, "memories", citations_in(memories))
+    return Reviewed(memories=memories)
+
+
+def claim_for_review(change: Command, ids: Sequence[UUID]) -> list[t.Memory]:
+    """The memories as they are once no one else can change them. Any scope that an approval needs then exists."""
+    change.see_proposals()
+    scopes = {find_memory(change, id).scope_id for id in ids}
+    for id in scopes:
+        scope_id(change, change.rights.scopes[id].shared)
+    lock_spaces(change.db, scopes)
+    change.reload_rights()
+    change.see_proposals()
+    return list(dict.fromkeys(find_memory(change, id) for id in ids))
+
+
+def assertions_as_shown(change: Command, memory: t.Memory) -> list[t.Assertion]:
+    """The memory's assertions, led by the one whose words a reviewer sees."""
+    said = assertions_in(change, memory)
+    shown = backings_of(change, Quoter(change), [memory.id])[memory.id][0].assertion
+    return sorted(said, key=lambda assertion: assertion is not shown)
+
+
+def decide(change: Command, said: Sequence[t.Assertion], verdict: Verdict, reason: str | None) -> None:
+    """Apply a verdict to a memory's assertions, as shown. An approval covers only those in the words that were shown.
+
+    It releases them to the space, if they were held.
+    """
+    caller, scope = change.caller, change.rights.scopes[said[0].scope_id]
+    if verdict == Verdict.APPROVE and caller.agent and any(_is_own(caller, each) for each in said):
+        raise Forbidden("an agent may not approve its own proposal")
+    if verdict == Verdict.APPROVE:
+        said = [assertion for assertion in said if assertion.key == said[0].key]
+    releases = verdict == Verdict.APPROVE and scope.holder is not None
+    home = scope_id(change, replace(scope, holder=None)) if releases else said[0].scope_id
+    now = change.db.scalar(select(func.clock_timestamp()))
+    for each in said:
+        each.standing, each.reviewed_at, each.reviewed_in = OUTCOMES[verdict], now, home
+    kind = t.EventKind.RETRACTED if verdict == Verdict.RETRACT else t.EventKind.REVIEWED
+    note(change.db, kind, said, OUTCOMES[verdict], by=caller, reason=reason)
+    sources = select(t.Part.artifact_id).where(among(t.Part.id, (each.part_id for each in said)))
+    change.record("memory.review", artifacts=change.db.scalars(sources), memory=said[0].memory_id, verdict=verdict)
+    if releases:
+        _release(change, said, home)
+    settle(change.db, [each.id for each in said])
+
+
+def _review(change: Command, request: Review) -> Decided:
+    shares = [(memory, assertions_as_shown(change, memory)) for memory in claim_for_review(change, request.ids)]
+    for memory, said in shares:
+        withdraws = request.verdict == Verdict.RETRACT and all(_is_own(change.caller, each) for each in said)
+        change.require_scope(Action.WRITE if withdraws else Action.REVIEW, change.rights.scopes[memory.scope_id])
+        _check_is_open(memory, said, request, withdraws=withdraws)
+    for _, said in shares:
+        decide(change, said, request.verdict, request.reason)
+    return Decided(ids=[said[0].id for _, said in shares])
+
+
+def _check_is_open(memory: t.Memory, said: Sequence[t.Assertion], request: Review, *, withdraws: bool) -> None:
+    now = memory.lifecycle
+    as_shown = [assertion for assertion in said if assertion.key == said[0].key]
+    if now == t.Lifecycle.ACTIVE and all(assertion.standing != now for assertion in as_shown):
+        now, said = said[0].standing, as_shown  # the approved words are gone, and these wait for a review of their own
+    if now == t.Lifecycle.SUPERSEDED:
+        raise Conflict(f"memory {memory.id} is superseded; revise or retract what took its place")
+    if request.was not in (None, now):
+        raise Conflict(f"memory {memory.id} is {now} by now, and not {request.was}")
+    if request.verdict == Verdict.RETRACT:
+        if now != t.Lifecycle.ACTIVE and not (withdraws and now == t.Lifecycle.CANDIDATE):
+            raise Conflict(f"memory {memory.id} is {now}, and only an active one can be retracted")
+    elif request.was is None and any(each.reviewed_at for each in said):
+        raise Conflict(f"memory {memory.id} has been reviewed and is {now}; to overrule that, pass `--was {now}`")
+
+
+def _is_own(caller: Caller, assertion: t.Assertion) -> bool:
+    return assertion.author == caller.user and caller.agent in (None, assertion.agent)
+
+
+def _release(change: Command, said: Sequence[t.Assertion], home: int) -> None:
+    statements = [each.part_id for each in said if not each.cited_parts]
+    for each in said:
+        each.holder = None
+        place(change.db, each)
+    change.db.execute(update(t.Part).where(among(t.Part.id, statements)).values(scope_id=home))
+    regroup(change.db, statements)

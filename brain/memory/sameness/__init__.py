@@ -1,1 +1,0 @@
-"""Whether two statements say the same, conflict, or can both stand."""

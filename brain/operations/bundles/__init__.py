@@ -1,0 +1,1 @@
+"""Export a whole brain to one file, and restore it."""

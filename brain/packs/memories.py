@@ -1,0 +1,142 @@
+"""The memories that bear on a task, the conflicts among them, and the cautions that its evidence needs.
+
+Within a scope, sameness and conflicts are stored. Across scopes they depend on who is reading, so they are judged here.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from sqlalchemy import select
+
+from brain.access.transactions import View
+from brain.claims.relations import Relation, relate
+from brain.claims.vectors import vector_of
+from brain.evidence.quotes import Quoter
+from brain.memory.cautions import cautions_about
+from brain.memory.lifecycles import lifecycle_in
+from brain.memory.lineage import memories_by_id, tied, touching
+from brain.memory.listing import Mode, closest, is_shown, relevant
+from brain.memory.neighbours import CLOSE, PASSING
+from brain.memory.review.conflicts import open_conflicts
+from brain.memory.storage import key_of
+from brain.memory.views import Conflict, Memory, describe_memories, newer_first
+from brain.packs.budget import Finding, Material
+from brain.packs.episodes import beats_of
+from brain.packs.views import ContextRequest
+from brain.retrieval.candidates import Candidate
+from brain.retrieval.corpus import KEY, at_keys
+from brain.retrieval.ranking import RELEVANT
+from brain.store import tables as t
+from brain.store.postgres import among
+
+MEMORY_DEPTH = 100
+MOST_MEMORIES = 16
+MOST_PROPOSALS = 8
+MOST_JUDGED = 8
+LEADING_FINDINGS = 4
+PLAINLY_RELEVANT = -1.0
+
+
+def remember(
+    view: View,
+    quoter: Quoter,
+    request: ContextRequest,
+    candidates: Sequence[Candidate],
+    findings: Sequence[Finding],
+    stories: Sequence[t.Episode],
+) -> Material:
+    """The memories that rest on the best passages or were proposed in like words, and bear on the task themselves.
+
+    Those that tell one of the `stories` follow, whatever their own words.
+    """
+    places = {candidate.key: place for place, candidate in enumerate(candidates[:MEMORY_DEPTH])}
+    servable = lifecycle_in(view).in_(t.LIVE) & view.had_happened(t.Assertion.time)
+    query = (
+        select(t.Assertion.memory_id, KEY, t.Assertion.statement)
+        .join(t.Memory)
+        .join(t.Passage, t.Passage.id == t.Assertion.passage_id)
+        .where(view.permits(t.Assertion), at_keys(places), servable)
+    )
+    found = sorted(view.db.execute(query), key=lambda row: (places[row[1]], row[2]))
+    ids = list(dict.fromkeys(id for id, _, _ in found))[:MOST_MEMORIES]
+    ids += closest(view, request.task, MOST_PROPOSALS, servable, t.Assertion.author.is_not(None))
+    near, told = (
+        _shown(describe_memories(view, quoter, memories_by_id(view, each)), request)
+        for each in (ids, beats_of(view, request.task, stories, servable))
+    )
+    leading = {finding.quote.artifact.id for finding in findings[:LEADING_FINDINGS]}
+
+    def bar(memory: Memory) -> float:
+        """A memory opens the pack, so one from a source that does not lead the evidence must be plainly relevant."""
+        return RELEVANT if any(each.artifact_id in leading for each in memory.evidence) else PLAINLY_RELEVANT
+
+    chosen = {memory.id: memory for memory in [*relevant(request.task, near, bar), *told]}
+    return arrange(view, quoter, request, list(chosen.values()), findings)
+
+
+def arrange(
+    view: View, quoter: Quoter, request: ContextRequest, memories: Sequence[Memory], findings: Sequence[Finding]
+) -> Material:
+    """Set conflicts apart with both of their sides, merge repeats, and mark the evidence."""
+    memories, across = _reconcile(view, _shown(memories, request))
+    ids = [memory.id for memory in memories]
+    stored = open_conflicts(view, quoter, about=ids, lifecycles=t.LIVE)
+    pairs = {
+        frozenset(side.statement for side in conflict.memories): conflict
+        for conflict in [*across, *stored]
+        if len(_shown(conflict.memories, request)) == 2
+    }
+    disputed = {side.id for conflict in pairs.values() for side in conflict.memories}
+    findings = _without_proposals(view, findings)
+    return Material(
+        findings=findings,
+        memories=[memory for memory in memories if memory.id not in disputed],
+        conflicts=list(pairs.values()),
+        cautions=cautions_about(view, {finding.quote.artifact.id for finding in findings}),
+    )
+
+
+def _shown(memories: Sequence[Memory], request: ContextRequest) -> list[Memory]:
+    return [each for each in memories if is_shown(each, Mode.STRICT if request.strict else Mode.NORMAL)]
+
+
+def _without_proposals(view: View, findings: Sequence[Finding]) -> list[Finding]:
+    """A proposal's own text appears as its memory, with its lifecycle, or not at all."""
+    managed = [finding.quote.row.id for finding in findings if finding.quote.artifact.is_managed]
+    stated = select(t.Assertion.passage_id).where(view.permits(t.Assertion), among(t.Assertion.passage_id, managed))
+    proposed = set(view.db.scalars(stated.where(t.Assertion.cited_parts == [])))
+    return [finding for finding in findings if finding.quote.row.id not in proposed]
+
+
+def _reconcile(view: View, memories: Sequence[Memory]) -> tuple[list[Memory], list[Conflict]]:
+    kept, rivals = {memory.id: memory for memory in memories}, []
+    settled = {frozenset(pair) for pair in view.db.execute(touching(tied(view, t.TieKind.COEXISTS), kept))}
+    for one, other, relation in _across_scopes(memories):
+        if relation == Relation.CONFLICT and frozenset((one.id, other.id)) not in settled:
+            rivals.append((one.id, other.id))
+        elif relation == Relation.SAME and one.id in kept and other.id in kept:
+            best, repeat = sorted((kept[one.id], kept[other.id]), key=_trust)
+            added = [citation for citation in repeat.evidence if citation not in best.evidence]
+            kept[best.id] = best.model_copy(update={"evidence": best.evidence + added})
+            del kept[repeat.id]
+    conflicts = [Conflict(memories=newer_first(kept[a], kept[b])) for a, b in rivals if a in kept and b in kept]
+    return list(kept.values()), conflicts
+
+
+def _across_scopes(memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory, Relation]]:
+    close = []
+    for one, other in combinations(memories, 2):
+        if (one.space, one.classification, one.held_for) == (other.space, other.classification, other.held_for):
+            continue
+        if key_of(one.statement) == key_of(other.statement):
+            yield one, other, Relation.SAME
+        elif one.type not in PASSING and other.type not in PASSING:
+            close.append((float(vector_of(one.statement) @ vector_of(other.statement)), one, other))
+    for similarity, one, other in sorted(close, key=lambda pair: -pair[0])[:MOST_JUDGED]:
+        if similarity >= CLOSE:
+            extracted = {one.authority, other.authority} & {t.Authority.DOCUMENT, t.Authority.TRANSCRIPT}
+            yield one, other, relate(one.statement, other.statement, wary=bool(extracted))
+
+
+def _trust(memory: Memory) -> tuple[bool, int]:
+    return memory.lifecycle != t.Lifecycle.ACTIVE, memory.authority.rank

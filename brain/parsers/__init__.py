@@ -1,0 +1,1 @@
+"""The capped processes in which every source is read."""

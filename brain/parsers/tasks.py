@@ -1,0 +1,105 @@
+"""What runs inside a parser process: `python -m brain.parsers.tasks FD BYTES`.
+
+It takes a request from the socket, answers with lists of results and then None, or with an `Unreadable`, and repeats.
+"""
+
+import hashlib
+import resource
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from multiprocessing.connection import Connection
+
+from brain.locations.addresses import name_of, store_for
+from brain.locations.copies import Copy
+from brain.locations.ranges import BLOCK, first_bytes
+from connectors import registry
+from connectors.base import CannotResume, Item, Passage, Place, Source, Unreadable
+from connectors.conversations.logs.spills import attribute_spill
+from connectors.locators import Span
+
+BATCH = 200
+WHOLE_FILE = {"files": [1, 1]}
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """A file, and how to read it. `copy` is read in its place, and `size` hides what has been appended since."""
+
+    uri: str
+    read_as: str | None = None
+    include_hidden: bool = False
+    copy: Copy | None = None
+    size: int | None = None
+
+    @property
+    def is_supported(self) -> bool:
+        return registry.kind_of(name_of(self.uri), self.read_as) is not None
+
+    @contextmanager
+    def open(self) -> Iterator[Source]:
+        with ExitStack() as stack:
+            stream = stack.enter_context(self.copy.open() if self.copy else store_for(self.uri).open(self.uri))
+            if self.size is not None:
+                stream = stack.enter_context(first_bytes(stream, self.size))
+            yield Source(name_of(self.uri), stream, self.include_hidden)
+
+
+def measure(origin: Origin, head: int = 0) -> Iterator[tuple[bytes, int, bytes]]:
+    """The file's digest, its size, and the digest of its first `head` bytes."""
+    digest = hashlib.sha256()
+    with origin.open() as source:
+        while block := source.stream.read(min(BLOCK, head - source.stream.tell())):
+            digest.update(block)
+        opening = digest.digest()
+        while block := source.stream.read(BLOCK):
+            digest.update(block)
+        yield digest.digest(), source.stream.tell(), opening
+
+
+def read(origin: Origin) -> Iterator[Item]:
+    with origin.open() as source:
+        items = registry.read(source, origin.read_as) if origin.is_supported else [_by_name(source)]
+        yield from attribute_spill(origin.uri, items)
+
+
+def read_from(origin: Origin, place: Place) -> Iterator[Item]:
+    with origin.open() as source:
+        yield from registry.read_from(source, place, origin.read_as)
+
+
+def reread(origin: Origin, places: Sequence[Place]) -> Iterator[Passage]:
+    wanted = {Span.parse(place.locator) for place in places}
+    with origin.open() as source:
+        found = registry.reread(source, places, origin.read_as) if origin.is_supported else [_by_name(source)]
+        yield from (passage for passage in attribute_spill(origin.uri, found) if Span.parse(passage.locator) in wanted)
+
+
+def _by_name(source: Source) -> Passage:
+    """A file that no connector reads can still be found and cited."""
+    return Passage(WHOLE_FILE, source.name)
+
+
+def _answer(connection: Connection, task: Callable[..., Iterator[object]], arguments: tuple[object, ...]) -> None:
+    try:
+        results = task(*arguments)
+        while batch := list(islice(results, BATCH)):
+            connection.send(batch)
+        connection.send(None)
+    except (Unreadable, CannotResume) as error:
+        connection.send(error)
+
+
+def _serve(descriptor: int, memory: int) -> None:
+    with suppress(ValueError, OSError):  # macOS has no such limit
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # a core file would hold the source's text
+    with Connection(descriptor) as connection, suppress(EOFError, ConnectionError):
+        while True:
+            _answer(connection, *connection.recv())
+
+
+if __name__ == "__main__":
+    _serve(int(sys.argv[1]), int(sys.argv[2]))

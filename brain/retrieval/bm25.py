@@ -1,0 +1,131 @@
+"""BM25, with document counts and lengths taken from the corpus alone.
+
+A word that is in a document's title holds for the whole document, so each of its passages gets the same full credit for
+it. The question's other words then choose the passage.
+
+A question names a document by those words of its title that few other documents use. "Leave" in the title of one
+page of a handbook names little, and a customer's name in that of their contract names it well.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import LargeBinary, func, select
+
+from brain.index import postings
+from brain.retrieval.corpus import Corpus, Keys, Scores, first_key_of, look_up
+from brain.retrieval.query import Query
+from brain.store import tables as t
+from brain.store.postgres import among
+
+K1, B = 1.2, 0.6
+TITLE_CREDIT = 1.3
+TELLING_TITLE = 3.0
+
+_RUN = np.dtype([("start", ">i8"), ("bytes", ">i4")])
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """One term's passages, by ascending key, and the parts that have it in their titles."""
+
+    rarity: float
+    keys: Keys
+    scores: Scores
+    fields: NDArray[np.uint8]
+    titled: Keys
+
+    @property
+    def share_titled(self) -> float:
+        """Of the parts that hold the term, the share that have it in their titles."""
+        return float(np.isin(np.unique(self.keys >> 32), self.titled).mean())
+
+    def score_at(self, keys: Keys) -> Scores:
+        return np.where(
+            np.isin(keys >> 32, self.titled), TITLE_CREDIT * self.rarity, look_up(self.keys, self.scores, keys)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """`titles` scores each part whose title has any of the question's own words, and `names` how well they name it."""
+
+    terms: list[Term]
+    titles: dict[int, float]
+    names: dict[int, float]
+
+    def totals(self) -> tuple[Keys, Scores]:
+        """The score of every passage that holds a term. A title stands for its part's first passage."""
+        held = [~np.isin(term.keys >> 32, term.titled) for term in self.terms]
+        firsts = np.array(list(self.titles), np.int64) << 32
+        keys, places = np.unique(np.concatenate([*(term.keys for term in self.terms), firsts]), return_inverse=True)
+        own = np.concatenate([*(term.scores * kept for term, kept in zip(self.terms, held, strict=True)), firsts * 0.0])
+        sums = np.bincount(places, own).astype(float)
+        for term in (term for term in self.terms if len(term.titled)):
+            sums += TITLE_CREDIT * term.rarity * np.isin(keys >> 32, term.titled)
+        return keys, sums
+
+    def title_at(self, keys: Keys) -> Scores:
+        return _share_of_best(self.titles, keys)
+
+    def naming_at(self, keys: Keys) -> Scores:
+        return _share_of_best(self.titles, keys) * _share_of_best(self.names, keys)
+
+
+def match(corpus: Corpus, query: Query) -> Matches:
+    parts, passages, length = corpus.totals
+    titled, terms = _titled(corpus, query), {}
+    for term, keys, entries in _postings(corpus, query):
+        rarity = query.weights[term] * _rarity(len(keys), passages)
+        counts, damping = entries["count"].astype(float), K1 * (1 - B + B * entries["length"] / (length / passages))
+        joined = (titled.get(compound, []) for compound, pair in query.compounds.items() if term in pair)
+        in_titles = np.array([part for some in (titled.get(term, []), *joined) for part in some], np.int64)
+        scores = rarity * counts * (K1 + 1) / (counts + damping)
+        terms[term] = Term(rarity, keys, scores, entries["field"], in_titles)
+    titles, names = defaultdict[int, float](float), defaultdict[int, float](float)
+    for term in sorted(titled.keys() & (query.own | query.compounds.keys())):
+        rarity = _rarity(len(titled[term]), parts)
+        confined = terms[term].share_titled if term in terms else 1.0
+        for part in titled[term]:
+            titles[part] += rarity
+            names[part] += rarity * confined
+    return Matches(list(terms.values()), dict(titles), dict(names))
+
+
+def _share_of_best(by_part: dict[int, float], keys: Keys) -> Scores:
+    parts = sorted(by_part)
+    scores = look_up(np.array(parts, np.int64), np.array([by_part[part] for part in parts]), keys >> 32)
+    return scores / max([TELLING_TITLE, *by_part.values()])
+
+
+def _titled(corpus: Corpus, query: Query) -> dict[int, list[int]]:
+    wanted = among(t.Posting.term, [*query.weights, *query.compounds])
+    statement = select(t.Posting.term, func.array_agg(t.Posting.part_id)).group_by(t.Posting.term)
+    rows = corpus.view.db.execute(
+        statement.where(wanted, t.Posting.block == postings.TITLE_BLOCK, corpus.holds(t.Posting))
+    )
+    return {term: list(parts) for term, parts in rows}
+
+
+def _postings(corpus: Corpus, query: Query) -> list[tuple[int, Keys, NDArray[np.void]]]:
+    """PostgreSQL joins each term's blocks, since a row apiece would cost far more than their bytes."""
+    row = t.Posting
+    run = func.int8send(first_key_of(row)).op("||")(func.int4send(func.length(row.entries)))
+    all_runs, all_entries = (func.string_agg(column, b"", type_=LargeBinary) for column in (run, row.entries))
+    statement = select(row.term, all_runs, all_entries).where(
+        among(row.term, query.weights), row.block >= 0, corpus.holds(row)
+    )
+    found = []
+    for term, packed_runs, packed in corpus.view.db.execute(statement.group_by(row.term).order_by(row.term)):
+        runs, entries = np.frombuffer(packed_runs, _RUN), np.frombuffer(packed, postings.ENTRY)
+        keys = np.repeat(runs["start"].astype(np.int64), runs["bytes"] // postings.ENTRY.itemsize) + entries["slot"]
+        order = np.argsort(keys, kind="stable")
+        found.append((term, keys[order], entries[order]))
+    return found
+
+
+def _rarity(holding: int, total: int) -> float:
+    return log(1 + (total - holding + 0.5) / (holding + 0.5))

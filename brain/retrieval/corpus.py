@@ -1,0 +1,131 @@
+"""The passages that one query may find. Every statistic of a ranking comes from these alone.
+
+A passage's key packs its part and its ordinal into one integer, so its neighbours' keys are the next integers.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Integer,
+    SQLColumnExpression,
+    and_,
+    any_,
+    cast,
+    func,
+    literal,
+    or_,
+    select,
+)
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import aliased
+
+from brain.access.transactions import View
+from brain.index.postings import BLOCK
+from brain.store import embedding_models
+from brain.store import tables as t
+from brain.store.postgres import among
+
+Keys = NDArray[np.int64]
+Scores = NDArray[np.float64]
+
+
+def _key(part_id: SQLColumnExpression[int], ordinal: SQLColumnExpression[int]) -> ColumnElement[int]:
+    return cast(part_id, BigInteger) * 2**32 + ordinal
+
+
+KEY = _key(t.Passage.part_id, t.Passage.ordinal)
+
+
+def key_of(row: t.Passage) -> int:
+    return row.part_id << 32 | row.ordinal
+
+
+def first_key_of(block: type[t.Posting | t.Sketch]) -> ColumnElement[int]:
+    return _key(block.part_id, block.block * BLOCK)
+
+
+def leading(keys: Keys, scores: Scores, count: int) -> tuple[Keys, Scores]:
+    """The `count` best, and all that tie with the last of them."""
+    if len(keys) <= count:
+        return keys, scores
+    contending = scores >= np.partition(scores, -count)[-count]
+    return keys[contending], scores[contending]
+
+
+def look_up(known: Keys, values: NDArray[Any], keys: Keys) -> Scores:
+    """The values at `keys`, and 0 at a key that is not among the ascending `known`."""
+    if not len(known):
+        return np.zeros(keys.shape)
+    places = np.searchsorted(known, keys).clip(max=len(known) - 1)
+    return np.where(known[places] == keys, values[places], 0).astype(float)
+
+
+def at_keys(keys: Iterable[int], id: SQLColumnExpression[UUID] = t.Passage.id) -> ColumnElement[bool]:
+    """Each key is looked up by itself. For a join, row-level security misleads the planner into scanning the table."""
+    halves = (literal(half.tolist(), ARRAY(Integer)) for half in divmod(np.fromiter(keys, np.int64), 2**32))
+    place, row = func.unnest(*halves).table_valued("part_id", "ordinal").render_derived(), aliased(t.Passage)
+    found = select(row.id).where(row.part_id == place.c.part_id, row.ordinal == place.c.ordinal).scalar_subquery()
+    return id == any_(func.array(select(found).select_from(place).scalar_subquery()))
+
+
+class Totals(NamedTuple):
+    parts: int
+    passages: int
+    terms: int
+
+
+@dataclass
+class Corpus:
+    view: View
+    kind: str | None = None
+
+    def holds(self, table: type[t.Posting | t.Vector | t.Sketch | t.Passage | t.Abbreviation]) -> ColumnElement[bool]:
+        return and_(self.view.permits(table), self._outside_left_out(table.part_id))
+
+    @cached_property
+    def model(self) -> str:
+        return embedding_models.active(self.view.db)
+
+    @cached_property
+    def totals(self) -> Totals:
+        sums = select(func.count(), func.sum(t.Part.size), func.sum(t.Part.length))
+        query = sums.where(self.view.permits(t.Part), t.Part.size > 0, self._outside_left_out(t.Part.id))
+        parts, passages, length = self.view.db.execute(query).one()
+        return Totals(parts, int(passages or 0), int(length or 0))
+
+    def in_time(self, keys: Keys, scores: Scores) -> tuple[Keys, Scores]:
+        kept = ~np.isin(keys, self.too_late)
+        return keys[kept], scores[kept]
+
+    @property
+    def is_too_late(self) -> ColumnElement[bool]:
+        """True of the turns after `as_of` in conversations that began before it."""
+        return and_(self.holds(t.Passage), t.Passage.time > self.view.as_of)
+
+    @cached_property
+    def too_late(self) -> Keys:
+        return np.array(
+            self.view.db.scalars(select(KEY).where(self.is_too_late)).all() if self.view.as_of else [], np.int64
+        )
+
+    @cached_property
+    def _left_out(self) -> list[int]:
+        reasons = [t.Artifact.status == t.Status.FAILED]
+        if self.view.as_of:
+            reasons.append(t.Artifact.time > self.view.as_of)
+        if self.kind:
+            reasons.append(t.Artifact.kind != self.kind)
+        return list(
+            self.view.db.scalars(select(t.Part.id).join(t.Artifact).where(self.view.permits(t.Part), or_(*reasons)))
+        )
+
+    def _outside_left_out(self, part_id: SQLColumnExpression[int]) -> ColumnElement[bool]:
+        return ~among(part_id, self._left_out)

@@ -1,0 +1,118 @@
+"""Move along a timeline: at, around, before or after a time or an item."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Self
+from uuid import UUID
+
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator, model_validator
+from sqlalchemy import ColumnElement, Subquery, literal, select, tuple_
+
+from brain.access.caller import Caller
+from brain.access.transactions import View, reading
+from brain.errors import NotFound
+from brain.evidence.citations import record_served
+from brain.evidence.quotes import Quoter
+from brain.memory.views import citations_in
+from brain.messages import Label, Reply, Request, SpaceFilter, Text, Time
+from brain.timeline.moments import Kind, Moment, Subject, describe_moments, moments_of
+from brain.timeline.subjects import subject_of
+
+ANCHOR = "a time such as 2026-03-04, or the id of an episode or a memory"
+
+
+def _anchor(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError(f"give {ANCHOR}") from None
+
+
+Anchor = Annotated[UUID | Time | None, WrapValidator(_anchor), Field(description=f"Give {ANCHOR}.")]
+
+
+class Window(Request):
+    space: SpaceFilter = None
+    topic: Text | None = Field(None, description="Only what bears on this.")
+    entity: Label | None = Field(None, description="Only what names this file, ticket, commit, service or person.")
+    at: Anchor = Field(None, description="What held or was under way then.")
+    around: Anchor = None
+    before: Anchor = None
+    after: Anchor = None
+    limit: int = Field(20, ge=1, le=1000)
+
+    @model_validator(mode="after")
+    def _has_one_focus(self) -> Self:
+        if sum(map(bool, (self.at, self.around, self.before or self.after))) > 1:
+            raise ValueError("give one of at, around, or before and after")
+        return self
+
+
+class Timeline(Reply):
+    moments: list[Moment] = Field(description="Oldest first.")
+    earlier: bool = Field(description="There is more before the first.")
+    later: bool = Field(description="There is more after the last.")
+
+
+def timeline(caller: Caller, request: Window) -> Timeline:
+    """Episodes and memories in order of time. By default, the latest."""
+    with reading(caller, request.space) as view:
+        quoter = Quoter(view)
+        line = _Line(view, quoter, moments_of(view, subject_of(view, quoter, request.topic, request.entity)))
+        found = _window(line, request)
+        record_served(view, "timeline", citations_in([each.memory for each in found.moments if each.memory]))
+        return found
+
+
+class _Line:
+    def __init__(self, view: View, quoter: Quoter, moments: Subquery) -> None:
+        self.view, self.quoter, self.c = view, quoter, moments.c
+        self._order = (self.c.time, self.c.kind, self.c.label, self.c.id)
+
+    def before(self, anchor: UUID | datetime) -> ColumnElement[bool]:
+        return tuple_(*self._order) < self._key(anchor) if isinstance(anchor, UUID) else self.c.time < anchor
+
+    def after(self, anchor: UUID | datetime) -> ColumnElement[bool]:
+        return tuple_(*self._order) > self._key(anchor) if isinstance(anchor, UUID) else self.c.time >= anchor
+
+    def holding_at(self, anchor: UUID | datetime) -> ColumnElement[bool]:
+        time = self._find(anchor)[0] if isinstance(anchor, UUID) else anchor
+        under_way = (self.c.kind == Kind.EPISODE.value) & (self.c.until >= time)
+        held = (self.c.kind == Kind.MEMORY.value) & (self.c.until.is_(None) | (self.c.until > time))
+        return (self.c.time <= time) & (under_way | held)
+
+    def take(self, count: int, *conditions: ColumnElement[bool], latest: bool) -> list[Moment]:
+        """Only reading the sources tells which moments are stale, so it reads on until it has enough."""
+        query = select(self.c.time, self.c.kind, self.c.id).where(*conditions)
+        query = query.order_by(*(column.desc() if latest else column for column in self._order))
+        found, offset = list[Moment](), 0
+        while len(found) < count and (rows := self.view.db.execute(query.offset(offset).limit(count)).all()):
+            found += describe_moments(self.view, self.quoter, list(rows))
+            offset += count
+        return found[:count][:: -1 if latest else 1]
+
+    def _key(self, id: UUID) -> ColumnElement[object]:
+        return tuple_(*map(literal, self._find(id)))  # type: ignore[return-value]
+
+    def _find(self, id: UUID) -> Sequence[object]:
+        c = moments_of(self.view, Subject()).c
+        query = select(c.time, c.kind, c.label, c.id).where(c.id == id).order_by(c.kind)
+        if row := self.view.db.execute(query.limit(1)).first():
+            return row
+        raise NotFound(f"there is no episode or memory {id} on the timeline")
+
+
+def _window(line: _Line, request: Window) -> Timeline:
+    limit = request.limit
+    if request.around:
+        past = line.take(limit + 1, line.before(request.around), latest=True)
+        rest = line.take(limit + 1, ~line.before(request.around), latest=False)
+        ahead = min(len(rest), max((limit + 1) // 2, limit - len(past)))
+        behind = min(len(past), limit - ahead)
+        moments = past[len(past) - behind :] + rest[:ahead]
+        return Timeline(moments=moments, earlier=behind < len(past), later=ahead < len(rest))
+    bounds = ((line.holding_at, request.at), (line.before, request.before), (line.after, request.after))
+    found = line.take(limit + 1, *(bound(anchor) for bound, anchor in bounds if anchor), latest=not request.after)
+    if request.after:
+        return Timeline(moments=found[:limit], earlier=False, later=len(found) > limit)
+    return Timeline(moments=found[-limit:], earlier=len(found) > limit, later=False)

@@ -1,0 +1,158 @@
+"""How one statement lines up with a claim: in its words, in its typed values, and to the entailment model."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from brain import inference
+from brain.claims.comparison import Comparison, Side
+from brain.claims.labels import claim_in
+from brain.claims.relations import compare
+from brain.claims.values import Kind, Reading, Value, clashes, read
+from brain.graph.statements import stated_in
+from brain.index.terms import terms_of
+from brain.verify.figures import QUALIFIERS, figures_in
+from brain.verify.statements import Statement
+
+SPECIFIC = 7
+ROUNDED = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.SIZE)
+
+_READERS = re.compile(r"\b(?:staff|employees|workers|people|users)\b", re.IGNORECASE)
+_LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She)\b")
+
+
+@dataclass(frozen=True)
+class Match:
+    claim: str
+    statement: Statement
+
+    @cached_property
+    def premise(self) -> str:
+        """Without its topic, "They cannot create rooms" is about nobody."""
+        before = self.statement.before if _LEANS_BACK.match(self.statement.text) else ""
+        topic = self.statement.topic and f"{self.statement.topic}:"
+        return " ".join(filter(None, [topic, before, self.statement.text]))
+
+    @cached_property
+    def in_context(self) -> "inference.Judgement":
+        return inference.entailer().judge(self._addressed(self.premise), self.claim)
+
+    @cached_property
+    def alone(self) -> "inference.Judgement":
+        return inference.entailer().judge(self.statement.text, self.claim)
+
+    @cached_property
+    def pair(self) -> Comparison:
+        return compare(self.claim, self.statement.text)
+
+    @cached_property
+    def coverage(self) -> float:
+        """The share of the claim's words, values aside, that the statement or its context has."""
+        return self._share_in(self.premise)
+
+    @cached_property
+    def own_coverage(self) -> float:
+        return self._share_in(self.statement.text)
+
+    @property
+    def has_names(self) -> bool:
+        """An acronym is most often the company's own name, which its documents leave unsaid."""
+        names = [name for name in self._ours.names if name.upper() not in self.claim or not name.isalpha()]
+        known = terms_of(f"{self.statement.before} {self.premise}").keys()
+        return all(terms_of(name).keys() & known for name in names if terms_of(name))
+
+    @property
+    def has_subject(self) -> bool:
+        return Side(self.claim).subject <= set(Side(self._addressed(self.premise)).stems)
+
+    @cached_property
+    def unstated(self) -> list[Value]:
+        """The claim's values that the statement does not give."""
+        given = [*self._theirs.values, *read(self.statement.topic).values]
+        return [value for value in self._ours.values if not any(self._is_met(value, other) for other in given)]
+
+    @property
+    def has_figures(self) -> bool:
+        """Even if it reads as other values, as "4-6 weeks" does beside "four to six weeks"."""
+        ours, theirs = ({abs(each.amount) for each in figures_in(text)} for text in (self.claim, self.premise))
+        return bool(ours) and ours <= theirs and all(each.kind == Kind.NUMBER for each in self.unstated)
+
+    @property
+    def clashes(self) -> bool:
+        """Another currency, or working days for days, may come to the same."""
+        rivals = clashes(self._ours, self._theirs)
+        return any(ours in self.unstated and ours.unit == theirs.unit for ours, theirs in rivals) or any(
+            ours.kind in (Kind.VERSION, Kind.PERIOD) for ours, _ in rivals if ours in self.unstated
+        )
+
+    @property
+    def signs_differ(self) -> bool:
+        return self._ours.negated != self._theirs.negated
+
+    @property
+    def restates(self) -> bool:
+        """The claim's words in their order, with its values and no others: "120 minutes" for "two hours"."""
+        words = iter(self._theirs.words)
+        has_values = 0 < len(self._ours.values) == len(self._theirs.values) and not self.unstated
+        in_order = all(word in words for word in self._ours.words if not re.fullmatch(QUALIFIERS, word))
+        adds_little = len(self._theirs.words) <= len(self._ours.words) + 1
+        return has_values and in_order and adds_little and not self.signs_differ
+
+    @property
+    def denies(self) -> bool:
+        """The claim's own words and values, with the other sign."""
+        ours, theirs = self._ours, read(self.statement.text)
+        return self.signs_differ and (set(ours.words), ours.values) == (set(theirs.words), theirs.values)
+
+    @property
+    def is_reversed(self) -> bool:
+        """The model misses which of two things is the cause, and which does something to the other."""
+        ours, theirs = (next(stated_in(text), None) for text in (self.claim, self.statement.text))
+        if not (ours and theirs):
+            return self.pair.is_transposed
+        straight = _shared(ours.cause, theirs.cause) + _shared(ours.effect, theirs.effect)
+        return _shared(ours.cause, theirs.effect) + _shared(ours.effect, theirs.cause) > straight
+
+    @property
+    def has_values(self) -> bool:
+        return bool(self._ours.values)
+
+    @property
+    def is_specific(self) -> bool:
+        """So much is said that only one thing can be meant."""
+        return len(self._ours.words) >= SPECIFIC
+
+    @property
+    def _ours(self) -> Reading:
+        return read(self.claim)
+
+    @property
+    def _theirs(self) -> Reading:
+        """A reason has a sign and values of its own, so it is left out unless the claim is about it."""
+        main = claim_in(self.statement.text)
+        return read(main if self._share_in(main) == self.own_coverage else self.statement.text)
+
+    def _addressed(self, text: str) -> str:
+        """A policy says "you" where a claim about it says "staff"."""
+        if not (readers := _READERS.search(self.claim)):
+            return text
+        return re.sub(r"\b[Yy]our\b", "their", re.sub(r"\b[Yy]ou\b(?!')", readers[0].lower(), text))
+
+    def _share_in(self, text: str) -> float:
+        wanted = terms_of(" ".join(word for word in self._ours.words if not re.fullmatch(QUALIFIERS, word))).keys()
+        return len(wanted & terms_of(text).keys()) / max(len(wanted), 1)
+
+    def _is_met(self, ours: Value, theirs: Value) -> bool:
+        """By the same value, a more exact one, or one inside the claim's bound."""
+        if ours.fits(theirs):
+            return all(a is None or b is not None for a, b in zip(ours.parts, theirs.parts, strict=True))
+        figures, (claimed, *_), (stated, *_) = figures_in(self.claim), ours.parts, theirs.parts
+        if (ours.kind, ours.unit, len(figures)) != (theirs.kind, theirs.unit, 1) or not claimed or stated is None:
+            return False
+        is_loose = ours.kind in ROUNDED or (ours.kind == Kind.DURATION and figures[0].is_qualified)
+        is_exact = not any(each.is_qualified for each in figures_in(self.statement.text))
+        return is_loose and is_exact and figures[0].allows(stated * figures[0].amount / claimed)
+
+
+def _shared(one: str, other: str) -> int:
+    return len(terms_of(one).keys() & terms_of(other).keys())

@@ -1,0 +1,76 @@
+"""The judge on its own, with the real models."""
+
+import pytest
+
+from brain.retrieval.coverage import is_question
+from brain.verify.questions import answers_to
+from brain.verify.stances import judge
+from brain.verify.statements import statements_in
+from brain.verify.verdicts import verdict_of
+from tests.connectors.reading import Reading
+
+LASTED = "The checkout outage lasted 47 minutes."
+CAUSED = "The checkout outage was caused by an expired payment certificate."
+SHEET = """\
+"Results, in thousands of dollars"
+Region,Sales 2024,Sales 2025,Margin,Lead
+North,"1,234","1,410",12.4%,Platform team
+"""
+
+
+def prose(text):
+    return statements_in(Reading("notes.md", text).passages[0], "Notes")
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "verdict"),
+    [
+        (LASTED, "The checkout outage lasted more than 30 minutes.", "supported"),
+        (LASTED, "The checkout outage lasted more than an hour.", "contradicted"),
+        (LASTED, "The search outage lasted 10 minutes.", "unknown"),
+        (CAUSED, "The outage caused the certificate to expire.", "unknown"),
+        ("Team A owns billing.", "Team A owns search.", "unknown"),
+        ("Team A owns billing.", "Team B owns billing.", "contradicted"),
+        ("The launch is in March.", "The launch is on 3 March 2026.", "unknown"),
+        ("The budget is $1.2M.", "The budget is 1.2M euros.", "unknown"),
+        ("I think the backfill is done.", "The backfill is done.", "unknown"),
+        (
+            "If we wrote card numbers to Kafka, we would fail the audit.",
+            "Card numbers are written to Kafka.",
+            "unknown",
+        ),
+        ("| Plan | Seats |\n|---|---|\n| Basic | 5 |\n| Pro | 20 |", "The Pro plan has 5 seats.", "contradicted"),
+        ("| Id | Depot | Rent |\n|-|-|-|\n| 7 | Gdansk | 9,200 |", "The rent in Gdansk is 9k.", "supported"),
+        ("| Plan | Seats |\n|-|-|\n| Pro \\| Plus: EU | 20 |", "The Pro Plus plan has 20 seats.", "supported"),
+        ("| Team | Budget |\n|-|-|\n| Marketing events | 9 |", "The marketing budget is 50.", "unknown"),
+    ],
+)
+def test_a_sentence_takes_a_side_only_on_the_same_thing(source, claim, verdict):
+    assert verdict_of(judge(claim, prose(source)).values()) == verdict
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdict"),
+    [
+        ("North sales in 2024 were $1.2M.", "supported"),
+        ("North sales in 2025 were $1.2M.", "contradicted"),
+        ("North sales in 2025 were over $1.2M.", "supported"),
+        ("North sales in 2025 were not $1.2M.", "supported"),
+        ("North sales in 2023 were $1.2M.", "unknown"),
+        ("The North's margin is 12%.", "supported"),
+        ("The margin in the North is 13%.", "contradicted"),
+        ("North returns in 2024 were $1.2M.", "unknown"),
+        ("South sales in 2024 were $1.2M.", "unknown"),
+    ],
+)
+def test_a_figure_is_checked_against_the_cell_that_it_names(claim, verdict):
+    row = Reading("results.csv", SHEET).passages[-1]
+    assert verdict_of(judge(claim, statements_in(row, "results")).values()) == verdict
+
+
+def test_an_answer_is_of_the_kind_that_was_asked_for():
+    said = prose(f"{CAUSED} {LASTED}")
+    assert [each.text for each in answers_to("How long did the checkout outage last?", said)] == [LASTED]
+    assert answers_to("How much did the checkout outage cost?", said) == []
+    asked = ["who owns billing", "Is it done?", "When it rains, the depot closes.", "Do not deploy on Friday"]
+    assert list(map(is_question, asked)) == [True, True, False, False]
