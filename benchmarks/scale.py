@@ -130,9 +130,11 @@ def median_pack(label: str, client: Client, tasks: list[str]) -> float:
 def share_kept(task: str) -> float:
     """Of the exact scan's best passages, the share that a search finds by vector_search."""
     with reading(Caller(OWNER)) as view:
-        field = Corpus(view)
-        query = vector_search.vector_of(field, task)
-        (exact, _), (found, _) = (scan(field, query, TOP) for scan in (vector_search.exactly_nearest, meaning.nearest))
+        corpus = Corpus(view)
+        query = vector_search.vector_of(corpus, task)
+        (exact, _), (found, _) = (
+            scan(corpus, query, TOP) for scan in (vector_search.exactly_nearest, vector_search.nearest)
+        )
     return float(np.isin(exact, found).mean())
 
 

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from brain.graph import causes, structure
-from brain.graph.links import of_node
+from brain.graph.links import CAUSAL, of_node
 from brain.graph.nodes import Nodes
 from brain.graph.views import Limit, Link, LinkKind, Node
 
@@ -66,14 +66,14 @@ class Walker:
         while waiting and len(self._known) < MOST_VISITS:
             node, path = waiting.popleft()
             for link in self.links(node):
-                following, is_cause = link.other_end(node), link.kind in added.CAUSAL
+                following, is_cause = link.other_end(node), link.kind in CAUSAL
                 # A memory and its passage tell the same cause, and once is enough.
                 if not _carries_cause(link, path) or (is_cause and (link.source.id != node.id or link.reason in told)):
                     continue
                 if is_cause:
                     told.add(link.reason)
                     paths.append([*path, link])
-                steps = sum(each.kind in added.CAUSAL for each in [*path, link])
+                steps = sum(each.kind in CAUSAL for each in [*path, link])
                 if following.id not in seen and steps < depth:
                     seen.add(following.id)
                     waiting.append((following, [*path, link]))
@@ -103,7 +103,7 @@ class Walker:
 
 def _carries_cause(link: Link, path: Path) -> bool:
     """Sameness is not transitive enough to take two such steps in a row."""
-    return link.kind in added.CAUSAL or (link.kind == LinkKind.SAME_AS and not (path and path[-1].kind == link.kind))
+    return link.kind in CAUSAL or (link.kind == LinkKind.SAME_AS and not (path and path[-1].kind == link.kind))
 
 
 def distinct(links: list[Link]) -> list[Link]:
