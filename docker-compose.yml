@@ -1,7 +1,7 @@
 # BRAIN_SOURCES=/absolute/folder docker compose up --wait
 #
 # The databases have no network and so need no password: they are reached through sockets on volumes that only the API
-# and the worker mount. docs/running.md says how to get the first token.
+# and the worker mount. docs/how-to/running.md says how to get the first token.
 name: company-brain
 
 x-brain: &brain

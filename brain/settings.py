@@ -1,4 +1,4 @@
-"""What a server or worker reads from `BRAIN_*` environment variables. `docs/settings.md` explains each."""
+"""What a server or worker reads from `BRAIN_*` environment variables. `docs/reference/settings.md` has each."""
 
 import os
 from functools import cache

@@ -12,7 +12,7 @@ from brain.mcp.tools import TOOLS
 from brain.settings import Settings
 
 PROJECT = Path(__file__).parent.parent
-PAGES = {path: path.read_text() for path in [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]}
+PAGES = {path: path.read_text() for path in [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]}
 REFERENCE = PAGES[PROJECT / "docs/reference.md"]
 
 
@@ -32,11 +32,11 @@ def test_every_command_route_and_tool_is_in_the_reference():
 
 
 def test_every_setting_is_documented():
-    page = PAGES[PROJECT / "docs/settings.md"]
+    page = PAGES[PROJECT / "docs/reference/settings.md"]
     assert [name for name in Settings.model_fields if f"`BRAIN_{name.upper()}`" not in page] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
 def test_every_link_leads_to_a_file_and_a_heading(page):
     for target, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page]):
         file = (page.parent / target).resolve() if target else page

@@ -15,7 +15,7 @@ from brain.settings import settings
 from tests.harness import BRAIN, quotes
 from tests.ingest.states import HERON, RULE, content, sql
 
-MANUAL = (Path(__file__).parents[2] / "docs/running.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs/how-to/running.md").read_text()
 BACKUP, RESTORE = re.findall(r"```sh\n(.*?)```", MANUAL.partition("### Backup and restore")[2], re.DOTALL)[:2]
 DEFENCES = """
     SELECT relname, relrowsecurity, relacl::text, pg_get_expr(polqual, polrelid)
