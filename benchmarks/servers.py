@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from brain.runtime.daemon import Daemon, exclusively
+from brain.runtime.daemon import Daemon, lock_home
 
 HOST = "127.0.0.1"
 
@@ -14,7 +14,7 @@ HOST = "127.0.0.1"
 def serving(daemon: Daemon, command: Sequence[str | Path], env: Mapping[str, str]) -> Iterator[Daemon]:
     """It does not wait for the server, so several can start at once."""
     try:
-        with exclusively(daemon.home, daemon.name):
+        with lock_home(daemon.home, daemon.name):
             daemon.start(command, env=env)
         yield daemon
     finally:

@@ -23,7 +23,7 @@ class Decision:
     chain: tuple[str, ...] = ()
 
 
-class Judge:
+class Enforcer:
     """Built for one policy and never reloaded: a Casbin enforcer can wrongly allow while it reloads."""
 
     def __init__(self, policy: Policy) -> None:

@@ -16,7 +16,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 from policies import names
 from policies.facts import Action, Classification, Effect, Fact, Group, Membership, Root, Rule, Space, User
 from policies.policy import Policy
-from policies.validation import Flaw, validate
+from policies.validation import InvalidPolicy, validate
 
 E = TypeVar("E", bound=StrEnum)
 
@@ -56,7 +56,7 @@ def apply(text: str, current: Policy) -> Policy:
     policy = Policy().amend(add=[*kept, *lines])
     try:
         validate(policy)
-    except Flaw as flaw:
+    except InvalidPolicy as flaw:
         raise BadLine(lines[flaw.fact], flaw) if flaw.fact in lines else flaw from None
     return policy
 
@@ -78,12 +78,12 @@ def _read(text: str) -> Iterator[tuple[Fact, int]]:
     for key, section in _pairs(top, str):
         if key.value == "rules":
             for item in _items(section):
-                with _at(item):
-                    yield _rule(_text(item)), item.start_mark.line
+                with _errors_at(item):
+                    yield _parse_rule(_text(item)), item.start_mark.line
         elif key.value in _SECTIONS:
             check, read = _SECTIONS[key.value]
             for name, value in _pairs(section, check):
-                with _at(name):
+                with _errors_at(name):
                     yield from ((fact, (node or name).start_mark.line) for fact, node in read(check(name.value), value))
         else:
             raise BadLine(key.start_mark.line, f"{key.value!r} is not one of rules, {', '.join(_SECTIONS)}")
@@ -92,57 +92,59 @@ def _read(text: str) -> Iterator[tuple[Fact, int]]:
 Facts = Iterator[tuple[Fact, Node | None]]
 
 
-def _user(name: str, node: Node) -> Facts:
+def _read_user(name: str, node: Node) -> Facts:
     options = {key.value: _text(value) for key, value in _pairs(node, str)}
-    clearance = _choice(Classification, options.pop("clearance", Classification.INTERNAL))
+    clearance = _parse_choice(Classification, options.pop("clearance", Classification.INTERNAL))
     disabled = options.pop("disabled", "false")
     if options or disabled not in ("true", "false"):
         raise names.PolicyError("a user takes `clearance: LEVEL` and `disabled: true`")
     yield User(name, clearance, disabled == "true"), None
 
 
-def _group(name: str, node: Node) -> Facts:
+def _read_group(name: str, node: Node) -> Facts:
     yield Group(name), None
     for item in _items(node):
-        with _at(item):
+        with _errors_at(item):
             yield Membership(names.subject(_text(item)), name), item
 
 
-def _space(path: str, node: Node) -> Facts:
+def _read_space(path: str, node: Node) -> Facts:
     if _text(node) not in ("open", "sealed"):
         raise names.PolicyError("a space is `open` or `sealed`")
     yield Space(path, node.value == "sealed"), None
 
 
-def _root(uri: str, node: Node) -> Facts:
+def _read_root(uri: str, node: Node) -> Facts:
     if "://" not in uri or not uri.endswith("/"):
         raise names.PolicyError("a root is a URI that ends in a slash, such as file:///srv/shared/")
     yield Root(uri, names.space(_text(node))), None
 
 
 _SECTIONS: dict[str, tuple[Callable[[str], str], Callable[[str, Node], Facts]]] = {
-    "users": (names.name, _user),
-    "groups": (names.name, _group),
-    "spaces": (names.space, _space),
-    "roots": (str, _root),
+    "users": (names.name, _read_user),
+    "groups": (names.name, _read_group),
+    "spaces": (names.space, _read_space),
+    "roots": (str, _read_root),
 }
 
 
-def _rule(text: str) -> Rule:
+def _parse_rule(text: str) -> Rule:
     match shlex.split(text):
         case [effect, subject, action, space]:
-            return Rule(_choice(Effect, effect), names.subject(subject), _choice(Action, action), names.space(space))
+            return Rule(
+                _parse_choice(Effect, effect), names.subject(subject), _parse_choice(Action, action), names.space(space)
+            )
     raise names.PolicyError("a rule reads like `allow group:staff read /acme`")
 
 
-def _choice(choices: type[E], text: str) -> E:
+def _parse_choice(choices: type[E], text: str) -> E:
     if text not in list(choices):
         raise names.PolicyError(f"{text!r} is not one of {', '.join(choices)}")
     return choices(text)
 
 
 @contextmanager
-def _at(node: Node) -> Iterator[None]:
+def _errors_at(node: Node) -> Iterator[None]:
     try:
         yield
     except BadLine:
@@ -168,7 +170,7 @@ def _pairs(node: Node, check: Callable[[str], str]) -> Iterator[tuple[Node, Node
         raise BadLine(node.start_mark.line, "expected `name: value` lines")
     seen = set()
     for key, value in node.value:
-        with _at(key):
+        with _errors_at(key):
             if (name := check(_text(key))) in seen:
                 raise names.PolicyError(f"{name!r} is named twice")
         seen.add(name)

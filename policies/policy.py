@@ -6,8 +6,8 @@ Precedence, as `model.conf` states it for Casbin:
 2. A deny on a space or any space above it wins.
 3. An allow flows down until it meets a sealed space. An allow to administer flows through seals.
 
-Casbin answers for one space at a time, which is too slow for thousands. `reach` gives the same answers for all of
-them in one walk down the tree, and a property test holds the two equal.
+Casbin answers for one space at a time, which is too slow for thousands. `allowed_spaces` gives the same answers for
+all of them in one walk down the tree, and a property test holds the two equal.
 """
 
 from collections import defaultdict, deque
@@ -25,7 +25,7 @@ F = TypeVar("F", bound=Fact)
 @dataclass(frozen=True)
 class Policy:
     facts: frozenset[Fact] = frozenset()
-    _reach: dict[tuple[str, Action], frozenset[str]] = field(default_factory=dict, compare=False, repr=False)
+    _allowed: dict[tuple[str, Action], frozenset[str]] = field(default_factory=dict, compare=False, repr=False)
 
     def amend(self, *, add: Iterable[Fact] = (), remove: Iterable[Fact] = ()) -> Self:
         """The policy with these changes, and with every space that its facts imply."""
@@ -107,15 +107,15 @@ class Policy:
         subjects = self.chains(f"user:{user}") if self.is_active(user) else {}
         return [rule for subject in subjects for rule in self.rules_of.get(subject, ()) if rule.action == action]
 
-    def reach(self, user: str, action: Action) -> frozenset[str]:
+    def allowed_spaces(self, user: str, action: Action) -> frozenset[str]:
         """Every space in which the user may take the action."""
-        if (user, action) not in self._reach:
-            self._reach[user, action] = self._walk(self.rules_for(user, action), through_seals=action == Action.ADMIN)
-        return self._reach[user, action]
+        if (user, action) not in self._allowed:
+            self._allowed[user, action] = self._walk(self.rules_for(user, action), through_seals=action == Action.ADMIN)
+        return self._allowed[user, action]
 
     def readers(self, space: str, classification: Classification) -> frozenset[str]:
         cleared = (user.name for user in self.users.values() if user.clearance.level >= classification.level)
-        return frozenset(name for name in cleared if space in self.reach(name, Action.READ))
+        return frozenset(name for name in cleared if space in self.allowed_spaces(name, Action.READ))
 
     def nearest(self, path: str) -> str:
         """The space if it exists, else the one above whose rules it would be created under."""

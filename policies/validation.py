@@ -8,7 +8,7 @@ from policies.facts import Action, Fact, Membership, Rule
 from policies.policy import Policy
 
 
-class Flaw(names.PolicyError):
+class InvalidPolicy(names.PolicyError):
     """`fact` is the one at fault, where there is one, so that a policy file can name its line."""
 
     def __init__(self, message: str, fact: Fact | None = None) -> None:
@@ -17,7 +17,7 @@ class Flaw(names.PolicyError):
 
 
 def validate(policy: Policy) -> None:
-    for check in (_unknown_subjects, _tangled_groups, _misshapen_private_spaces, _missing_admin):
+    for check in (_check_subjects, _check_group_nesting, _check_private_spaces, _check_root_admin):
         for flaw in check(policy):
             raise flaw
 
@@ -28,39 +28,39 @@ def validate_new_users(before: Policy, after: Policy) -> None:
     for user in sorted(after.users.keys() - before.users.keys()):
         first = spellings.setdefault(names.fold_address(user), user)
         if first != user:
-            raise Flaw(f"there is already a user {first}, which is the same address as {user}")
+            raise InvalidPolicy(f"there is already a user {first}, which is the same address as {user}")
 
 
-def _unknown_subjects(policy: Policy) -> Iterator[Flaw]:
+def _check_subjects(policy: Policy) -> Iterator[InvalidPolicy]:
     for rule in policy.every(Rule):
         if rule.subject not in policy.subjects:
-            yield Flaw(f"there is no {rule.subject}", rule)
+            yield InvalidPolicy(f"there is no {rule.subject}", rule)
     for membership in policy.every(Membership):
         for subject in sorted({membership.member, f"group:{membership.group}"} - policy.subjects):
-            yield Flaw(f"there is no {subject}", membership)
+            yield InvalidPolicy(f"there is no {subject}", membership)
 
 
-def _tangled_groups(policy: Policy) -> Iterator[Flaw]:
+def _check_group_nesting(policy: Policy) -> Iterator[InvalidPolicy]:
     depths: dict[str, int] = {}
     try:
         for subject in TopologicalSorter(policy.groups_of).static_order():
             depths[subject] = max((depths[group] + 1 for group in policy.groups_of.get(subject, ())), default=0)
     except CycleError as error:
         group, member, *_ = error.args[1]
-        yield Flaw(f"{member} would be a member of itself", Membership(member, group.removeprefix("group:")))
+        yield InvalidPolicy(f"{member} would be a member of itself", Membership(member, group.removeprefix("group:")))
     if max(depths.values(), default=0) > names.DEEPEST:
-        yield Flaw(f"groups may be nested at most {names.DEEPEST} deep")
+        yield InvalidPolicy(f"groups may be nested at most {names.DEEPEST} deep")
 
 
-def _misshapen_private_spaces(policy: Policy) -> Iterator[Flaw]:
+def _check_private_spaces(policy: Policy) -> Iterator[InvalidPolicy]:
     homes = {names.private_space(user) for user in policy.users}
     for space in policy.spaces.values():
         if names.parent(space.path) == names.PRIVATE and space.path not in homes:
-            yield Flaw(f"{space.path} is kept for a user of that name", space)
+            yield InvalidPolicy(f"{space.path} is kept for a user of that name", space)
         elif (space.path in homes or space.path == names.PRIVATE) and not space.sealed:
-            yield Flaw(f"{space.path} is private and stays sealed", space)
+            yield InvalidPolicy(f"{space.path} is private and stays sealed", space)
 
 
-def _missing_admin(policy: Policy) -> Iterator[Flaw]:
-    if not any(names.ROOT in policy.reach(user, Action.ADMIN) for user in policy.users):
-        yield Flaw("this would remove the last admin of /; make someone else an admin first")
+def _check_root_admin(policy: Policy) -> Iterator[InvalidPolicy]:
+    if not any(names.ROOT in policy.allowed_spaces(user, Action.ADMIN) for user in policy.users):
+        yield InvalidPolicy("this would remove the last admin of /; make someone else an admin first")

@@ -8,7 +8,7 @@ from hypothesis import settings as hypothesis_settings
 from sqlalchemy import delete, func, select
 
 from brain import inference
-from brain.access.owner import admit_owner
+from brain.access.owner import ensure_owner
 from brain.home import Home
 from brain.inference.cache import converted
 from brain.parsers import sandbox
@@ -53,7 +53,7 @@ def brain(running_stack, tmp_path):
     home, url, servers = running_stack
     with configured(home=home.path, database_url=servers.database_url, redis_url=servers.redis_url):
         _empty()
-        admit_owner(home)
+        ensure_owner(home)
         yield Brain(home, url, tmp_path.resolve())
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import httpx2
 
 from benchmarks.labelled import Question
-from benchmarks.peers.quarters import EMBEDDER, quarters
+from benchmarks.peers.sandbox import EMBEDDER, open_sandbox
 from benchmarks.peers.trial import Conversation, Place, Product, place_of
 from benchmarks.servers import HOST, free_port, listens, serving
 from brain.client.transport import Json
@@ -51,7 +51,7 @@ class Hindsight(Product):
 
 @contextmanager
 def started(venv: Path) -> Iterator[Product]:
-    with quarters(venv, EMBEDDER, RERANKER) as own:
+    with open_sandbox(venv, EMBEDDER, RERANKER) as own:
         port = free_port()
         env = own.env | SETTINGS | {"HINDSIGHT_API_PORT": str(port), "HINDSIGHT_API_DATABASE_URL": own.database_url}
         with (

@@ -15,7 +15,7 @@ from datetime import datetime
 from pathlib import Path
 
 from benchmarks.labelled import Question
-from benchmarks.peers.quarters import EMBEDDER, Quarters, quarters
+from benchmarks.peers.sandbox import EMBEDDER, Sandbox, open_sandbox
 from benchmarks.peers.trial import BUDGET, Conversation, Place, Product, Turn, place_of
 from benchmarks.servers import HOST, free_port
 
@@ -48,14 +48,14 @@ class Mem0(Product):
 
 @contextmanager
 def started(venv: Path) -> Iterator[Product]:
-    with quarters(venv, EMBEDDER) as own, ExitStack() as stack:
+    with open_sandbox(venv, EMBEDDER) as own, ExitStack() as stack:
         relays = [stack.enter_context(_relay(venv, own, number)) for number in range(os.cpu_count() or 1)]
         for relay in relays:  # one by one, since the first call creates the table
             _call(relay, "search", query="ready", filters={"user_id": "nobody"})
         yield Mem0(relays)
 
 
-def _relay(venv: Path, own: Quarters, number: int) -> Relay:
+def _relay(venv: Path, own: Sandbox, number: int) -> Relay:
     store = {"connection_string": own.database_url, "embedding_model_dims": 384}
     configuration = {
         "vector_store": {"provider": "pgvector", "config": store},

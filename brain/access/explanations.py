@@ -57,7 +57,7 @@ def who(caller: Caller, request: Target) -> Explanations:
             _decide(change, user, request.action, sheet, scope)
             for sheet, scope in _scopes(change, request)
             for user in policy.users
-            if policy.nearest(scope.space) in policy.reach(user, request.action)
+            if policy.nearest(scope.space) in policy.allowed_spaces(user, request.action)
         ]
         return Explanations(decisions=[decision for decision in decisions if decision.allowed])
 
@@ -82,7 +82,7 @@ def _scopes(change: Command, request: Target) -> list[tuple[str, Scope]]:
 
 def _decide(change: Command, user: str, action: Action, sheet: str, scope: Scope) -> Explanation:
     level = Classification.PUBLIC if action == Action.ADMIN else scope.classification
-    decision = change.rights.judge.decide(user, action, scope.space, level)
+    decision = change.rights.enforcer.decide(user, action, scope.space, level)
     return Explanation(
         user=user,
         sheet=sheet or None,

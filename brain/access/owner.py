@@ -26,7 +26,7 @@ from policies.facts import Action, Classification, Effect, Rule, User
 LABEL = "local owner"
 
 
-def admit_owner(home: Home) -> None:
+def ensure_owner(home: Home) -> None:
     """Create the owner if there is none, and leave a working token where their CLI will look."""
     with transaction() as db:
         db.execute(select(t.PolicyVersion.number).with_for_update())

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from brain.access.caller import Caller
 from brain.store import tables as t
 from policies import facts, names
-from policies.decisions import Judge
+from policies.decisions import Enforcer
 from policies.facts import Action, Classification
 from policies.policy import Policy
 
@@ -46,17 +46,17 @@ class Rights:
         self.permitted = lru_cache(maxsize=1024)(self._permitted)
 
     @cached_property
-    def judge(self) -> Judge:
-        return Judge(self.policy)
+    def enforcer(self) -> Enforcer:
+        return Enforcer(self.policy)
 
     def clearance(self, caller: Caller) -> Classification:
         return min(caller.ceiling, self.policy.users[caller.user].clearance, key=lambda each: each.level)
 
     def spaces(self, caller: Caller, action: Action) -> set[str]:
-        return {space for space in self.policy.reach(caller.user, action) if caller.covers(action, space)}
+        return {space for space in self.policy.allowed_spaces(caller.user, action) if caller.covers(action, space)}
 
     def allows(self, caller: Caller, action: Action, space: str) -> bool:
-        return caller.covers(action, space) and self.judge.decide(caller.user, action, space).allowed
+        return caller.covers(action, space) and self.enforcer.decide(caller.user, action, space).allowed
 
     def readers(self, scope: Scope) -> frozenset[str]:
         readers = self.policy.readers(self.policy.nearest(scope.space), scope.classification)

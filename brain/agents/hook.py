@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
 
-from brain.client.discovery import configured, connect
+from brain.client.discovery import configured_server, connect
 from brain.client.transport import Json
 from brain.errors import Unavailable
 from brain.home import Home
@@ -46,9 +46,9 @@ class Hook:
         if pause.exists() and 0 <= time.time() - pause.stat().st_mtime < PAUSE_SECONDS:
             raise Unavailable(f"the server did not answer a moment ago; delete {pause} to try again now")
         try:
-            return _within(self.seconds, lambda: self._reply(json.loads(read_event())))
+            return _run_with_deadline(self.seconds, lambda: self._reply(json.loads(read_event())))
         except TimeoutError:
-            if configured(Home.current()):
+            if configured_server(Home.current()):
                 Home.current().write_private(pause, "")
             raise Unavailable(f"no answer in {self.seconds:g} seconds") from None
 
@@ -95,7 +95,7 @@ def read_stdin() -> bytes:
         return stdin.readall()
 
 
-def _within(seconds: float, work: Callable[[], str]) -> str:
+def _run_with_deadline(seconds: float, work: Callable[[], str]) -> str:
     """A socket's timeout bounds neither a name lookup nor a reply that trickles, so the work is abandoned instead."""
     outcome: Future[str] = Future()
 

@@ -9,7 +9,7 @@ from brain.agents.configuration import Configuration
 from brain.agents.files import Change
 from brain.agents.hook import EVENTS
 from brain.agents.hosts import Host
-from brain.agents.launch import BRAIN, CARRIED
+from brain.agents.launch import BRAIN, FORWARDED_VARIABLES
 
 SERVER = "company-brain"
 HOOK_TIMEOUT = 10  # Claude Code's own limit, behind the hook's deadline
@@ -32,7 +32,7 @@ def add_server(host: Host, flags: Sequence[str], env: Mapping[str, str]) -> list
         raise config.refusal(f"gives {SERVER} a URL or token of its own (`brain uninstall {host.name}` removes it)")
     for name, value in entry.items():
         config.put([*keys, name], value)
-    for name in CARRIED:
+    for name in FORWARDED_VARIABLES:
         if name in env:
             config.put([*keys, "env", name], env[name])
         else:

@@ -4,13 +4,13 @@ import os
 import sys
 from pathlib import Path
 
-from brain.client.discovery import configured, saved_login
+from brain.client.discovery import configured_server, saved_login
 from brain.errors import Conflict
 from brain.home import Home
 
 # -P keeps a project's own `brain` folder from being imported in our place.
 BRAIN = (sys.executable, "-P", "-m", "brain")
-CARRIED = ("BRAIN_HOME", "BRAIN_URL", "BRAIN_CACHE")
+FORWARDED_VARIABLES = ("BRAIN_HOME", "BRAIN_URL", "BRAIN_CACHE")
 
 
 def is_default(home: Home) -> bool:
@@ -19,7 +19,7 @@ def is_default(home: Home) -> bool:
 
 def environment(home: Home) -> dict[str, str]:
     """What it takes to reach the brain that this shell reaches, as the same person. Never a token."""
-    server = configured(home)
+    server = configured_server(home)
     if os.environ.get("BRAIN_TOKEN") and not (
         server and saved_login(home) == {"url": server.url, "token": server.token}
     ):

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 
 from brain.api import errors, probes
-from brain.api.mcp_gate import McpGate, resource_metadata
+from brain.api.mcp_endpoint import McpEndpoint, resource_metadata
 from brain.api.route import router
 from brain.api.routes import ROUTES
 from brain.console import site
@@ -16,7 +16,7 @@ from brain.web.hosts import METADATA_PATH
 
 
 def create_app() -> FastAPI:
-    gate = McpGate()
+    gate = McpEndpoint()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -23,9 +23,9 @@ router = APIRouter(prefix="/v1", tags=["bundles"])
 def export(caller: Annotated[Caller, Depends(caller_of)], request: Annotated[Export, Query()]) -> StreamingResponse:
     """The whole brain as one bundle, for an admin of `/`."""
     with ExitStack() as stack:
-        export_bundle(caller, request, file := stack.enter_context(_scratch()))
+        export_bundle(caller, request, file := stack.enter_context(_open_scratch_file()))
         stack.pop_all()
-    return StreamingResponse(_pieces(file), media_type=MEDIA_TYPE, headers={"Content-Length": str(file.tell())})
+    return StreamingResponse(_stream_file(file), media_type=MEDIA_TYPE, headers={"Content-Length": str(file.tell())})
 
 
 @router.post("/import", max_body_size=LARGEST_BUNDLE, openapi_extra={"requestBody": {"content": {MEDIA_TYPE: {}}}})
@@ -34,19 +34,19 @@ async def restore(
 ) -> Imported:
     """Fill an empty brain from the bundle in the request's body, for an admin of `/`."""
     await run_in_threadpool(require_importable, caller)
-    with _scratch() as file:
+    with _open_scratch_file() as file:
         async for piece in request.stream():
             await run_in_threadpool(file.write, piece)
         return await run_in_threadpool(import_bundle, caller, options, file)
 
 
-def _scratch() -> IO[bytes]:
+def _open_scratch_file() -> IO[bytes]:
     """Not in /tmp, which may be memory."""
     Home.current().path.mkdir(parents=True, exist_ok=True, mode=0o700)
     return TemporaryFile(dir=Home.current().path)
 
 
-def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+def _stream_file(file: IO[bytes]) -> Iterator[bytes]:
     with file:
         file.seek(0)
         while piece := file.read(PIECE):

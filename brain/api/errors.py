@@ -13,10 +13,10 @@ from brain.web.hosts import metadata_url
 
 def install(app: FastAPI) -> None:
     for kind in (BrainError, RequestValidationError, HTTPException, Exception):
-        app.add_exception_handler(kind, refusal)
+        app.add_exception_handler(kind, error_response)
 
 
-def refusal(request: Request, error: Exception) -> JSONResponse:
+def error_response(request: Request, error: Exception) -> JSONResponse:
     match error:
         case Unauthenticated():
             # Unless a scope is named here, an MCP client asks for every scope that the metadata lists.

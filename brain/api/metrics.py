@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 router = APIRouter(tags=["probes"])
 
 
-class Observer:
+class MetricsMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -4,7 +4,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from brain import inference
-from brain.access.owner import admit_owner
+from brain.access.owner import ensure_owner
 from brain.api import bundles, metrics
 from brain.api.app import create_app
 from brain.home import Home
@@ -19,7 +19,7 @@ def serve(host: str, port: int) -> None:
     configure_logging()
     redis_url()  # to fail now if it is not set
     upgrade()
-    admit_owner(Home.current())
+    ensure_owner(Home.current())
     _warm_models()
     # The access log would hold query strings, and those hold what people ask.
     uvicorn.run(
@@ -37,5 +37,5 @@ def _warm_models() -> None:
 def _operable(app: FastAPI) -> FastAPI:
     app.include_router(bundles.router)
     app.include_router(metrics.router)
-    app.add_middleware(metrics.Observer)
+    app.add_middleware(metrics.MetricsMiddleware)
     return app

@@ -1,14 +1,15 @@
-"""Users, groups, spaces and source roots."""
+"""Users, groups, spaces with their profiles, and source roots."""
 
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from brain.cli import output, tokens
-from brain.cli.edits import amend
 from brain.cli.options import AsJson, DryRun, Limit, Space
+from brain.cli.policy import amend
 from brain.cli.registration import address
 from brain.client.discovery import connect
+from brain.client.transport import Json
 
 users = Typer(name="user", help="People, and their clearance.", no_args_is_help=True)
 groups = Typer(name="group", help="Groups of users and of other groups.", no_args_is_help=True)
@@ -141,3 +142,49 @@ def list_roots(as_json: AsJson = False) -> None:
     output.show_list(
         "roots", connect().get("/policy")["roots"], as_json, {"uri": "uri", "space": "space"}, empty="No roots."
     )
+
+
+def _label(row: Json) -> str:
+    if row["drifted"]:
+        return f"{row['label']} (pinned, but measures as {row['measured']})"
+    return f"{row['label']} (pinned)" if row["pinned"] else str(row["label"])
+
+
+def _figures(template: str) -> output.Column:
+    return lambda row: template.format(**row["figures"])
+
+
+COLUMNS: dict[str, output.Column | str] = {
+    "space": "space",
+    "classification": "classification",
+    "version": "version",
+    "label": _label,
+    "memories": _figures("{memories}"),
+    "churn": _figures("{revisions_per_memory}/memory, {revisions_per_day}/day, depth {supersession_depth}"),
+    "stability": _figures("{active:.0%} active, {median_age_days} days old"),
+    "evidence": _figures("{official:.0%} official, {corroborated:.0%} corroborated, {informal:.0%} informal"),
+}
+
+
+@spaces.command()
+def profile(
+    space: Space = None,
+    history: Annotated[bool, Option("--history", help="List the saved versions, and measure nothing.")] = False,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Measure how settled each space's memories are, and label it canonical, working or correspondence."""
+    client = connect()
+    reply = client.get("/profiles", space=space) if history else client.post("/profiles", space=space, dry_run=dry_run)
+    output.show_list("profiles", reply["profiles"], as_json, COLUMNS, empty="No profiles: they need memories.")
+
+
+@spaces.command()
+def pin(
+    space: str,
+    label: Annotated[str | None, Argument(help="canonical, working or correspondence. Leave it out to unpin.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fix a space's label, whatever its figures say."""
+    reply = connect().post("/profiles/pin", space=space, label=label)
+    output.show(reply, as_json, lambda _: output.tell(f"{reply['space']}: {reply['label'] or 'no longer'} pinned."))

@@ -13,7 +13,7 @@ from brain.agents.hosts import Host, HostName, host
 from brain.agents.launch import BRAIN, environment
 from brain.cli import output, service
 from brain.cli.options import AsJson, DryRun, Space
-from brain.client.discovery import configured
+from brain.client.discovery import configured_server
 from brain.errors import Invalid
 from brain.home import Home
 
@@ -49,7 +49,7 @@ def install(
     from brain.agents import installer
 
     target, env = host(client), environment(Home.current())
-    _check(target, hook=hook, space=space, watch=watch, snapshot=snapshot)
+    _check_options(target, hook=hook, space=space, watch=watch, snapshot=snapshot)
     allowed = {"--allow-write": allow_write, "--allow-mutate": allow_mutate, "--allow-private": allow_private}
     changes = installer.add_server(target, [flag for flag, given in allowed.items() if given], env)
     may_ask = sys.stdin.isatty() and not (dry_run or as_json)
@@ -59,7 +59,7 @@ def install(
         changes += installer.add_hook(target, ["--space", space] if space else [], env)
     elif hook is not None:
         changes += installer.remove_hook(target)
-    _carry_out(changes, target, dry_run=dry_run, as_json=as_json)
+    _apply_changes(changes, target, dry_run=dry_run, as_json=as_json)
     if target.hooks and hook is None:
         output.tell("Add --hook to have a small pack attached to each prompt.")
     if target.logs and watch is not False:
@@ -73,7 +73,7 @@ def uninstall(client: Program, dry_run: DryRun = False, as_json: AsJson = False)
 
     target = host(client)
     changes = installer.remove_server(target) + installer.remove_hook(target)
-    _carry_out(changes, target, dry_run=dry_run, as_json=as_json)
+    _apply_changes(changes, target, dry_run=dry_run, as_json=as_json)
     if changes and target.logs:
         output.tell(f"If its logs are watched, stop that with: brain watch {shlex.quote(str(target.logs))} --stop")
 
@@ -95,7 +95,9 @@ def claude_code(
             output.tell(f"brain: no pack: {type(error).__name__}: {error}")
 
 
-def _check(target: Host, *, hook: bool | None, space: str | None, watch: bool | None, snapshot: bool | None) -> None:
+def _check_options(
+    target: Host, *, hook: bool | None, space: str | None, watch: bool | None, snapshot: bool | None
+) -> None:
     if hook and not target.hooks:
         raise Invalid(f"there is no hook for {target.title}")
     if watch and not target.logs:
@@ -106,7 +108,7 @@ def _check(target: Host, *, hook: bool | None, space: str | None, watch: bool | 
         raise Invalid("--snapshot and --no-snapshot need --watch")
 
 
-def _carry_out(changes: Sequence["Change"], target: Host, *, dry_run: bool, as_json: bool) -> None:
+def _apply_changes(changes: Sequence["Change"], target: Host, *, dry_run: bool, as_json: bool) -> None:
     for change in [] if dry_run else changes:
         change.apply()
     lines = [change.diff() if dry_run else f"Wrote {change.path}" for change in changes] or ["Nothing to change."]
@@ -133,7 +135,7 @@ def _explain_watching(target: Host, *, snapshot: bool) -> str:
     )
     if not snapshot:
         return f"{loss}. With no copy kept, what the brain learned from a log is then no longer served."
-    team = configured(Home.current())
+    team = configured_server(Home.current())
     place = f"uploaded to {team.url} for as long as the command runs" if team else "in the brain's database"
     return (
         f"{loss}, so watching keeps a copy of each log, {place}. A copy holds the whole log, with any secrets in it, "

@@ -33,11 +33,17 @@ def audit(
     filters = {"user": user, "agent": agent, "token": token, "artifact": artifact, "event": event, "space": space}
     rows = list(connect().items("/audit", "entries", limit=limit, since=since, until=until, **filters))
     columns: dict[str, output.Column | str] = {"#": "position", "time": lambda row: row["time"][:19].replace("T", " ")}
-    columns |= {"user": "user", "agent": "agent", "event": "event", "policy": "policy_version", "what": _gist}
+    columns |= {
+        "user": "user",
+        "agent": "agent",
+        "event": "event",
+        "policy": "policy_version",
+        "what": _summarize_entry,
+    }
     output.show_list("entries", rows, as_json, columns, empty="No entries match.")
 
 
-def _gist(entry: Json) -> str:
+def _summarize_entry(entry: Json) -> str:
     detail, files = entry["detail"], output.counted(len(entry["artifacts"]), "file")
     if entry["event"] == "policy":
         return "; ".join([*(f"- {fact}" for fact in detail["removed"]), *(f"+ {fact}" for fact in detail["added"])])

@@ -17,7 +17,7 @@ from brain.errors import Conflict, Invalid
 
 app = Typer()
 
-PATIENCE_SECONDS = 86_400
+LONG_TIMEOUT = 86_400
 
 
 @app.command()
@@ -41,7 +41,7 @@ def export(
         raise Conflict(f"{file} exists; name another file, or replace it with --force")
     if not file.parent.is_dir():
         raise Invalid(f"there is no folder {file.parent}")
-    with _written_whole(file) as draft:
+    with _write_atomically(file) as draft:
         _connect().download(draft, snapshots=snapshots)
         manifest = Bundle(draft).manifest
     report = {"rows": {each.name: each.rows for each in manifest.tables}, "warnings": manifest.warnings}
@@ -66,11 +66,11 @@ def restore(
 
 def _connect() -> BundleClient:
     client = connect()
-    return BundleClient(client.url, client.token, PATIENCE_SECONDS)
+    return BundleClient(client.url, client.token, LONG_TIMEOUT)
 
 
 @contextmanager
-def _written_whole(file: Path) -> Iterator[IO[bytes]]:
+def _write_atomically(file: Path) -> Iterator[IO[bytes]]:
     """A temporary file is private from the start."""
     from tempfile import mkstemp
 

@@ -2,7 +2,7 @@
 
 from typer import Typer
 
-from brain.cli import output, registration, report, search, understand
+from brain.cli import output, registration, search, understand, verify
 from brain.cli.options import AsJson
 from brain.client.discovery import connect
 from brain.home import Home
@@ -13,16 +13,15 @@ app = Typer()
 @app.command()
 def demo(as_json: AsJson = False) -> None:
     """Build a small invented company in a space of its own, print a pack from it, and check three claims."""
-    from brain.client.uploads import Consignment, Uploader
-    from brain.demo.company import QUESTION, write_company
-    from brain.demo.incident import CLAIMS, write_incident
+    from brain.client.uploads import Upload, Uploader
+    from brain.demo.company import CLAIMS, QUESTION, write_company, write_incident
 
     client, folder = connect(), Home.current().path / "demo"
     space = f"/users/{client.get('/me')['user']}/demo"
     write_company(folder)
     write_incident(folder)
-    if upload := registration.on_server(client, str(folder), space=space) is None:
-        list(Uploader(client).send([Consignment(str(folder), {"space": space})]))
+    if upload := registration.register_on_server(client, str(folder), space=space) is None:
+        list(Uploader(client).send([Upload(str(folder), {"space": space})]))
     output.tell(f"Wrote an invented company to {folder}, and ran:\n")
     output.tell(f"  brain register {folder} --space {space}{' --snapshot' * upload}")
     output.tell("  brain understand")
@@ -31,4 +30,4 @@ def demo(as_json: AsJson = False) -> None:
     output.show(client.post("/context", task=QUESTION, space=space), as_json, search.show_pack)
     for claim in () if as_json else CLAIMS:
         output.tell(f'\n  brain verify "{claim}" --space {space}\n')
-        report.show_findings(client.post("/verify", claim=claim, space=space))
+        verify.show_findings(client.post("/verify", claim=claim, space=space))

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from brain.cli import output
-from brain.cli.bundles import PATIENCE_SECONDS
+from brain.cli.bundles import LONG_TIMEOUT
 from brain.cli.options import AsJson, Space
 from brain.client.discovery import connect
 from brain.client.transport import Client, Json
@@ -30,7 +30,7 @@ def evaluate(
 ) -> None:
     """Read every source again, and check locators, memories, copies and the ledger. Exits 1 if a check fails."""
     asked = _read_questions(questions) if questions else []
-    client = replace(connect(), timeout=PATIENCE_SECONDS)
+    client = replace(connect(), timeout=LONG_TIMEOUT)
     report = client.post("/evaluate", space=space) | {"recall": _recall(client, asked, limit, space) if asked else None}
     output.show(report, as_json, _describe)
     if not report["passed"]:

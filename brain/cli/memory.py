@@ -6,7 +6,7 @@ from uuid import UUID
 
 from typer import Argument, BadParameter, Option, Typer
 
-from brain.cli import memory_loop, memory_review, output, profiles  # noqa: F401
+from brain.cli import memory_loop, memory_review, output
 from brain.cli.memory_output import COLUMNS, Key, show_memory, show_proposed
 from brain.cli.options import AsJson, AsOf, Classification, DryRun, Limit, Space
 from brain.client.discovery import connect

@@ -31,7 +31,7 @@ def migrate(
     reports = [_preview(file) for file in files]
     if not dry_run:
         readable = [report for report in reports if not report["error"]]
-        _bring_in(connect(), readable, {"space": space, "classification": classification}, snapshot=snapshot)
+        _import_notes(connect(), readable, {"space": space, "classification": classification}, snapshot=snapshot)
     output.show({"dry_run": dry_run, "files": reports}, as_json, _describe)
     if any(report["error"] for report in reports):
         raise Exit(1)
@@ -68,12 +68,12 @@ def _preview(file: Path) -> Json:
     return report
 
 
-def _bring_in(client: Client, reports: list[Json], placement: Json, *, snapshot: bool) -> None:
+def _import_notes(client: Client, reports: list[Json], placement: Json, *, snapshot: bool) -> None:
     for report in reports:
         # Facts with a `text` and a time would otherwise be taken for a conversation.
         terms = placement | {"artifact_type": "structured_data" if report["uri"].lower().endswith("jsonl") else None}
         if snapshot:
-            [artifact] = registration.copy_in(client, [report["uri"]], terms, [])
+            [artifact] = registration.register_snapshots(client, [report["uri"]], terms, [])
         else:
             [artifact] = client.post("/artifacts", uris=[report["uri"]], **terms)["artifacts"]
         report |= {"id": artifact["id"], "notes": [], "error": None if artifact["id"] else artifact["reason"]}

@@ -24,7 +24,7 @@ def local_path(text: str) -> Path | None:
     return local.path_of(uri).resolve() if (uri := address(text)).startswith(local.SCHEME) else None
 
 
-def on_server(client: Client, text: str, **request: object) -> list[Json] | None:
+def register_on_server(client: Client, text: str, **request: object) -> list[Json] | None:
     """Register the path on the server, unless it is a file of this machine that the server may not or cannot see."""
     path = local_path(text)
     if path is None or not path.exists():
@@ -38,14 +38,14 @@ def on_server(client: Client, text: str, **request: object) -> list[Json] | None
     return None
 
 
-def copy_in(client: Client, paths: Sequence[str], placement: Json, exclude: Sequence[str]) -> list[Json]:
-    from brain.client.uploads import Consignment, Uploader
+def register_snapshots(client: Client, paths: Sequence[str], placement: Json, exclude: Sequence[str]) -> list[Json]:
+    from brain.client.uploads import Upload, Uploader
 
     results: dict[str, Json] = {}
     unseen = []
     for text in sorted(paths, key=address, reverse=True):
-        if (registered := on_server(client, text, snapshot=True, exclude=exclude, **placement)) is None:
-            unseen.append(Consignment(str(local_path(text)), placement, exclude))
+        if (registered := register_on_server(client, text, snapshot=True, exclude=exclude, **placement)) is None:
+            unseen.append(Upload(str(local_path(text)), placement, exclude))
         results = {each["uri"]: each for each in registered or []} | results
     results |= {each["uri"]: each for each in Uploader(client).send(unseen)}
     return [results[uri] for uri in sorted(results)]

@@ -42,7 +42,7 @@ def register(
         "include_hidden": include_hidden,
     }
     if snapshot:
-        artifacts = registration.copy_in(client, paths, placement, exclude or [])
+        artifacts = registration.register_snapshots(client, paths, placement, exclude or [])
     else:
         uris = [address(path) for path in paths]
         artifacts = client.post("/artifacts", uris=uris, exclude=exclude, **placement)["artifacts"]

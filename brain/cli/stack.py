@@ -10,7 +10,7 @@ from typer import Exit, Option, Typer
 
 from brain.cli import output
 from brain.cli.options import AsJson
-from brain.client.discovery import configured, connect
+from brain.client.discovery import configured_server, connect
 from brain.client.transport import Client, Json
 from brain.errors import BrainError, Unavailable
 from brain.home import Home
@@ -39,9 +39,9 @@ def status(as_json: AsJson = False) -> None:
     """Say where the brain is, and whether it runs."""
     from brain.runtime import stack
 
-    remote = configured(Home.current())
+    remote = configured_server(Home.current())
     state = (
-        {"url": remote.url, "running": _answers(remote), "processes": []}
+        {"url": remote.url, "running": _is_ready(remote), "processes": []}
         if remote
         else asdict(stack.status(Home.current()))
     )
@@ -53,7 +53,7 @@ def status(as_json: AsJson = False) -> None:
         raise Exit(1)
 
 
-def _answers(client: Client) -> bool:
+def _is_ready(client: Client) -> bool:
     try:
         return bool(client.request("GET", "/readyz?workers=false"))
     except Unavailable:

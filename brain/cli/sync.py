@@ -84,7 +84,7 @@ def _send_again(client: Client, id: UUID) -> Json | None:
     if not (uri := client.get(f"/artifacts/{id}")["uri"]).startswith(machine):
         return None
     path = registration.local_path(f"file:///{uri.removeprefix(machine)}")
-    for result in uploads.Uploader(client).send([uploads.Consignment(str(path))]):
+    for result in uploads.Uploader(client).send([uploads.Upload(str(path))]):
         if result["outcome"] == "refused":
             raise Conflict(f"{path}: {result['reason']}")
     client.post("/understand", space=result["space"])

@@ -1,15 +1,18 @@
-"""Check a claim."""
+"""Check a claim, and show the verdict, the quotes on each side, the causes and the gaps."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from brain.cli import output, timeline
+from brain.cli.graph import show_limits
 from brain.cli.options import AsJson, Space
-from brain.cli.report import show_report
 from brain.client.discovery import connect
+from brain.client.transport import Json
 
 app = Typer()
+SIGNS = {"supports": "+", "contradicts": "-"}
 
 
 @app.command()
@@ -25,3 +28,73 @@ def verify(
 
 
 app.add_typer(timeline.app)
+
+
+def show_report(report: Json) -> None:
+    show_findings(report)
+    _section("Inferred", [f'"{link["source"]["label"]}" = "{link["target"]["label"]}"' for link in report["inferred"]])
+    if report["verdict"] != "unknown":
+        _section("Stability", list(_stability(report["stability"])))
+    _section("Warnings", report["warnings"])
+
+
+def show_findings(report: Json) -> None:
+    answered = report["is_question"] and report["verdict"] == "supported"
+    when = f" (as of {output.day(report['when'])})" if report["when"] else ""
+    output.say(f"{'ANSWERED' if answered else report['verdict'].upper()}  {report['claim']}{when}", bold=True)
+    sides = {
+        "Answers" if answered else "For": "supporting",
+        "Against": "contradicting",
+        "Superseded": "superseded",
+        "Said since": "later",
+        "Not counted": "discounted",
+    }
+    for title, key in sides.items():
+        _section(title, [line for each in report[key] for line in _evidence(each)])
+    _section("Causes, as stated", list(_causes(report["paths"])))
+    show_limits(report)
+    _section("Missing", list(_missing(report["missing"])))
+
+
+def _section(title: str, lines: list[str]) -> None:
+    if lines:
+        output.say(f"\n{title}", bold=True)
+    for line in lines:
+        output.say(f"  {line}", dim=line.startswith(" "))
+
+
+def _evidence(evidence: Json) -> Iterator[str]:
+    cited = evidence["citation"]
+    place = cited["title"] if cited["uri"].startswith("brain://") else output.place(cited)
+    facts = [place, evidence["authority"], cited["speaker"], output.day(cited["time"]), evidence["caution"]]
+    yield f"{SIGNS[evidence['stance']]} {evidence['statement']}"
+    yield "  " + " | ".join(filter(None, facts))
+    for successor in evidence["replaced_by"]:
+        yield f"  superseded on {output.day(evidence['until'])} by: {successor}"
+
+
+def _causes(paths: list[list[Json]]) -> Iterator[str]:
+    """Each step once, numbered by how far back it is."""
+    told: list[Json] = []
+    for path in paths:
+        for depth, link in enumerate((link for link in path if link["kind"] != "same_as"), 1):
+            if link not in told:
+                told.append(link)
+                yield f"{depth}. {link['reason'] or link['target']['label']}"
+                cited, author = link["citation"], link["author"] and f"added by {link['author']}"
+                notes = [cited and output.place(cited), author, cited and cited["caution"]]
+                yield "   " + " | ".join(filter(None, notes))
+
+
+def _missing(missing: Json) -> Iterator[str]:
+    if missing["parts"]:
+        yield "Nothing covers " + ", ".join(f'"{part}"' for part in missing["parts"])
+    for source in missing["sources"]:
+        yield f"{output.path(source['uri'])}: {source['reason']}"
+
+
+def _stability(stability: Json) -> Iterator[str]:
+    if stability["stable"]:
+        yield "The verdict survives the loss of any one source."
+    for pivot in stability["pivots"]:
+        yield f"Without {pivot['name']}: {pivot['verdict']}"

@@ -34,7 +34,7 @@ def watch(
     from brain.client import uploads
 
     client = connect()
-    sending, path = uploads.watched(client), folder and str(registration.local_path(folder))
+    sending, path = uploads.load_watched(client), folder and str(registration.local_path(folder))
     placement = {"space": space, "classification": classification}
     if folder is None:
         if stop or (snapshot and not sending):
@@ -45,7 +45,7 @@ def watch(
         return output.show({"uri": registration.address(folder), "watched": False}, as_json, _describe_watch)
     if not (stop or _register(client, folder, snapshot=snapshot, exclude=exclude or [], **placement)):
         uploads.save_watched(
-            client, (sending | {str(path): uploads.Consignment(str(path), placement, exclude or [])}).values()
+            client, (sending | {str(path): uploads.Upload(str(path), placement, exclude or [])}).values()
         )
         return _keep_sending(client, seconds)
     watched = client.post("/folders/watch", uri=registration.address(folder), watched=not stop)
@@ -59,7 +59,7 @@ def _register(client: Client, folder: str, *, snapshot: bool, **request: object)
     if (path := registration.local_path(folder)) and path.is_file():
         raise Invalid("only a folder can be watched; `brain sync` follows single files")
     if snapshot:
-        results = registration.on_server(client, folder, snapshot=True, **request)
+        results = registration.register_on_server(client, folder, snapshot=True, **request)
     else:
         results = client.post("/artifacts", uris=[registration.address(folder)], **request)["artifacts"]
         registration.suggest_snapshots(results or [])
@@ -75,7 +75,7 @@ def _list_folders(client: Client, as_json: bool) -> None:
     from brain.client import uploads
 
     rows = list(client.items("/folders", "folders", limit=sys.maxsize))
-    for each in uploads.watched(client).values():
+    for each in uploads.load_watched(client).values():
         sent = {"watched": True, "snapshot": True, "trouble": None}
         rows.append({"uri": registration.address(each.path), "space": each.placement["space"], **sent})
     columns: dict[str, output.Column | str] = {"folder": lambda row: output.path(row["uri"]), "space": "space"}
@@ -88,10 +88,10 @@ def _keep_sending(client: Client, seconds: float) -> None:
 
     output.tell(f"Sending snapshots to {client.url} until you stop this. `brain watch --snapshot` resumes it.")
     uploader, told, unread = uploads.Uploader(client), set[str](), set[str]()
-    while consignments := uploads.watched(client).values():
+    while watched := uploads.load_watched(client).values():
         troubles = set()
         try:
-            for result in uploader.send(consignments):
+            for result in uploader.send(watched):
                 if result["outcome"] in LEFT_OUT:
                     troubles.add(f"{output.path(result['uri'])}: {result['reason']}")
                 elif result["space"]:

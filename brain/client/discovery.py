@@ -13,7 +13,7 @@ from brain.runtime.address import local_url
 def connect(*, start: bool = True) -> Brain:
     """With `start`, this home's brain is started if it is the one meant and is not running."""
     home = Home.current()
-    if remote := configured(home):
+    if remote := configured_server(home):
         return remote
     if (url := local_url(home)) is None and start:
         from brain.runtime import stack
@@ -24,7 +24,7 @@ def connect(*, start: bool = True) -> Brain:
     return Brain(url, os.environ.get("BRAIN_TOKEN") or _owner_token(home))
 
 
-def configured(home: Home) -> Brain | None:
+def configured_server(home: Home) -> Brain | None:
     """The server that the user has named, if any. A saved token goes only to the server that it was saved for."""
     saved = saved_login(home)
     if not (url := os.environ.get("BRAIN_URL", "").rstrip("/") or saved.get("url")):

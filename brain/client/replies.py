@@ -77,7 +77,7 @@ class Pack(TypedDict):
     omitted: Omitted
 
 
-class Testimony(TypedDict):
+class Evidence(TypedDict):
     statement: str
     citation: Citation
     authority: str
@@ -85,9 +85,9 @@ class Testimony(TypedDict):
 
 class Verification(TypedDict):
     verdict: Literal["supported", "contradicted", "disputed", "unknown"]
-    supporting: list[Testimony]
-    contradicting: list[Testimony]
-    superseded: list[Testimony]
+    supporting: list[Evidence]
+    contradicting: list[Evidence]
+    superseded: list[Evidence]
     warnings: list[str]
 
 

@@ -25,7 +25,7 @@ RATE_PAUSE_SECONDS = 5
 
 
 @dataclass(frozen=True)
-class Consignment:
+class Upload:
     """A file or folder to send. `placement` holds the fields of the request, such as `space`."""
 
     path: str
@@ -40,32 +40,32 @@ class Uploader:
         self._client = client
         self._sent: dict[Path, tuple[int, ...]] = {}
 
-    def send(self, consignments: Iterable[Consignment]) -> Iterator[Json]:
+    def send(self, uploads: Iterable[Upload]) -> Iterator[Json]:
         """One result for each file, as registering gives. The deepest folder decides where a file goes."""
         done: list[Path] = []
-        for consignment in sorted(consignments, key=lambda consignment: consignment.path, reverse=True):
-            top = Path(consignment.path).resolve()
+        for upload in sorted(uploads, key=lambda upload: upload.path, reverse=True):
+            top = Path(upload.path).resolve()
             if top.is_dir():
-                yield from self._send_folder(top, consignment, done)
-            elif top not in done and (result := self._try(top, consignment.placement | {"folder": None})):
+                yield from self._send_folder(top, upload, done)
+            elif top not in done and (result := self._try(top, upload.placement | {"folder": None})):
                 yield result
             done.append(top)
 
-    def _send_folder(self, top: Path, consignment: Consignment, done: Sequence[Path]) -> Iterator[Json]:
+    def _send_folder(self, top: Path, upload: Upload, done: Sequence[Path]) -> Iterator[Json]:
         def is_its_own(path: Path) -> bool:
-            return not any(map(path.is_relative_to, done)) and (path == top or not _is_the_brains_own(path))
+            return not any(map(path.is_relative_to, done)) and (path == top or not _is_in_brain_home(path))
 
-        folder = {"host": host(), "folder": _encoded(top)}
+        folder = {"host": host(), "folder": _encode_path(top)}
         held = list(filter(is_its_own, map(path_of, self._post("/uploads/folder", **folder)["paths"])))
-        omit_private = not folders.is_private(top) and self._is_shared(consignment.placement.get("space"))
-        for found in folders.walk(top, exclude=consignment.exclude, omit_private=omit_private, known=held):
+        omit_private = not folders.is_private(top) and self._is_shared(upload.placement.get("space"))
+        for found in folders.walk(top, exclude=upload.exclude, omit_private=omit_private, known=held):
             if not is_its_own(found if isinstance(found, Path) else found.path):
                 continue
             if isinstance(found, folders.Skipped):
                 yield _refused(found.path, found.reason)
             elif isinstance(found, folders.Omitted):
                 yield from self._leave_out(found, folder, held)
-            elif result := self._try(found, consignment.placement | {"folder": _encoded(top)}):
+            elif result := self._try(found, upload.placement | {"folder": _encode_path(top)}):
                 yield result
 
     def _leave_out(self, omitted: folders.Omitted, folder: Json, held: Sequence[Path]) -> Iterator[Json]:
@@ -73,7 +73,7 @@ class Uploader:
         if not paths:
             yield _refused(omitted.path, omitted.reason) | {"outcome": "skipped"}
             return
-        self._post("/uploads/folder", **folder, withdraw=[_encoded(path) for path in paths])
+        self._post("/uploads/folder", **folder, withdraw=[_encode_path(path) for path in paths])
         for path in paths:
             self._sent.pop(path, None)
             yield _refused(path, f"withdrawn, since {omitted.reason}") | {"outcome": "withdrawn"}
@@ -91,12 +91,12 @@ class Uploader:
             signature = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             if self._sent.get(path) == signature:
                 return None
-            if reason := _unfit(path, status.st_size):
+            if reason := _refusal_reason(path, status.st_size):
                 return _refused(path, reason)
             modified = datetime.fromtimestamp(int(status.st_mtime), UTC)
             with path.open("rb") as file, first_bytes(file, status.st_size) as stream:
                 result = self._upload(
-                    stream, placement | {"host": host(), "path": _encoded(path), "modified": modified}
+                    stream, placement | {"host": host(), "path": _encode_path(path), "modified": modified}
                 )
         except OSError as error:
             return _refused(path, f"it cannot be read: {error.strerror}")
@@ -111,7 +111,7 @@ class Uploader:
         result: Json = wanted["artifact"]
         for digest in wanted["missing"]:
             stream.seek(chunks.index(digest) * BLOCK)
-            self._post(f"/uploads/{result['id']}/chunks", **_piece(stream.read(BLOCK), wanted["tail"]))
+            self._post(f"/uploads/{result['id']}/chunks", **_encode_chunk(stream.read(BLOCK), wanted["tail"]))
         if not wanted["missing"]:
             return result
         if self._post("/uploads", **offer, chunks=chunks)["missing"]:
@@ -131,13 +131,13 @@ def host() -> str:
     return re.sub("[^a-z0-9]+", "-", socket.gethostname().partition(".")[0].lower()).strip("-")[:100] or "host"
 
 
-def watched(client: Client) -> dict[str, Consignment]:
+def load_watched(client: Client) -> dict[str, Upload]:
     """The folders that this machine keeps sending to this brain, by path."""
-    return {each["path"]: Consignment(**each) for each in _all_watched().get(client.url, [])}
+    return {each["path"]: Upload(**each) for each in _all_watched().get(client.url, [])}
 
 
-def save_watched(client: Client, consignments: Iterable[Consignment]) -> None:
-    saved = _all_watched() | {client.url: [asdict(each) for each in consignments]}
+def save_watched(client: Client, uploads: Iterable[Upload]) -> None:
+    saved = _all_watched() | {client.url: [asdict(each) for each in uploads]}
     Home.current().write_private(_watched_file(), json.dumps(saved, indent=2))
 
 
@@ -149,24 +149,24 @@ def _all_watched() -> Json:
     return dict(json.loads(_watched_file().read_text())) if _watched_file().exists() else {}
 
 
-def _piece(data: bytes, tail: Json | None) -> Json:
+def _encode_chunk(data: bytes, tail: Json | None) -> Json:
     if tail and hashlib.sha256(data[: tail["size"]]).hexdigest() == tail["digest"]:
         return {"follows": tail["digest"], "data": b64encode(data[tail["size"] :]).decode()}
     return {"data": b64encode(data).decode()}
 
 
-def _unfit(path: Path, size: int) -> str | None:
-    if _is_the_brains_own(path):
+def _refusal_reason(path: Path, size: int) -> str | None:
+    if _is_in_brain_home(path):
         return "it is inside BRAIN_HOME, which holds the brain's own files"
     return "it is not a regular file" if not path.is_file() else TOO_LARGE if size > LARGEST_COPY else None
 
 
-def _is_the_brains_own(path: Path) -> bool:
+def _is_in_brain_home(path: Path) -> bool:
     home = Home.current().path
     return path.is_relative_to(home) and not path.is_relative_to(home / "demo")
 
 
-def _encoded(path: Path) -> str:
+def _encode_path(path: Path) -> str:
     return path.as_uri().removeprefix("file://")
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from fastapi import HTTPException, Request, Response
 
 from brain.access.tokens import digest
-from brain.web.hosts import base_url, is_ours
+from brain.web.hosts import base_url, is_own_host
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class Cookie:
 def require_own_page(request: Request) -> None:
     """Refuse another site's page, also one that has pointed its own name at this server's address."""
     host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
-    if not is_ours(host):
+    if not is_own_host(host):
         raise HTTPException(421, "this Host is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
     if origin and origin.partition("://")[2] not in (host, urlsplit(base_url(request)).netloc):
         raise HTTPException(403, "this request came from another site; behind a proxy, set BRAIN_PUBLIC_URL")

@@ -12,7 +12,7 @@ from fastapi import Request, Response
 from brain.access.caller import Caller
 from brain.access.transactions import command
 from brain.console.cookies import Cookie, require_own_page
-from brain.console.vault import Vault
+from brain.console.expiring_store import ExpiringStore
 from brain.errors import Unauthenticated
 from brain.store import tables as t
 from brain.store.postgres import transaction
@@ -20,16 +20,16 @@ from brain.store.postgres import transaction
 KEY_HEADER = "Brain-Session-Key"
 
 _COOKIE = Cookie("session")
-_SESSIONS = Vault("session", Caller, timedelta(hours=12))
+_SESSIONS = ExpiringStore("session", Caller, timedelta(hours=12))
 
 
 def begin(request: Request, response: Response, caller: Caller) -> str:
     """Sets the cookie, and gives the key."""
-    if not _still_holds(caller):
+    if not _is_still_valid(caller):
         raise Unauthenticated("the token behind this sign-in is no longer valid")
     with command(caller) as change:
         change.record("console.sign_in")
-    secret = _SESSIONS.keep(caller)
+    secret = _SESSIONS.put(caller)
     half = len(secret) // 2
     _COOKIE.write(request, response, secret[:half], _SESSIONS.lifetime)
     return secret[half:]
@@ -37,15 +37,15 @@ def begin(request: Request, response: Response, caller: Caller) -> str:
 
 def resume(request: Request) -> Caller:
     require_own_page(request)
-    caller = _SESSIONS.look(_secret(request))
-    if caller and _still_holds(caller):
+    caller = _SESSIONS.get(_secret(request))
+    if caller and _is_still_valid(caller):
         return caller
-    _SESSIONS.take(_secret(request))
+    _SESSIONS.pop(_secret(request))
     raise Unauthenticated("your session has ended; sign in again")
 
 
 def end(request: Request, response: Response) -> None:
-    _SESSIONS.take(_secret(request))
+    _SESSIONS.pop(_secret(request))
     _COOKIE.clear(request, response)
 
 
@@ -53,7 +53,7 @@ def _secret(request: Request) -> str:
     return _COOKIE.read(request) + request.headers.get(KEY_HEADER, "")
 
 
-def _still_holds(caller: Caller) -> bool:
+def _is_still_valid(caller: Caller) -> bool:
     if caller.expires_at and caller.expires_at <= datetime.now(UTC):
         return False
     with transaction() as db:

@@ -38,14 +38,14 @@ def install(app: FastAPI) -> None:
     app.add_api_route("/", _front_page, dependencies=[Depends(require_own_page)], include_in_schema=False)
     app.include_router(sign_in.router)
     app.mount("/console/static", StaticFiles(directory=STATIC))
-    app.add_middleware(_confined)
+    app.add_middleware(_add_security_headers)
 
 
 def _front_page() -> FileResponse:
     return FileResponse(STATIC / "index.html")
 
 
-def _confined(app: ASGIApp) -> ASGIApp:
+def _add_security_headers(app: ASGIApp) -> ASGIApp:
     async def confined(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

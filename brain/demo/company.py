@@ -1,4 +1,4 @@
-"""Larkspur Freight, which does not exist, and its move to Kafka."""
+"""Larkspur Freight, which does not exist: its move to Kafka, and a checkout outage whose length is disputed."""
 
 from datetime import UTC, datetime
 from pathlib import Path
@@ -64,3 +64,28 @@ def write_company(folder: Path) -> None:
     write_pdf(folder / "billing-review.pdf", "Billing architecture review", datetime(2026, 3, 2, tzinfo=UTC), REVIEW)
     write_log(folder / "logs" / "kafka-planning.jsonl", datetime(2026, 3, 4, 9, tzinfo=UTC), PLANNING)
     write_log(folder / "logs" / "release-meeting.jsonl", datetime(2026, 4, 7, 14, tzinfo=UTC), RELEASES)
+
+
+CLAIMS = (
+    "An expired certificate caused the checkout outage.",
+    "The checkout outage lasted 47 minutes.",
+    "Who runs the checkout vendor?",
+)
+
+REPORT = {
+    "Cause": ["The checkout outage was caused by an expired payment certificate."],
+    "Impact": ["The checkout outage lasted 47 minutes.", "No bookings were lost."],
+}
+
+CALL = [
+    ("Platform lead", "What did you find out about the certificate?"),
+    ("Payments lead", "The payment certificate expired because the renewal job was disabled."),
+    ("Support lead", "The checkout outage lasted two hours."),
+    ("Platform lead", "We need to add an alert for certificates that are about to expire."),
+]
+
+
+def write_incident(folder: Path) -> None:
+    (folder / "logs").mkdir(parents=True, exist_ok=True)
+    write_pdf(folder / "incident-report.pdf", "Incident report", datetime(2026, 5, 12, tzinfo=UTC), REPORT)
+    write_log(folder / "logs" / "incident-call.jsonl", datetime(2026, 5, 13, 10, tzinfo=UTC), CALL)

@@ -12,8 +12,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from brain.errors import Unavailable
+from brain.inference.cache import Manifest
 from brain.inference.graph import Encoder
-from brain.inference.manifest import Manifest
 
 REQUIRED = ("config.json", "tokenizer.json", "model.safetensors")
 OPTIONAL = ("README.md", "1_Pooling/config.json", "config_sentence_transformers.json")

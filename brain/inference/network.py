@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from brain.errors import Unavailable
-from brain.inference.cache import converted
-from brain.inference.manifest import Manifest
+from brain.inference.cache import Manifest, converted
 
 CHARACTERS_PER_TOKEN = 32  # a generous bound, which spares tokenizing megabytes only to cut them off
 

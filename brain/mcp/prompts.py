@@ -4,7 +4,7 @@ from mcp import types
 
 from brain.access.caller import Caller
 from brain.errors import NotFound
-from brain.mcp.arguments import validated
+from brain.mcp.protocol import parse_arguments
 from brain.packs.context import context
 from brain.packs.views import ContextRequest
 
@@ -24,6 +24,6 @@ def get_prompt(caller: Caller, asked: types.GetPromptRequestParams) -> types.Get
     if asked.name != CONTEXT.name:
         raise NotFound(f"there is no prompt {asked.name!r}")
     filled_in = {name: value for name, value in (asked.arguments or {}).items() if value}  # forms send blanks
-    pack = context(caller, validated(ContextRequest, filled_in))
+    pack = context(caller, parse_arguments(ContextRequest, filled_in))
     message = types.PromptMessage(role="user", content=types.TextContent(text=f"{pack.text}\n\n{pack.task}"))
     return types.GetPromptResult(messages=[message])

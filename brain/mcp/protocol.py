@@ -1,10 +1,15 @@
-"""What the server and its stdio relay both say."""
+"""What the server, its tools and its stdio relay share: the server's identity, argument checks and failures."""
 
+from collections.abc import Mapping
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 from mcp import types
 from mcp.server import Server, ServerRequestContext
+from pydantic import BaseModel, ValidationError
+
+from brain.errors import Invalid
+from brain.messages import describe_problems
 
 NAME = "company-brain"
 INSTRUCTIONS = (
@@ -25,3 +30,13 @@ def failure(message: str) -> types.CallToolResult:
     return types.CallToolResult(
         content=[types.TextContent(text=message.encode(errors="replace").decode())], is_error=True
     )
+
+
+R = TypeVar("R", bound=BaseModel)
+
+
+def parse_arguments(request: type[R], arguments: Mapping[str, object]) -> R:
+    try:
+        return request.model_validate(arguments)
+    except ValidationError as error:
+        raise Invalid(describe_problems(error.errors())) from None

@@ -10,7 +10,7 @@ from brain.access.caller import Caller
 from brain.errors import Invalid
 from brain.evidence.places import Inspection
 from brain.lookup.inspection import inspect
-from brain.mcp.arguments import validated
+from brain.mcp.protocol import parse_arguments
 
 CITATION = types.ResourceTemplate(
     name="citation",
@@ -37,4 +37,4 @@ def _inspection(uri: str) -> Inspection:
         locator = json.loads(unquote(found[2]))
     except (ValueError, RecursionError):
         raise Invalid('the locator is not JSON, such as {"lines":[1,5]}') from None
-    return validated(Inspection, {"artifact_id": found[1], "locator": locator})
+    return parse_arguments(Inspection, {"artifact_id": found[1], "locator": locator})

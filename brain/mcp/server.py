@@ -26,11 +26,13 @@ def build_server() -> Server[Any]:
     return new_server(
         on_list_tools=_list_tools,
         on_call_tool=_call_tool,
-        on_list_prompts=_always(types.ListPromptsResult(prompts=[prompts.CONTEXT])),
-        on_get_prompt=_answering(prompts.get_prompt),
-        on_list_resources=_always(types.ListResourcesResult(resources=[])),
-        on_list_resource_templates=_always(types.ListResourceTemplatesResult(resource_templates=[resources.CITATION])),
-        on_read_resource=_answering(resources.read_citation),
+        on_list_prompts=_constant_handler(types.ListPromptsResult(prompts=[prompts.CONTEXT])),
+        on_get_prompt=_make_handler(prompts.get_prompt),
+        on_list_resources=_constant_handler(types.ListResourcesResult(resources=[])),
+        on_list_resource_templates=_constant_handler(
+            types.ListResourceTemplatesResult(resource_templates=[resources.CITATION])
+        ),
+        on_read_resource=_make_handler(resources.read_citation),
     )
 
 
@@ -40,14 +42,14 @@ def caller_in(context: Context) -> Caller:
     return caller
 
 
-def _always(result: R) -> Callable[[Context, object], Awaitable[R]]:
+def _constant_handler(result: R) -> Callable[[Context, object], Awaitable[R]]:
     async def handle(_context: Context, _params: object) -> R:
         return result
 
     return handle
 
 
-def _answering(work: Callable[[Caller, P], R]) -> Callable[[Context, P], Awaitable[R]]:
+def _make_handler(work: Callable[[Caller, P], R]) -> Callable[[Context, P], Awaitable[R]]:
     """Run it for the caller, off the event loop, with its errors in MCP's form."""
 
     async def handle(context: Context, params: P) -> R:
@@ -69,7 +71,7 @@ async def _list_tools(context: Context, _: types.PaginatedRequestParams | None) 
 
 async def _call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
     try:
-        return await _answering(_run)(context, call)
+        return await _make_handler(_run)(context, call)
     except MCPError as error:
         return failure(error.message)
 

@@ -9,7 +9,7 @@ from mcp import types
 from pydantic import BaseModel
 
 from brain.access.caller import Caller
-from brain.mcp.arguments import validated
+from brain.mcp.protocol import parse_arguments
 from brain.mcp.results import Budget, json_result
 from policies.facts import Action
 
@@ -33,8 +33,8 @@ class Tool:
 
     def call(self, caller: Caller, arguments: Mapping[str, object]) -> types.CallToolResult:
         own = dict(arguments)
-        budget = validated(Budget, {"tokens": own.pop("tokens")} if "tokens" in own else {})
-        return json_result(self.use_case(caller, validated(self.request, own)), budget.tokens)
+        budget = parse_arguments(Budget, {"tokens": own.pop("tokens")} if "tokens" in own else {})
+        return json_result(self.use_case(caller, parse_arguments(self.request, own)), budget.tokens)
 
 
 class PackTool(Tool):
@@ -45,5 +45,5 @@ class PackTool(Tool):
         return self.request.model_json_schema()
 
     def call(self, caller: Caller, arguments: Mapping[str, object]) -> types.CallToolResult:
-        result: types.CallToolResult = self.use_case(caller, validated(self.request, arguments))
+        result: types.CallToolResult = self.use_case(caller, parse_arguments(self.request, arguments))
         return result

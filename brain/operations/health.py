@@ -19,7 +19,7 @@ from policies.facts import Action
 BROKEN = (t.Availability.MISSING, t.Availability.FORBIDDEN, t.Availability.UNREACHABLE, t.Availability.INVALID)
 
 
-class Checkup(Request):
+class HealthQuery(Request):
     space: SpaceFilter = None
 
 
@@ -50,7 +50,7 @@ class Health(Reply):
     system: System | None = Field(description="Only for the admins of `/`.")
 
 
-def check_health(caller: Caller, request: Checkup) -> Health:
+def check_health(caller: Caller, request: HealthQuery) -> Health:
     """Counts, bytes referenced and copied, and each problem with the command that mends it."""
     with reading(caller, request.space) as view:
         counts, sizes, problems = _counts(view), _bytes(view), source_problems(view)

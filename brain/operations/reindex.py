@@ -74,19 +74,19 @@ def reindex(caller: Caller, request: Reindexing) -> Index:
         state.building = None if model == state.embedder else model
         change.record("reindex", model=model, stemmer=settings().stemmer)
         change.db.flush()
-        _drop_unwanted(change.db)
-        _queue_lacking(change.db, model)
+        _drop_unused_vectors(change.db)
+        _queue_unembedded(change.db, model)
         return _describe(change)
 
 
 def advance() -> None:
     with transaction() as db:
         state = db.scalar(select(t.Indexing).with_for_update(key_share=True, skip_locked=True))
-        if state is None or state.building is None or _queue_lacking(db, state.building):
+        if state is None or state.building is None or _queue_unembedded(db, state.building):
             return
         state.embedder, state.building = state.building, None
         db.flush()
-        _drop_unwanted(db)
+        _drop_unused_vectors(db)
         Command(db, WORKER, current_rights(db), frozenset()).record("reindex.switch", model=state.embedder)
 
 
@@ -116,23 +116,23 @@ def _restem(db: Session) -> None:
     db.execute(update(t.Indexing).values(stemmers=[settings().stemmer]))
 
 
-def _drop_unwanted(db: Session) -> None:
+def _drop_unused_vectors(db: Session) -> None:
     for table in (t.Vector, t.Sketch):
         db.execute(delete(table).where(table.model.not_in(embedding_models.wanted(db))))
 
 
-def _lacking(model: str) -> Select[UUID]:
+def _select_unembedded(model: str) -> Select[UUID]:
     bare = select(t.Passage.id).where(t.Passage.part_id == t.Part.id, needs_vector(model))
     unfinished = t.Artifact.parts.any((t.Part.size > 0) & bare.exists())
     return select(t.Artifact.id).where(t.Artifact.status != t.Status.FAILED, unfinished)
 
 
-def _queue_lacking(db: Session, model: str) -> bool:
+def _queue_unembedded(db: Session, model: str) -> bool:
     """Whether any source lacks the model's vectors."""
     busy = exists().where(t.Job.id == t.Artifact.id, t.Job.state.in_(ACTIVE))
-    idle = _lacking(model).where(~busy, t.Artifact.availability != t.Availability.UNREACHABLE)
+    idle = _select_unembedded(model).where(~busy, t.Artifact.availability != t.Availability.UNREACHABLE)
     enqueue(db, db.scalars(idle).all(), t.Stage.ENRICH)
-    return db.scalar(_lacking(model).limit(1)) is not None
+    return db.scalar(_select_unembedded(model).limit(1)) is not None
 
 
 def _describe(change: Command) -> Index:
@@ -148,7 +148,7 @@ def _describe(change: Command) -> Index:
 
 
 def _backlog(db: Session, model: str) -> Backlog:
-    states = db.scalars(_lacking(model).with_only_columns(t.Artifact.availability)).all()
+    states = db.scalars(_select_unembedded(model).with_only_columns(t.Artifact.availability)).all()
     jobs = db.execute(select(func.count()).where(t.Job.state.in_(ACTIVE))).scalar_one()
     unreachable = states.count(t.Availability.UNREACHABLE)
     return Backlog(sources=len(states), unreachable=unreachable, jobs=jobs, outage=explain_wait(db))

@@ -55,7 +55,7 @@ def named_user() -> Iterator[dict[str, str]]:
         }
 
 
-def hand_over(folder: Path, user: int | None) -> None:
+def change_owner(folder: Path, user: int | None) -> None:
     if user is not None and folder.stat().st_uid != user:
         for path in (*folder.rglob("*"), folder):  # the folder last, as its owner marks the work done
             os.chown(path, user, user, follow_symlinks=False)

@@ -1,7 +1,7 @@
 """Where a home's API listens. The CLI asks on every command, so this uses the standard library only."""
 
 from brain.home import Home
-from brain.runtime.record import Record
+from brain.runtime.process_record import ProcessRecord
 
 HOST = "127.0.0.1"
 
@@ -11,8 +11,8 @@ def local_url(home: Home) -> str | None:
 
     A live worker also proves that the API holds its port, since a worker is only ever started after that.
     """
-    required = [Record.load(home, name) for name in ("api", "worker")]
-    embedded = [record for name in ("postgres", "redis") if (record := Record.load(home, name))]
+    required = [ProcessRecord.load(home, name) for name in ("api", "worker")]
+    embedded = [record for name in ("postgres", "redis") if (record := ProcessRecord.load(home, name))]
     return saved_url(home) if all(record and record.alive for record in required + embedded) else None
 
 

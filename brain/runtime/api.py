@@ -13,7 +13,7 @@ import psutil
 from brain.errors import Unavailable
 from brain.home import Home
 from brain.runtime.address import HOST, save_port, saved_port
-from brain.runtime.daemon import Daemon, within
+from brain.runtime.daemon import Daemon, wait_for
 
 BRAIN = (sys.executable, "-P", "-m", "brain")
 PORTS = range(20_000, 32_768)  # below the ports that the system lends to outgoing connections
@@ -31,20 +31,20 @@ def start(home: Home, env: Mapping[str, str]) -> None:
         port = _choose_port(port)
         save_port(home, port)
         server.start([*BRAIN, "serve", "--host", HOST, "--port", str(port)], env=env)
-    server.wait_until(lambda: _holds(server, port))
-    if not within(READY_SECONDS, lambda: _trouble(port) is None) and (trouble := _trouble(port)):
+    server.wait_until(lambda: _is_listening(server, port))
+    if not wait_for(READY_SECONDS, lambda: _readiness_error(port) is None) and (trouble := _readiness_error(port)):
         raise Unavailable(trouble)
 
 
 def _choose_port(saved: int | None) -> int:
-    if saved and _free(saved):
+    if saved and _is_free(saved):
         return saved
-    if port := next(filter(_free, random.sample(PORTS, 100)), None):
+    if port := next(filter(_is_free, random.sample(PORTS, 100)), None):
         return port
     raise Unavailable(f"Found no port to listen on at {HOST}.")
 
 
-def _free(port: int) -> bool:
+def _is_free(port: int) -> bool:
     try:
         with socket.create_server((HOST, port)):
             return True
@@ -52,7 +52,7 @@ def _free(port: int) -> bool:
         return False
 
 
-def _holds(server: Daemon, port: int) -> bool:
+def _is_listening(server: Daemon, port: int) -> bool:
     """Someone else may have taken the port since it was chosen, and could answer in our place."""
     try:
         sockets = psutil.Process(server.pid).net_connections("tcp4")
@@ -61,7 +61,7 @@ def _holds(server: Daemon, port: int) -> bool:
     return any(each.status == psutil.CONN_LISTEN and each.laddr == (HOST, port) for each in sockets)
 
 
-def _trouble(port: int) -> str | None:
+def _readiness_error(port: int) -> str | None:
     """The worker starts after the API, so it is not asked about."""
     try:
         with closing(HTTPConnection(HOST, port, timeout=30)) as connection:

@@ -7,7 +7,7 @@ import os
 import sys
 
 from brain.home import Home
-from brain.runtime.account import hand_over
+from brain.runtime.account import change_owner
 from brain.settings import settings
 
 UID_WITHOUT_SOURCES = 1000
@@ -18,7 +18,7 @@ def become_source_owner() -> None:
     user, group = (sources.stat().st_uid, sources.stat().st_gid) if sources else (UID_WITHOUT_SOURCES,) * 2
     for volume in (Home.current().path, settings().cache):
         volume.mkdir(mode=0o700, parents=True, exist_ok=True)
-        hand_over(volume, user)
+        change_owner(volume, user)
     os.setgroups([])
     os.setgid(group)
     os.setuid(user)

@@ -17,7 +17,7 @@ from filelock import FileLock
 
 from brain.errors import Unavailable
 from brain.home import Home
-from brain.runtime.record import Record
+from brain.runtime.process_record import ProcessRecord
 
 START_SECONDS = 180
 CAUSE_LINES = 5
@@ -28,7 +28,7 @@ GATE = ("/bin/sh", "-c", 'read -r _ && exec "$@" </dev/null', "sh")
 
 
 @contextmanager
-def exclusively(home: Home, name: str) -> Iterator[None]:
+def lock_home(home: Home, name: str) -> Iterator[None]:
     """Create the home if need be, and keep other commands out of `name` meanwhile."""
     try:
         for folder in (home.path, home.path / "run", home.path / "logs"):
@@ -57,7 +57,7 @@ class Daemon:
 
     @property
     def pid(self) -> int | None:
-        record = Record.load(self.home, self.name)
+        record = ProcessRecord.load(self.home, self.name)
         return record.pid if record and record.alive else None
 
     def start(self, command: Sequence[str | Path], *, env: Mapping[str, str], user: int | None = None) -> None:
@@ -79,12 +79,12 @@ class Daemon:
             )
         assert child.stdin
         with child.stdin as gate:
-            Record.of(self.home, child.pid).save(self.home, self.name)
+            ProcessRecord.of(self.home, child.pid).save(self.home, self.name)
             gate.write(b"\n")
         threading.Thread(target=child.wait, daemon=True).start()  # a long-lived starter must not collect zombies
 
     def wait_until(self, ready: Callable[[], bool]) -> None:
-        if not within(START_SECONDS, lambda: self.pid is None or ready()):
+        if not wait_for(START_SECONDS, lambda: self.pid is None or ready()):
             raise self._failure(f"was not ready after {START_SECONDS} seconds")
         if self.pid is None:
             raise self._failure("stopped while starting")
@@ -94,14 +94,14 @@ class Daemon:
         if pid := self.pid:
             with suppress(ProcessLookupError):
                 os.kill(pid, self.stop_signal)
-            within(self.stop_seconds, lambda: self.pid is None)
-        if not within(self.stop_seconds, lambda: not self._kill_group()):
+            wait_for(self.stop_seconds, lambda: self.pid is None)
+        if not wait_for(self.stop_seconds, lambda: not self._kill_group()):
             raise self._failure("could not be stopped")
-        Record.remove(self.home, self.name)
+        ProcessRecord.remove(self.home, self.name)
 
     def _kill_group(self) -> bool:
         """Say whether there was anything to kill."""
-        record = Record.load(self.home, self.name)
+        record = ProcessRecord.load(self.home, self.name)
         if record is None or not (record.alive or self._left_orphans(record.pid)):
             return False
         with suppress(ProcessLookupError, PermissionError):  # macOS gives the latter for a group of zombies
@@ -117,7 +117,7 @@ class Daemon:
         failure = f"The {self.name} process {what}."
         if refusal := _write_error(self.log.parent):  # then the log could not be written either
             return Unavailable(f"{failure} Cannot write to {self.home.path}: {refusal}.")
-        if cause := _last_words(self.log.read_text(errors="replace")):
+        if cause := _log_tail(self.log.read_text(errors="replace")):
             return Unavailable(f"{failure} From {self.log}:\n{cause}")
         return Unavailable(f"{failure} It logged nothing, as happens when the system runs out of memory.")
 
@@ -132,7 +132,7 @@ def _write_error(folder: Path) -> str | None:
     return None
 
 
-def _last_words(log: str) -> str:
+def _log_tail(log: str) -> str:
     """The end of a log, or if it holds a traceback, the start of the error below the last one."""
     _, traceback, rest = log.strip().rpartition("Traceback (most recent call last):\n")
     lines = rest.splitlines()
@@ -148,7 +148,7 @@ def _working_folders(group: int) -> Iterator[tuple[int, Path]]:
                 yield process.pid, Path(process.cwd())
 
 
-def within(seconds: float, done: Callable[[], bool]) -> bool:
+def wait_for(seconds: float, done: Callable[[], bool]) -> bool:
     deadline = time.monotonic() + seconds
     while not done():
         if time.monotonic() > deadline:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from brain.home import Home
 from brain.runtime import account, postgres, programs, redis, sockets
-from brain.runtime.daemon import exclusively
+from brain.runtime.daemon import lock_home
 
 PACKAGES = ("postgresql 18.*", "pgvector >=0.8,<1", "redis-server 8.*")
 
@@ -21,20 +21,20 @@ def start(home: Home) -> Databases:
 
 
 def start_postgres(home: Home) -> str:
-    with exclusively(home, "databases"):
+    with lock_home(home, "databases"):
         postgres.start(home, installed_programs())
         return f"postgresql://{postgres.SUPERUSER}@/postgres?host={sockets.short_path(home) / postgres.FOLDER}"
 
 
 def start_redis(home: Home) -> str:
-    with exclusively(home, "databases"):
+    with lock_home(home, "databases"):
         redis.start(home, installed_programs())
         return f"unix://{sockets.short_path(home) / redis.FOLDER / redis.SOCKET}"
 
 
 def stop(home: Home) -> None:
     if home.path.exists():
-        with exclusively(home, "databases"):
+        with lock_home(home, "databases"):
             redis.daemon(home).stop()
             postgres.daemon(home).stop()
             sockets.remove_link(home)

@@ -62,7 +62,7 @@ def _create_cluster(data: Path, programs: Path) -> None:
 
 def _initdb(folder: Path, programs: Path) -> None:
     user = account.setup_user()
-    account.hand_over(folder, user)
+    account.change_owner(folder, user)
     options = [f"--username={SUPERUSER}", "--auth-local=trust", "--auth-host=reject", *LOCALE]
     with account.named_user() as naming:
         result = subprocess.run(
@@ -81,7 +81,7 @@ def _initdb(folder: Path, programs: Path) -> None:
 
 def _launch(server: Daemon, programs: Path) -> None:
     user = account.server_user()
-    account.hand_over(server.cwd, user)
+    account.change_owner(server.cwd, user)
     options = [f"--{name}={value}" for name, value in (TUNING | EMBEDDING).items()]
     # The pid in a stale lock file may be a stranger's by now. This variable tells PostgreSQL to disregard that pid, and
     # unlike deleting the file it keeps the check that no old backend is still attached to the data.

@@ -12,9 +12,9 @@ from pathlib import Path
 from brain.home import Home
 from brain.runtime import api, databases, postgres, redis, worker
 from brain.runtime.address import local_url, saved_url
-from brain.runtime.daemon import Daemon, exclusively
+from brain.runtime.daemon import Daemon, lock_home
 from brain.runtime.databases import Databases
-from brain.runtime.record import Record
+from brain.runtime.process_record import ProcessRecord
 from brain.settings import settings
 
 CLIENT_VARIABLES = ("BRAIN_URL", "BRAIN_TOKEN")
@@ -36,10 +36,10 @@ class Status:
 
 
 def up(home: Home) -> Status:
-    with exclusively(home, "stack"):
+    with lock_home(home, "stack"):
         servers = _start_databases(home)
         if api.daemon(home).pid is None or not _started_against(home, servers):
-            _clear_the_way(home, servers)
+            _prepare_restart(home, servers)
         environment = _environment(home, servers)
         api.start(home, environment)
         worker.start(home, environment)
@@ -48,7 +48,7 @@ def up(home: Home) -> Status:
 
 def down(home: Home) -> None:
     if home.path.exists():
-        with exclusively(home, "stack"):
+        with lock_home(home, "stack"):
             _stop_application(home)
             databases.stop(home)
 
@@ -60,7 +60,7 @@ def status(home: Home) -> Status:
     expected = [
         server
         for server, url in zip(embedded, given, strict=True)
-        if Record.load(home, server.name) or not (url or running)
+        if ProcessRecord.load(home, server.name) or not (url or running)
     ]
     processes = [_describe(each) for each in (*expected, api.daemon(home), worker.daemon(home))]
     return Status(saved_url(home), running, processes)
@@ -81,7 +81,7 @@ def _start_databases(home: Home) -> Databases:
     )
 
 
-def _clear_the_way(home: Home, servers: Databases) -> None:
+def _prepare_restart(home: Home, servers: Databases) -> None:
     from brain.inference import prepare  # slow to import, and `status` and `down` do without
 
     prepare()

@@ -18,7 +18,7 @@ def metadata_url(request: HTTPConnection) -> str:
     return base_url(request) + METADATA_PATH
 
 
-def is_ours(address: str) -> bool:
+def is_own_host(address: str) -> bool:
     """Whether a Host or Origin header names this server, on any port."""
     ours = {*LOOPBACK, *map(_host, [*settings().allowed_hosts, settings().public_url or "localhost"])}
     return _host(address) in ours - {None}

@@ -3,7 +3,7 @@ import shutil
 import pytest
 from sqlalchemy import update
 
-from brain.access.owner import admit_owner
+from brain.access.owner import ensure_owner
 from brain.client import Client
 from brain.errors import Unauthenticated
 from brain.home import Home
@@ -16,7 +16,7 @@ def live_tokens(brain):
 
 
 def start(brain, home):
-    admit_owner(home)
+    ensure_owner(home)
     return Client(brain.url, home.token_file.read_text().strip())
 
 
@@ -24,7 +24,7 @@ def test_a_lost_token_is_revoked_when_it_is_replaced(brain):
     lost = brain.owner
     for _ in range(2):
         brain.home.token_file.unlink()
-        admit_owner(brain.home)
+        ensure_owner(brain.home)
     assert len(live_tokens(brain)) == 1
     with pytest.raises(Unauthenticated):
         lost.get("/me")
@@ -38,7 +38,7 @@ def test_homes_on_one_database_each_keep_one_token(brain):
     moved = Home(other.path.rename(brain.folder / "moved"))
     moved.token_file.unlink()
     theirs = start(brain, moved)
-    admit_owner(brain.home)
+    ensure_owner(brain.home)
     assert theirs.get("/me")["user"] == "owner"
     assert len(live_tokens(brain)) == 2
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from brain.client import Client
-from brain.client.uploads import Consignment, Uploader, host
+from brain.client.uploads import Upload, Uploader, host
 from brain.errors import Forbidden, NotFound
 from brain.store.volatile import redis
 from tests.connectors import fake_secrets
@@ -73,7 +73,7 @@ def test_a_laptop_sends_only_what_was_appended(brain):
 
     with log.open("a") as file:
         print(json.dumps({"role": "user", "content": HERON}), file=file)
-    metered, folder = Metered(ana.url, ana.token), [Consignment(str(log.parent))]
+    metered, folder = Metered(ana.url, ana.token), [Upload(str(log.parent))]
     assert [each["outcome"] for each in Uploader(metered).send(folder)] == ["updated"]
     assert sum(metered.sent) < 2000
     brain.understand(ana)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from brain.client.uploads import Consignment, Uploader
+from brain.client.uploads import Upload, Uploader
 from brain.ingest.sync.rescan import sync_watched
 from brain.store.volatile import redis
 from tests.ingest.states import HERON, RULE, content, memories, sources, sql, sync
@@ -101,9 +101,7 @@ def test_private_files_are_read_from_a_private_folder_or_into_a_private_space(br
     log.parent.chmod(mode)
     assert outcomes(brain.register(log.parent, space)) == {"a.jsonl": "added"}
     assert sync(brain)["left_out"] == []
-    assert outcomes(Uploader(brain.owner).send([Consignment(str(log.parent), {"space": space})])) == {
-        "a.jsonl": "added"
-    }
+    assert outcomes(Uploader(brain.owner).send([Upload(str(log.parent), {"space": space})])) == {"a.jsonl": "added"}
 
 
 def test_a_laptop_skips_and_withdraws_as_the_server_does(brain):
@@ -112,9 +110,9 @@ def test_a_laptop_skips_and_withdraws_as_the_server_does(brain):
     for name, path in paths.items():
         path.chmod(0o644 if name in ("a", "b") else 0o600)
     (docs := brain.folder / "docs").chmod(0o755)
-    uploader, folder = Uploader(ana), [Consignment(str(docs), {"space": "/acme"})]
+    uploader, folder = Uploader(ana), [Upload(str(docs), {"space": "/acme"})]
     assert outcomes(uploader.send(folder))["private.md"] == "skipped"
-    list(uploader.send([Consignment(str(paths["named"]), {"space": "/acme"})]))
+    list(uploader.send([Upload(str(paths["named"]), {"space": "/acme"})]))
     ignore = brain.write("docs/.brainignore", "a.md")
     paths["b"].chmod(0o600)
     assert outcomes(uploader.send(folder)).items() >= {("a.md", "withdrawn"), ("b.md", "withdrawn")}

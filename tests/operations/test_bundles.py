@@ -8,9 +8,9 @@ from zipfile import ZipFile
 import pytest
 from sqlalchemy import inspect
 
-from brain.access.owner import admit_owner
+from brain.access.owner import ensure_owner
 from brain.client.bundles import BundleClient
-from brain.client.uploads import Consignment, Uploader
+from brain.client.uploads import Upload, Uploader
 from brain.errors import LARGEST_REQUEST, Conflict, Forbidden, Invalid, Unauthenticated
 from brain.operations.bundles.archive import Bundle
 from brain.operations.bundles.export import LEFT_OUT
@@ -34,7 +34,7 @@ def imported(client, data, **options):
 
 def start_afresh(brain):
     _empty()
-    admit_owner(brain.home)
+    ensure_owner(brain.home)
 
 
 def checksums(data):
@@ -91,7 +91,7 @@ def test_export_import_and_export_again_give_the_same_content(brain):
 def test_without_snapshots_and_at_other_paths_it_says_what_cannot_be_quoted(brain):
     brain.register(brain.write("old/copied.md", HERON), snapshot=True)
     brain.write("old/rule.md", RULE)
-    upload = Consignment(str(brain.write("laptop/sent.md", "Sent from a laptop.")), {"space": "/acme"}, [])
+    upload = Upload(str(brain.write("laptop/sent.md", "Sent from a laptop.")), {"space": "/acme"}, [])
     assert all(each["id"] for each in Uploader(brain.owner).send([upload]))
     brain.load(brain.folder / "old")
     brain.owner.post("/memories", statement="Deploys are on Tuesday.", space="/acme")

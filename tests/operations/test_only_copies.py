@@ -2,7 +2,7 @@
 
 import pytest
 
-from brain.client.uploads import Consignment, Uploader
+from brain.client.uploads import Upload, Uploader
 from tests.harness import quotes
 from tests.ingest.states import HERON
 from tests.operations.test_bundles import start_afresh
@@ -32,5 +32,5 @@ def test_so_does_any_snapshot_that_its_original_cannot_replace(brain, fate):
         brain.load(original, snapshot=True)
         original.write_text("Something else.")
     else:
-        list(Uploader(brain.owner).send([Consignment(str(original), {"space": "/acme"}, [])]))
+        list(Uploader(brain.owner).send([Upload(str(original), {"space": "/acme"}, [])]))
     assert "only copy" in brain.cli("export", "brain.zip", status=1).stderr

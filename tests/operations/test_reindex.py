@@ -10,7 +10,7 @@ from brain.ingest.embed import embed_some
 from brain.ingest.read.revisions import index
 from brain.memory.review.proposals import propose
 from brain.memory.review.views import Proposal
-from brain.operations.health import Checkup, check_health
+from brain.operations.health import HealthQuery, check_health
 from brain.operations.reindex import Reindexing, advance, reindex
 from brain.packs.context import context
 from brain.packs.views import ContextRequest
@@ -45,7 +45,7 @@ def test_another_embedder_changes_nothing_until_reindex_has_built_it(brain):
         pack = context(AS_OWNER, ContextRequest(task="Where did the heron stand?"))
         assert pack.evidence[0].quote == HERON
         assert [each.endswith("run `brain reindex`.") and SECOND in each for each in pack.warnings] == [True]
-        assert [each.remedy for each in check_health(AS_OWNER, Checkup()).problems] == ["brain reindex"]
+        assert [each.remedy for each in check_health(AS_OWNER, HealthQuery()).problems] == ["brain reindex"]
         propose(AS_OWNER, Proposal(statement="Deploys are on Tuesday.", space="/acme"))
         assert vectors() == {FIRST: 5}
         gone.unlink()

@@ -7,7 +7,7 @@ import anyio
 import pytest
 from connectors.logs.echoes import LEFT_OUT, is_our_output, without_packs
 
-from brain.client.uploads import Consignment, Uploader
+from brain.client.uploads import Upload, Uploader
 from brain.errors import Invalid
 from brain.packs.markdown import fence
 from tests.harness import quotes
@@ -69,7 +69,7 @@ def test_the_projects_files_come_first_however_many_others_match_better(brain, u
         brain.write(f"my shop_10/{number}.md", f"The database that the service does use is PostgreSQL {number}.")
     brain.register(brain.folder / "my shop_10")
     if uploaded:
-        list(Uploader(brain.owner).send([Consignment(str(own))]))
+        list(Uploader(brain.owner).send([Upload(str(own))]))
     else:
         brain.register(own)
     brain.understand()

@@ -56,7 +56,7 @@ def expected_scopes(rights, caller, action, top):
         if action not in caller.actions or level.level > caller.ceiling.level or is_below(scope.space, *denied):
             continue
         in_reach = is_below(scope.space, top) and is_below(scope.space, *caller.spaces)
-        if in_reach and rights.judge.decide(caller.user, action, scope.space, level).allowed:
+        if in_reach and rights.enforcer.decide(caller.user, action, scope.space, level).allowed:
             yield id
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from policies import document, names
-from policies.decisions import Judge
+from policies.decisions import Enforcer
 from policies.facts import Action, Classification, Effect, Group, Membership, Root, Rule, Space, User
 from policies.impact import Shift, compare
 from policies.policy import Policy
@@ -42,15 +42,17 @@ def allow(subject, space, action=Action.READ):
 
 def test_a_rule_covers_no_space_that_only_starts_alike():
     policy = BASE.amend(add=[User("ana"), Space("/hr-public"), Space("/hr/pay"), allow("user:ana", "/hr")])
-    assert policy.reach("ana", Action.READ) == {"/hr", "/hr/pay", "/users/ana"}
+    assert policy.allowed_spaces("ana", Action.READ) == {"/hr", "/hr/pay", "/users/ana"}
 
 
 def test_a_seal_stops_an_allow_but_not_a_deny_or_an_admin():
     policy = BASE.amend(add=[User("ana"), Space("/acme/hr", sealed=True), allow(names.EVERYONE, "/acme")])
-    assert "does not enter the sealed space /acme/hr" in Judge(policy).decide("ana", Action.READ, "/acme/hr/new").reason
-    assert "/acme/hr" in policy.reach("root", Action.ADMIN) - policy.reach("root", Action.READ)
+    assert (
+        "does not enter the sealed space /acme/hr" in Enforcer(policy).decide("ana", Action.READ, "/acme/hr/new").reason
+    )
+    assert "/acme/hr" in policy.allowed_spaces("root", Action.ADMIN) - policy.allowed_spaces("root", Action.READ)
     policy = policy.amend(add=[allow("user:ana", "/acme/hr"), Rule(Effect.DENY, "user:ana", Action.READ, "/acme")])
-    assert not Judge(policy).decide("ana", Action.READ, "/acme/hr").allowed
+    assert not Enforcer(policy).decide("ana", Action.READ, "/acme/hr").allowed
 
 
 def test_a_deny_holds_through_deep_groups_and_spaces():
@@ -60,9 +62,9 @@ def test_a_deny_holds_through_deep_groups_and_spaces():
     deny = Rule(Effect.DENY, "group:g11", Action.READ, "/s")
     groups = [Group(f"g{n}") for n in range(12)]
     policy = BASE.amend(add=[User("ana"), *groups, *memberships, deny, allow("user:ana", deep)])
-    decision = Judge(policy).decide("ana", Action.READ, deep)
+    decision = Enforcer(policy).decide("ana", Action.READ, deep)
     assert (decision.allowed, decision.rule, list(decision.chain)) == (False, deny, chain)
-    assert deep not in policy.reach("ana", Action.READ)
+    assert deep not in policy.allowed_spaces("ana", Action.READ)
 
 
 def test_a_change_of_clearance_is_a_gain_or_a_loss():

@@ -14,7 +14,7 @@ import pytest
 
 from brain.home import Home
 from brain.runtime import databases, postgres, programs, redis
-from brain.runtime.daemon import Daemon, exclusively
+from brain.runtime.daemon import Daemon, lock_home
 from brain.settings import settings
 from tests.runtime.processes import THROWAWAY_UID, as_root, unconfigured
 
@@ -142,7 +142,7 @@ def deployment(services, tmp_path):
     with ExitStack() as cleanup:
         cleanup.callback(databases.stop, home)
         servers = databases.start(home)
-        cleanup.enter_context(exclusively(home, "compose"))
+        cleanup.enter_context(lock_home(home, "compose"))
         replacements = {
             "/run/postgresql": servers.database_url.partition("host=")[2],
             "/run/redis": str(Path(servers.redis_url.removeprefix("unix://")).parent),

@@ -10,15 +10,15 @@ import pytest
 from brain.errors import Unavailable
 from brain.home import Home
 from brain.runtime import address
-from brain.runtime.daemon import Daemon, exclusively
-from brain.runtime.record import Record
+from brain.runtime.daemon import Daemon, lock_home
+from brain.runtime.process_record import ProcessRecord
 from tests.runtime.processes import crash, eventually, family, survivors
 
 
 @pytest.fixture
 def home(tmp_path):
     home = Home(tmp_path / "home")
-    with exclusively(home, "test"):
+    with lock_home(home, "test"):
         yield home
     for name in ("api", "worker", "redis"):
         Daemon(home, name, stop_seconds=1).stop()
@@ -61,7 +61,7 @@ def test_stop_ends_the_children_of_a_killed_daemon(home):
 
 def test_a_stranger_with_a_reused_pid_is_left_alone(home):
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE, cwd=home.path, start_new_session=True) as stranger:
-        replace(Record.of(home, stranger.pid), birth="before the reboot").save(home, "api")
+        replace(ProcessRecord.of(home, stranger.pid), birth="before the reboot").save(home, "api")
         assert Daemon(home, "api").pid is None
         Daemon(home, "api").stop()
         assert stranger.poll() is None
@@ -104,7 +104,7 @@ def test_a_start_that_fails_where_nothing_can_be_written_names_that_and_not_the_
 
 def test_a_home_that_is_a_file_is_named(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(Unavailable, match=r"Cannot run a brain in .*file"), exclusively(Home(tmp_path / "file"), "x"):
+    with pytest.raises(Unavailable, match=r"Cannot run a brain in .*file"), lock_home(Home(tmp_path / "file"), "x"):
         pass
 
 

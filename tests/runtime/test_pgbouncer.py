@@ -48,7 +48,7 @@ def pooled_url(tmp_path_factory):
         direct = databases.start_postgres(home)
         sql("ALTER ROLE brain SET timezone = 'Asia/Tokyo'; ALTER ROLE brain SET jit = on", direct)
         (pooler.cwd / "pgbouncer.ini").write_text(CONFIGURATION.format(port=port))
-        account.hand_over(pooler.cwd / "pgbouncer.ini", account.server_user())
+        account.change_owner(pooler.cwd / "pgbouncer.ini", account.server_user())
         cleanup.callback(pooler.stop)
         pooler.start([PGBOUNCER, "pgbouncer.ini"], env={}, user=account.server_user())
         pooler.wait_until(lambda: listens(port))

@@ -17,7 +17,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import docx
 
-from brain.client.uploads import Consignment, Uploader
+from brain.client.uploads import Upload, Uploader
 from brain.demo.writers import write_pdf
 from brain.home import Home
 from brain.runtime import databases
@@ -69,7 +69,7 @@ def load_sources(brain):
     brain.register(brain.folder / "hr", "/hr")
     brain.register(brain.folder / "copied.md", snapshot=True)
     with patch("socket.gethostname", return_value="laptop"):
-        list(Uploader(brain.owner).send([Consignment(str(brain.folder / "sent.md"), {"space": "/acme"})]))
+        list(Uploader(brain.owner).send([Upload(str(brain.folder / "sent.md"), {"space": "/acme"})]))
     brain.understand()
     for name in ("copied.md", "sent.md"):
         (brain.folder / name).unlink()

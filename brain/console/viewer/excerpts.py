@@ -54,7 +54,7 @@ def excerpt(caller: Caller, request: Inspection) -> Excerpt:
                 raise Unavailable(f"{artifact.name} is slow to read, and is still being read; try again in a minute")
             _, reason = availability_now(artifact, view.rights.policy)
             raise Conflict(f"{artifact.name} cannot be shown: {reason or 'it has changed'}; run `brain understand`")
-        around = _around(view, cited, unit)
+        around = _surrounding_passages(view, cited, unit)
         quotes = quoter.quote(around)
         grid: list[GridCell] = []
         pictures: list[Picture] = []
@@ -63,7 +63,7 @@ def excerpt(caller: Caller, request: Inspection) -> Excerpt:
             grid = lay_out_grid((quote.passage, quote.row in cited) for quote in quotes)
         elif unit == "pages" and len(quotes) == len(around):  # or a secret could be in what is missing
             with suppress(Unreadable):  # the passages alone are still an answer
-                pictures = _pictures(quotes, cited)
+                pictures = _draw_pages(quotes, cited)
             if not _is_as_indexed(view, artifact):
                 pictures = []
         shown = [Shown(**dict(cite([quote])), cited=quote.row in cited) for quote in quotes]
@@ -71,7 +71,7 @@ def excerpt(caller: Caller, request: Inspection) -> Excerpt:
         return Excerpt(name=artifact.name, passages=shown, grid=grid, pages=pictures)
 
 
-def _around(view: View, cited: Sequence[t.Passage], unit: str) -> Sequence[t.Passage]:
+def _surrounding_passages(view: View, cited: Sequence[t.Passage], unit: str) -> Sequence[t.Passage]:
     first, last, reach = cited[0], cited[-1], NEIGHBOURS.get(unit, USUAL_NEIGHBOURS)
     near = t.Passage.ordinal.between(first.ordinal - reach, last.ordinal + reach)
     on_its_pages = t.Passage.first.between(first.first, last.last)
@@ -89,7 +89,7 @@ def _with_headers(view: View, quoter: Quoter, quotes: Sequence[Quote]) -> list[Q
     return quoter.quote(sorted(passages, key=lambda passage: passage.ordinal))
 
 
-def _pictures(quotes: Sequence[Quote], cited: Sequence[t.Passage]) -> list[Picture]:
+def _draw_pages(quotes: Sequence[Quote], cited: Sequence[t.Passage]) -> list[Picture]:
     by_page = {number: list(found) for number, found in groupby(quotes, lambda quote: quote.row.first)}
     if len(by_page) > MOST_PAGES or any(MASK in quote.passage.text for quote in quotes):
         return []

@@ -34,16 +34,16 @@ def draw(origin: Origin, marked: Mapping[int, Sequence[Passage]]) -> Iterator[Pi
     with origin.open() as source, closing(pdfium.PdfDocument(source.stream)) as document:
         for number, passages in marked.items():
             with closing(document[number - 1]) as page:
-                yield _picture(page, number, passages)
+                yield _draw_page(page, number, passages)
 
 
-def _picture(page: pdfium.PdfPage, number: int, passages: Sequence[Passage]) -> Picture:
+def _draw_page(page: pdfium.PdfPage, number: int, passages: Sequence[Passage]) -> Picture:
     left_out = [] if _is_scan(page) else list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
     for each in left_out:
         pdfium.raw.FPDFPageObj_SetIsActive(each, False)
     bitmap = page.render(scale=LONGEST_SIDE / max(page.get_size()), draw_annots=False, may_draw_forms=False)
     bitmap.to_pil().save(png := io.BytesIO(), "PNG", compress_level=3)
-    marks = [box for passage in passages for box in _marks(page, bitmap, passage)]
+    marks = [box for passage in passages for box in _find_marks(page, bitmap, passage)]
     return Picture(number, f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}", marks, bool(left_out))
 
 
@@ -52,16 +52,16 @@ def _is_scan(page: pdfium.PdfPage) -> bool:
     return all(mode == pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
 
 
-def _marks(page: pdfium.PdfPage, bitmap: pdfium.PdfBitmap, passage: Passage) -> Iterator[Box]:
+def _find_marks(page: pdfium.PdfPage, bitmap: pdfium.PdfBitmap, passage: Passage) -> Iterator[Box]:
     if region := passage.locator.get("region"):
-        yield _shares(region[:2], region[2:], page.get_size())
+        yield _relative_box(region[:2], region[2:], page.get_size())
         return
     to_bitmap, size = bitmap.get_posconv(page).to_bitmap, (bitmap.width, bitmap.height)
     for left, bottom, right, top in _rectangles(page, passage.text):
-        yield _shares(to_bitmap(left, top), to_bitmap(right, bottom), size)
+        yield _relative_box(to_bitmap(left, top), to_bitmap(right, bottom), size)
 
 
-def _shares(corner: Sequence[float], opposite: Sequence[float], size: Sequence[float]) -> Box:
+def _relative_box(corner: Sequence[float], opposite: Sequence[float], size: Sequence[float]) -> Box:
     (left, right), (top, bottom) = (sorted([corner[n] / size[n], opposite[n] / size[n]]) for n in (0, 1))
     return round(left, 4), round(top, 4), round(right, 4), round(bottom, 4)
 

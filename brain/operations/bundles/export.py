@@ -20,7 +20,7 @@ from brain.errors import Conflict, Forbidden
 from brain.locations.addresses import store_for
 from brain.messages import Request
 from brain.operations.bundles import archive
-from brain.operations.bundles.copy import copy_out
+from brain.operations.bundles.rows import copy_out
 from brain.operations.bundles.secrets import refuse_secrets
 from brain.store import tables as t
 from brain.store.postgres import transaction
@@ -46,7 +46,7 @@ class Export(Request):
 
 def export_bundle(caller: Caller, request: Export, file: IO[bytes]) -> None:
     with command(caller) as change:
-        require_keeper(change)
+        require_unrestricted_admin(change)
     ledger.seal()
     with transaction(snapshot=True) as db, closing(archive.Writer(file)) as writer:
         if request.snapshots is None:
@@ -61,7 +61,7 @@ def export_bundle(caller: Caller, request: Export, file: IO[bytes]) -> None:
             revision=str(MigrationContext.configure(db.connection()).get_current_revision()),
             created_at=datetime.now(UTC),
             snapshots=bool(request.snapshots),
-            warnings=[] if request.snapshots else list(_left_behind(db)),
+            warnings=[] if request.snapshots else list(_omission_warnings(db)),
             tables=tables,
         )
         writer.finish(manifest)
@@ -69,7 +69,7 @@ def export_bundle(caller: Caller, request: Export, file: IO[bytes]) -> None:
         change.record("export", manifest=ledger.fingerprint(manifest.model_dump_json()), snapshots=manifest.snapshots)
 
 
-def require_keeper(change: Command) -> None:
+def require_unrestricted_admin(change: Command) -> None:
     change.require(Action.ADMIN, names.ROOT)
     if change.caller.ceiling != Classification.RESTRICTED:
         raise Forbidden("a bundle holds every classification, so a token with a ceiling may not handle one")
@@ -105,16 +105,20 @@ def _rows(table: Table, request: Export) -> Select[Any]:
         return query
     if table in (t.Chunk.__table__, t.Snapshot.__table__):
         return query.where(table.c.artifact_id.in_(select(t.Artifact.id).where(t.Artifact.root == t.MANAGED)))
-    return query.with_only_columns(*map(_uncopied, stored_columns(table))) if table is t.Artifact.__table__ else query
+    return (
+        query.with_only_columns(*map(_without_snapshot, stored_columns(table)))
+        if table is t.Artifact.__table__
+        else query
+    )
 
 
-def _uncopied(column: Column[Any]) -> ColumnElement[Any]:
+def _without_snapshot(column: Column[Any]) -> ColumnElement[Any]:
     """An artifact's column as if it had never been copied, so that it is read from its file again."""
     replaced = {"snapshot": null(), "copied_at": null(), "signature": null()}
     return case((_COPIED, replaced[column.name]), else_=column) if column.name in replaced else column
 
 
-def _left_behind(db: Session) -> Iterator[str]:
+def _omission_warnings(db: Session) -> Iterator[str]:
     is_upload = t.Artifact.root.startswith(t.UPLOADED)
     counts = select(func.count().filter(~is_upload), func.count().filter(is_upload)).where(_COPIED)
     files, uploads = db.execute(counts).one()

@@ -25,7 +25,7 @@ from brain.locations.addresses import store_for
 from brain.messages import Reply, Request
 from brain.operations.bundles import tables
 from brain.operations.bundles.archive import Bundle
-from brain.operations.bundles.export import require_keeper
+from brain.operations.bundles.export import require_unrestricted_admin
 from brain.operations.upgrade import upgrade_contents
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -58,19 +58,19 @@ def import_bundle(caller: Caller, request: Import, file: IO[bytes]) -> Imported:
         _require_empty(change)
         importer, own = change.rights.policy.users[caller.user], _own_rows(change)
         _replace_everything(change, bundle)
-        warnings = [*manifest.warnings, *_ledger_trouble(change.db), *_admit(change, importer)]
-        warnings += _end_tokens(change, own[t.Token], keep=request.keep_tokens)
-        _put_back(change, own)
+        warnings = [*manifest.warnings, *_ledger_warnings(change.db), *_ensure_admin(change, importer)]
+        warnings += _revoke_bundle_tokens(change, own[t.Token], keep=request.keep_tokens)
+        _restore_own_rows(change, own)
         change.record(
             "import", manifest=ledger.fingerprint(manifest.model_dump_json()), keep_tokens=request.keep_tokens
         )
         upgrade_contents(change.db)
-        warnings += _moved_folders(change.db)
+        warnings += _missing_folder_warnings(change.db)
     return Imported(rows={each.name: each.rows for each in manifest.tables}, warnings=warnings)
 
 
 def _require_empty(change: Command) -> None:
-    require_keeper(change)
+    require_unrestricted_admin(change)
     policy = change.rights.policy
     held = [kind.__tablename__ for kind in (t.Artifact, t.Folder, t.Link, t.Root) if change.db.query(kind).first()]
     if held := held + ["users"] * bool(policy.users.keys() - {OWNER, change.caller.user}):
@@ -107,7 +107,7 @@ def _replace_everything(change: Command, bundle: Bundle) -> None:
     change.rights = current_rights(change.db)  # in which the importer may be no one yet
 
 
-def _admit(change: Command, importer: User) -> Iterator[str]:
+def _ensure_admin(change: Command, importer: User) -> Iterator[str]:
     policy, name = change.rights.policy, importer.name
     if policy.is_active(name) and change.rights.allows(change.caller, Action.ADMIN, names.ROOT):
         return
@@ -117,7 +117,7 @@ def _admit(change: Command, importer: User) -> Iterator[str]:
     yield f"{name} was not an admin of / in the bundle, and has been made one."
 
 
-def _end_tokens(change: Command, own: Sequence[dict[str, Any]], *, keep: bool) -> list[str]:
+def _revoke_bundle_tokens(change: Command, own: Sequence[dict[str, Any]], *, keep: bool) -> list[str]:
     """Of a token that this brain had too, it knows better than the bundle whether it has been revoked."""
     foreign = ~among(t.Token.id, (row["id"] for row in own))
     _revoke(change, among(t.Token.id, (row["id"] for row in own if row["revoked_at"])))
@@ -138,25 +138,25 @@ def _revoke(change: Command, condition: ColumnElement[bool]) -> int:
     return len(revoked)
 
 
-def _put_back(change: Command, own: dict[type[t.Base], Sequence[dict[str, Any]]]) -> None:
+def _restore_own_rows(change: Command, own: dict[type[t.Base], Sequence[dict[str, Any]]]) -> None:
     for kind, rows in own.items():
         if kept := [row for row in rows if kind is t.LedgerEntry or row["user"] in change.rights.policy.users]:
             change.db.execute(insert(kind).on_conflict_do_nothing(), kept)
 
 
-def _ledger_trouble(db: Session) -> Iterator[str]:
+def _ledger_warnings(db: Session) -> Iterator[str]:
     """No reason to refuse: that would make the data of a brain with a broken ledger impossible to restore."""
     if problem := ledger.verify(db).problem:
         yield f"The bundle's ledger does not verify: {problem}."
 
 
-def _moved_folders(db: Session) -> list[str]:
+def _missing_folder_warnings(db: Session) -> list[str]:
     roots = select(t.Artifact.root).where(t.Artifact.root.startswith("file:"), t.Artifact.snapshot.is_(None))
-    absent = [root for root in db.scalars(roots.distinct().order_by(t.Artifact.root)) if not _is_there(root)]
+    absent = [root for root in db.scalars(roots.distinct().order_by(t.Artifact.root)) if not _is_reachable(root)]
     return [f"{root} is not on this server. If it has moved, run `brain relink {root} NEW`." for root in absent]
 
 
-def _is_there(folder: str) -> bool:
+def _is_reachable(folder: str) -> bool:
     try:
         store_for(folder).probe(folder)
     except Unreadable:

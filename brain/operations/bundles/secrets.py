@@ -19,23 +19,23 @@ _STRINGS = literal_column("""'strict $.** ? (@.type() == "string")'""", String)
 
 def refuse_secrets(db: Session) -> None:
     """The refusal says where each one is, and never what."""
-    if places := list(islice(_places(db), MOST_NAMED)):
+    if places := list(islice(_find_secrets(db), MOST_NAMED)):
         raise Conflict(
             f"nothing was exported, because there is a credential in {'; '.join(places)}. "
             "`brain forget ID` removes an artifact with all that came from it"
         )
 
 
-def _places(db: Session) -> Iterator[str]:
+def _find_secrets(db: Session) -> Iterator[str]:
     for table in t.Base.metadata.sorted_tables:
         if "scope_id" in table.c or table is t.Artifact.__table__:
             for column in table.columns:
-                yield from _places_in(db, table, column)
+                yield from _find_secrets_in(db, table, column)
     statements = select(t.Chunk.artifact_id, t.Chunk.data).join(t.Artifact).where(t.Artifact.root == t.MANAGED)
     yield from (f"the text of artifact {id}" for id, data in db.execute(statements) if contains_secret(data.decode()))
 
 
-def _places_in(db: Session, table: Table, column: Column[Any]) -> Iterator[str]:
+def _find_secrets_in(db: Session, table: Table, column: Column[Any]) -> Iterator[str]:
     if (text := _text_of(column)) is None:
         return
     noun, owner = _owner(table)

@@ -14,8 +14,8 @@ from sqlalchemy.orm import Session
 
 from brain.errors import Conflict, Invalid
 from brain.operations.bundles.archive import Bundle
-from brain.operations.bundles.copy import copy_in
 from brain.operations.bundles.export import LEFT_OUT, stored_columns
+from brain.operations.bundles.rows import copy_in
 from brain.store import tables as t
 
 SCRATCH = "brain_import"

@@ -9,19 +9,19 @@ from brain.access import oidc
 from brain.api.callers import caller_of
 from brain.mcp.server import build_server
 from brain.settings import settings
-from brain.web.hosts import base_url, is_ours
+from brain.web.hosts import base_url, is_own_host
 
 
-class McpGate:
+class McpEndpoint:
     def __init__(self) -> None:
         self.transport = StreamableHTTPSessionManager(build_server(), json_response=True, stateless=True)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         # A web page must not reach a laptop's brain by pointing its own name at the loopback address.
-        if not is_ours(request.headers.get("Host", "")):
+        if not is_own_host(request.headers.get("Host", "")):
             raise HTTPException(421, "this Host is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
-        if (origin := request.headers.get("Origin")) and not is_ours(origin):
+        if (origin := request.headers.get("Origin")) and not is_own_host(origin):
             raise HTTPException(403, "this Origin is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
         request.state.caller = await run_in_threadpool(caller_of, request)
         if request.method != "POST":

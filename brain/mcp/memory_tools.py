@@ -31,7 +31,7 @@ class Recall(listing.MemoryFilter):
     limit: int = Field(20, ge=1, le=1000)
 
 
-class Named(Request):
+class MemoryId(Request):
     id: UUID = Field(description="A memory's id.")
 
 
@@ -65,23 +65,23 @@ def recall(caller: Caller, request: Recall) -> listing.Memories:
     return listing.list_memories(caller, request)
 
 
-def explain(caller: Caller, request: Named) -> explanations.Explanation:
+def explain(caller: Caller, request: MemoryId) -> explanations.Explanation:
     return explanations.explain_memory(caller, request.id)
 
 
 def propose(caller: Caller, request: OwnProposal) -> Proposed:
-    return proposals.propose(_as_agent(caller), _as(Proposal, request))
+    return proposals.propose(_as_agent(caller), _convert(Proposal, request))
 
 
 def step_session(caller: Caller, request: SessionStep) -> BaseModel:
     caller = _as_agent(caller)
     match request.action:
         case "turn":
-            return turns.process_turn(caller, _as(turns.LiveTurn, request))
+            return turns.process_turn(caller, _convert(turns.LiveTurn, request))
         case "reflect":
-            return turns.reflect(caller, _as(turns.Reflection, request))
+            return turns.reflect(caller, _convert(turns.Reflection, request))
         case "add":
-            return buffer.add_to_buffer(caller, request.session, _as(buffer.Note, request, "session", "space"))
+            return buffer.add_to_buffer(caller, request.session, _convert(buffer.Note, request, "session", "space"))
         case "clear" if not request.dry_run:
             return buffer.clear_buffer(caller, request.session)
     return buffer.get_buffer(caller, request.session)
@@ -91,23 +91,23 @@ def step_review(caller: Caller, request: ReviewStep) -> BaseModel:
     caller = _as_agent(caller)
     match request.action:
         case "inbox":
-            return inbox.inbox(caller, _as(Listing, request, limit=request.limit or 20))
+            return inbox.inbox(caller, _convert(Listing, request, limit=request.limit or 20))
         case "conflicts":
-            return conflicts.list_conflicts(caller, _as(Listing, request, limit=request.limit or 20))
+            return conflicts.list_conflicts(caller, _convert(Listing, request, limit=request.limit or 20))
         case "profiles":
-            return labels.profile_spaces(caller, _as(labels.Profiling, request))
+            return labels.profile_spaces(caller, _convert(labels.Profiling, request))
         case "resolve":
             if request.conflict is None:
                 raise Invalid("conflict: give the id of the conflict to resolve")
-            return resolutions.resolve(caller, request.conflict, _as(resolutions.Resolution, request, "conflict"))
-    return reviews.review(caller, _as(reviews.Review, request, verdict=request.action))
+            return resolutions.resolve(caller, request.conflict, _convert(resolutions.Resolution, request, "conflict"))
+    return reviews.review(caller, _convert(reviews.Review, request, verdict=request.action))
 
 
 def _as_agent(caller: Caller) -> Caller:
     return replace(caller, agent=caller.agent or UNNAMED_AGENT)
 
 
-def _as(kind: type[R], request: BaseModel, *used: str, **more: object) -> R:
+def _convert(kind: type[R], request: BaseModel, *used: str, **more: object) -> R:
     """An argument that the action does not take is refused, as it is over HTTP."""
     try:
         return kind.model_validate(request.model_dump(exclude={"action", *used}, exclude_defaults=True) | more)

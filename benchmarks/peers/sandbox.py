@@ -18,14 +18,14 @@ WITHHELD = ("HINDSIGHT_", "MEM0_", "OPENAI_", "OPENROUTER_", "OTEL_", "OMP_", "P
 
 
 @dataclass(frozen=True)
-class Quarters:
+class Sandbox:
     home: Home
     database_url: str
     env: dict[str, str]
 
 
 @contextmanager
-def quarters(venv: Path, *models: str) -> Iterator[Quarters]:
+def open_sandbox(venv: Path, *models: str) -> Iterator[Sandbox]:
     """The models are fetched first, so that the peer needs nothing beyond loopback."""
     env = {name: value for name, value in os.environ.items() if not name.startswith(WITHHELD)}
     env |= {"HF_HUB_DISABLE_TELEMETRY": "1", "ORT_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
@@ -34,6 +34,6 @@ def quarters(venv: Path, *models: str) -> Iterator[Quarters]:
     with TemporaryDirectory() as folder:
         home = Home(Path(folder).resolve())
         try:
-            yield Quarters(home, databases.start_postgres(home), env | {"HF_HUB_OFFLINE": "1"})
+            yield Sandbox(home, databases.start_postgres(home), env | {"HF_HUB_OFFLINE": "1"})
         finally:
             databases.stop(home)

@@ -16,23 +16,23 @@ from brain.store.volatile import redis
 T = TypeVar("T")
 
 
-class Vault(Generic[T]):
+class ExpiringStore(Generic[T]):
     def __init__(self, name: str, kind: type[T], lifetime: timedelta) -> None:
         self.lifetime = lifetime
         self._name, self._shape = name, TypeAdapter(kind)
 
-    def keep(self, value: T) -> str:
+    def put(self, value: T) -> str:
         """Gives the secret, which is in hexadecimal."""
         secret = secrets.token_hex(32)
         with _store() as store:
             store.set(self._key(secret), self._shape.dump_json(value), ex=self.lifetime)
         return secret
 
-    def look(self, secret: str) -> T | None:
+    def get(self, secret: str) -> T | None:
         with _store() as store:
             return self._decode(store.get(self._key(secret)))
 
-    def take(self, secret: str) -> T | None:
+    def pop(self, secret: str) -> T | None:
         """Of any number who try at once, only one gets the value."""
         with _store() as store:
             return self._decode(store.getdel(self._key(secret)))

@@ -10,14 +10,14 @@ from brain.home import Home
 
 
 @dataclass(frozen=True)
-class Record:
+class ProcessRecord:
     pid: int
     birth: str | None
     home: str  # a copy of a home does not own the processes of the original
 
     @classmethod
     def of(cls, home: Home, pid: int) -> Self:
-        return cls(pid, _birth(pid), _identity(home))
+        return cls(pid, _start_time(pid), _identity(home))
 
     @classmethod
     def load(cls, home: Home, name: str) -> Self | None:
@@ -36,7 +36,7 @@ class Record:
 
     @property
     def alive(self) -> bool:
-        return self.birth is not None and _birth(self.pid) == self.birth
+        return self.birth is not None and _start_time(self.pid) == self.birth
 
 
 def _file(home: Home, name: str) -> Path:
@@ -50,7 +50,7 @@ def _identity(home: Home) -> str:
 
 if sys.platform == "linux":
 
-    def _birth(pid: int) -> str | None:
+    def _start_time(pid: int) -> str | None:
         """When the process began, or None if it has ended."""
         try:
             fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
@@ -63,7 +63,7 @@ if sys.platform == "linux":
 else:
     import subprocess
 
-    def _birth(pid: int) -> str | None:
+    def _start_time(pid: int) -> str | None:
         """When the process began, or None if it has ended."""
         command = ["/bin/ps", "-o", "state=", "-o", "lstart=", "-p", str(pid)]
         fields = subprocess.run(command, env={"TZ": "UTC"}, capture_output=True, text=True).stdout.split()
