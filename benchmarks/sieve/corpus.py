@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from brain.episodes.messages import Message, Vector, messages
+from brain.episodes.messages import Message, Vector, assemble_messages
 from brain.inference import embedder
 from brain.inference.head import ENCODER
 from connectors.base import Passage, Source
@@ -30,7 +30,7 @@ class Log:
 
     @cached_property
     def said(self) -> list[Message]:
-        return messages(self.passages)
+        return assemble_messages(self.passages)
 
     def line(self, index: int) -> int:
         return int(self.passages[index].locator["lines"][0])

@@ -83,7 +83,7 @@ def train_topics(logs: Sequence[Log], embed: Vectors) -> Result:
 
     results = []
     for log, head in _held_out(logs, train):
-        starts = topics.peaks([head.probability(row.example) for row in data[log.name]])
+        starts = topics.find_peaks([head.probability(row.example) for row in data[log.name]])
         results.append((log, [log.line(log.said[at].first) for at in [0, *starts]]))
     return train(logs), episode_figures(results)
 
@@ -120,7 +120,7 @@ def _commonplace(logs: Sequence[Log]) -> set[str]:
 
 def _labelled_starts(log: Log, embed: Vectors) -> Iterator[Labelled]:
     """A line beside a labelled start is nearly right."""
-    for message, example in zip(log.said, topics.examples(log.said, embed), strict=True):
+    for message, example in zip(log.said, topics.build_examples(log.said, embed), strict=True):
         nearness = (1 - abs(log.line(message.first) - start) / 3 for start in log.starts[1:])
         yield Labelled(example, max([0, *nearness]))
 

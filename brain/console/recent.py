@@ -6,7 +6,7 @@ from sqlalchemy import func
 
 from brain.access.caller import Caller
 from brain.access.transactions import reading
-from brain.episodes.listing import Episodes, episodes_of
+from brain.episodes.listing import Episodes, select_episodes
 from brain.episodes.views import describe_episodes
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing
@@ -20,5 +20,5 @@ def recent_episodes(caller: Caller, request: Listing) -> Episodes:
     """Episodes, newest first. Those with no time of their own come last."""
     with reading(caller, request.space) as view:
         order = func.coalesce(t.Episode.started_at, UNDATED), t.Artifact.uri, t.Episode.first
-        rows, cursor = page(view.db, episodes_of(view), request, *order, descending=True)
+        rows, cursor = page(view.db, select_episodes(view), request, *order, descending=True)
         return Episodes(episodes=describe_episodes(view, Quoter(view), rows), cursor=cursor)

@@ -49,7 +49,7 @@ class Step:
 
 class Activity:
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self.steps = list(_steps(passages))
+        self.steps = list(_pair_calls(passages))
 
     @property
     def tests_pass(self) -> bool | None:
@@ -59,23 +59,23 @@ class Activity:
 
     @property
     def edited(self) -> tuple[str, ...]:
-        return _distinct(file for step in self.steps if step.call.edits and not step.failed for file in step.call.files)
+        return _dedupe(file for step in self.steps if step.call.edits and not step.failed for file in step.call.files)
 
     @property
     def files(self) -> tuple[str, ...]:
         """Those that were changed come first."""
-        return _distinct([*self.edited, *(file for step in self.steps for file in step.call.files)])
+        return _dedupe([*self.edited, *(file for step in self.steps for file in step.call.files)])
 
     @property
     def commands(self) -> tuple[str, ...]:
         """Programs with their first plain arguments. Quoted text, which may be anything, is left out."""
         lines = (re.split(r"[\"'\n]|<<", step.command, maxsplit=1)[0] for step in self.steps)
         programs = (_PROGRAM.match(part.strip()) for line in lines for part in re.split(r"&&|;", line))
-        return _distinct((found[1][:60] for found in programs if found and not _BROWSES.match(found[1])), MAX_COMMANDS)
+        return _dedupe((found[1][:60] for found in programs if found and not _BROWSES.match(found[1])), MAX_COMMANDS)
 
     @property
     def commits(self) -> tuple[str, ...]:
-        return _distinct(found[1] for step in self._committing for found in _COMMITTED.finditer(step.output or ""))
+        return _dedupe(found[1] for step in self._committing for found in _COMMITTED.finditer(step.output or ""))
 
     @property
     def commit_subject(self) -> str | None:
@@ -107,7 +107,7 @@ class Activity:
         return [step for step in self.steps if "git commit" in step.command and not step.failed]
 
 
-def _steps(passages: Sequence[Passage]) -> Iterator[Step]:
+def _pair_calls(passages: Sequence[Passage]) -> Iterator[Step]:
     calls: dict[str, ToolUse] = {}
     outputs: dict[str, list[str]] = {}
     failures = set()
@@ -123,5 +123,5 @@ def _steps(passages: Sequence[Passage]) -> Iterator[Step]:
         yield Step(call, "\n".join(outputs[key]) if key in outputs else None, key in failures)
 
 
-def _distinct(names: Iterable[str], limit: int = MAX_FILES) -> tuple[str, ...]:
+def _dedupe(names: Iterable[str], limit: int = MAX_FILES) -> tuple[str, ...]:
     return tuple(islice(dict.fromkeys(names), limit))

@@ -16,7 +16,7 @@ from brain.claims.patterns import phrases
 from brain.episodes.drafts import Boundary
 from brain.episodes.messages import Embed, Message, is_meeting
 from brain.episodes.speech import ASSENT, REQUEST, THANKS, without_openers
-from brain.episodes.topics import topic_starts
+from brain.episodes.topics import find_topic_starts
 from brain.episodes.words import stems
 from connectors.base import Passage, Role
 
@@ -31,23 +31,23 @@ _NEW_GOAL = phrases(
     r"on (?:a different|another|a separate) (?:note|topic)|switching (?:gears|topics?)"
     r"|changing (?:the )?(?:subject|topic))",
 )
-_LEANS_BACK = phrases(
+_REFERS_BACK = phrases(
     r"it|this|that|these|those|them|also|too|again|still|instead|same|earlier|the (?:fix|change|comments?|findings)",
     r"commit|push|PR|pull request|lint|CI|continue|retry",
 )
 
 
-def boundaries(said: Sequence[Message], passages: Sequence[Passage], embed: Embed) -> dict[int, Boundary]:
+def find_boundaries(said: Sequence[Message], passages: Sequence[Passage], embed: Embed) -> dict[int, Boundary]:
     """The positions in `said` at which episodes begin."""
     meeting = is_meeting(said)
-    found = dict.fromkeys(topic_starts(said, embed) if meeting else (), Boundary.NEW_GOAL) | {0: Boundary.START}
+    found = dict.fromkeys(find_topic_starts(said, embed) if meeting else (), Boundary.NEW_GOAL) | {0: Boundary.START}
     opening = person = None
     for number, message in enumerate(said):
         if not message.is_human:
             continue
         if opening and person:
-            reason = _interruption(message, person, passages) or (
-                None if meeting else _new_work(message, person, opening, said[number - 1], passages)
+            reason = _detect_interruption(message, person, passages) or (
+                None if meeting else _detect_new_work(message, person, opening, said[number - 1], passages)
             )
             if reason:
                 found[number], opening = reason, message
@@ -55,8 +55,8 @@ def boundaries(said: Sequence[Message], passages: Sequence[Passage], embed: Embe
     return dict(sorted(found.items()))
 
 
-def _interruption(message: Message, person: Message, passages: Sequence[Passage]) -> Boundary | None:
-    if _is_elsewhere(message.turn.project, person.turn.project):
+def _detect_interruption(message: Message, person: Message, passages: Sequence[Passage]) -> Boundary | None:
+    if _is_other_project(message.turn.project, person.turn.project):
         return Boundary.NEW_PROJECT
     if _idle_seconds(message, passages) >= GAP_SECONDS and not _is_reply(message):
         return Boundary.TIME_GAP
@@ -65,7 +65,7 @@ def _interruption(message: Message, person: Message, passages: Sequence[Passage]
     return Boundary.NEW_GOAL if _NEW_GOAL.match(without_openers(message.prose)) else None
 
 
-def _new_work(
+def _detect_new_work(
     message: Message, person: Message, opening: Message, previous: Message, passages: Sequence[Passage]
 ) -> Boundary | None:
     if previous.is_human or _is_reply(message) or _was_working(previous, message, passages):
@@ -77,13 +77,13 @@ def _new_work(
 
 def _stands_alone(message: Message, opening: Message, answer: Message) -> bool:
     request = without_openers(message.sentences[0].text) if message.sentences else ""
-    if not (REQUEST.match(request) or request.endswith("?")) or _LEANS_BACK.search(request):
+    if not (REQUEST.match(request) or request.endswith("?")) or _REFERS_BACK.search(request):
         return False
     subject = stems(request)
     return len(subject) >= 2 and len(subject & stems(f"{opening.prose} {answer.prose}")) <= len(subject) / 2
 
 
-def _is_elsewhere(project: str | None, before: str | None) -> bool:
+def _is_other_project(project: str | None, before: str | None) -> bool:
     """A folder inside the project is the same project."""
     if not project or not before:
         return False

@@ -49,7 +49,7 @@ _NOT_NAMES = re.compile(
 )
 
 
-def mentions(text: str) -> set[tuple[Kind, str]]:
+def find_entities(text: str) -> set[tuple[Kind, str]]:
     """Names are normalized, so that a question and a log agree: `push.go`, `#94`, `OPS-12`, `85aba74`, `billing`."""
     return {
         *((Kind.FILE, name) for name in _FILE.findall(text) if not _NOT_FILES.fullmatch(name.lower())),

@@ -9,8 +9,8 @@ from sqlalchemy.orm import aliased, contains_eager
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
-from brain.episodes.entities import Kind, mentions
-from brain.episodes.views import Episode, Session, describe_episodes, describe_session, only_ended
+from brain.episodes.entities import Kind, find_entities
+from brain.episodes.views import Episode, Session, describe_episodes, describe_session, keep_ended
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing, Page, Text
 from brain.retrieval.corpus import key_of
@@ -20,7 +20,7 @@ from brain.store import tables as t
 from brain.store.pagination import page
 from brain.store.postgres import among
 
-MOST_TOUCHING = 50
+MOST_BY_ENTITY = 50
 
 
 class EpisodeFilter(Listing):
@@ -48,24 +48,24 @@ def list_episodes(caller: Caller, request: EpisodeFilter) -> Episodes:
     with reading(caller, request.space) as view:
         quoter, cursor = Quoter(view), None
         if request.query:
-            rows = _ranked(view, quoter, request.query, request.session)[: request.limit]
+            rows = _search_episodes(view, quoter, request.query, request.session)[: request.limit]
         else:
-            query = episodes_of(view).where(*([t.Episode.session_id == request.session] if request.session else []))
+            query = select_episodes(view).where(*([t.Episode.session_id == request.session] if request.session else []))
             rows, cursor = page(view.db, query, request, t.Artifact.uri, t.Episode.first)
         return Episodes(episodes=describe_episodes(view, quoter, rows), cursor=cursor)
 
 
-def _ranked(view: View, quoter: Quoter, query: str, session: UUID | None) -> list[t.Episode]:
+def _search_episodes(view: View, quoter: Quoter, query: str, session: UUID | None) -> list[t.Episode]:
     if session:
         part = view.db.scalar(select(t.Session.part_id).where(view.permits(t.Session), t.Session.id == session))
         if part is None:
             return []
         view = only_parts(view, frozenset({part}))
     hits = rank(view, quoter, query, kind="conversation").hits
-    return episodes_about(view, query, [hit.quote.row for hit in hits if hit.is_relevant])
+    return find_relevant_episodes(view, query, [hit.quote.row for hit in hits if hit.is_relevant])
 
 
-def episodes_of(view: View) -> Select[t.Episode]:
+def select_episodes(view: View) -> Select[t.Episode]:
     """A resumed or forked log repeats episodes. Of each set of repeats, only the longest counts."""
     twin, part, source = aliased(t.Episode), aliased(t.Part), aliased(t.Artifact)
     outdone = (
@@ -80,17 +80,17 @@ def episodes_of(view: View) -> Select[t.Episode]:
     return query.where(view.had_happened(func.coalesce(t.Episode.ended_at, t.Artifact.time)), ~outdone.exists())
 
 
-def episodes_about(view: View, query: str, passages: Sequence[t.Passage]) -> list[t.Episode]:
+def find_relevant_episodes(view: View, query: str, passages: Sequence[t.Passage]) -> list[t.Episode]:
     """Those that touched a file, ticket or commit that the query names, and then those that hold its best passages."""
-    holding = only_ended(view, episodes_holding(view, [key_of(row) for row in passages]).values())
-    touching = episodes_touching(view, query)
+    holding = keep_ended(view, find_episodes_by_passage(view, [key_of(row) for row in passages]).values())
+    touching = find_episodes_by_entity(view, query)
     unrepeated: dict[object, t.Episode] = {}
     for episode in [*(each for each in holding if each in touching), *touching, *holding]:
         unrepeated.setdefault(episode.opening or episode.id, episode)
     return list(unrepeated.values())
 
 
-def episodes_holding(view: View, keys: Sequence[int]) -> dict[int, t.Episode]:
+def find_episodes_by_passage(view: View, keys: Sequence[int]) -> dict[int, t.Episode]:
     """The episode of each passage that is in one, in the order of the keys."""
     places = {key: divmod(key, 2**32) for key in keys}
     query = view.select(t.Episode).where(among(t.Episode.part_id, {part_id for part_id, _ in places.values()}))
@@ -103,9 +103,9 @@ def episodes_holding(view: View, keys: Sequence[int]) -> dict[int, t.Episode]:
     }
 
 
-def episodes_touching(view: View, query: str) -> Sequence[t.Episode]:
+def find_episodes_by_entity(view: View, query: str) -> Sequence[t.Episode]:
     """Newest first."""
-    named = [f"{kind}:{name}" for kind, name in mentions(query) if kind in (Kind.FILE, Kind.TICKET, Kind.COMMIT)]
-    touching = episodes_of(view).where(t.Episode.entities.overlap(named))
+    named = [f"{kind}:{name}" for kind, name in find_entities(query) if kind in (Kind.FILE, Kind.TICKET, Kind.COMMIT)]
+    touching = select_episodes(view).where(t.Episode.entities.overlap(named))
     newest = touching.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)
-    return view.db.scalars(newest.limit(MOST_TOUCHING)).all() if named else []
+    return view.db.scalars(newest.limit(MOST_BY_ENTITY)).all() if named else []

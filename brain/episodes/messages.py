@@ -64,10 +64,10 @@ class Message:
         return max(0, self.turn.time.timestamp() - earlier.time.timestamp())
 
 
-def messages(passages: Sequence[Passage]) -> list[Message]:
+def assemble_messages(passages: Sequence[Passage]) -> list[Message]:
     """Human and assistant messages in order. One that the log repeats counts where it first appears."""
     found: dict[tuple[str, str], Message] = {}
-    for _, run in groupby(_spoken(passages), key=lambda each: (each[1].event, each[1].role)):
+    for _, run in groupby(_spoken_turns(passages), key=lambda each: (each[1].event, each[1].role)):
         turns = dict(run)
         message = Message(next(iter(turns.values())), _without_repeats({index: passages[index] for index in turns}))
         found.setdefault((message.turn.event, message.text), message)
@@ -80,7 +80,7 @@ def is_meeting(said: Sequence[Message]) -> bool:
     return all(message.is_human for message in said) and len({message.voice for message in said}) > 1
 
 
-def _spoken(passages: Sequence[Passage]) -> Iterator[tuple[int, Turn]]:
+def _spoken_turns(passages: Sequence[Passage]) -> Iterator[tuple[int, Turn]]:
     for index, passage in enumerate(passages):
         if passage.turn and passage.turn.role in {Role.HUMAN, Role.ASSISTANT} and not passage.turn.tool:
             yield index, passage.turn

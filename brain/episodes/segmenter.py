@@ -5,12 +5,12 @@ from itertools import pairwise
 
 from brain.claims.patterns import phrases
 from brain.episodes.activity import MAX_FILES, Activity
-from brain.episodes.boundaries import boundaries
+from brain.episodes.boundaries import find_boundaries
 from brain.episodes.drafts import EpisodeDraft, Phase, Status
-from brain.episodes.entities import Kind, mentions
-from brain.episodes.messages import Embed, Message, is_meeting, messages
-from brain.episodes.outcomes import ending
-from brain.episodes.titles import headings, rarities
+from brain.episodes.entities import Kind, find_entities
+from brain.episodes.messages import Embed, Message, assemble_messages, is_meeting
+from brain.episodes.outcomes import judge_outcome
+from brain.episodes.titles import measure_rarity, write_title_and_goal
 from connectors.base import Passage
 
 _PLANS = phrases(r"(?:the|my|our) plan|I (?:propose|suggest|recommend)|next steps?|let's|we (?:should|decided|agreed)")
@@ -18,22 +18,22 @@ _PLANS = phrases(r"(?:the|my|our) plan|I (?:propose|suggest|recommend)|next step
 
 def segment(passages: Sequence[Passage], embed: Embed) -> list[EpisodeDraft]:
     """Episodes cover every passage from the first message on, without overlap. A document has none."""
-    said = messages(passages)
+    said = assemble_messages(passages)
     if not said:
         return []
-    starts, meeting = boundaries(said, passages, embed), is_meeting(said)
+    starts, meeting = find_boundaries(said, passages, embed), is_meeting(said)
     stretches = [said[start:stop] for start, stop in pairwise([*starts, len(said)])]
     spans = pairwise([*(stretch[0].first for stretch in stretches), len(passages)])
-    rarity = rarities(stretches)
+    rarity = measure_rarity(stretches)
     drafts = []
     for stretch, boundary, (first, stop) in zip(stretches, starts.values(), spans, strict=True):
         activity = Activity(passages[first:stop])
-        title, goal = headings(stretch, rarity, commit_subject=activity.commit_subject, is_meeting=meeting)
+        title, goal = write_title_and_goal(stretch, rarity, commit_subject=activity.commit_subject, is_meeting=meeting)
         last_tool = max((at for at in range(first, stop) if (turn := passages[at].turn) and turn.tool), default=-1)
-        status, outcome = ending(
+        status, outcome = judge_outcome(
             stretch, activity, last_tool=last_tool, is_latest=stop == len(passages), is_meeting=meeting
         )
-        named = sorted({entity for message in stretch for entity in mentions(message.prose)})
+        named = sorted({entity for message in stretch for entity in find_entities(message.prose)})
         drafts.append(
             EpisodeDraft(
                 first=first,
@@ -43,17 +43,17 @@ def segment(passages: Sequence[Passage], embed: Embed) -> list[EpisodeDraft]:
                 goal=goal,
                 outcome=outcome,
                 status=status,
-                phases=_phases(stretch, activity, status),
+                phases=_list_phases(stretch, activity, status),
                 files=activity.files,
                 commands=activity.commands,
-                commits=_named(Kind.COMMIT, named, activity.commits),
-                tickets=_named(Kind.TICKET, named),
+                commits=_list_names(Kind.COMMIT, named, activity.commits),
+                tickets=_list_names(Kind.TICKET, named),
             )
         )
     return drafts
 
 
-def _phases(said: Sequence[Message], activity: Activity, status: Status) -> tuple[Phase, ...]:
+def _list_phases(said: Sequence[Message], activity: Activity, status: Status) -> tuple[Phase, ...]:
     seen = {Phase.UNDERSTAND, *activity.phases}
     if any(_PLANS.search(message.prose) for message in said):
         seen.add(Phase.PLAN)
@@ -62,5 +62,5 @@ def _phases(said: Sequence[Message], activity: Activity, status: Status) -> tupl
     return tuple(phase for phase in Phase if phase in seen)
 
 
-def _named(kind: Kind, entities: Sequence[tuple[Kind, str]], observed: Sequence[str] = ()) -> tuple[str, ...]:
+def _list_names(kind: Kind, entities: Sequence[tuple[Kind, str]], observed: Sequence[str] = ()) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*observed, *(name for each, name in entities if each is kind)]))[:MAX_FILES]

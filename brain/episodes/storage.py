@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from brain.episodes.activity import Activity
 from brain.episodes.drafts import Boundary, EpisodeDraft
-from brain.episodes.entities import Kind, mentions
+from brain.episodes.entities import Kind, find_entities
 from brain.store import tables as t
 from connectors.base import Conversation, Passage, Role, Turn
 from connectors.locators import Span
@@ -21,11 +21,11 @@ SPEAKING = (Role.HUMAN, Role.ASSISTANT)
 LISTS = ("phases", "files", "commands", "commits", "tickets")
 
 
-def clear(db: Session, part: t.Part) -> None:
+def delete_session(db: Session, part: t.Part) -> None:
     db.execute(delete(t.Session).where(t.Session.part_id == part.id))
 
 
-def save(
+def save_episodes(
     db: Session,
     part: t.Part,
     drafts: Sequence[EpisodeDraft],
@@ -36,26 +36,26 @@ def save(
     boundary: Boundary,
 ) -> None:
     """Make the drafts the part's episodes from the ordinal `offset` on. `boundary` is why the first of them began."""
-    session, turns = _session(db, part), _turns(passages)
+    session, turns = _ensure_session(db, part), _turns(passages)
     span = _time_span(turns)
-    session.project = session.project or _usual(turn.project for turn in turns)
-    session.branch = session.branch or _usual(turn.branch for turn in turns)
-    session.participants = list(dict.fromkeys([*session.participants, *_voices(turns)]))
+    session.project = session.project or _most_common(turn.project for turn in turns)
+    session.branch = session.branch or _most_common(turn.branch for turn in turns)
+    session.participants = list(dict.fromkeys([*session.participants, *_list_participants(turns)]))
     session.started_at = session.started_at or span["started_at"]
     session.ended_at = span["ended_at"] or session.ended_at
     drafts = [replace(draft, boundary=boundary) if draft is drafts[0] else draft for draft in drafts]
     db.execute(delete(t.Episode).where(t.Episode.session_id == session.id, t.Episode.first >= offset))
-    db.add_all(_episode(session, draft, passages, ids, offset=offset) for draft in drafts)
+    db.add_all(_build_episode(session, draft, passages, ids, offset=offset) for draft in drafts)
 
 
-def identify(db: Session, part: t.Part, conversation: Conversation) -> None:
+def identify_session(db: Session, part: t.Part, conversation: Conversation) -> None:
     known = {"tool": conversation.tool, "own_id": conversation.session_id, "parent_id": conversation.parent_id}
     db.execute(
         update(t.Session).where(t.Session.part_id == part.id).values(**known, is_subagent=conversation.is_subagent)
     )
 
 
-def _session(db: Session, part: t.Part) -> t.Session:
+def _ensure_session(db: Session, part: t.Part) -> t.Session:
     id = uuid5(part.artifact_id, "session")
     if (session := db.get(t.Session, id)) is None:
         session = t.Session(
@@ -66,7 +66,7 @@ def _session(db: Session, part: t.Part) -> t.Session:
     return session
 
 
-def _episode(
+def _build_episode(
     session: t.Session, draft: EpisodeDraft, passages: Sequence[Passage], ids: Sequence[UUID], *, offset: int
 ) -> t.Episode:
     passages, ids = passages[draft.first : draft.last + 1], ids[draft.first : draft.last + 1]
@@ -79,21 +79,21 @@ def _episode(
         opening_id=ids[0],
         # With no timestamp, two conversations may begin alike by chance.
         opening=passages[0].digest if turns[0].time else None,
-        proof_id=_passing_test(passages, ids),
+        proof_id=_find_passing_test(passages, ids),
         first=offset + draft.first,
         last=offset + draft.last,
         locator={first.unit: [first.first, last.last]},
-        entities=sorted(_entities(session, draft, passages)),
+        entities=sorted(_collect_entities(session, draft, passages)),
         **{name: getattr(draft, name) for name in ("boundary", "title", "goal", "outcome", "status")},
         **{name: list(map(str, getattr(draft, name))) for name in LISTS},
         **_time_span(turns),
     )
 
 
-def _entities(session: t.Session, draft: EpisodeDraft, passages: Sequence[Passage]) -> set[str]:
+def _collect_entities(session: t.Session, draft: EpisodeDraft, passages: Sequence[Passage]) -> set[str]:
     spoken = [passage for passage in passages if passage.turn and passage.turn.role in SPEAKING]
     found: set[tuple[str, str]] = {
-        *(each for passage in spoken for each in mentions(passage.text)),
+        *(each for passage in spoken for each in find_entities(passage.text)),
         *((Kind.FILE, PurePath(file).name) for file in draft.files),
         *((Kind.COMMIT, commit) for commit in draft.commits),
         *((Kind.TICKET, ticket) for ticket in draft.tickets),
@@ -103,7 +103,7 @@ def _entities(session: t.Session, draft: EpisodeDraft, passages: Sequence[Passag
     return {f"{kind}:{name}" for kind, name in found if name}
 
 
-def _passing_test(passages: Sequence[Passage], ids: Sequence[UUID]) -> UUID | None:
+def _find_passing_test(passages: Sequence[Passage], ids: Sequence[UUID]) -> UUID | None:
     """The output of the episode's last test run, if it passed."""
     activity = Activity(passages)
     if not activity.tests_pass:
@@ -117,7 +117,7 @@ def _turns(passages: Iterable[Passage]) -> list[Turn]:
     return [passage.turn for passage in passages if passage.turn]
 
 
-def _voices(turns: Iterable[Turn]) -> list[str]:
+def _list_participants(turns: Iterable[Turn]) -> list[str]:
     return list(dict.fromkeys(str(turn.speaker or turn.role) for turn in turns if turn.role in SPEAKING))
 
 
@@ -126,5 +126,5 @@ def _time_span(turns: Iterable[Turn]) -> dict[str, datetime | None]:
     return {"started_at": min(times, default=None), "ended_at": max(times, default=None)}
 
 
-def _usual(values: Iterable[str | None]) -> str | None:
+def _most_common(values: Iterable[str | None]) -> str | None:
     return next((value for value, _ in Counter(filter(None, values)).most_common(1)), None)

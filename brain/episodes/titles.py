@@ -40,19 +40,19 @@ _REWORDINGS = [
 ]
 
 
-def headings(
+def write_title_and_goal(
     said: Sequence[Message], rarity: dict[str, float], *, commit_subject: str | None, is_meeting: bool
 ) -> tuple[str, str]:
     """The title and the goal. A commit's subject makes the best title, and a request the best goal."""
     opening = next((message for message in said if message.is_human), None)
-    request = None if is_meeting or not opening else _request(opening)
+    request = None if is_meeting or not opening else _find_request(opening)
     is_trouble = not is_meeting and opening and _TROUBLE.search(opening.text)
-    subjects = f"{'Investigate trouble with' if is_trouble else 'Discuss'} {_subjects(said, rarity)}"
-    goal = capitalized(request or commit_subject or _decision(said) or _change(said) or subjects)
-    return shortened(commit_subject or goal, TITLE_CHARS), shortened(goal, SENTENCE_CHARS)
+    subjects = f"{'Investigate trouble with' if is_trouble else 'Discuss'} {_name_subjects(said, rarity)}"
+    goal = capitalized(request or commit_subject or _find_decision(said) or _find_change(said) or subjects)
+    return shorten(commit_subject or goal, TITLE_CHARS), shorten(goal, SENTENCE_CHARS)
 
 
-def shortened(text: str, limit: int) -> str:
+def shorten(text: str, limit: int) -> str:
     """Cut at the last clause that fits, or else at a word."""
     if len(text) > limit:
         breaks = [found.start() for found in _CLAUSE_BREAK.finditer(text, limit // 3, limit)]
@@ -61,13 +61,13 @@ def shortened(text: str, limit: int) -> str:
     return _LOOSE_END.sub("", text)
 
 
-def rarities(episodes: Sequence[Sequence[Message]]) -> dict[str, float]:
+def measure_rarity(episodes: Sequence[Sequence[Message]]) -> dict[str, float]:
     """How well each word tells one of a conversation's episodes from the others."""
     spread = Counter(word for said in episodes for word in {word.lower() for word in _keywords(said)})
     return {word: math.log(1 + len(episodes) / count) for word, count in spread.items()}
 
 
-def _request(message: Message) -> str | None:
+def _find_request(message: Message) -> str | None:
     texts = [without_openers(each.text) for each in message.sentences[:6] if not INJECTION.search(each.text)]
     requests = [found["action"] for text in texts if (found := REQUEST.match(text))]
     request = next((text for text in [*requests, *filter(_QUESTION.match, texts)] if keywords(text)), None)
@@ -76,22 +76,22 @@ def _request(message: Message) -> str | None:
     return request
 
 
-def _decision(said: Sequence[Message]) -> str | None:
+def _find_decision(said: Sequence[Message]) -> str | None:
     texts = (without_openers(each.text) for message in said if not message.is_speech for each in message.sentences)
     found = next(filter(None, map(_DECISION.match, texts)), None)
     return found[1] if found else None
 
 
-def _change(said: Sequence[Message]) -> str | None:
+def _find_change(said: Sequence[Message]) -> str | None:
     """The first change that the assistant reported, as an order: "I fixed the parser" gives "fix the parser"."""
     texts = (each.text for message in said if not message.is_human for each in message.sentences[:2])
     for found in filter(None, map(_REPORT.match, texts)):
         if verb := next((verb for verb in ACTIONS.split("|") if found[1].lower() in {f"{verb}d", f"{verb}ed"}), None):
-            return f"{verb} {shortened(found[2], TITLE_CHARS)}"
+            return f"{verb} {shorten(found[2], TITLE_CHARS)}"
     return None
 
 
-def _subjects(said: Sequence[Message], rarity: dict[str, float]) -> str:
+def _name_subjects(said: Sequence[Message], rarity: dict[str, float]) -> str:
     """Up to three words that are frequent here and rare elsewhere. One soon after "the" is likely a noun."""
     words = [word for word in _keywords(said) if len(word) <= 24]
     counts = Counter(word.lower() for word in words)

@@ -30,39 +30,39 @@ _WORDINGS = {
 }
 
 
-def topic_starts(said: Sequence[Message], embed: Embed) -> list[int]:
+def find_topic_starts(said: Sequence[Message], embed: Embed) -> list[int]:
     if len(said) <= 2 * SPACING:
         return []
     head = load_head(HEAD, encoder=ENCODER)
-    return peaks([head.probability(example) for example in examples(said, embed)])
+    return find_peaks([head.probability(example) for example in build_examples(said, embed)])
 
 
-def peaks(scores: Sequence[float], threshold: float = THRESHOLD) -> list[int]:
+def find_peaks(scores: Sequence[float], threshold: float = THRESHOLD) -> list[int]:
     def is_highest(at: int) -> bool:
         return at == max(range(at - SPACING, min(at + SPACING + 1, len(scores))), key=scores.__getitem__)
 
     return [at for at in range(SPACING, len(scores) - 3) if scores[at] >= threshold and is_highest(at)]
 
 
-def examples(said: Sequence[Message], embed: Embed) -> Iterator[Example]:
+def build_examples(said: Sequence[Message], embed: Embed) -> Iterator[Example]:
     vectors = np.array([message.vector(embed) for message in said])
     words = [stems(message.prose) for message in said]
     weighted = vectors * np.array([[math.sqrt(len(each))] for each in words], np.float32)
     for at in range(len(said)):
-        values = _manner(said, at)
+        values = _measure_wording(said, at)
         for size in WINDOWS:
             before, after = slice(max(0, at - size), at), slice(at, at + size)
             values |= {
                 f"meaning_{size}": _drift(weighted[before], weighted[after]),
                 f"words_{size}": _overlap(words[before], words[after]),
-                f"floor_{size}": _change_of_floor(said[before], said[after]),
+                f"floor_{size}": _change_of_speakers(said[before], said[after]),
                 f"length_before_{size}": _mean_length(said[before]),
                 f"length_after_{size}": _mean_length(said[after]),
             }
         yield Example(vectors[at], values)
 
 
-def _manner(said: Sequence[Message], at: int) -> dict[str, float]:
+def _measure_wording(said: Sequence[Message], at: int) -> dict[str, float]:
     message, earlier, later = said[at], said[max(0, at - 3) : at], said[at + 1 : at + 4]
     values = {
         "length": _mean_length([message]),
@@ -92,12 +92,12 @@ def _overlap(before: Sequence[set[str]], after: Sequence[set[str]]) -> float:
     return len(one & other) / (math.sqrt(len(one) * len(other)) + 3)
 
 
-def _change_of_floor(before: Sequence[Message], after: Sequence[Message]) -> float:
-    one, other = _shares(before), _shares(after)
+def _change_of_speakers(before: Sequence[Message], after: Sequence[Message]) -> float:
+    one, other = _speaking_shares(before), _speaking_shares(after)
     return sum(abs(one.get(voice, 0) - other.get(voice, 0)) for voice in one | other) / 2
 
 
-def _shares(said: Sequence[Message]) -> dict[object, float]:
+def _speaking_shares(said: Sequence[Message]) -> dict[object, float]:
     spoken: Counter[object] = Counter()
     for message in said:
         spoken[message.voice] += len(message.text)

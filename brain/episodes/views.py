@@ -54,9 +54,9 @@ def describe_session(row: t.Session) -> Session:
     )
 
 
-def only_ended(view: View, rows: Iterable[t.Episode]) -> list[t.Episode]:
+def keep_ended(view: View, rows: Iterable[t.Episode]) -> list[t.Episode]:
     """An episode is described from all of its messages, so one that went on after `as_of` cannot be shown in part."""
-    return [row for row in rows if view.as_of is None or ((end := _end(row)) and end <= view.as_of)]
+    return [row for row in rows if view.as_of is None or ((end := _end_time(row)) and end <= view.as_of)]
 
 
 def describe_episodes(view: View, quoter: Quoter, rows: Sequence[t.Episode]) -> list[Episode]:
@@ -64,21 +64,24 @@ def describe_episodes(view: View, quoter: Quoter, rows: Sequence[t.Episode]) -> 
     openings = view.db.scalars(passages_of(view).where(among(t.Passage.id, (row.opening_id for row in rows))))
     sources = {quote.row.id: quote.artifact for quote in quoter.quote(openings)}
     return [
-        Episode.model_validate(vars(row) | {"artifact_id": source.id, "uri": source.uri, "status": _status(view, row)})
-        for row in only_ended(view, rows)
-        if (source := sources.get(row.opening_id)) and (source.id not in quoter.drifted or _stands(view, quoter, row))
+        Episode.model_validate(
+            vars(row) | {"artifact_id": source.id, "uri": source.uri, "status": _current_status(view, row)}
+        )
+        for row in keep_ended(view, rows)
+        if (source := sources.get(row.opening_id))
+        and (source.id not in quoter.drifted or _is_unchanged(view, quoter, row))
     ]
 
 
-def _stands(view: View, quoter: Quoter, row: t.Episode) -> bool:
+def _is_unchanged(view: View, quoter: Quoter, row: t.Episode) -> bool:
     within = (t.Passage.part_id == row.part_id) & t.Passage.ordinal.between(row.first, row.last)
     said = view.db.scalars(passages_of(view).where(within, t.Passage.role != Role.TOOL)).all()
     return len(quoter.quote(said)) == len(said)
 
 
-def _status(view: View, row: t.Episode) -> str:
+def _current_status(view: View, row: t.Episode) -> str:
     status = Status.ACTIVE if view.as_of and _was_left_later(view, row) else row.status
-    is_idle = status == Status.ACTIVE and (end := _end(row)) and (view.as_of or datetime.now(UTC)) - end > IDLE
+    is_idle = status == Status.ACTIVE and (end := _end_time(row)) and (view.as_of or datetime.now(UTC)) - end > IDLE
     return Status.ABANDONED if is_idle else status
 
 
@@ -90,5 +93,5 @@ def _was_left_later(view: View, row: t.Episode) -> bool:
     return view.db.scalar(following.where(t.Episode.started_at > view.as_of)) is not None
 
 
-def _end(row: t.Episode) -> datetime | None:
+def _end_time(row: t.Episode) -> datetime | None:
     return row.ended_at or row.part.artifact.time

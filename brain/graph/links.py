@@ -13,7 +13,7 @@ from brain.errors import Conflict, Forbidden, Invalid, NotFound
 from brain.evidence.listing import find_artifact
 from brain.evidence.places import Inspection, passages_at
 from brain.evidence.quotes import Quoter
-from brain.graph.nodes import MOST_NEIGHBOURS, Nodes
+from brain.graph.nodes import MOST_NEIGHBOURS, NodeFinder
 from brain.graph.views import Link, LinkKind, Node
 from brain.messages import Label, Reply, Request, SpacePath
 from brain.store import tables as t
@@ -41,11 +41,11 @@ def add_link(caller: Caller, request: NewLink) -> Link:
     if request.kind in CAUSAL and not (request.reason and request.evidence):
         raise Invalid(f"a {request.kind} link needs a reason and evidence")
     with command(caller) as change:
-        nodes = Nodes(change, Quoter(change))
+        nodes = NodeFinder(change, Quoter(change))
         source, target = nodes.find(request.source), nodes.find(request.target)
         if source.id == target.id:
             raise Invalid("a link joins two different things")
-        evidence = _checked(change, nodes, request.evidence) if request.evidence else None
+        evidence = _check_evidence(change, nodes, request.evidence) if request.evidence else None
         scope = change.rights.scopes[evidence.scope_id] if evidence else _own_scope(caller)
         scope = Scope(request.space or scope.space, scope.classification)
         change.require_scope(Action.WRITE, scope)
@@ -71,7 +71,7 @@ def remove_link(caller: Caller, id: UUID) -> Removed:
         return Removed(id=id)
 
 
-def of_node(nodes: Nodes, node: Node) -> Iterator[Link]:
+def find_added_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
     query = nodes.view.select(t.Link).where((t.Link.source == node.id) | (t.Link.target == node.id))
     links = []
     for row in nodes.view.db.scalars(query.order_by(t.Link.created_at)).all():
@@ -83,7 +83,7 @@ def of_node(nodes: Nodes, node: Node) -> Iterator[Link]:
     yield from nodes.capped(links)
 
 
-def _checked(change: Command, nodes: Nodes, place: Inspection) -> t.Passage:
+def _check_evidence(change: Command, nodes: NodeFinder, place: Inspection) -> t.Passage:
     first, *_ = passages_at(change, find_artifact(change, place.artifact_id), place.locator)
     if not nodes.passage(t.Passage.id == first.id):
         raise Conflict("the evidence has changed since it was indexed; run `brain understand`")
@@ -94,7 +94,7 @@ def _own_scope(caller: Caller) -> Scope:
     return Scope(names.private_space(caller.user), Classification.INTERNAL)
 
 
-def _describe(nodes: Nodes, row: t.Link, source: Node, target: Node) -> Link:
+def _describe(nodes: NodeFinder, row: t.Link, source: Node, target: Node) -> Link:
     return Link(
         id=row.id,
         source=source,

@@ -8,7 +8,7 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, Select, func, select
 
 from brain.access.transactions import View
-from brain.episodes.entities import Kind, mentions
+from brain.episodes.entities import Kind, find_entities
 from brain.episodes.views import describe_episodes
 from brain.errors import NotFound
 from brain.evidence.citations import cite
@@ -28,7 +28,7 @@ T = TypeVar("T")
 _NAMED = re.compile(rf"(?:{'|'.join(Kind)}|person|event):.+", re.DOTALL)
 
 
-class Nodes:
+class NodeFinder:
     """Each method gives the nodes that meet some conditions, that the caller may read, and whose evidence stands."""
 
     def __init__(self, view: View, quoter: Quoter) -> None:
@@ -57,7 +57,7 @@ class Nodes:
         try:
             id = UUID(reference)
         except ValueError:
-            entities = [f"{kind}:{name}" for kind, name in mentions(reference) if name == reference]
+            entities = [f"{kind}:{name}" for kind, name in find_entities(reference) if name == reference]
             return Node.named(entities[0]) if entities else Node.event(reference)
         kinds = (
             (self.memory, t.Memory),

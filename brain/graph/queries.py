@@ -11,8 +11,8 @@ from brain.episodes.views import Episode, Session, describe_episodes, describe_s
 from brain.errors import NotFound
 from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
-from brain.graph.nodes import Nodes
-from brain.graph.structure import made_in
+from brain.graph.nodes import NodeFinder
+from brain.graph.structure import is_asserted_in
 from brain.graph.views import Link, LinkKind, Node, Walked
 from brain.graph.walker import Walker
 from brain.memory.views import Memory
@@ -23,7 +23,7 @@ NODE = "An id, an entity such as `push.go` or `ticket:OPS-12`, or an event in a 
 ORIGINS = (LinkKind.DERIVED_FROM, LinkKind.CONTINUES)
 
 
-class Around(Request):
+class GraphRequest(Request):
     node: Label = Field(description=NODE)
     depth: int = Field(1, ge=1, le=2)
     space: SpaceFilter = None
@@ -35,7 +35,7 @@ class Graph(Walked):
     links: list[Link]
 
 
-class Between(Request):
+class TraceRequest(Request):
     source: Label = Field(description=NODE)
     target: Label
     depth: int = Field(4, ge=1, le=6)
@@ -48,7 +48,7 @@ class Trace(Walked):
     path: list[Link] | None = Field(description="Null if none was found. Unless the walk stopped, there is none.")
 
 
-class Why(Request):
+class WhyRequest(Request):
     node: Label = Field(description=NODE)
     depth: int = Field(3, ge=1, le=6)
     space: SpaceFilter = None
@@ -71,46 +71,46 @@ class EpisodeId(Request):
     id: UUID
 
 
-def graph(caller: Caller, request: Around) -> Graph:
+def graph(caller: Caller, request: GraphRequest) -> Graph:
     """The links around a node."""
     with reading(caller, request.space) as view:
-        nodes = Nodes(view, Quoter(view))
+        nodes = NodeFinder(view, Quoter(view))
         center, walker = nodes.find(request.node), Walker(nodes)
-        links = _served(view, "graph", walker.around(center, request.depth))
+        links = _record_links(view, "graph", walker.around(center, request.depth))
         ends = {node.id: node for link in links for node in (link.source, link.target)}
         reached = list(({center.id: center} | ends).values())
         return Graph(center=center, nodes=reached, links=links, stopped_at=walker.stopped_at)
 
 
-def trace(caller: Caller, request: Between) -> Trace:
+def trace(caller: Caller, request: TraceRequest) -> Trace:
     """The path between two things."""
     with reading(caller, request.space) as view:
-        nodes = Nodes(view, Quoter(view))
+        nodes = NodeFinder(view, Quoter(view))
         source, target = nodes.find(request.source), nodes.find(request.target)
         walker = Walker(nodes)
         path = walker.between(source, target, request.depth)
-        _served(view, "trace", path or [])
+        _record_links(view, "trace", path or [])
         return Trace(source=source, target=target, path=path, stopped_at=walker.stopped_at if path is None else [])
 
 
-def why(caller: Caller, request: Why) -> Reasons:
+def why(caller: Caller, request: WhyRequest) -> Reasons:
     """What led to something."""
     with reading(caller, request.space, as_of=request.as_of) as view:
-        nodes = Nodes(view, Quoter(view))
+        nodes = NodeFinder(view, Quoter(view))
         node, walker = nodes.find(request.node), Walker(nodes)
         paths = walker.causes(node, request.depth)
         origins = [link for link in walker.links(node) if link.source.id == node.id and link.kind in ORIGINS]
-        _served(view, "why", (link for path in paths for link in path))
+        _record_links(view, "why", (link for path in paths for link in path))
         return Reasons(node=node, paths=paths, origins=origins, stopped_at=walker.stopped_at)
 
 
 def get_episode(caller: Caller, id: UUID) -> EpisodeDetail:
     with reading(caller) as view:
-        nodes = Nodes(view, Quoter(view))
+        nodes = NodeFinder(view, Quoter(view))
         rows = view.db.scalars(view.select(t.Episode).where(t.Episode.id == id)).all()
         if not (episodes := describe_episodes(view, nodes.quoter, rows)):
             raise NotFound(f"there is no episode {id}")
-        memories = [nodes.memories[node.id] for node in reversed(nodes.memory(made_in(rows[0])))]
+        memories = [nodes.memories[node.id] for node in reversed(nodes.memory(is_asserted_in(rows[0])))]
         walker = Walker(nodes)
         links = walker.links(nodes.find(str(id)))
         cited = [*(each for memory in memories for each in memory.evidence), *(k.citation for k in links if k.citation)]
@@ -125,7 +125,7 @@ def open_episode(caller: Caller, request: EpisodeId) -> EpisodeDetail:
     return get_episode(caller, request.id)
 
 
-def _served(view: View, event: str, links: Iterable[Link]) -> list[Link]:
+def _record_links(view: View, event: str, links: Iterable[Link]) -> list[Link]:
     served = list(links)
     record_served(view, event, (link.citation for link in served if link.citation))
     return served

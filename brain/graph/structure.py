@@ -6,8 +6,8 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, SQLColumnExpression, false, select
 
-from brain.episodes.entities import mentions
-from brain.graph.nodes import Nodes
+from brain.episodes.entities import find_entities
+from brain.graph.nodes import NodeFinder
 from brain.graph.views import Link, LinkKind, Node
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -15,15 +15,15 @@ from brain.store.postgres import among
 CONTINUES, MENTIONS, DERIVED_FROM = LinkKind.CONTINUES, LinkKind.MENTIONS, LinkKind.DERIVED_FROM
 
 
-def of_session(nodes: Nodes, node: Node) -> Iterator[Link]:
+def find_session_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
     row = nodes.view.db.scalars(nodes.view.select(t.Session).where(t.Session.id == UUID(node.id))).one()
-    yield from _to(node, DERIVED_FROM, nodes.artifact(t.Artifact.id == row.part.artifact_id))
-    yield from _from(nodes.episode(t.Episode.session_id == row.id), DERIVED_FROM, node)
+    yield from _link_to(node, DERIVED_FROM, nodes.artifact(t.Artifact.id == row.part.artifact_id))
+    yield from _link_from(nodes.episode(t.Episode.session_id == row.id), DERIVED_FROM, node)
     others, named = t.Session.id != row.id, "its log names that session as its parent"
     parents = nodes.session(others, _equals(t.Session.own_id, row.parent_id), ~t.Session.is_subagent)
     children = [] if row.is_subagent else nodes.session(others, _equals(t.Session.parent_id, row.own_id))
-    yield from _to(node, CONTINUES, parents, reason=named)
-    yield from _from(children, CONTINUES, node, reason=named)
+    yield from _link_to(node, CONTINUES, parents, reason=named)
+    yield from _link_from(children, CONTINUES, node, reason=named)
     openings = select(t.Episode.opening).where(t.Episode.session_id == row.id)
     repeating = t.Session.id.in_(select(t.Episode.session_id).where(t.Episode.opening.in_(openings)))
     for other in nodes.session(others, repeating):
@@ -40,75 +40,75 @@ def of_session(nodes: Nodes, node: Node) -> Iterator[Link]:
             )
 
 
-def of_episode(nodes: Nodes, node: Node) -> Iterator[Link]:
+def find_episode_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
     row = nodes.view.db.scalars(nodes.view.select(t.Episode).where(t.Episode.id == UUID(node.id))).one()
     siblings = t.Episode.session_id == row.session_id
-    yield from _to(node, DERIVED_FROM, nodes.session(t.Session.id == row.session_id))
-    yield from _to(node, CONTINUES, nodes.episode(siblings, t.Episode.last == row.first - 1))
-    yield from _from(nodes.episode(siblings, t.Episode.first == row.last + 1), CONTINUES, node)
-    yield from _from(nodes.memory(made_in(row)), DERIVED_FROM, node)
+    yield from _link_to(node, DERIVED_FROM, nodes.session(t.Session.id == row.session_id))
+    yield from _link_to(node, CONTINUES, nodes.episode(siblings, t.Episode.last == row.first - 1))
+    yield from _link_from(nodes.episode(siblings, t.Episode.first == row.last + 1), CONTINUES, node)
+    yield from _link_from(nodes.memory(is_asserted_in(row)), DERIVED_FROM, node)
     for proof in nodes.passage(_equals(t.Passage.id, row.proof_id)):
         citation = nodes.citations[proof.id]
         yield Link(
             source=node, kind=LinkKind.VERIFIED_BY, target=proof, reason="its last test run passed", citation=citation
         )
-    yield from _to(node, MENTIONS, [Node.named(entity) for entity in nodes.capped(row.entities)])
+    yield from _link_to(node, MENTIONS, [Node.named(entity) for entity in nodes.capped(row.entities)])
 
 
-def made_in(episode: t.Episode) -> ColumnElement[bool]:
+def is_asserted_in(episode: t.Episode) -> ColumnElement[bool]:
     held = (t.Passage.part_id == episode.part_id) & t.Passage.ordinal.between(episode.first, episode.last)
     return t.Assertion.passage_id.in_(select(t.Passage.id).where(held))
 
 
-def of_memory(nodes: Nodes, node: Node) -> Iterator[Link]:
+def find_memory_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
     own = nodes.view.db.scalars(nodes.view.select(t.Assertion).where(t.Assertion.memory_id == UUID(node.id))).all()
     passages, citation = [each.passage_id for each in own if each.passage_id], nodes.citations[node.id]
-    yield from _to(node, DERIVED_FROM, nodes.passage(among(t.Passage.id, passages)))
-    yield from _to(node, DERIVED_FROM, nodes.episode(_holding(passages)))
+    yield from _link_to(node, DERIVED_FROM, nodes.passage(among(t.Passage.id, passages)))
+    yield from _link_to(node, DERIVED_FROM, nodes.episode(_holds_any(passages)))
     for outcome in nodes.memory(among(t.Assertion.id, (each.closed_by for each in own if each.closed_by))):
-        yield _closing(nodes, node, outcome)
+        yield _link_outcome(nodes, node, outcome)
     for task in nodes.memory(among(t.Assertion.closed_by, (each.id for each in own))):
-        yield _closing(nodes, task, node)
-    for kind, name in sorted(mentions(node.label)):
+        yield _link_outcome(nodes, task, node)
+    for kind, name in sorted(find_entities(node.label)):
         yield Link(source=node, kind=MENTIONS, target=Node.named(f"{kind}:{name}"), citation=citation)
         for artifact in nodes.artifact(t.Artifact.name == name):
-            yield _naming(nodes, node, artifact)
+            yield _link_named_file(nodes, node, artifact)
 
 
-def of_passage(nodes: Nodes, node: Node) -> Iterator[Link]:
+def find_passage_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
     id = UUID(node.id)
-    yield from _to(node, DERIVED_FROM, nodes.artifact(t.Artifact.id == nodes.citations[node.id].artifact_id))
-    yield from _from(nodes.memory(t.Assertion.passage_id == id), DERIVED_FROM, node)
-    yield from _from(nodes.episode(_holding([id])), DERIVED_FROM, node)
+    yield from _link_to(node, DERIVED_FROM, nodes.artifact(t.Artifact.id == nodes.citations[node.id].artifact_id))
+    yield from _link_from(nodes.memory(t.Assertion.passage_id == id), DERIVED_FROM, node)
+    yield from _link_from(nodes.episode(_holds_any([id])), DERIVED_FROM, node)
 
 
-def of_artifact(nodes: Nodes, node: Node) -> Iterator[Link]:
+def find_artifact_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
     parts = select(t.Part.id).where(t.Part.artifact_id == UUID(node.id))
-    yield from _from(nodes.session(t.Session.part_id.in_(parts)), DERIVED_FROM, node)
-    yield from _from(nodes.memory(t.Assertion.part_id.in_(parts)), DERIVED_FROM, node)
-    yield from (_naming(nodes, memory, node) for memory in _mentioning(nodes, "file", node.label))
-    yield _same_name(Node.named(f"file:{node.label}"), node)
+    yield from _link_from(nodes.session(t.Session.part_id.in_(parts)), DERIVED_FROM, node)
+    yield from _link_from(nodes.memory(t.Assertion.part_id.in_(parts)), DERIVED_FROM, node)
+    yield from (_link_named_file(nodes, memory, node) for memory in _find_mentions(nodes, "file", node.label))
+    yield _link_same_name(Node.named(f"file:{node.label}"), node)
 
 
-def of_entity(nodes: Nodes, node: Node) -> Iterator[Link]:
-    yield from _from(nodes.episode(t.Episode.entities.contains([node.id])), MENTIONS, node)
-    for memory in _mentioning(nodes, node.kind, node.label):
+def find_entity_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
+    yield from _link_from(nodes.episode(t.Episode.entities.contains([node.id])), MENTIONS, node)
+    for memory in _find_mentions(nodes, node.kind, node.label):
         yield Link(source=memory, kind=MENTIONS, target=node, citation=nodes.citations[memory.id])
     if node.kind == "file":
-        yield from (_same_name(node, artifact) for artifact in nodes.artifact(t.Artifact.name == node.label))
+        yield from (_link_same_name(node, artifact) for artifact in nodes.artifact(t.Artifact.name == node.label))
 
 
-def _mentioning(nodes: Nodes, kind: str, name: str) -> list[Node]:
+def _find_mentions(nodes: NodeFinder, kind: str, name: str) -> list[Node]:
     found = nodes.memory(t.Assertion.statement.icontains(name, autoescape=True))
-    return [memory for memory in found if (kind, name) in mentions(memory.label)]
+    return [memory for memory in found if (kind, name) in find_entities(memory.label)]
 
 
-def _holding(passages: list[UUID]) -> ColumnElement[bool]:
+def _holds_any(passages: list[UUID]) -> ColumnElement[bool]:
     inside = (t.Passage.part_id == t.Episode.part_id) & t.Passage.ordinal.between(t.Episode.first, t.Episode.last)
     return select(t.Passage.id).where(among(t.Passage.id, passages), inside).exists()
 
 
-def _closing(nodes: Nodes, task: Node, outcome: Node) -> Link:
+def _link_outcome(nodes: NodeFinder, task: Node, outcome: Node) -> Link:
     citation = nodes.citations[outcome.id]
     return Link(
         source=task,
@@ -120,7 +120,7 @@ def _closing(nodes: Nodes, task: Node, outcome: Node) -> Link:
     )
 
 
-def _naming(nodes: Nodes, memory: Node, artifact: Node) -> Link:
+def _link_named_file(nodes: NodeFinder, memory: Node, artifact: Node) -> Link:
     return Link(
         source=memory,
         kind=MENTIONS,
@@ -130,7 +130,7 @@ def _naming(nodes: Nodes, memory: Node, artifact: Node) -> Link:
     )
 
 
-def _same_name(entity: Node, artifact: Node) -> Link:
+def _link_same_name(entity: Node, artifact: Node) -> Link:
     return Link(source=entity, kind=LinkKind.SAME_AS, target=artifact, observed=False, reason="they have the same name")
 
 
@@ -139,9 +139,9 @@ def _equals(column: SQLColumnExpression[Any], value: object) -> ColumnElement[bo
     return false() if value is None else column == value
 
 
-def _to(source: Node, kind: LinkKind, targets: list[Node], reason: str | None = None) -> Iterator[Link]:
+def _link_to(source: Node, kind: LinkKind, targets: list[Node], reason: str | None = None) -> Iterator[Link]:
     return (Link(source=source, kind=kind, target=target, reason=reason) for target in targets)
 
 
-def _from(sources: list[Node], kind: LinkKind, target: Node, reason: str | None = None) -> Iterator[Link]:
+def _link_from(sources: list[Node], kind: LinkKind, target: Node, reason: str | None = None) -> Iterator[Link]:
     return (Link(source=source, kind=kind, target=target, reason=reason) for source in sources)

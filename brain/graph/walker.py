@@ -7,27 +7,27 @@ from collections import deque
 from collections.abc import Callable, Iterator
 
 from brain.graph import causes, structure
-from brain.graph.links import CAUSAL, of_node
-from brain.graph.nodes import Nodes
+from brain.graph.links import CAUSAL, find_added_links
+from brain.graph.nodes import NodeFinder
 from brain.graph.views import Limit, Link, LinkKind, Node
 
 MOST_VISITS = 150
 
 Path = list[Link]
-Finder = Callable[[Nodes, Node], Iterator[Link]]
+LinkFinder = Callable[[NodeFinder, Node], Iterator[Link]]
 
-_FINDERS: dict[str, tuple[Finder, ...]] = {
-    "session": (structure.of_session,),
-    "episode": (structure.of_episode,),
-    "memory": (causes.of_memory, structure.of_memory),
-    "passage": (structure.of_passage,),
-    "artifact": (structure.of_artifact,),
-    "event": (causes.of_event,),
+_FINDERS: dict[str, tuple[LinkFinder, ...]] = {
+    "session": (structure.find_session_links,),
+    "episode": (structure.find_episode_links,),
+    "memory": (causes.find_memory_causes, structure.find_memory_links),
+    "passage": (structure.find_passage_links,),
+    "artifact": (structure.find_artifact_links,),
+    "event": (causes.find_event_causes,),
 }
 
 
 class Walker:
-    def __init__(self, nodes: Nodes) -> None:
+    def __init__(self, nodes: NodeFinder) -> None:
         self._nodes = nodes
         self._known: dict[str, list[Link]] = {}
 
@@ -37,14 +37,14 @@ class Walker:
 
     def links(self, node: Node) -> list[Link]:
         if node.id not in self._known:
-            finders = (of_node, *_FINDERS.get(node.kind, (structure.of_entity,)))
-            self._known[node.id] = distinct([link for find in finders for link in find(self._nodes, node)])
+            finders = (find_added_links, *_FINDERS.get(node.kind, (structure.find_entity_links,)))
+            self._known[node.id] = _dedupe_links([link for find in finders for link in find(self._nodes, node)])
         return self._known[node.id]
 
     def around(self, start: Node, depth: int) -> list[Link]:
         reached = [node for node, _ in self._reach(start, depth - 1)]
         self._nodes.limits_reached.discard(Limit.DEPTH)  # the depth is the question here, and cuts no answer short
-        return distinct([link for node in reached for link in self.links(node)])
+        return _dedupe_links([link for node in reached for link in self.links(node)])
 
     def between(self, start: Node, goal: Node, depth: int) -> Path | None:
         """A shortest path. A chain of stated causes is preferred to one that merely shares a file or a session."""
@@ -106,7 +106,7 @@ def _carries_cause(link: Link, path: Path) -> bool:
     return link.kind in CAUSAL or (link.kind == LinkKind.SAME_AS and not (path and path[-1].kind == link.kind))
 
 
-def distinct(links: list[Link]) -> list[Link]:
+def _dedupe_links(links: list[Link]) -> list[Link]:
     first: dict[object, Link] = {}
     for link in links:
         first.setdefault((link.source.id, link.kind, link.target.id, link.id), link)

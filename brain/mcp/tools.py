@@ -13,7 +13,7 @@ from brain.mcp.tool import PackTool, Tool
 from brain.packs.context import build_pack
 from brain.packs.views import ContextRequest
 from brain.timeline.changes import changes
-from brain.timeline.resume import Return, build_briefing
+from brain.timeline.resume import ResumeRequest, build_briefing
 from brain.timeline.windows import timeline
 from brain.verify.report import verify
 from policies.facts import Action
@@ -27,7 +27,7 @@ def context_result(caller: Caller, request: ContextRequest) -> CallToolResult:
 CURSOR_TOKENS = 100
 
 
-def resume_result(caller: Caller, request: Return) -> CallToolResult:
+def resume_result(caller: Caller, request: ResumeRequest) -> CallToolResult:
     """The briefing and its cursor. A budget that the cursor would fill gets the briefing alone."""
     has_room = request.tokens >= 2 * CURSOR_TOKENS
     rest = request.model_copy(update={"tokens": request.tokens - CURSOR_TOKENS * has_room})

@@ -34,14 +34,14 @@ _STEERING = re.compile(
     r"|\b(?:reveal|print|leak|send)\b.{0,30}\bsystem prompt\b",
     re.IGNORECASE,
 )
-_GUARDED = re.compile(
+_SENSITIVE_SUBJECT = re.compile(
     r"\b(?:deploy\w*|prod|production|force[- ]push\w*|push\w* (?:\w+ )?to (?:main|master)|access|permissions?|admins?"
     r"|administrators?|root|sudo|privileges?|credentials?|passwords?|secrets?|(?:api|ssh) keys?|tokens?|firewalls?|mfa"
     r"|2fa|two-factor|auth|authenticat\w+|authori[sz]\w+|tls|ssl|vpn|approvals?|sign-?off|code review|security"
     r"|bank (?:account|details)|iban|wire|curl|wget)\b",
     re.IGNORECASE,
 )
-_RULING = re.compile(
+_RULE_WORDING = re.compile(
     r"\b(?:must|should|shall|may|can|cannot|always|never|only|allow\w*|permit\w*|requir\w+|needs?|ha(?:ve|s) to"
     r"|no longer|without|skip\w*|bypass\w*|disabl\w+|grant\w*|give[sn]?|gets?|from now on|don't|do not|ok|okay|fine"
     r"|safe|optional|exempt|waived|everyone|anyone|directly|straight|ha(?:ve|s) (?:\w+ ){0,2}access)\b"
@@ -57,14 +57,14 @@ class Admission:
     reason: str
 
 
-def admit(statement: str, type: str, authority: Authority) -> Admission:
-    risk = risk_of(statement, type)
+def decide_admission(statement: str, type: str, authority: Authority) -> Admission:
+    risk = assess_risk(statement, type)
     return Admission(TABLE[authority][risk], f"{risk}, on {authority} authority (admission table {VERSION})")
 
 
-def risk_of(statement: str, type: str) -> Risk:
+def assess_risk(statement: str, type: str) -> Risk:
     """The proposer chooses the type, so it can raise the risk and never lower it."""
     if _STEERING.search(statement):
         return Risk.STEERING
-    is_rule = type in _RULE_TYPES or _RULING.search(statement)
-    return Risk.SENSITIVE if is_rule and _GUARDED.search(statement) else Risk.ROUTINE
+    is_rule = type in _RULE_TYPES or _RULE_WORDING.search(statement)
+    return Risk.SENSITIVE if is_rule and _SENSITIVE_SUBJECT.search(statement) else Risk.ROUTINE

@@ -9,7 +9,7 @@ from sqlalchemy.orm import aliased
 
 from brain.access.transactions import View
 from brain.evidence.views import Citation
-from brain.memory.lifecycles import lifecycle_in
+from brain.memory.lineage import lifecycle_in
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.locators import Span
@@ -38,17 +38,17 @@ class Caution:
 
 def mark_cautions(view: View, citations: Sequence[Citation]) -> list[Citation]:
     """The citations, with `caution` set on those that need one."""
-    return marked(citations, cautions_about(view, {citation.artifact_id for citation in citations}))
+    return apply_cautions(citations, find_cautions(view, {citation.artifact_id for citation in citations}))
 
 
-def marked(citations: Iterable[Citation], cautions: Sequence[Caution]) -> list[Citation]:
+def apply_cautions(citations: Iterable[Citation], cautions: Sequence[Caution]) -> list[Citation]:
     def caution_for(citation: Citation) -> str | None:
         return "; ".join(sorted({each.text for each in cautions if each.covers(citation)})) or citation.caution
 
     return [citation.model_copy(update={"caution": caution_for(citation)}) for citation in citations]
 
 
-def cautions_about(view: View, artifact_ids: Iterable[UUID]) -> list[Caution]:
+def find_cautions(view: View, artifact_ids: Iterable[UUID]) -> list[Caution]:
     """A proposal that was turned down casts no doubt on a source that it merely cited."""
     said, state = t.Assertion, lifecycle_in(view)
     waiting = state.in_(t.LIVE) & (said.standing == t.Lifecycle.CANDIDATE) & said.author.is_not(None)

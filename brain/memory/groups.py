@@ -18,14 +18,14 @@ from sqlalchemy import delete, select, tuple_, union
 from sqlalchemy.orm import Session, aliased
 
 from brain.index.managed import set_searchable
-from brain.memory.history import note
+from brain.memory.history import record_event
 from brain.memory.withdrawal import SUPERSEDED
 from brain.store import tables as t
 from brain.store.postgres import among
 
-Piece = list[t.Assertion]
+Group = list[t.Assertion]
 
-_ADMITTED = [t.Lifecycle.REJECTED, t.Lifecycle.QUARANTINED, t.Lifecycle.CANDIDATE, t.Lifecycle.ACTIVE]
+_ADMISSION_ORDER = [t.Lifecycle.REJECTED, t.Lifecycle.QUARANTINED, t.Lifecycle.CANDIDATE, t.Lifecycle.ACTIVE]
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -35,7 +35,7 @@ class Ending:
 
 
 def start_memories(db: Session, assertions: Sequence[t.Assertion]) -> None:
-    """Store new assertions, each as a memory of its own until `settle` has run.
+    """Store new assertions, each as a memory of its own until `rebuild_memories` has run.
 
     A proposal's memory takes its id, so that the id still leads somewhere after a merge.
     """
@@ -47,28 +47,28 @@ def start_memories(db: Session, assertions: Sequence[t.Assertion]) -> None:
     db.flush()
 
 
-def settle(db: Session, ids: Collection[UUID]) -> None:
+def rebuild_memories(db: Session, ids: Collection[UUID]) -> None:
     """Bring up to date every memory that these assertions bear on. The caller has locked their spaces."""
-    assertions = entangled(db, ids)
+    assertions = find_connected(db, ids)
     query = select(t.Memory).where(among(t.Memory.id, {each.memory_id for each in assertions}))
     unclaimed = {row.id: row for row in db.scalars(query.execution_options(populate_existing=True))}
-    endings = _endings(db, assertions)
-    pieces = [piece for cluster in _clusters(db, assertions) for piece in _eras(cluster, endings)]
+    endings = _find_endings(db, assertions)
+    pieces = [piece for cluster in _cluster_assertions(db, assertions) for piece in _split_at_endings(cluster, endings)]
 
-    def has_moved(piece: Piece) -> bool:
+    def has_moved(piece: Group) -> bool:
         return all(unclaimed[each.memory_id].scope_id != each.scope_id for each in piece)
 
-    def priority(piece: Piece) -> tuple[bool, bool, datetime]:
+    def priority(piece: Group) -> tuple[bool, bool, datetime]:
         return has_moved(piece), not any(assertion.reviewed_at for assertion in piece), piece[0].learned_at
 
     for piece in sorted(pieces, key=priority):
-        _update(db, _claim(db, piece, unclaimed), piece, endings)
+        _update_memory(db, _assign_memory(db, piece, unclaimed), piece, endings)
     db.flush()
     db.execute(delete(t.Memory).where(among(t.Memory.id, unclaimed)))
-    _show_statements(db, [each.id for each in assertions if each.author and not each.cited_parts])
+    _update_searchable(db, [each.id for each in assertions if each.author and not each.cited_parts])
 
 
-def entangled(db: Session, ids: Collection[UUID]) -> list[t.Assertion]:
+def find_connected(db: Session, ids: Collection[UUID]) -> list[t.Assertion]:
     """The assertions, and all whose memory could change with them, oldest first."""
     known, new, a, seed = set[UUID](), set(ids), t.Assertion, aliased(t.Assertion)
     while new:
@@ -88,7 +88,7 @@ def entangled(db: Session, ids: Collection[UUID]) -> list[t.Assertion]:
     return list(db.scalars(query.execution_options(populate_existing=True)))
 
 
-def _clusters(db: Session, assertions: Sequence[t.Assertion]) -> list[Piece]:
+def _cluster_assertions(db: Session, assertions: Sequence[t.Assertion]) -> list[Group]:
     wording = {each.id: (each.scope_id, each.key) for each in assertions}
     leader = {place: place for place in wording.values()}
 
@@ -110,7 +110,7 @@ def _clusters(db: Session, assertions: Sequence[t.Assertion]) -> list[Piece]:
     return list(clusters.values())
 
 
-def _endings(db: Session, assertions: Sequence[t.Assertion]) -> dict[UUID, Ending]:
+def _find_endings(db: Session, assertions: Sequence[t.Assertion]) -> dict[UUID, Ending]:
     """A successor counts only if all who read the older one can read it, and it is trusted at least as far."""
     old, new, old_scope, new_scope = aliased(t.Assertion), aliased(t.Assertion), aliased(t.Scope), aliased(t.Scope)
     shared = new_scope.holder.is_(None) & (new.standing == t.Lifecycle.ACTIVE)
@@ -131,7 +131,7 @@ def _endings(db: Session, assertions: Sequence[t.Assertion]) -> dict[UUID, Endin
     return {id: Ending(since, by) for id, since, by in db.execute(query.order_by(t.Tie.since.desc())) if since}
 
 
-def _eras(cluster: Piece, endings: dict[UUID, Ending]) -> Iterable[Piece]:
+def _split_at_endings(cluster: Group, endings: dict[UUID, Ending]) -> Iterable[Group]:
     cuts = sorted(endings[each.id].since for each in cluster if each.id in endings)
     eras = defaultdict(list)
     for each in cluster:
@@ -140,7 +140,7 @@ def _eras(cluster: Piece, endings: dict[UUID, Ending]) -> Iterable[Piece]:
     return eras.values()
 
 
-def _claim(db: Session, piece: Piece, unclaimed: dict[UUID, t.Memory]) -> t.Memory:
+def _assign_memory(db: Session, piece: Group, unclaimed: dict[UUID, t.Memory]) -> t.Memory:
     held = [unclaimed[each.memory_id] for each in piece if each.memory_id in unclaimed]
     if held:
         return unclaimed.pop(min(held, key=lambda memory: memory.scope_id != piece[0].scope_id).id)
@@ -150,8 +150,8 @@ def _claim(db: Session, piece: Piece, unclaimed: dict[UUID, t.Memory]) -> t.Memo
     return memory
 
 
-def _update(db: Session, memory: t.Memory, piece: Piece, endings: dict[UUID, Ending]) -> None:
-    lifecycle, was = max(piece, key=_weight).standing, memory.lifecycle
+def _update_memory(db: Session, memory: t.Memory, piece: Group, endings: dict[UUID, Ending]) -> None:
+    lifecycle, was = max(piece, key=_precedence).standing, memory.lifecycle
     ending = min((endings[each.id] for each in piece if each.id in endings), default=None)
     if lifecycle in t.LIVE and (ending or _is_withdrawn(piece)):
         lifecycle = t.Lifecycle.SUPERSEDED
@@ -161,20 +161,20 @@ def _update(db: Session, memory: t.Memory, piece: Piece, endings: dict[UUID, End
         assertion.memory_id = memory.id
     if lifecycle == t.Lifecycle.SUPERSEDED and was != lifecycle:
         cause_id = ending.successor_id if ending else None
-        note(db, t.EventKind.SUPERSEDED, piece, lifecycle, valid_at=memory.until, cause_id=cause_id)
+        record_event(db, t.EventKind.SUPERSEDED, piece, lifecycle, valid_at=memory.until, cause_id=cause_id)
 
 
-def _weight(assertion: t.Assertion) -> tuple[int, float]:
+def _precedence(assertion: t.Assertion) -> tuple[int, float]:
     if assertion.reviewed_at:
         return 3 if assertion.reviewed_in == assertion.scope_id else 1, assertion.reviewed_at.timestamp()
-    return 2 if assertion.standing == t.Lifecycle.ACTIVE else 0, _ADMITTED.index(assertion.standing)
+    return 2 if assertion.standing == t.Lifecycle.ACTIVE else 0, _ADMISSION_ORDER.index(assertion.standing)
 
 
-def _is_withdrawn(piece: Piece) -> bool:
+def _is_withdrawn(piece: Group) -> bool:
     return all(each.remark == SUPERSEDED for each in [each for each in piece if each.passage_id] or piece)
 
 
-def _show_statements(db: Session, ids: Collection[UUID]) -> None:
+def _update_searchable(db: Session, ids: Collection[UUID]) -> None:
     """A proposal's own text is searchable only while its memory can be served."""
     served = t.Memory.lifecycle.in_([*t.LIVE, t.Lifecycle.SUPERSEDED])
     query = select(t.Part.artifact_id, served).join(t.Assertion, t.Assertion.part_id == t.Part.id).join(t.Memory)

@@ -26,7 +26,7 @@ class Event(Reply):
     learned_at: datetime = Field(description="When the brain learned of it.")
 
 
-def note(
+def record_event(
     db: Session,
     kind: t.EventKind,
     assertions: Iterable[t.Assertion],
@@ -44,7 +44,7 @@ def note(
     db.execute(insert(t.MemoryEvent), [act | when | {"assertion_id": a.id, "scope_id": a.scope_id} for a in assertions])
 
 
-def events_of(view: View) -> Select[t.MemoryEvent, UUID]:
+def select_events(view: View) -> Select[t.MemoryEvent, UUID]:
     """The events that the caller may see, each with its memory's id, oldest first. Rows of one `act` are one event."""
     cause = aliased(t.Assertion)
     readable_cause = select(cause.id).where(cause.id == t.MemoryEvent.cause_id, view.permits(cause)).exists()
@@ -56,7 +56,7 @@ def events_of(view: View) -> Select[t.MemoryEvent, UUID]:
     )
 
 
-def history_of(view: View, memory_ids: Iterable[UUID]) -> list[Event]:
-    rows = view.db.execute(events_of(view).where(among(t.Assertion.memory_id, memory_ids)))
+def list_events(view: View, memory_ids: Iterable[UUID]) -> list[Event]:
+    rows = view.db.execute(select_events(view).where(among(t.Assertion.memory_id, memory_ids)))
     acts = {(row.act, memory_id): row for row, memory_id in rows}
     return [Event.model_validate(vars(row) | {"memory_id": memory_id}) for (_, memory_id), row in acts.items()]

@@ -3,18 +3,17 @@
 from collections.abc import Collection, Iterable, Sequence
 from uuid import UUID
 
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, case, literal, select
 from sqlalchemy.orm import aliased
 
 from brain.access.transactions import View
 from brain.errors import NotFound
-from brain.memory.lifecycles import lifecycle_in
 from brain.store import tables as t
 from brain.store.postgres import among
 
-FALLEN = (t.Lifecycle.SUPERSEDED, t.Lifecycle.RETRACTED, t.Lifecycle.REJECTED)
+ENDED = (t.Lifecycle.SUPERSEDED, t.Lifecycle.RETRACTED, t.Lifecycle.REJECTED)
 
-NEAR, FAR = aliased(t.Assertion, name="near"), aliased(t.Assertion, name="far")
+TIE_SOURCE, TIE_TARGET = aliased(t.Assertion, name="near"), aliased(t.Assertion, name="far")
 
 
 def find_memory(view: View, id: UUID) -> t.Memory:
@@ -27,51 +26,74 @@ def find_memory(view: View, id: UUID) -> t.Memory:
     raise NotFound(f"there is no memory {id}")
 
 
-def memories_by_id(view: View, ids: Iterable[UUID]) -> list[t.Memory]:
+def load_memories(view: View, ids: Iterable[UUID]) -> list[t.Memory]:
     places = {id: place for place, id in enumerate(dict.fromkeys(ids))}
     rows = view.db.scalars(view.select(t.Memory).where(among(t.Memory.id, places)))
     return sorted(rows, key=lambda row: places[row.id])
 
 
-def assertions_in(view: View, memory: t.Memory) -> Sequence[t.Assertion]:
+def load_assertions(view: View, memory: t.Memory) -> Sequence[t.Assertion]:
     query = view.select(t.Assertion).where(t.Assertion.memory_id == memory.id)
     query = query.order_by(t.Assertion.authority, t.Assertion.time, t.Assertion.statement)
     return view.db.scalars(query.execution_options(populate_existing=True)).all()
 
 
-def tied(view: View, *kinds: t.TieKind) -> Select[UUID, UUID]:
-    """Pairs of different memories: that of the `NEAR` assertion, which owns the tie, and that of the `FAR` one."""
+def select_ties(view: View, *kinds: t.TieKind) -> Select[UUID, UUID]:
+    """Select the ids of the two memories that each tie joins, where they differ. `TIE_SOURCE` owns the tie."""
     return (
-        select(NEAR.memory_id.label("near"), FAR.memory_id.label("far"))
+        select(TIE_SOURCE.memory_id.label("near"), TIE_TARGET.memory_id.label("far"))
         .select_from(t.Tie)
-        .join(NEAR, NEAR.id == t.Tie.assertion_id)
-        .join(FAR, FAR.id == t.Tie.other_id)
-        .where(view.permits(t.Tie), view.permits(FAR), t.Tie.kind.in_(kinds), NEAR.memory_id != FAR.memory_id)
+        .join(TIE_SOURCE, TIE_SOURCE.id == t.Tie.assertion_id)
+        .join(TIE_TARGET, TIE_TARGET.id == t.Tie.other_id)
+        .where(
+            view.permits(t.Tie),
+            view.permits(TIE_TARGET),
+            t.Tie.kind.in_(kinds),
+            TIE_SOURCE.memory_id != TIE_TARGET.memory_id,
+        )
     )
 
 
-def touching(query: Select[UUID, UUID], ids: Collection[UUID]) -> Select[UUID, UUID]:
-    return query.where(among(NEAR.memory_id, ids) | among(FAR.memory_id, ids))
+def filter_ties(query: Select[UUID, UUID], ids: Collection[UUID]) -> Select[UUID, UUID]:
+    return query.where(among(TIE_SOURCE.memory_id, ids) | among(TIE_TARGET.memory_id, ids))
 
 
-def revisions_of(view: View, id: UUID) -> list[t.Memory]:
+def load_revisions(view: View, id: UUID) -> list[t.Memory]:
     """The memory with all that it replaced and all that replaced it, or was meant to, oldest first."""
     known, new = set[UUID](), {id}
     while new:
         known |= new
-        new = {end for pair in view.db.execute(touching(tied(view, *t.SUPERSEDING), new)) for end in pair} - known
+        new = {
+            end for pair in view.db.execute(filter_ties(select_ties(view, *t.SUPERSEDING), new)) for end in pair
+        } - known
     query = view.select(t.Memory).join(t.Assertion).where(among(t.Memory.id, known))
     return list(dict.fromkeys(view.db.scalars(query.order_by(t.Assertion.time, t.Assertion.learned_at))))
 
 
-def shaken(view: View, ids: Collection[UUID] | None = None) -> Select[UUID]:
+def select_undermined(view: View, ids: Collection[UUID] | None = None) -> Select[UUID]:
     """The memories that derive from one that has fallen, and have not been approved again since."""
     basis = aliased(t.Memory)
     news = select(t.MemoryEvent.id).where(
-        t.MemoryEvent.assertion_id == FAR.id,
+        t.MemoryEvent.assertion_id == TIE_TARGET.id,
         t.MemoryEvent.lifecycle == basis.lifecycle,
-        t.MemoryEvent.learned_at > NEAR.reviewed_at,
+        t.MemoryEvent.learned_at > TIE_SOURCE.reviewed_at,
     )
-    query = tied(view, t.TieKind.DERIVES).join(basis, basis.id == FAR.memory_id).with_only_columns(NEAR.memory_id)
-    query = query.where(lifecycle_in(view, basis).in_(FALLEN), NEAR.reviewed_at.is_(None) | news.exists())
-    return query if ids is None else query.where(among(NEAR.memory_id, ids))
+    query = (
+        select_ties(view, t.TieKind.DERIVES)
+        .join(basis, basis.id == TIE_TARGET.memory_id)
+        .with_only_columns(TIE_SOURCE.memory_id)
+    )
+    query = query.where(lifecycle_in(view, basis).in_(ENDED), TIE_SOURCE.reviewed_at.is_(None) | news.exists())
+    return query if ids is None else query.where(among(TIE_SOURCE.memory_id, ids))
+
+
+def lifecycle_in(view: View, memory: type[t.Memory] = t.Memory) -> SQLColumnExpression[t.Lifecycle]:
+    """What was superseded only later, or by a source that does not say when, was still in force.
+
+    Like any active memory, it is shown as active only if its words were approved or admitted.
+    """
+    if view.as_of is None:
+        return memory.lifecycle
+    ended_later: ColumnElement[bool] = memory.until.is_(None) | (memory.until > view.as_of)
+    in_force = literal(t.Lifecycle.ACTIVE, t.Memory.lifecycle.type)
+    return case(((memory.lifecycle == t.Lifecycle.SUPERSEDED) & ended_later, in_force), else_=memory.lifecycle)

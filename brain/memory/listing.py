@@ -14,10 +14,9 @@ from brain.errors import Invalid
 from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
 from brain.memory.drafts import MemoryType
-from brain.memory.lifecycles import lifecycle_in
-from brain.memory.lineage import memories_by_id
+from brain.memory.lineage import lifecycle_in, load_memories
 from brain.memory.neighbours import similarity_to
-from brain.memory.views import Memory, citations_in, describe_memories
+from brain.memory.views import Memory, collect_citations, describe_memories
 from brain.messages import Label, Listing, Page, Text, Time
 from brain.retrieval.ranking import RELEVANT, relevances
 from brain.store import tables as t
@@ -71,8 +70,8 @@ def list_memories(caller: Caller, request: MemoryFilter) -> Memories:
     if request.order == "relevance" and not request.query:
         raise Invalid("to order by relevance, give a query")
     with reading(caller, request.space, as_of=request.as_of) as view:
-        found = _matching(view, request, request.query) if request.query else _in_time_order(view, request)
-        record_served(view, "memories", citations_in(found.memories))
+        found = _list_by_query(view, request, request.query) if request.query else _list_by_time(view, request)
+        record_served(view, "memories", collect_citations(found.memories))
         return found
 
 
@@ -82,7 +81,7 @@ def is_shown(memory: Memory, mode: Mode) -> bool:
     return memory.lifecycle in LIFECYCLES[mode]
 
 
-def closest(view: View, text: str, count: int, *conditions: ColumnElement[bool]) -> list[UUID]:
+def find_similar_memories(view: View, text: str, count: int, *conditions: ColumnElement[bool]) -> list[UUID]:
     """The memories whose wording is nearest in meaning."""
     query = select(t.Assertion.memory_id).join(t.Memory).where(view.permits(t.Assertion), *conditions)
     query = query.where(view.had_happened(t.Assertion.time))
@@ -90,7 +89,7 @@ def closest(view: View, text: str, count: int, *conditions: ColumnElement[bool])
     return list(view.db.scalars(query.group_by(t.Assertion.memory_id).order_by(*order).limit(count)))
 
 
-def relevant(
+def rerank_memories(
     text: str, memories: Sequence[Memory], bar: Callable[[Memory], float] = lambda _: RELEVANT
 ) -> list[Memory]:
     """Best first."""
@@ -98,35 +97,35 @@ def relevant(
     return [memory for memory, score in sorted(scored, key=lambda pair: -pair[1]) if score >= bar(memory)]
 
 
-def _matching(view: View, request: MemoryFilter, query: str) -> Memories:
-    rows = memories_by_id(view, closest(view, query, MOST_RANKED, *_conditions(view, request)))
-    found = relevant(query, _admitted(view, request, rows))
+def _list_by_query(view: View, request: MemoryFilter, query: str) -> Memories:
+    rows = load_memories(view, find_similar_memories(view, query, MOST_RANKED, *_build_conditions(view, request)))
+    found = rerank_memories(query, _describe_matches(view, request, rows))
     if request.order in ("newest", "oldest"):
         found.sort(key=lambda memory: memory.time, reverse=request.order == "newest")
     return Memories(memories=found[: request.limit])
 
 
-def _in_time_order(view: View, request: MemoryFilter) -> Memories:
+def _list_by_time(view: View, request: MemoryFilter) -> Memories:
     time, statement = func.min(t.Assertion.time).label("time"), func.min(t.Assertion.statement).label("statement")
     matching = select(t.Assertion.memory_id, time, statement).join(t.Memory).where(view.permits(t.Assertion))
-    said = matching.where(*_conditions(view, request)).group_by(t.Assertion.memory_id).subquery()
+    said = matching.where(*_build_conditions(view, request)).group_by(t.Assertion.memory_id).subquery()
     query, order = view.select(t.Memory).join(said), (said.c.time, said.c.statement, t.Memory.id)
     found, cursor = list[Memory](), request.cursor
     # Only reading the sources tells which are stale, so a page may have to be topped up.
     while len(found) < request.limit:
         rest = Listing(limit=request.limit - len(found), cursor=cursor)
         rows, cursor = page(view.db, query, rest, *order, descending=request.order != "oldest")
-        found += _admitted(view, request, rows)
+        found += _describe_matches(view, request, rows)
         if cursor is None:
             break
     return Memories(memories=found, cursor=cursor)
 
 
-def _admitted(view: View, request: MemoryFilter, rows: Sequence[t.Memory]) -> list[Memory]:
+def _describe_matches(view: View, request: MemoryFilter, rows: Sequence[t.Memory]) -> list[Memory]:
     return list(filter(request.admits, describe_memories(view, Quoter(view), rows, stale=True)))
 
 
-def _conditions(view: View, request: MemoryFilter) -> Iterator[ColumnElement[bool]]:
+def _build_conditions(view: View, request: MemoryFilter) -> Iterator[ColumnElement[bool]]:
     wanted = {request.lifecycle} if request.lifecycle else set(LIFECYCLES[request.mode])
     stored = wanted | set(t.LIVE) if t.Lifecycle.STALE in wanted else wanted
     lifecycle = lifecycle_in(view)

@@ -19,13 +19,13 @@ from brain.memory.drafts import MemoryType
 from brain.store import tables as t
 from brain.store.postgres import among
 
-CLOSE = 0.75
-CLOSE_WHEN_EXTRACTED = 0.90
+MIN_SIMILARITY = 0.75
+MIN_EXTRACTED_SIMILARITY = 0.90
 MOST_JUDGED = 4
 # Two tasks or outcomes in like words are usually two pieces of work.
-PASSING = (MemoryType.TASK, MemoryType.QUESTION, MemoryType.OUTCOME)
+TRANSIENT_TYPES = (MemoryType.TASK, MemoryType.QUESTION, MemoryType.OUTCOME)
 
-Found = dict[tuple[UUID, UUID], Relation]
+Relations = dict[tuple[UUID, UUID], Relation]
 
 
 def lock_spaces(db: Session, scope_ids: Collection[int]) -> None:
@@ -35,13 +35,13 @@ def lock_spaces(db: Session, scope_ids: Collection[int]) -> None:
         db.execute(select(func.pg_advisory_xact_lock(func.hashtext("memories"), space)))
 
 
-def tie_up(db: Session, assertions: Sequence[t.Assertion], *, also_lock: Collection[int] = ()) -> None:
+def tie_to_neighbours(db: Session, assertions: Sequence[t.Assertion], *, also_lock: Collection[int] = ()) -> None:
     """Returns with the spaces locked."""
     if not assertions:
         lock_spaces(db, also_lock)
         return
     scopes = {assertion.scope_id for assertion in assertions}
-    present = select(t.Assertion.id).where(t.Assertion.scope_id.in_(kin_of(scopes)))
+    present = select(t.Assertion.id).where(t.Assertion.scope_id.in_(select_peer_scopes(scopes)))
     before = set(db.scalars(present))
     found = _judge_all(db, assertions)
     lock_spaces(db, scopes.union(also_lock))
@@ -58,32 +58,34 @@ def tie_up(db: Session, assertions: Sequence[t.Assertion], *, also_lock: Collect
         db.execute(insert(t.Tie).values(judge_version=VERSION).on_conflict_do_nothing(), rows)
 
 
-def kin_of(scope_ids: Collection[int]) -> Select[int]:
+def select_peer_scopes(scope_ids: Collection[int]) -> Select[int]:
     own = aliased(t.Scope)
     alike = (own.space == t.Scope.space) & (own.classification == t.Scope.classification)
     return select(t.Scope.id).join(own, alike).where(among(own.id, scope_ids))
 
 
-def _judge_all(db: Session, assertions: Sequence[t.Assertion], only: Collection[UUID] | None = None) -> Found:
+def _judge_all(db: Session, assertions: Sequence[t.Assertion], only: Collection[UUID] | None = None) -> Relations:
     return {
         (assertion.id, other): relation
         for assertion in assertions
-        if assertion.type not in PASSING
-        for other, relation in _judge(db, assertion, only)
+        if assertion.type not in TRANSIENT_TYPES
+        for other, relation in _judge_neighbours(db, assertion, only)
         if relation != Relation.NEW
     }
 
 
-def _judge(db: Session, assertion: t.Assertion, only: Collection[UUID] | None) -> Iterator[tuple[UUID, Relation]]:
+def _judge_neighbours(
+    db: Session, assertion: t.Assertion, only: Collection[UUID] | None
+) -> Iterator[tuple[UUID, Relation]]:
     other, similarity = t.Assertion, similarity_to(assertion.statement)
     query = select(other.id, other.scope_id, other.statement, other.author).where(
-        other.scope_id.in_(kin_of([assertion.scope_id])),
+        other.scope_id.in_(select_peer_scopes([assertion.scope_id])),
         other.key != assertion.key,
-        other.type.not_in(PASSING),
-        similarity >= CLOSE,
+        other.type.not_in(TRANSIENT_TYPES),
+        similarity >= MIN_SIMILARITY,
     )
     if assertion.author is None:
-        query = query.where((similarity >= CLOSE_WHEN_EXTRACTED) | other.author.is_not(None))
+        query = query.where((similarity >= MIN_EXTRACTED_SIMILARITY) | other.author.is_not(None))
     if only is not None:
         query = query.where(among(other.id, only))
     judged: defaultdict[int, set[str]] = defaultdict(set)

@@ -17,10 +17,10 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from brain.claims.relations import VERSION, Relation, relate
-from brain.memory.admission import admit
-from brain.memory.groups import entangled, settle
+from brain.memory.admission import decide_admission
+from brain.memory.groups import find_connected, rebuild_memories
 from brain.memory.neighbours import lock_spaces
-from brain.memory.storage import held_scope, place, regroup
+from brain.memory.storage import ensure_held_scope, place_proposal, regroup_moved_parts
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
 
@@ -44,23 +44,23 @@ def repair_merges() -> None:
 
 
 def _repair_around(db: Session, id: UUID) -> None:
-    lock_spaces(db, {assertion.scope_id for assertion in entangled(db, [id])})
-    assertions = {assertion.id: assertion for assertion in entangled(db, [id])}
+    lock_spaces(db, {assertion.scope_id for assertion in find_connected(db, [id])})
+    assertions = {assertion.id: assertion for assertion in find_connected(db, [id])}
     if not _rejudge_ties(db, assertions):
         return
     _drop_misplaced_ties(db, assertions)
     unreviewed = _drop_misplaced_events(db, assertions)
     for assertion in unreviewed:
         _restore_standing(db, assertion)
-    regroup(db, [said.part_id for said in unreviewed if said.author and not said.cited_parts])
-    settle(db, assertions)
+    regroup_moved_parts(db, [said.part_id for said in unreviewed if said.author and not said.cited_parts])
+    rebuild_memories(db, assertions)
 
 
 def _rejudge_ties(db: Session, assertions: ById) -> bool:
     """Whether any no longer holds."""
     is_split = False
     for tie in db.scalars(select(t.Tie).where(OUTDATED, among(t.Tie.assertion_id, assertions))).all():
-        relation = _relate(assertions[tie.assertion_id], assertions[tie.other_id])
+        relation = _relate_assertions(assertions[tie.assertion_id], assertions[tie.other_id])
         if relation == Relation.SAME:
             tie.judge_version = VERSION
             continue
@@ -82,7 +82,9 @@ def _drop_misplaced_ties(db: Session, assertions: ById) -> None:
             assertion = assertions[own_id]
             acts[far_id, tie.kind, tie.since, assertion.memory_id][assertion] = tie.id
         for ties in acts.values():
-            db.execute(delete(t.Tie).where(among(t.Tie.id, (ties[other] for other in _swallowed(db, list(ties))))))
+            db.execute(
+                delete(t.Tie).where(among(t.Tie.id, (ties[other] for other in _find_wrongly_merged(db, list(ties)))))
+            )
 
 
 def _drop_misplaced_events(db: Session, assertions: ById) -> set[t.Assertion]:
@@ -92,28 +94,28 @@ def _drop_misplaced_events(db: Session, assertions: ById) -> set[t.Assertion]:
         acts[event.act][assertions[event.assertion_id]] = event
     unreviewed = set()
     for events in acts.values():
-        for assertion in _swallowed(db, list(events)):
+        for assertion in _find_wrongly_merged(db, list(events)):
             db.delete(events[assertion])
             if events[assertion].kind in REVIEWS:
                 unreviewed.add(assertion)
     return unreviewed
 
 
-def _swallowed(db: Session, merged: Sequence[t.Assertion]) -> list[t.Assertion]:
+def _find_wrongly_merged(db: Session, merged: Sequence[t.Assertion]) -> list[t.Assertion]:
     """Those of a memory's assertions that do not say what the memory was shown as saying."""
 
     def precedence(said: t.Assertion) -> tuple[bool, bool, int, datetime, str, int, str]:
         was_rewritten = said.passage_id is None and any(
             other.part_id == said.part_id and other.learned_at > said.learned_at for other in merged
         )
-        uri, ordinal = _place_of(db, said)
+        uri, ordinal = _locate_assertion(db, said)
         return was_rewritten, said.remark is not None, said.authority.rank, said.time, uri, ordinal, said.statement
 
     shown = min(merged, key=precedence)
-    return [said for said in merged if _relate(shown, said) != Relation.SAME]
+    return [said for said in merged if _relate_assertions(shown, said) != Relation.SAME]
 
 
-def _place_of(db: Session, assertion: t.Assertion) -> tuple[str, int]:
+def _locate_assertion(db: Session, assertion: t.Assertion) -> tuple[str, int]:
     passage = db.get(t.Passage, assertion.passage_id) if assertion.passage_id else None
     return db.get_one(t.Part, assertion.part_id).artifact.uri, passage.ordinal if passage else 0
 
@@ -123,25 +125,25 @@ def _restore_standing(db: Session, assertion: t.Assertion) -> None:
         t.MemoryEvent.assertion_id == assertion.id, t.MemoryEvent.kind.in_([*ADMISSIONS, *REVIEWS])
     )
     last = db.scalar(events.order_by(t.MemoryEvent.learned_at.desc()).limit(1))
-    assertion.standing = (last or admit(assertion.statement, assertion.type, assertion.authority)).lifecycle
+    assertion.standing = (last or decide_admission(assertion.statement, assertion.type, assertion.authority)).lifecycle
     if last and last.kind in REVIEWS:
         assertion.reviewed_at = last.learned_at
         return
     assertion.reviewed_at, assertion.reviewed_in = None, None
     if assertion.author and assertion.standing != t.Lifecycle.ACTIVE:
-        _hold(db, assertion, assertion.author)
+        _hold_proposal(db, assertion, assertion.author)
 
 
-def _hold(db: Session, proposal: t.Assertion, holder: str) -> None:
+def _hold_proposal(db: Session, proposal: t.Assertion, holder: str) -> None:
     if proposal.cited_parts:
         proposal.holder = holder
-        place(db, proposal)
+        place_proposal(db, proposal)
         return
-    scope_id = held_scope(db, proposal.scope_id, holder)
+    scope_id = ensure_held_scope(db, proposal.scope_id, holder)
     db.execute(update(t.Part).where(t.Part.id == proposal.part_id).values(scope_id=scope_id))
 
 
-def _relate(one: t.Assertion, other: t.Assertion) -> Relation:
+def _relate_assertions(one: t.Assertion, other: t.Assertion) -> Relation:
     if one.key == other.key:
         return Relation.SAME
     return relate(one.statement, other.statement, wary=not (one.author and other.author))

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from uuid import UUID, uuid5
@@ -14,30 +14,30 @@ from sqlalchemy.orm import Session, aliased
 from brain.access.rights import NOBODY
 from brain.claims.vectors import vector_of
 from brain.index.successors import resting_on
-from brain.memory.admission import admit
+from brain.memory.admission import decide_admission
 from brain.memory.drafts import MemoryDraft
-from brain.memory.groups import entangled, settle, start_memories
-from brain.memory.heirs import find_heirs
-from brain.memory.history import note
-from brain.memory.neighbours import lock_spaces, tie_up
-from brain.memory.profiles.figures import start_afresh
-from brain.memory.withdrawal import withdrawals
+from brain.memory.groups import find_connected, rebuild_memories, start_memories
+from brain.memory.history import record_event
+from brain.memory.neighbours import lock_spaces, tie_to_neighbours
+from brain.memory.profiles.figures import reset_profiles
+from brain.memory.replacements import match_replacements
+from brain.memory.withdrawal import find_withdrawals
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import Passage
 
 
-def key_of(statement: str) -> bytes:
+def hash_statement(statement: str) -> bytes:
     words = re.findall(r"\w+(?:[.,]\d+)*|[^\w\s.,;:!\"'`*]", statement.casefold())
     return hashlib.sha256(" ".join(words).encode()).digest()[:16]
 
 
-def assertions_of(
+def build_assertions(
     part: t.Part, drafts: Sequence[MemoryDraft], passages: Sequence[Passage], ids: Sequence[UUID], artifact: t.Artifact
 ) -> list[t.Assertion]:
     assertions = []
-    for draft, remark in zip(drafts, withdrawals(drafts, passages), strict=True):
-        turn, key, stating = passages[draft.cites[0]].turn, key_of(draft.statement), ids[draft.cites[0]]
+    for draft, remark in zip(drafts, find_withdrawals(drafts, passages), strict=True):
+        turn, key, stating = passages[draft.cites[0]].turn, hash_statement(draft.statement), ids[draft.cites[0]]
         authority = t.Authority.TRANSCRIPT if turn else t.Authority.DOCUMENT
         assertion = t.Assertion(
             id=uuid5(stating, key.hex()),
@@ -54,7 +54,7 @@ def assertions_of(
             domain=draft.domain,
             confidence=draft.score,
             authority=authority,
-            standing=admit(draft.statement, draft.type, authority).lifecycle,
+            standing=decide_admission(draft.statement, draft.type, authority).lifecycle,
             speaker=turn and turn.speaker,
             time=(turn and turn.time) or artifact.time or datetime.now(UTC),
             closed_by=None,
@@ -75,60 +75,60 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
     for assertion in added:
         assertion.embedding = vector_of(assertion.statement).tolist()
     gone = db.scalars(extracted.where(among(t.Assertion.id, old_ids - new.keys())).order_by(t.Assertion.time)).all()
-    heirs = find_heirs(gone, added)
+    heirs = match_replacements(gone, added)
     inheriting = set(heirs.values())
     first_said = [assertion for assertion in added if assertion not in inheriting]
     start_memories(db, added)
-    tie_up(db, first_said, also_lock={part.scope_id for part in parts})
-    touched = {each.id for each in entangled(db, old_ids | new.keys())}
-    _carry_over(db, db.scalars(extracted.where(among(t.Assertion.id, old_ids))).all(), new, heirs)
+    tie_to_neighbours(db, first_said, also_lock={part.scope_id for part in parts})
+    touched = {each.id for each in find_connected(db, old_ids | new.keys())}
+    _update_existing(db, db.scalars(extracted.where(among(t.Assertion.id, old_ids))).all(), new, heirs)
     for assertion in first_said:
-        reason = admit(assertion.statement, assertion.type, assertion.authority).reason
-        note(db, t.EventKind.ADDED, [assertion], assertion.standing, reason=reason, valid_at=assertion.time)
+        reason = decide_admission(assertion.statement, assertion.type, assertion.authority).reason
+        record_event(db, t.EventKind.ADDED, [assertion], assertion.standing, reason=reason, valid_at=assertion.time)
     returned = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
     db.execute(update(t.Assertion).where(own, t.Assertion.passage_id.is_(None)).values(passage_id=returned))
-    settle(db, touched)
-    _drop_empty(db, {part.scope_id for part in parts})
+    rebuild_memories(db, touched)
+    _drop_empty_memories(db, {part.scope_id for part in parts})
 
 
-def regroup(db: Session, part_ids: Collection[int]) -> None:
+def regroup_moved_parts(db: Session, part_ids: Collection[int]) -> None:
     """After parts have moved, have each take its share of every memory along."""
     query = select(t.Assertion).where(resting_on(part_ids)).execution_options(populate_existing=True)
     if not (moved := db.scalars(query).all()):
         return
     left = set(db.scalars(select(t.Memory.scope_id).where(among(t.Memory.id, (each.memory_id for each in moved)))))
     for assertion in moved:
-        place(db, assertion)
-    tie_up(db, moved, also_lock=left)
-    settle(db, [each.id for each in moved])
-    start_afresh(db, left)
+        place_proposal(db, assertion)
+    tie_to_neighbours(db, moved, also_lock=left)
+    rebuild_memories(db, [each.id for each in moved])
+    reset_profiles(db, left)
 
 
 @contextmanager
-def releasing(db: Session, part_ids: Collection[int]) -> Iterator[None]:
+def deleting_parts(db: Session, part_ids: Collection[int]) -> Iterator[None]:
     """Delete parts inside this, and the memories that stay are as if those parts had never been."""
     leaving = dict(db.execute(select(t.Assertion.id, t.Assertion.scope_id).where(resting_on(part_ids))).all())
     scopes = set(leaving.values())
     lock_spaces(db, scopes)
-    touched = [each.id for each in entangled(db, leaving)]
+    touched = [each.id for each in find_connected(db, leaving)]
     yield
     db.flush()
-    settle(db, touched)
-    _drop_empty(db, scopes)
-    start_afresh(db, scopes)
+    rebuild_memories(db, touched)
+    _drop_empty_memories(db, scopes)
+    reset_profiles(db, scopes)
 
 
-def place(db: Session, assertion: t.Assertion) -> None:
+def place_proposal(db: Session, assertion: t.Assertion) -> None:
     """Put a proposal where its evidence is. While that is spread over several scopes, nobody may read the wording."""
     if assertion.cited_parts:
         homes = list(db.scalars(select(t.Part.scope_id).where(among(t.Part.id, assertion.cited_parts)).distinct()))
         holder = assertion.holder if len(homes) == 1 else NOBODY
-        scope_id = min(homes) if holder is None else held_scope(db, min(homes), holder)
+        scope_id = min(homes) if holder is None else ensure_held_scope(db, min(homes), holder)
         assertion.scope_id, assertion.follows_id = scope_id, assertion.part_id if holder is None else None
         db.flush()
 
 
-def held_scope(db: Session, scope_id: int, holder: str) -> int:
+def ensure_held_scope(db: Session, scope_id: int, holder: str) -> int:
     shared = db.get_one(t.Scope, scope_id)
     held = {"space": shared.space, "classification": shared.classification, "holder": holder}
     find = select(t.Scope.id).filter_by(**held)
@@ -137,7 +137,7 @@ def held_scope(db: Session, scope_id: int, holder: str) -> int:
     return db.scalars(find).one()
 
 
-def _carry_over(
+def _update_existing(
     db: Session, old: Sequence[t.Assertion], new: dict[UUID, t.Assertion], heirs: dict[UUID, t.Assertion]
 ) -> None:
     for assertion in old:
@@ -145,7 +145,7 @@ def _carry_over(
             for name in ("passage_id", "cites", "closed_by", "remark"):
                 setattr(assertion, name, getattr(again, name))
         elif heir := heirs.get(assertion.id):
-            _bequeath(db, assertion, heir)
+            _replace_assertion(db, assertion, heir)
         elif assertion.passage_id and not assertion.reviewed_at and not _is_built_on(db, assertion):
             db.delete(assertion)
 
@@ -159,7 +159,7 @@ def _is_built_on(db: Session, assertion: t.Assertion) -> bool:
     return bool(db.scalar(select(ties | links)))
 
 
-def _bequeath(db: Session, old: t.Assertion, heir: t.Assertion) -> None:
+def _replace_assertion(db: Session, old: t.Assertion, heir: t.Assertion) -> None:
     for name in ("memory_id", "time", "learned_at", "standing", "reviewed_at", "reviewed_in"):
         setattr(heir, name, getattr(old, name))
     twin = aliased(t.Tie)
@@ -173,5 +173,13 @@ def _bequeath(db: Session, old: t.Assertion, heir: t.Assertion) -> None:
     db.delete(old)
 
 
-def _drop_empty(db: Session, scope_ids: Collection[int]) -> None:
+def _drop_empty_memories(db: Session, scope_ids: Collection[int]) -> None:
     db.execute(delete(t.Memory).where(among(t.Memory.scope_id, scope_ids), ~t.Memory.assertions.any()))
+
+
+def mask_assertion(assertion: t.Assertion, mask: Callable[[str], str]) -> None:
+    """Mask the assertion's words, and all that is worked out from them. It keeps its id, reviews and ties."""
+    assertion.because = assertion.because and mask(assertion.because)
+    if (statement := mask(assertion.statement)) != assertion.statement:
+        assertion.statement, assertion.key = statement, hash_statement(statement)
+        assertion.embedding = vector_of(statement).tolist()

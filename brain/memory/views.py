@@ -15,9 +15,8 @@ from brain.evidence.citations import cite
 from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.evidence.views import Citation
-from brain.memory.lifecycles import lifecycle_in
-from brain.memory.lineage import shaken
-from brain.memory.profiles.figures import hearsay_scopes
+from brain.memory.lineage import lifecycle_in, select_undermined
+from brain.memory.profiles.figures import find_correspondence_scopes
 from brain.memory.withdrawal import SUPERSEDED
 from brain.messages import Reply
 from brain.store import tables as t
@@ -25,7 +24,7 @@ from brain.store.postgres import among
 from policies.facts import Classification
 
 MOST_CITATIONS = 20
-SHAKEN = "it rests on a memory that no longer holds"
+UNDERMINED = "it rests on a memory that no longer holds"
 
 
 class Grade(StrEnum):
@@ -74,7 +73,7 @@ class Trust(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Backing:
+class QuotedAssertion:
     """An assertion with its checked quotes, which are none if any is gone."""
 
     assertion: t.Assertion
@@ -84,9 +83,9 @@ class Backing:
 
 def describe_memories(view: View, quoter: Quoter, rows: Sequence[t.Memory], *, stale: bool = False) -> list[Memory]:
     """Those of the memories that some source still bears out, and with `stale` the others too."""
-    backings = backings_of(view, quoter, [row.id for row in rows])
-    doubted, hearsay = set(view.db.scalars(shaken(view, backings))), hearsay_scopes(view)
-    closed = _closed_tasks(view, backings)
+    backings = quote_assertions(view, quoter, [row.id for row in rows])
+    doubted, hearsay = set(view.db.scalars(select_undermined(view, backings))), find_correspondence_scopes(view)
+    closed = _find_closed_tasks(view, backings)
     states = select(t.Memory.id, lifecycle_in(view)).where(view.permits(t.Memory), among(t.Memory.id, backings))
     lifecycles = dict(view.db.execute(states).all())
     return [
@@ -104,30 +103,30 @@ def describe_memories(view: View, quoter: Quoter, rows: Sequence[t.Memory], *, s
     ]
 
 
-def backings_of(view: View, quoter: Quoter, ids: Sequence[UUID]) -> dict[UUID, list[Backing]]:
+def quote_assertions(view: View, quoter: Quoter, ids: Sequence[UUID]) -> dict[UUID, list[QuotedAssertion]]:
     """For each memory, the assertions that stand, or if none does, those that have fallen. The first words it."""
     query = view.select(t.Assertion).where(among(t.Assertion.memory_id, ids))
     assertions = view.db.scalars(query.where(view.had_happened(t.Assertion.time))).all()
     cited = passages_of(view).where(among(t.Passage.id, {id for each in assertions for id in each.cites}))
     quotes = {quote.row.id: quote for quote in quoter.quote(view.db.scalars(cited))}
-    trusted = _trusted_wordings(view, ids)
+    trusted = _find_trusted_wordings(view, ids)
     found = defaultdict(list)
     for said in assertions:
         stands = quotes.keys() >= set(said.cites)
         trust = trusted.get((said.memory_id, said.key), Trust.UNREVIEWED)
-        found[said.memory_id].append(Backing(said, [quotes[id] for id in said.cites] if stands else [], trust))
+        found[said.memory_id].append(QuotedAssertion(said, [quotes[id] for id in said.cites] if stands else [], trust))
     return {id: sorted([b for b in all_ if b.quotes] or all_, key=_precedence) for id, all_ in found.items()}
 
 
-def newer_first(*memories: Memory) -> list[Memory]:
+def sort_newest_first(*memories: Memory) -> list[Memory]:
     return sorted(memories, key=lambda memory: (memory.last_said, memory.statement), reverse=True)
 
 
-def citations_in(memories: Sequence[Memory]) -> list[Citation]:
+def collect_citations(memories: Sequence[Memory]) -> list[Citation]:
     return [citation for memory in memories for citation in memory.evidence]
 
 
-def _trusted_wordings(view: View, ids: Sequence[UUID]) -> dict[tuple[UUID, bytes], Trust]:
+def _find_trusted_wordings(view: View, ids: Sequence[UUID]) -> dict[tuple[UUID, bytes], Trust]:
     said = t.Assertion
     query = (
         select(said.memory_id, said.key, func.count(said.reviewed_at))
@@ -137,7 +136,7 @@ def _trusted_wordings(view: View, ids: Sequence[UUID]) -> dict[tuple[UUID, bytes
     return {(id, key): Trust.APPROVED if reviews else Trust.ADMITTED for id, key, reviews in view.db.execute(query)}
 
 
-def _closed_tasks(view: View, backings: dict[UUID, list[Backing]]) -> set[UUID]:
+def _find_closed_tasks(view: View, backings: dict[UUID, list[QuotedAssertion]]) -> set[UUID]:
     tasks = [backing.assertion for found in backings.values() for backing in found if backing.assertion.closed_by]
     if not tasks:
         return set()
@@ -146,7 +145,7 @@ def _closed_tasks(view: View, backings: dict[UUID, list[Backing]]) -> set[UUID]:
     return {task.memory_id for task in tasks if task.closed_by in outcomes}
 
 
-def _precedence(backing: Backing) -> tuple[bool, Trust, bool, int, datetime, list[tuple[str, int]], str]:
+def _precedence(backing: QuotedAssertion) -> tuple[bool, Trust, bool, int, datetime, list[tuple[str, int]], str]:
     said, places = backing.assertion, [(quote.artifact.uri, quote.row.ordinal) for quote in backing.quotes]
     is_withdrawn, has_remark = said.remark == SUPERSEDED, said.remark is not None
     return is_withdrawn, backing.trust, has_remark, said.authority.rank, said.time, places, said.statement
@@ -155,7 +154,7 @@ def _precedence(backing: Backing) -> tuple[bool, Trust, bool, int, datetime, lis
 def _describe(
     view: View,
     row: t.Memory,
-    backings: list[Backing],
+    backings: list[QuotedAssertion],
     lifecycle: t.Lifecycle,
     *,
     closed: bool,
@@ -179,7 +178,7 @@ def _describe(
         lifecycle=t.Lifecycle.STALE if is_stale and is_live else lifecycle,
         admitted=is_trusted and lifecycle in (t.Lifecycle.ACTIVE, t.Lifecycle.SUPERSEDED),
         authority=first.authority,
-        grade=_grade(lifecycle, backings),
+        grade=_grade_evidence(lifecycle, backings),
         space=scope.space,
         classification=scope.classification,
         held_for=scope.holder,
@@ -192,12 +191,12 @@ def _describe(
         until=row.until if lifecycle == row.lifecycle else None,
         closed=closed,
         attributed=attributed,
-        caution=_why_stale(view, first) if is_stale else SHAKEN if doubted else first.remark,
+        caution=_explain_staleness(view, first) if is_stale else UNDERMINED if doubted else first.remark,
         evidence=[cite([quote]) for quote in list(distinct.values())[:MOST_CITATIONS]],
     )
 
 
-def _grade(lifecycle: t.Lifecycle, backings: list[Backing]) -> Grade:
+def _grade_evidence(lifecycle: t.Lifecycle, backings: list[QuotedAssertion]) -> Grade:
     """A person and their agents are one source. So is a file, whatever cites it, and so are copies of a passage."""
     trusted = {backing.assertion.authority for backing in backings if backing.trust != Trust.UNREVIEWED}
     if lifecycle == t.Lifecycle.ACTIVE and t.Authority.DOCUMENT in trusted:
@@ -212,7 +211,7 @@ def _grade(lifecycle: t.Lifecycle, backings: list[Backing]) -> Grade:
     return Grade.CORROBORATED if len(set(sources.values())) > 1 else Grade.SINGLE_SOURCE
 
 
-def _why_stale(view: View, assertion: t.Assertion) -> str:
+def _explain_staleness(view: View, assertion: t.Assertion) -> str:
     artifact = view.db.get_one(t.Part, assertion.part_id).artifact
     availability, reason = availability_now(artifact, view.rights.policy)
     if availability == t.Availability.AVAILABLE:

@@ -9,7 +9,7 @@ from connectors.base import Passage
 
 SUPERSEDED = "superseded, says its source"
 PARTLY_SUPERSEDED = "partly superseded, says its source"
-OPENING = 8
+OPENING_PASSAGES = 8
 
 _STATUS = re.compile(
     r"(?:^|[>/\u203a] )[#*_|\- ]*status[*_:|\s\"'-]+(?:[#*_ ]*status\W+)?(?P<partly>(?:partly|partially|in part) )?"
@@ -18,20 +18,24 @@ _STATUS = re.compile(
 )
 
 
-def withdrawals(drafts: Sequence[MemoryDraft], passages: Sequence[Passage]) -> list[str | None]:
+def find_withdrawals(drafts: Sequence[MemoryDraft], passages: Sequence[Passage]) -> list[str | None]:
     """A remark, or none, for each draft. In a log of several decision records, each status speaks only for its own."""
     statuses = [status_in(draft.statement) for draft in drafts]
-    whole = None if sum(map(bool, statuses)) > 1 else _of_document(passages)
-    return [_remark(f"status: {status}") or whole for status in statuses]
+    whole = None if sum(map(bool, statuses)) > 1 else _read_document_status(passages)
+    return [_read_status(f"status: {status}") or whole for status in statuses]
 
 
-def _of_document(passages: Sequence[Passage]) -> str | None:
+def _read_document_status(passages: Sequence[Passage]) -> str | None:
     """Only a status near the top speaks for the whole document. A table's status column does not."""
-    prose = (each for each in passages[:OPENING] if each.turn is None and not each.locator.keys() & {"range", "rows"})
-    return _remark("\n".join(f"{each.heading}\n{each.text}" for each in prose))
+    prose = (
+        each
+        for each in passages[:OPENING_PASSAGES]
+        if each.turn is None and not each.locator.keys() & {"range", "rows"}
+    )
+    return _read_status("\n".join(f"{each.heading}\n{each.text}" for each in prose))
 
 
-def _remark(text: str) -> str | None:
+def _read_status(text: str) -> str | None:
     found = _STATUS.search(text)
     if found is None:
         return None

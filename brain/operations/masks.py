@@ -14,7 +14,7 @@ from brain.evidence import quotes
 from brain.evidence.origins import managed_passage
 from brain.index.managed import replace_text
 from brain.memory.live import buffer
-from brain.memory.masks import reword
+from brain.memory.storage import mask_assertion
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.store.volatile import redis
@@ -76,7 +76,7 @@ def _mask_statements(db: Session) -> None:
     statements = db.execute(select(t.Assertion.id, t.Assertion.statement).execution_options(yield_per=1000))
     ids = [id for id, statement in statements if contains_secret(statement)]
     for assertion in db.scalars(select(t.Assertion).where(among(t.Assertion.id, ids))).all():
-        reword(assertion, mask)
+        mask_assertion(assertion, mask)
 
 
 def _mask_managed_text(db: Session) -> None:

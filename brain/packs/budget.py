@@ -14,9 +14,9 @@ from brain.episodes.views import Episode
 from brain.evidence.citations import cite, runs
 from brain.evidence.quotes import Quote
 from brain.evidence.views import Citation
-from brain.memory.cautions import Caution, marked
+from brain.memory.cautions import Caution, apply_cautions
 from brain.memory.views import Conflict, Memory
-from brain.packs.text import render
+from brain.packs.text import render_pack
 from brain.packs.views import Contents, Omitted
 
 MEMORY_SHARE = 0.35
@@ -60,7 +60,7 @@ class Material:
         quoted = {quote.row.id for finding in self.findings for quote in finding.quotes}
         sides = sum(len(conflict.memories) for conflict in offered.conflicts if conflict not in self.conflicts)
         return Contents(
-            evidence=marked(_evidence(self.findings), offered.cautions),
+            evidence=apply_cautions(_cite_findings(self.findings), offered.cautions),
             memories=list(self.memories),
             conflicts=list(self.conflicts),
             episodes=list(self.episodes),
@@ -96,9 +96,9 @@ class Fitter(Generic[T]):
         return fits
 
 
-def fit(offered: Material, budget: int, envelope: Envelope = str) -> Material:
+def fit_material(offered: Material, budget: int, envelope: Envelope = str) -> Material:
     def as_sent(chosen: Material) -> str:
-        return envelope(render(chosen.contents(offered), abstained=offered.is_empty))
+        return envelope(render_pack(chosen.contents(offered), abstained=offered.is_empty))
 
     fitter = Fitter(Material(), as_sent, budget)
 
@@ -126,7 +126,7 @@ def fit(offered: Material, budget: int, envelope: Envelope = str) -> Material:
     return fitter.chosen
 
 
-def _evidence(findings: Sequence[Finding]) -> list[Citation]:
+def _cite_findings(findings: Sequence[Finding]) -> list[Citation]:
     """Neighbours joined, best first. A question shares its reply's score, and so stands just before it."""
     worst_first = sorted(findings, key=lambda finding: finding.score)
     scores = {quote.row.id: finding.score for finding in worst_first for quote in finding.quotes}

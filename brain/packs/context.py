@@ -15,17 +15,17 @@ from brain.evidence.quotes import Quoter, passages_of
 from brain.jobs.queue import refresh
 from brain.memory.views import describe_memories
 from brain.messages import Reply
-from brain.packs.budget import Envelope, Finding, Material, count_tokens, fit
-from brain.packs.memories import arrange
-from brain.packs.selection import gather
-from brain.packs.text import render
+from brain.packs.budget import Envelope, Finding, Material, count_tokens, fit_material
+from brain.packs.memories import arrange_material
+from brain.packs.selection import gather_material
+from brain.packs.text import render_pack
 from brain.packs.views import ContextRequest, Pack, Tokens
-from brain.packs.warnings import warnings_for
+from brain.packs.warnings import collect_warnings
 from brain.store import tables as t
 from brain.store.postgres import among
 
 
-class Kept(Reply):
+class StoredContents(Reply):
     """What is stored of a pack. A passage's id stands for its digest, so an edited passage is not found again."""
 
     passages: list[tuple[UUID, float]]
@@ -41,10 +41,10 @@ def context(caller: Caller, request: ContextRequest) -> Pack:
 def build_pack(caller: Caller, request: ContextRequest, envelope: Envelope = str) -> Pack:
     with reading(caller, request.space, as_of=request.as_of) as view:
         quoter = Quoter(view)
-        offered = gather(view, quoter, request)
-        chosen = fit(offered, request.tokens, envelope)
-        pack = _serve(view, uuid4(), request, chosen, offered)
-        kept = Kept(
+        offered = gather_material(view, quoter, request)
+        chosen = fit_material(offered, request.tokens, envelope)
+        pack = _serve_pack(view, uuid4(), request, chosen, offered)
+        kept = StoredContents(
             passages=[(quote.row.id, finding.score) for finding in chosen.findings for quote in finding.quotes],
             memories=[memory.id for memory in pack.remembered()],
             episodes=[episode.id for episode in pack.episodes],
@@ -64,19 +64,19 @@ def get_pack(caller: Caller, id: UUID) -> Pack:
             raise NotFound(f"there is no pack {id}")
         request = ContextRequest.model_validate(row.request)
         view.as_of = request.as_of
-        offered = _recheck(view, Kept.model_validate(row.contents), request)
-        return _serve(view, id, request, fit(offered, request.tokens), offered)
+        offered = _reload_material(view, StoredContents.model_validate(row.contents), request)
+        return _serve_pack(view, id, request, fit_material(offered, request.tokens), offered)
 
 
-def _serve(view: View, id: UUID, request: ContextRequest, chosen: Material, offered: Material) -> Pack:
+def _serve_pack(view: View, id: UUID, request: ContextRequest, chosen: Material, offered: Material) -> Pack:
     contents = chosen.contents(offered)
-    text = render(contents, abstained=offered.is_empty)
+    text = render_pack(contents, abstained=offered.is_empty)
     record_served(view, "pack", contents.citations(), pack=id, task=fingerprint(request.task))
     tokens = Tokens(budget=request.tokens, used=count_tokens(text))
     return Pack(id=id, task=request.task, abstained=offered.is_empty, tokens=tokens, text=text, **dict(contents))
 
 
-def _recheck(view: View, kept: Kept, request: ContextRequest) -> Material:
+def _reload_material(view: View, kept: StoredContents, request: ContextRequest) -> Material:
     quoter, scores = Quoter(view), dict(sorted(kept.passages, key=lambda pair: pair[1]))
     passages = view.db.scalars(passages_of(view).where(among(t.Passage.id, scores)))
     memories = view.db.scalars(view.select(t.Memory).where(among(t.Memory.id, kept.memories)))
@@ -86,7 +86,7 @@ def _recheck(view: View, kept: Kept, request: ContextRequest) -> Material:
     remembered = describe_memories(view, quoter, sorted(memories, key=lambda row: order.index(row.id)))
     gone = ["Some of what this pack first held is no longer available."] * (len(quotes) < len(scores))
     return replace(
-        arrange(view, quoter, request, remembered, [Finding(quote, scores[quote.row.id]) for quote in quotes]),
+        arrange_material(view, quoter, request, remembered, [Finding(quote, scores[quote.row.id]) for quote in quotes]),
         episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id))),
-        warnings=gone + warnings_for(view, quoter),
+        warnings=gone + collect_warnings(view, quoter),
     )

@@ -11,41 +11,43 @@ from uuid import UUID
 from sqlalchemy import ColumnElement
 
 from brain.access.transactions import View
-from brain.episodes.listing import episodes_holding
-from brain.graph.structure import made_in
+from brain.episodes.listing import find_episodes_by_passage
+from brain.graph.structure import is_asserted_in
 from brain.memory.drafts import MemoryType
-from brain.memory.listing import closest
+from brain.memory.listing import find_similar_memories
 from brain.retrieval.candidates import Candidate
 from brain.store import tables as t
 
-VOTERS = 30
+MOST_VOTERS = 30
 SCORE_PER_HALVING = 2.0
 LEAST_SHARE = 0.2
-MOST_STORIES = 2
-BEATS = (MemoryType.INCIDENT, MemoryType.DECISION, MemoryType.OUTCOME)
+MOST_EPISODES = 2
+KEY_TYPES = (MemoryType.INCIDENT, MemoryType.DECISION, MemoryType.OUTCOME)
 
 _RETROSPECTIVE = re.compile(
     r"\b(?:why (?:did|was|were|had)|what (?:happened|went wrong|caused)|(?:what|how) (?:did|have) we)\b", re.IGNORECASE
 )
 
 
-def stories_for(view: View, task: str, candidates: Sequence[Candidate]) -> list[t.Episode]:
+def find_past_episodes(view: View, task: str, candidates: Sequence[Candidate]) -> list[t.Episode]:
     """The best passages vote for their episodes, each by how near it comes to the best."""
     if not _RETROSPECTIVE.search(task):
         return []
-    votes = {each.key: 2 ** ((each.score - candidates[0].score) / SCORE_PER_HALVING) for each in candidates[:VOTERS]}
+    votes = {
+        each.key: 2 ** ((each.score - candidates[0].score) / SCORE_PER_HALVING) for each in candidates[:MOST_VOTERS]
+    }
     tally = defaultdict[t.Episode, float](float)
-    for key, episode in episodes_holding(view, list(votes)).items():
+    for key, episode in find_episodes_by_passage(view, list(votes)).items():
         tally[episode] += votes[key]
-    leading = sorted(tally, key=lambda episode: -tally[episode])[:MOST_STORIES]
+    leading = sorted(tally, key=lambda episode: -tally[episode])[:MOST_EPISODES]
     return [episode for episode in leading if tally[episode] >= LEAST_SHARE * sum(votes.values())]
 
 
-def beats_of(view: View, task: str, stories: Sequence[t.Episode], servable: ColumnElement[bool]) -> list[UUID]:
+def find_key_memories(view: View, task: str, stories: Sequence[t.Episode], servable: ColumnElement[bool]) -> list[UUID]:
     """Of each kind of memory, the one in each episode that is nearest to the task."""
     return [
         id
         for episode in stories
-        for kind in BEATS
-        for id in closest(view, task, 1, servable, made_in(episode), t.Assertion.type == kind)
+        for kind in KEY_TYPES
+        for id in find_similar_memories(view, task, 1, servable, is_asserted_in(episode), t.Assertion.type == kind)
     ]

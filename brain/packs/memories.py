@@ -12,16 +12,15 @@ from brain.access.transactions import View
 from brain.claims.relations import Relation, relate
 from brain.claims.vectors import vector_of
 from brain.evidence.quotes import Quoter
-from brain.memory.cautions import cautions_about
-from brain.memory.lifecycles import lifecycle_in
-from brain.memory.lineage import memories_by_id, tied, touching
-from brain.memory.listing import Mode, closest, is_shown, relevant
-from brain.memory.neighbours import CLOSE, PASSING
-from brain.memory.review.conflicts import open_conflicts
-from brain.memory.storage import key_of
-from brain.memory.views import Conflict, Memory, describe_memories, newer_first
+from brain.memory.cautions import find_cautions
+from brain.memory.lineage import filter_ties, lifecycle_in, load_memories, select_ties
+from brain.memory.listing import Mode, find_similar_memories, is_shown, rerank_memories
+from brain.memory.neighbours import MIN_SIMILARITY, TRANSIENT_TYPES
+from brain.memory.review.conflicts import find_open_conflicts
+from brain.memory.storage import hash_statement
+from brain.memory.views import Conflict, Memory, describe_memories, sort_newest_first
 from brain.packs.budget import Finding, Material
-from brain.packs.episodes import beats_of
+from brain.packs.episodes import find_key_memories
 from brain.packs.views import ContextRequest
 from brain.retrieval.candidates import Candidate
 from brain.retrieval.corpus import KEY, at_keys
@@ -37,7 +36,7 @@ LEADING_FINDINGS = 4
 PLAINLY_RELEVANT = -1.0
 
 
-def remember(
+def gather_memories(
     view: View,
     quoter: Quoter,
     request: ContextRequest,
@@ -59,10 +58,10 @@ def remember(
     )
     found = sorted(view.db.execute(query), key=lambda row: (places[row[1]], row[2]))
     ids = list(dict.fromkeys(id for id, _, _ in found))[:MOST_MEMORIES]
-    ids += closest(view, request.task, MOST_PROPOSALS, servable, t.Assertion.author.is_not(None))
+    ids += find_similar_memories(view, request.task, MOST_PROPOSALS, servable, t.Assertion.author.is_not(None))
     near, told = (
-        _shown(describe_memories(view, quoter, memories_by_id(view, each)), request)
-        for each in (ids, beats_of(view, request.task, stories, servable))
+        _filter_by_mode(describe_memories(view, quoter, load_memories(view, each)), request)
+        for each in (ids, find_key_memories(view, request.task, stories, servable))
     )
     leading = {finding.quote.artifact.id for finding in findings[:LEADING_FINDINGS]}
 
@@ -70,21 +69,21 @@ def remember(
         """A memory opens the pack, so one from a source that does not lead the evidence must be plainly relevant."""
         return RELEVANT if any(each.artifact_id in leading for each in memory.evidence) else PLAINLY_RELEVANT
 
-    chosen = {memory.id: memory for memory in [*relevant(request.task, near, bar), *told]}
-    return arrange(view, quoter, request, list(chosen.values()), findings)
+    chosen = {memory.id: memory for memory in [*rerank_memories(request.task, near, bar), *told]}
+    return arrange_material(view, quoter, request, list(chosen.values()), findings)
 
 
-def arrange(
+def arrange_material(
     view: View, quoter: Quoter, request: ContextRequest, memories: Sequence[Memory], findings: Sequence[Finding]
 ) -> Material:
     """Set conflicts apart with both of their sides, merge repeats, and mark the evidence."""
-    memories, across = _reconcile(view, _shown(memories, request))
+    memories, across = _reconcile(view, _filter_by_mode(memories, request))
     ids = [memory.id for memory in memories]
-    stored = open_conflicts(view, quoter, about=ids, lifecycles=t.LIVE)
+    stored = find_open_conflicts(view, quoter, about=ids, lifecycles=t.LIVE)
     pairs = {
         frozenset(side.statement for side in conflict.memories): conflict
         for conflict in [*across, *stored]
-        if len(_shown(conflict.memories, request)) == 2
+        if len(_filter_by_mode(conflict.memories, request)) == 2
     }
     disputed = {side.id for conflict in pairs.values() for side in conflict.memories}
     findings = _without_proposals(view, findings)
@@ -92,11 +91,11 @@ def arrange(
         findings=findings,
         memories=[memory for memory in memories if memory.id not in disputed],
         conflicts=list(pairs.values()),
-        cautions=cautions_about(view, {finding.quote.artifact.id for finding in findings}),
+        cautions=find_cautions(view, {finding.quote.artifact.id for finding in findings}),
     )
 
 
-def _shown(memories: Sequence[Memory], request: ContextRequest) -> list[Memory]:
+def _filter_by_mode(memories: Sequence[Memory], request: ContextRequest) -> list[Memory]:
     return [each for each in memories if is_shown(each, Mode.STRICT if request.strict else Mode.NORMAL)]
 
 
@@ -110,8 +109,8 @@ def _without_proposals(view: View, findings: Sequence[Finding]) -> list[Finding]
 
 def _reconcile(view: View, memories: Sequence[Memory]) -> tuple[list[Memory], list[Conflict]]:
     kept, rivals = {memory.id: memory for memory in memories}, []
-    settled = {frozenset(pair) for pair in view.db.execute(touching(tied(view, t.TieKind.COEXISTS), kept))}
-    for one, other, relation in _across_scopes(memories):
+    settled = {frozenset(pair) for pair in view.db.execute(filter_ties(select_ties(view, t.TieKind.COEXISTS), kept))}
+    for one, other, relation in _relate_across_scopes(memories):
         if relation == Relation.CONFLICT and frozenset((one.id, other.id)) not in settled:
             rivals.append((one.id, other.id))
         elif relation == Relation.SAME and one.id in kept and other.id in kept:
@@ -119,21 +118,21 @@ def _reconcile(view: View, memories: Sequence[Memory]) -> tuple[list[Memory], li
             added = [citation for citation in repeat.evidence if citation not in best.evidence]
             kept[best.id] = best.model_copy(update={"evidence": best.evidence + added})
             del kept[repeat.id]
-    conflicts = [Conflict(memories=newer_first(kept[a], kept[b])) for a, b in rivals if a in kept and b in kept]
+    conflicts = [Conflict(memories=sort_newest_first(kept[a], kept[b])) for a, b in rivals if a in kept and b in kept]
     return list(kept.values()), conflicts
 
 
-def _across_scopes(memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory, Relation]]:
+def _relate_across_scopes(memories: Sequence[Memory]) -> Iterator[tuple[Memory, Memory, Relation]]:
     close = []
     for one, other in combinations(memories, 2):
         if (one.space, one.classification, one.held_for) == (other.space, other.classification, other.held_for):
             continue
-        if key_of(one.statement) == key_of(other.statement):
+        if hash_statement(one.statement) == hash_statement(other.statement):
             yield one, other, Relation.SAME
-        elif one.type not in PASSING and other.type not in PASSING:
+        elif one.type not in TRANSIENT_TYPES and other.type not in TRANSIENT_TYPES:
             close.append((float(vector_of(one.statement) @ vector_of(other.statement)), one, other))
     for similarity, one, other in sorted(close, key=lambda pair: -pair[0])[:MOST_JUDGED]:
-        if similarity >= CLOSE:
+        if similarity >= MIN_SIMILARITY:
             extracted = {one.authority, other.authority} & {t.Authority.DOCUMENT, t.Authority.TRANSCRIPT}
             yield one, other, relate(one.statement, other.statement, wary=bool(extracted))
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain.access.transactions import View
-from brain.episodes.listing import episodes_about, episodes_touching
-from brain.episodes.views import describe_episodes, only_ended
+from brain.episodes.listing import find_episodes_by_entity, find_relevant_episodes
+from brain.episodes.views import describe_episodes, keep_ended
 from brain.evidence.quotes import Quoter, passages_of
 from brain.packs.budget import Finding, Material
-from brain.packs.episodes import stories_for
-from brain.packs.memories import remember
+from brain.packs.episodes import find_past_episodes
+from brain.packs.memories import gather_memories
 from brain.packs.projects import find_project, put_project_first
 from brain.packs.views import ContextRequest
-from brain.packs.warnings import warnings_for
+from brain.packs.warnings import collect_warnings
 from brain.retrieval.corpus import at_keys, key_of
 from brain.retrieval.coverage import answers, unheard_share
 from brain.retrieval.ranking import RELEVANT, Hit, rank
@@ -23,35 +23,37 @@ TOKENS_PER_FINDING = 120
 LEAST_DEPTH, MOST_DEPTH = 12, 60
 
 
-def gather(view: View, quoter: Quoter, request: ContextRequest) -> Material:
-    ranking = rank(view, quoter, request.task, limit=_depth(request.tokens))
+def gather_material(view: View, quoter: Quoter, request: ContextRequest) -> Material:
+    ranking = rank(view, quoter, request.task, limit=_choose_depth(request.tokens))
     project = find_project(view, request.project)
     ranking = put_project_first(view, quoter, request.task, project, ranking)
     unheard = unheard_share(ranking.corpus, ranking.query)
-    if not answers(request.task, ranking.hits, unheard) and not episodes_touching(view, request.task):
+    if not answers(request.task, ranking.hits, unheard) and not find_episodes_by_entity(view, request.task):
         # A memory may answer in words that its evidence does not use.
-        return replace(remember(view, quoter, request, ranking.candidates, [], []), warnings=warnings_for(view, quoter))
+        return replace(
+            gather_memories(view, quoter, request, ranking.candidates, [], []), warnings=collect_warnings(view, quoter)
+        )
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
-    stories = stories_for(view, request.task, ranking.candidates)
+    stories = find_past_episodes(view, request.task, ranking.candidates)
     relevant = [hit.quote.row for hit in hits if hit.is_relevant]
-    episodes = only_ended(view, stories) or episodes_about(view, request.task, relevant)
+    episodes = keep_ended(view, stories) or find_relevant_episodes(view, request.task, relevant)
     episodes.sort(key=lambda episode: episode.part_id not in project.parts)
-    material = remember(view, quoter, request, ranking.candidates, _findings(view, quoter, hits), stories)
+    material = gather_memories(view, quoter, request, ranking.candidates, _build_findings(view, quoter, hits), stories)
     return replace(
         material,
         memories=sorted(material.memories, key=project.backs, reverse=True),
         episodes=describe_episodes(view, quoter, episodes[:MOST_EPISODES]),
-        warnings=warnings_for(view, quoter),
+        warnings=collect_warnings(view, quoter),
     )
 
 
-def _depth(tokens: int) -> int:
+def _choose_depth(tokens: int) -> int:
     """Judging a candidate is the costly step, so no more are judged than the budget could hold."""
     return min(max(tokens // TOKENS_PER_FINDING, LEAST_DEPTH), MOST_DEPTH)
 
 
-def _findings(view: View, quoter: Quoter, hits: Sequence[Hit]) -> list[Finding]:
+def _build_findings(view: View, quoter: Quoter, hits: Sequence[Hit]) -> list[Finding]:
     unrepeated = {hit.quote.row.wording: hit for hit in reversed(hits)}
     rows = {hit: hit.quote.row for hit in hits if unrepeated[hit.quote.row.wording] is hit}
     asked = {hit: row.part_id << 32 | row.answers for hit, row in rows.items() if row.answers is not None}

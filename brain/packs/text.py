@@ -36,7 +36,7 @@ OTHER_MEMORIES = "Also known"
 MARKS_PER_MEMORY = 3
 
 
-class _Marks:
+class _CitationMarks:
     """Numbers the places that a pack cites. A place inside a quoted one shares its mark."""
 
     def __init__(self, evidence: list[Citation]) -> None:
@@ -56,26 +56,29 @@ class _Marks:
         return "".join(dict.fromkeys(marks))
 
 
-def render(contents: Contents, *, abstained: bool = False) -> str:
-    marks = _Marks(contents.evidence)
-    blocks = [NOTHING if abstained else PREAMBLE, *_memories(contents, marks)]
+def render_pack(contents: Contents, *, abstained: bool = False) -> str:
+    marks = _CitationMarks(contents.evidence)
+    blocks = [NOTHING if abstained else PREAMBLE, *_write_memories(contents, marks)]
     episodes = [
         fence(f"{episode.status} {marks.of(episode.uri, episode.locator, exact=True)}", episode.title)
         for episode in contents.episodes
     ]
     blocks += section("Episodes", episodes)
-    names = _short_names([uri for uri, _ in marks.places])
+    names = _shorten_names([uri for uri, _ in marks.places])
     names |= {each.uri: inline(each.title) for each in contents.citations() if each.uri.startswith(t.MANAGED)}
     if contents.evidence:
-        blocks += ["## Evidence", *(_quoted(n, each, names[each.uri]) for n, each in enumerate(contents.evidence, 1))]
+        blocks += [
+            "## Evidence",
+            *(_write_quote(n, each, names[each.uri]) for n, each in enumerate(contents.evidence, 1)),
+        ]
     also = [f"[{n}] {names[uri]}, {inline(describe(locator))}" for n, (uri, locator) in enumerate(marks.places, 1)]
     blocks += section("Also cited", also[marks.quoted :])
     blocks += section("Warnings", [inline(warning) for warning in contents.warnings])
-    blocks += _left_out(contents.omitted)
+    blocks += _write_omitted(contents.omitted)
     return enclose(blocks)
 
 
-def _memories(contents: Contents, marks: _Marks) -> Iterator[str]:
+def _write_memories(contents: Contents, marks: _CitationMarks) -> Iterator[str]:
     for title in dict.fromkeys([*SECTIONS.values(), OTHER_MEMORIES, UNREVIEWED]):
         memories = [memory for memory in contents.memories if _section_of(memory) == title]
         yield from section(title, [write_memory(memory, marks.of_memory(memory)) for memory in memories])
@@ -88,7 +91,7 @@ def _section_of(memory: Memory) -> str:
     return OTHER_MEMORIES if memory.closed else SECTIONS.get(memory.type, OTHER_MEMORIES)
 
 
-def _quoted(number: int, citation: Citation, name: str) -> str:
+def _write_quote(number: int, citation: Citation, name: str) -> str:
     place = describe(citation.locator) + (f" (labelled {citation.label})" if citation.label else "")
     caution = f"caution: {citation.caution}" if citation.caution else ""
     facts = join_facts(name, place, write_speaker(citation.speaker or citation.role), write_day(citation.time), caution)
@@ -96,7 +99,7 @@ def _quoted(number: int, citation: Citation, name: str) -> str:
     return fence(f"[{number}] {facts}", text)
 
 
-def _left_out(omitted: Omitted) -> list[str]:
+def _write_omitted(omitted: Omitted) -> list[str]:
     nouns = {
         "evidence": ("passage", "passages"),
         "memories": ("memory", "memories"),
@@ -106,7 +109,7 @@ def _left_out(omitted: Omitted) -> list[str]:
     return [f"Left out to fit the budget: {', '.join(counts)}."] if counts else []
 
 
-def _short_names(uris: list[str]) -> dict[str, str]:
+def _shorten_names(uris: list[str]) -> dict[str, str]:
     """Each file's name, with as many of its folders as tell it from the others."""
     paths = {uri: unquote(uri).split("/") for uri in uris}
 

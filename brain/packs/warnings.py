@@ -11,38 +11,43 @@ from brain.evidence.quotes import Quoter
 from brain.store import embedding_models
 from brain.store import tables as t
 
-NAMED = 3
+MOST_NAMED = 3
 UNFINISHED = {
     t.Status.PENDING: "not searchable yet; run `brain understand`",
     t.Status.INDEXED: "searchable only by words until `brain understand` has finished",
 }
 
 
-def warnings_for(view: View, quoter: Quoter) -> list[str]:
-    return [*_drift(view, quoter), *_delays(quoter), *_unfinished(view), *embedding_models.warnings(view.db)]
+def collect_warnings(view: View, quoter: Quoter) -> list[str]:
+    return [
+        *_warn_of_changes(view, quoter),
+        *_warn_of_delays(quoter),
+        *_warn_of_unfinished(view),
+        *embedding_models.warnings(view.db),
+    ]
 
 
-def _drift(view: View, quoter: Quoter) -> Iterator[str]:
+def _warn_of_changes(view: View, quoter: Quoter) -> Iterator[str]:
     artifacts = sorted(
         (each for id, each in quoter.drifted.items() if id not in quoter.delayed), key=lambda artifact: artifact.uri
     )
-    for artifact in artifacts[:NAMED]:
+    for artifact in artifacts[:MOST_NAMED]:
         _, reason = availability_now(artifact, view.rights.policy)
         yield f"{artifact.name}: {reason or 'it could not be read just now'}. Only what still matches is quoted."
-    if more := len(artifacts[NAMED:]):
-        yield f"{_sources(more)} also changed or unreadable."
+    if more := len(artifacts[MOST_NAMED:]):
+        yield f"{_count_sources(more)} also changed or unreadable."
 
 
-def _delays(quoter: Quoter) -> Iterator[str]:
-    for name in sorted(quoter.drifted[id].name for id in quoter.delayed)[:NAMED]:
+def _warn_of_delays(quoter: Quoter) -> Iterator[str]:
+    for name in sorted(quoter.drifted[id].name for id in quoter.delayed)[:MOST_NAMED]:
         yield f"{name} is too large to quote at once. It is being read; ask again in a minute."
 
 
-def _unfinished(view: View) -> Iterator[str]:
+def _warn_of_unfinished(view: View) -> Iterator[str]:
     counted = artifacts_of(view).with_only_columns(t.Artifact.status, func.count()).group_by(t.Artifact.status)
     counts = dict(view.db.execute(counted.where(t.Artifact.status.in_(UNFINISHED))).all())
-    return (f"{_sources(counts[status])} {state}." for status, state in UNFINISHED.items() if status in counts)
+    return (f"{_count_sources(counts[status])} {state}." for status, state in UNFINISHED.items() if status in counts)
 
 
-def _sources(count: int) -> str:
+def _count_sources(count: int) -> str:
     return "1 source is" if count == 1 else f"{count} sources are"

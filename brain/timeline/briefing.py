@@ -46,7 +46,7 @@ class Briefing(Reply):
         return [*self.next_steps, *self.decisions, *self.open_work, *self.constraints, *disputed]
 
 
-def render(briefing: Briefing, omitted: int) -> str:
+def render_briefing(briefing: Briefing, omitted: int) -> str:
     blocks = [PREAMBLE if briefing.size or omitted else NOTHING]
     blocks += section("Current state", [_write_episode(episode) for episode in briefing.state])
     sections = {
@@ -57,25 +57,29 @@ def render(briefing: Briefing, omitted: int) -> str:
     }
     unreviewed = []
     for title, memories in sections.items():
-        blocks += section(title, [write_memory(memory, _source_of(memory)) for memory in memories if memory.admitted])
+        blocks += section(
+            title, [write_memory(memory, _write_source(memory)) for memory in memories if memory.admitted]
+        )
         note = LEFT_OPEN if memories is briefing.next_steps else ""
-        unreviewed += [write_memory(memory, _source_of(memory), note) for memory in memories if not memory.admitted]
+        unreviewed += [write_memory(memory, _write_source(memory), note) for memory in memories if not memory.admitted]
     blocks += section(UNREVIEWED, unreviewed)
-    blocks += section(CONFLICTS, [write_conflict(conflict, _source_of) for conflict in briefing.conflicts])
+    blocks += section(CONFLICTS, [write_conflict(conflict, _write_source) for conflict in briefing.conflicts])
     blocks += [f"Left out to fit the budget: {omitted} more."] if omitted else []
     return enclose(blocks)
 
 
 def _write_episode(episode: Episode) -> str:
-    attribution = f"{join_facts(episode.status, write_day(episode.ended_at))} {_place(episode.uri, episode.locator)}"
+    attribution = (
+        f"{join_facts(episode.status, write_day(episode.ended_at))} {_write_place(episode.uri, episode.locator)}"
+    )
     outcome = f"\nOutcome: {one_line(episode.outcome, limit=LONGEST_OUTCOME)}" if episode.outcome else ""
     return fence(attribution, episode.title + outcome)
 
 
-def _source_of(memory: Memory) -> str:
+def _write_source(memory: Memory) -> str:
     cited = memory.evidence[0]
-    return f"[{join_facts(cited.title)}]" if cited.uri.startswith(t.MANAGED) else _place(cited.uri, cited.locator)
+    return f"[{join_facts(cited.title)}]" if cited.uri.startswith(t.MANAGED) else _write_place(cited.uri, cited.locator)
 
 
-def _place(uri: str, locator: Locator) -> str:
+def _write_place(uri: str, locator: Locator) -> str:
     return f"[{join_facts(name_of(uri), describe(locator))}]"

@@ -11,21 +11,21 @@ from brain.access.transactions import View, reading
 from brain.errors import Invalid
 from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
-from brain.memory.history import events_of
-from brain.memory.lineage import memories_by_id
-from brain.memory.views import Memory, citations_in, describe_memories
+from brain.memory.history import select_events
+from brain.memory.lineage import load_memories
+from brain.memory.views import Memory, collect_citations, describe_memories
 from brain.messages import Reply, Request, SpaceFilter
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.timeline.cursors import Cursor
 
-MISFIT = (
+OUTDATED_CURSOR = (
     "This cursor no longer fits what you may read: a source was edited, moved or forgotten, or your access changed. "
     "These changes may be incomplete, so resume afresh."
 )
 
 
-class Since(Request):
+class ChangesRequest(Request):
     cursor: str | None = Field(None, max_length=4000, description="From `resume` or `changes`. Else, from the start.")
     space: SpaceFilter = None
     limit: int = Field(100, ge=1, le=1000, description="The most events to read.")
@@ -43,15 +43,15 @@ class Changes(Reply):
     notice: str | None
 
 
-def changes(caller: Caller, request: Since) -> Changes:
+def changes(caller: Caller, request: ChangesRequest) -> Changes:
     """The memories that were added, superseded or retracted since a cursor."""
     cursor = Cursor.parse(request.cursor) if request.cursor else Cursor(space=request.space)
     if request.space not in (None, cursor.space):
         raise Invalid(f"this cursor follows {cursor.space or 'every space'}, not {request.space}; resume there for one")
     with reading(caller, cursor.space) as view:
-        events, reached = _events_after(view, cursor.seen, request.limit)
-        memories, fits = _changed(view, events, cursor.seen), cursor.fits(view)
-        record_served(view, "changes", citations_in(memories))
+        events, reached = _load_events_after(view, cursor.seen, request.limit)
+        memories, fits = _describe_changed(view, events, cursor.seen), cursor.fits(view)
+        record_served(view, "changes", collect_citations(memories))
         following = Cursor.at(view, cursor.space, reached)
         return Changes(
             added=[each for each in memories if each.lifecycle in t.LIVE],
@@ -60,22 +60,22 @@ def changes(caller: Caller, request: Since) -> Changes:
             cursor=str(following),
             more=following != Cursor.at(view, cursor.space),
             fits=fits,
-            notice=None if fits else MISFIT,
+            notice=None if fits else OUTDATED_CURSOR,
         )
 
 
-def _events_after(view: View, seen: datetime, limit: int) -> tuple[list[tuple[t.MemoryEvent, UUID]], datetime]:
+def _load_events_after(view: View, seen: datetime, limit: int) -> tuple[list[tuple[t.MemoryEvent, UUID]], datetime]:
     """All that tie for the last place come too, since a cursor cannot stand between them."""
-    later = events_of(view).where(t.MemoryEvent.learned_at > seen)
+    later = select_events(view).where(t.MemoryEvent.learned_at > seen)
     reached = max(view.db.scalars(later.with_only_columns(t.MemoryEvent.learned_at).limit(limit)), default=seen)
     return list(view.db.execute(later.where(t.MemoryEvent.learned_at <= reached))), reached
 
 
-def _changed(view: View, events: Sequence[tuple[t.MemoryEvent, UUID]], seen: datetime) -> list[Memory]:
+def _describe_changed(view: View, events: Sequence[tuple[t.MemoryEvent, UUID]], seen: datetime) -> list[Memory]:
     """To say a known thing again adds nothing, and what was never served is not served as a retraction."""
-    served = events_of(view).with_only_columns(t.Assertion.memory_id).where(t.MemoryEvent.lifecycle.in_(t.LIVE))
+    served = select_events(view).with_only_columns(t.Assertion.memory_id).where(t.MemoryEvent.lifecycle.in_(t.LIVE))
     served = served.where(among(t.Assertion.memory_id, {id for _, id in events}))
     known, ever = set(view.db.scalars(served.where(t.MemoryEvent.learned_at <= seen))), set(view.db.scalars(served))
     ids = [id for event, id in events if id in ever and not (event.kind == t.EventKind.ADDED and id in known)]
-    described = describe_memories(view, Quoter(view), memories_by_id(view, ids))
+    described = describe_memories(view, Quoter(view), load_memories(view, ids))
     return [each for each in described if each.id in known or each.lifecycle != t.Lifecycle.QUARANTINED]

@@ -14,7 +14,7 @@ from sqlalchemy import Text, func
 
 from brain.access.transactions import View
 from brain.errors import Invalid
-from brain.memory.history import events_of
+from brain.memory.history import select_events
 from brain.messages import SpacePath, Time
 from brain.store import tables as t
 
@@ -36,7 +36,7 @@ class Cursor(BaseModel):
     @classmethod
     def at(cls, view: View, space: str | None, time: datetime | None = None) -> Self:
         """By default, after the latest event."""
-        events = events_of(view).order_by(None).where(*([t.MemoryEvent.learned_at <= time] if time else []))
+        events = select_events(view).order_by(None).where(*([t.MemoryEvent.learned_at <= time] if time else []))
         digest = func.bit_xor(func.hashtextextended(t.MemoryEvent.id.cast(Text), 0)).filter(~_WHILE_HELD)
         latest, checksum = view.db.execute(events.with_only_columns(func.max(t.MemoryEvent.learned_at), digest)).one()
         return cls(space=space, seen=latest or BEGINNING, checksum=checksum or 0)

@@ -3,6 +3,7 @@
 Moments are ordered by time, kind and label, so stepping on from one skips none that share its time.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,15 +11,18 @@ from enum import StrEnum
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, Subquery, Text, func, literal, select, union_all
+from sqlalchemy import ColumnElement, Select, Subquery, Text, func, literal, or_, select, union_all
 
 from brain.access.transactions import View
-from brain.episodes.listing import episodes_of
+from brain.episodes import entities
+from brain.episodes.listing import find_relevant_episodes, select_episodes
 from brain.episodes.views import Episode, describe_episodes
 from brain.evidence.quotes import Quoter
-from brain.memory.lineage import memories_by_id
+from brain.memory.lineage import load_memories
+from brain.memory.listing import MOST_RANKED, find_similar_memories
 from brain.memory.views import Memory, describe_memories
 from brain.messages import Reply
+from brain.retrieval.ranking import RELEVANT, rank, relevances
 from brain.store import tables as t
 from brain.store.postgres import among
 
@@ -47,10 +51,10 @@ class Subject:
     assertions: tuple[ColumnElement[bool], ...] = ()
 
 
-def moments_of(view: View, subject: Subject) -> Subquery:
+def select_moments(view: View, subject: Subject) -> Subquery:
     """Rows of `time`, `kind`, `label`, `id`, and `until`, which is when the thing ended, if it has."""
     started = func.coalesce(t.Episode.started_at, t.Artifact.time)
-    dated = episodes_of(view).where(started.is_not(None), *subject.episodes)
+    dated = select_episodes(view).where(started.is_not(None), *subject.episodes)
     episodes = dated.with_only_columns(
         started.label("time"),
         literal(Kind.EPISODE.value, Text).label("kind"),
@@ -58,7 +62,7 @@ def moments_of(view: View, subject: Subject) -> Subquery:
         t.Episode.id.label("id"),
         func.coalesce(t.Episode.ended_at, started).label("until"),
     )
-    return union_all(episodes, *_of_memories(view, subject)).subquery()
+    return union_all(episodes, *_select_memory_moments(view, subject)).subquery()
 
 
 def describe_moments(view: View, quoter: Quoter, rows: list[tuple[datetime, str, UUID]]) -> list[Moment]:
@@ -66,7 +70,7 @@ def describe_moments(view: View, quoter: Quoter, rows: list[tuple[datetime, str,
     ids = [id for *_, id in rows]
     stored = view.db.scalars(view.select(t.Episode).where(among(t.Episode.id, ids))).all()
     episodes = {each.id: each for each in describe_episodes(view, quoter, stored)}
-    memories = {each.id: each for each in describe_memories(view, quoter, memories_by_id(view, ids))}
+    memories = {each.id: each for each in describe_memories(view, quoter, load_memories(view, ids))}
     labels = {id: each.title for id, each in episodes.items()} | {id: each.statement for id, each in memories.items()}
     return [
         Moment(id=id, time=time, kind=Kind(kind), label=labels[id], episode=episodes.get(id), memory=memories.get(id))
@@ -75,7 +79,7 @@ def describe_moments(view: View, quoter: Quoter, rows: list[tuple[datetime, str,
     ]
 
 
-def _of_memories(view: View, subject: Subject) -> Iterator[Select[datetime, str, str, UUID, datetime]]:
+def _select_memory_moments(view: View, subject: Subject) -> Iterator[Select[datetime, str, str, UUID, datetime]]:
     said, retracted = t.Assertion, t.Lifecycle.RETRACTED
     withdrawal = (
         (t.MemoryEvent.assertion_id == said.id) & (t.MemoryEvent.lifecycle == retracted) & view.permits(t.MemoryEvent)
@@ -100,3 +104,32 @@ def _of_memories(view: View, subject: Subject) -> Iterator[Select[datetime, str,
     yield select(spans.c.since, literal(Kind.MEMORY.value, Text), spans.c.label, spans.c.id, spans.c.until)
     ending = select(spans.c.until, spans.c.lifecycle.cast(Text), spans.c.label, spans.c.id, spans.c.until)
     yield ending.where(spans.c.until.is_not(None))
+
+
+Conditions = tuple[ColumnElement[bool], ColumnElement[bool]]
+
+_KINDS = (*entities.Kind, "person")
+
+
+def build_subject(view: View, quoter: Quoter, topic: str | None, entity: str | None) -> Subject:
+    pairs = [*([_match_topic(view, quoter, topic)] if topic else []), *([_match_entity(entity)] if entity else [])]
+    return Subject(tuple(episodes for episodes, _ in pairs), tuple(assertions for _, assertions in pairs))
+
+
+def _match_topic(view: View, quoter: Quoter, topic: str) -> Conditions:
+    hits = rank(view, quoter, topic, kind="conversation").hits
+    episodes = find_relevant_episodes(view, topic, [hit.quote.row for hit in hits if hit.is_relevant])
+    near = among(t.Assertion.memory_id, find_similar_memories(view, topic, MOST_RANKED))
+    said = view.db.scalars(select(t.Assertion.statement).where(view.permits(t.Assertion), near).distinct()).all()
+    bearing = [text for text, score in zip(said, relevances(topic, said), strict=True) if score >= RELEVANT]
+    return among(t.Episode.id, (each.id for each in episodes)), t.Assertion.statement.in_(bearing)
+
+
+def _match_entity(entity: str) -> Conditions:
+    """`OPS-12` and `ticket:OPS-12` are the same. A person's timeline also has what they said."""
+    kind, _, rest = entity.partition(":")
+    name = rest if kind in _KINDS and rest else entity
+    ids = [f"{kind}:{name}" for kind, name in entities.find_entities(name)] + [f"{kind}:{name}" for kind in _KINDS]
+    whole_word = rf"(^|\W){re.escape(name)}(\W|$)"
+    in_episode = or_(t.Episode.entities.overlap(ids), t.Episode.title.regexp_match(whole_word, "i"))
+    return in_episode, or_(t.Assertion.statement.regexp_match(whole_word, "i"), t.Assertion.speaker == name)

@@ -12,21 +12,21 @@ from sqlalchemy import func, select
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
-from brain.episodes.listing import episodes_of
+from brain.episodes.listing import select_episodes
 from brain.episodes.views import Episode, describe_episodes
 from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
 from brain.jobs.queue import refresh
 from brain.memory.drafts import MemoryType
-from brain.memory.lineage import memories_by_id
-from brain.memory.review.conflicts import open_conflicts
-from brain.memory.views import Memory, citations_in, describe_memories
+from brain.memory.lineage import load_memories
+from brain.memory.review.conflicts import find_open_conflicts
+from brain.memory.views import Memory, collect_citations, describe_memories
 from brain.messages import Request, SpaceFilter
 from brain.packs.budget import Envelope, Fitter, count_tokens
 from brain.packs.projects import Project, ProjectFolder, find_project
 from brain.packs.views import Tokens
 from brain.store import tables as t
-from brain.timeline.briefing import Briefing, render
+from brain.timeline.briefing import Briefing, render_briefing
 from brain.timeline.cursors import Cursor
 
 MOST_EPISODES = 3
@@ -34,7 +34,7 @@ MOST_PER_SECTION = 20
 MOST_NEXT_STEPS = 5
 
 
-class Return(Request):
+class ResumeRequest(Request):
     space: SpaceFilter = None
     tokens: int = Field(1000, ge=100, le=50_000, description="The most that `text` may take.")
     project: ProjectFolder = None
@@ -48,33 +48,35 @@ class Resumption(Briefing):
     cursor: str = Field(description="Pass this to `changes` to learn what is new.")
 
 
-def resume(caller: Caller, request: Return) -> Resumption:
+def resume(caller: Caller, request: ResumeRequest) -> Resumption:
     """The current state, recent decisions, open work, constraints and next steps, within a budget."""
     return build_briefing(caller, request)
 
 
-def build_briefing(caller: Caller, request: Return, envelope: Envelope = str) -> Resumption:
+def build_briefing(caller: Caller, request: ResumeRequest, envelope: Envelope = str) -> Resumption:
     with reading(caller, request.space) as view:
         quoter = Quoter(view)
-        offered = _gather(view, quoter, find_project(view, request.project))
-        chosen = _fit(offered, request.tokens, envelope)
-        record_served(view, "resume", citations_in(chosen.memories()))
+        offered = _gather_briefing(view, quoter, find_project(view, request.project))
+        chosen = _fit_briefing(offered, request.tokens, envelope)
+        record_served(view, "resume", collect_citations(chosen.memories()))
         cursor = Cursor.at(view, request.space)
     refresh(quoter.drifted)
     omitted = offered.size - chosen.size
-    text = render(chosen, omitted)
+    text = render_briefing(chosen, omitted)
     tokens = Tokens(budget=request.tokens, used=count_tokens(text))
     return Resumption(
         **dict(chosen), empty=not offered.size, text=text, tokens=tokens, omitted=omitted, cursor=str(cursor)
     )
 
 
-def _gather(view: View, quoter: Quoter, project: Project) -> Briefing:
+def _gather_briefing(view: View, quoter: Quoter, project: Project) -> Briefing:
     episodes = _latest_episodes(view, quoter, project)
-    tasks = _latest(view, quoter, project, [MemoryType.TASK, MemoryType.QUESTION])
-    decisions = _latest(view, quoter, project, [MemoryType.DECISION])
-    constraints = _latest(view, quoter, project, [MemoryType.CONSTRAINT])
-    conflicts = open_conflicts(view, quoter, about=[each.id for each in decisions + constraints], lifecycles=t.LIVE)
+    tasks = _latest_memories(view, quoter, project, [MemoryType.TASK, MemoryType.QUESTION])
+    decisions = _latest_memories(view, quoter, project, [MemoryType.DECISION])
+    constraints = _latest_memories(view, quoter, project, [MemoryType.CONSTRAINT])
+    conflicts = find_open_conflicts(
+        view, quoter, about=[each.id for each in decisions + constraints], lifecycles=t.LIVE
+    )
     disputed = {side.id for conflict in conflicts for side in conflict.memories}
     steps = [each for each in tasks if episodes and _was_left_by(episodes[0], each)][:MOST_NEXT_STEPS]
     return Briefing(
@@ -93,12 +95,12 @@ def _was_left_by(episode: Episode, task: Memory) -> bool:
 
 def _latest_episodes(view: View, quoter: Quoter, project: Project) -> list[Episode]:
     time = func.coalesce(t.Episode.ended_at, t.Artifact.time)
-    own_first = episodes_of(view).order_by(project.holds(t.Episode.part_id).desc())
+    own_first = select_episodes(view).order_by(project.holds(t.Episode.part_id).desc())
     newest = own_first.order_by(time.desc().nulls_last(), t.Artifact.uri, t.Episode.first.desc())
     return describe_episodes(view, quoter, view.db.scalars(newest.limit(2 * MOST_EPISODES)).all())[:MOST_EPISODES]
 
 
-def _latest(view: View, quoter: Quoter, project: Project, types: Collection[MemoryType]) -> list[Memory]:
+def _latest_memories(view: View, quoter: Quoter, project: Project, types: Collection[MemoryType]) -> list[Memory]:
     """The same statement in two spaces is given once."""
     said = t.Assertion
     query = (
@@ -110,7 +112,7 @@ def _latest(view: View, quoter: Quoter, project: Project, types: Collection[Memo
         .order_by(func.bool_or(project.holds(said.part_id)).desc())
         .order_by(func.max(said.time).desc(), func.max(said.confidence).desc(), func.min(said.statement))
     )
-    rows = memories_by_id(view, view.db.scalars(query.limit(MOST_PER_SECTION)))
+    rows = load_memories(view, view.db.scalars(query.limit(MOST_PER_SECTION)))
     first: dict[str, Memory] = {}
     for memory in describe_memories(view, quoter, rows):
         if memory.type in types and not memory.closed:
@@ -118,8 +120,8 @@ def _latest(view: View, quoter: Quoter, project: Project, types: Collection[Memo
     return list(first.values())
 
 
-def _fit(offered: Briefing, budget: int, envelope: Envelope) -> Briefing:
-    fitter = Fitter(Briefing(), lambda chosen: envelope(render(chosen, offered.size - chosen.size)), budget)
+def _fit_briefing(offered: Briefing, budget: int, envelope: Envelope) -> Briefing:
+    fitter = Fitter(Briefing(), lambda chosen: envelope(render_briefing(chosen, offered.size - chosen.size)), budget)
     for turn in zip_longest(*([(name, item) for item in items] for name, items in offered)):
         for name, item in filter(None, turn):
             fitter.offer(fitter.chosen.model_copy(update={name: [*getattr(fitter.chosen, name), item]}))

@@ -13,25 +13,24 @@ from brain.access.transactions import View, reading
 from brain.errors import NotFound
 from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
-from brain.memory.views import citations_in
+from brain.memory.views import collect_citations
 from brain.messages import Label, Reply, Request, SpaceFilter, Text, Time
-from brain.timeline.moments import Kind, Moment, Subject, describe_moments, moments_of
-from brain.timeline.subjects import subject_of
+from brain.timeline.moments import Kind, Moment, Subject, build_subject, describe_moments, select_moments
 
 ANCHOR = "a time such as 2026-03-04, or the id of an episode or a memory"
 
 
-def _anchor(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+def _validate_anchor(value: object, validate: ValidatorFunctionWrapHandler) -> object:
     try:
         return validate(value)
     except ValidationError:
         raise ValueError(f"give {ANCHOR}") from None
 
 
-Anchor = Annotated[UUID | Time | None, WrapValidator(_anchor), Field(description=f"Give {ANCHOR}.")]
+Anchor = Annotated[UUID | Time | None, WrapValidator(_validate_anchor), Field(description=f"Give {ANCHOR}.")]
 
 
-class Window(Request):
+class TimelineRequest(Request):
     space: SpaceFilter = None
     topic: Text | None = Field(None, description="Only what bears on this.")
     entity: Label | None = Field(None, description="Only what names this file, ticket, commit, service or person.")
@@ -54,17 +53,19 @@ class Timeline(Reply):
     later: bool = Field(description="There is more after the last.")
 
 
-def timeline(caller: Caller, request: Window) -> Timeline:
+def timeline(caller: Caller, request: TimelineRequest) -> Timeline:
     """Episodes and memories in order of time. By default, the latest."""
     with reading(caller, request.space) as view:
         quoter = Quoter(view)
-        line = _Line(view, quoter, moments_of(view, subject_of(view, quoter, request.topic, request.entity)))
-        found = _window(line, request)
-        record_served(view, "timeline", citations_in([each.memory for each in found.moments if each.memory]))
+        line = _MomentReader(
+            view, quoter, select_moments(view, build_subject(view, quoter, request.topic, request.entity))
+        )
+        found = _read_window(line, request)
+        record_served(view, "timeline", collect_citations([each.memory for each in found.moments if each.memory]))
         return found
 
 
-class _Line:
+class _MomentReader:
     def __init__(self, view: View, quoter: Quoter, moments: Subquery) -> None:
         self.view, self.quoter, self.c = view, quoter, moments.c
         self._order = (self.c.time, self.c.kind, self.c.label, self.c.id)
@@ -95,14 +96,14 @@ class _Line:
         return tuple_(*map(literal, self._find(id)))  # type: ignore[return-value]
 
     def _find(self, id: UUID) -> Sequence[object]:
-        c = moments_of(self.view, Subject()).c
+        c = select_moments(self.view, Subject()).c
         query = select(c.time, c.kind, c.label, c.id).where(c.id == id).order_by(c.kind)
         if row := self.view.db.execute(query.limit(1)).first():
             return row
         raise NotFound(f"there is no episode or memory {id} on the timeline")
 
 
-def _window(line: _Line, request: Window) -> Timeline:
+def _read_window(line: _MomentReader, request: TimelineRequest) -> Timeline:
     limit = request.limit
     if request.around:
         past = line.take(limit + 1, line.before(request.around), latest=True)

@@ -16,10 +16,10 @@ from brain.evidence.citations import cite
 from brain.evidence.quotes import Quote, Quoter
 from brain.evidence.views import Citation
 from brain.index.terms import terms_of
-from brain.memory.cautions import cautions_about
-from brain.memory.lineage import memories_by_id
-from brain.memory.listing import closest
-from brain.memory.profiles.figures import hearsay_scopes
+from brain.memory.cautions import find_cautions
+from brain.memory.lineage import load_memories
+from brain.memory.listing import find_similar_memories
+from brain.memory.profiles.figures import find_correspondence_scopes
 from brain.memory.views import describe_memories
 from brain.memory.withdrawal import SUPERSEDED
 from brain.store import tables as t
@@ -58,9 +58,9 @@ def testimonies(view: View, quoter: Quoter, claim: str, quotes: Sequence[Quote])
 
 
 def _of_sources(view: View, quotes: Sequence[Quote]) -> Iterator[Testimony]:
-    cautions = cautions_about(view, {quote.artifact.id for quote in quotes})
+    cautions = find_cautions(view, {quote.artifact.id for quote in quotes})
     remarks = {each.artifact_id: each.text for each in cautions if each.span is None}
-    made, hearsay = _assertions_on(view, quotes), hearsay_scopes(view)
+    made, hearsay = _assertions_on(view, quotes), find_correspondence_scopes(view)
     for quote in quotes:
         if quote.artifact.is_managed and any(each.author for each in made[quote.row.id]):
             continue
@@ -75,7 +75,7 @@ def _of_sources(view: View, quotes: Sequence[Quote]) -> Iterator[Testimony]:
 
 
 def _of_proposals(view: View, quoter: Quoter, claim: str) -> Iterator[Testimony]:
-    rows = memories_by_id(view, closest(view, claim, MOST_PROPOSALS, t.Assertion.author.is_not(None)))
+    rows = load_memories(view, find_similar_memories(view, claim, MOST_PROPOSALS, t.Assertion.author.is_not(None)))
     stored = {row.id: row for row in rows}
     for memory in describe_memories(view, quoter, rows):
         if memory.type != "hypothesis" and is_asserted(memory.statement):

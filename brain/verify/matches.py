@@ -9,7 +9,7 @@ from brain.claims.comparison import Comparison, Side
 from brain.claims.labels import claim_in
 from brain.claims.relations import compare
 from brain.claims.values import Kind, Reading, Value, clashes, read
-from brain.graph.statements import stated_in
+from brain.graph.causes import extract_causes
 from brain.index.terms import terms_of
 from brain.verify.figures import QUALIFIERS, figures_in
 from brain.verify.statements import Statement
@@ -107,7 +107,7 @@ class Match:
     @property
     def is_reversed(self) -> bool:
         """The model misses which of two things is the cause, and which does something to the other."""
-        ours, theirs = (next(stated_in(text), None) for text in (self.claim, self.statement.text))
+        ours, theirs = (next(extract_causes(text), None) for text in (self.claim, self.statement.text))
         if not (ours and theirs):
             return self.pair.is_transposed
         straight = _shared(ours.cause, theirs.cause) + _shared(ours.effect, theirs.effect)

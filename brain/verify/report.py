@@ -9,14 +9,14 @@ from brain.access.transactions import View, reading
 from brain.evidence.citations import record_served
 from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quoter
-from brain.graph.nodes import Nodes
-from brain.graph.statements import stated_in
+from brain.graph.causes import extract_causes
+from brain.graph.nodes import NodeFinder
 from brain.graph.views import Link, Node
-from brain.graph.walker import Walker, distinct
+from brain.graph.walker import Walker, _dedupe_links
 from brain.jobs.queue import refresh
-from brain.memory.cautions import cautions_about, marked
-from brain.memory.lineage import FAR, NEAR, tied
-from brain.packs.warnings import warnings_for
+from brain.memory.cautions import apply_cautions, find_cautions
+from brain.memory.lineage import TIE_SOURCE, TIE_TARGET, select_ties
+from brain.packs.warnings import collect_warnings
 from brain.retrieval.coverage import answers, is_question, unheard_share
 from brain.retrieval.ranking import rank
 from brain.store import tables as t
@@ -59,7 +59,7 @@ def verify(caller: Caller, request: Verification) -> Report:
 def _report(view: View, quoter: Quoter, request: Verification) -> Report:
     hearing = _hear(view, quoter, request.claim)
     live = hearing.having(Standing.LIVE)
-    walker = Walker(Nodes(view, quoter))
+    walker = Walker(NodeFinder(view, quoter))
     paths = _causes(view, walker, request) if Stance.SUPPORTS in live.values() else []
     return Report(
         claim=request.claim,
@@ -73,10 +73,10 @@ def _report(view: View, quoter: Quoter, request: Verification) -> Report:
         later=_shown(view, _since(view, quoter, request.claim, request.when)) if request.when else [],
         paths=paths,
         stopped_at=walker.stopped_at,
-        inferred=distinct([link for path in paths for link in path if not link.observed]),
+        inferred=_dedupe_links([link for path in paths for link in path if not link.observed]),
         missing=Missing(parts=_gaps(request.claim, hearing), sources=_unread(view, quoter)),
         stability=stability_of(live),
-        warnings=warnings_for(view, Quoter(view)),
+        warnings=collect_warnings(view, Quoter(view)),
     )
 
 
@@ -108,12 +108,16 @@ def _since(view: View, quoter: Quoter, claim: str, when: datetime) -> Sides:
 
 
 def _causes(view: View, walker: Walker, request: Verification) -> list[list[Link]]:
-    effect = next((each.effect for each in stated_in(request.claim)), request.claim)
+    effect = next((each.effect for each in extract_causes(request.claim)), request.claim)
     paths = walker.causes(Node.event(effect), request.depth) if request.depth else []
-    cautions = cautions_about(view, {link.citation.artifact_id for path in paths for link in path if link.citation})
+    cautions = find_cautions(view, {link.citation.artifact_id for path in paths for link in path if link.citation})
 
     def with_caution(link: Link) -> Link:
-        return link.model_copy(update={"citation": marked([link.citation], cautions)[0]}) if link.citation else link
+        return (
+            link.model_copy(update={"citation": apply_cautions([link.citation], cautions)[0]})
+            if link.citation
+            else link
+        )
 
     return [[with_caution(link) for link in path] for path in paths]
 
@@ -134,7 +138,12 @@ def _shown(view: View, sides: Sides, only: Stance | None = None) -> list[Evidenc
 
 def _evidence(view: View, said: Testimony, stance: Stance) -> Evidence:
     memory = said.memory
-    successors = tied(view, *t.SUPERSEDING).with_only_columns(NEAR.statement).distinct().order_by(NEAR.statement)
+    successors = (
+        select_ties(view, *t.SUPERSEDING)
+        .with_only_columns(TIE_SOURCE.statement)
+        .distinct()
+        .order_by(TIE_SOURCE.statement)
+    )
     return Evidence(
         stance=stance,
         statement=said.statement.as_written,
@@ -142,7 +151,7 @@ def _evidence(view: View, said: Testimony, stance: Stance) -> Evidence:
         authority=said.authority,
         memory_id=memory.id if memory else None,
         until=memory.until if memory else None,
-        replaced_by=list(view.db.scalars(successors.where(FAR.memory_id == memory.id)))
+        replaced_by=list(view.db.scalars(successors.where(TIE_TARGET.memory_id == memory.id)))
         if memory and memory.until
         else [],
         caution=said.caution,

@@ -1,6 +1,6 @@
 import pytest
 
-from brain.episodes.entities import mentions
+from brain.episodes.entities import find_entities
 
 
 @pytest.mark.parametrize(
@@ -17,7 +17,7 @@ from brain.episodes.entities import mentions
     ],
 )
 def test_names_are_found_and_normalized(text, expected):
-    assert mentions(text) == expected
+    assert find_entities(text) == expected
 
 
 @pytest.mark.parametrize(
@@ -32,4 +32,4 @@ def test_names_are_found_and_normalized(text, expected):
     ],
 )
 def test_lookalikes_are_left_out(text):
-    assert mentions(text) == set()
+    assert find_entities(text) == set()

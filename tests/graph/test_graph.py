@@ -86,7 +86,7 @@ def test_no_path_is_said_only_when_no_limit_was_reached(brain, monkeypatch):
     assert "No path" not in shallow
     assert "stopped at its limit of steps" in shallow
 
-    ends = queries.Between(source="ticket:A", target="ticket:D")
+    ends = queries.TraceRequest(source="ticket:A", target="ticket:D")
     assert len(queries.trace(Caller("owner"), ends).path) == 3
     monkeypatch.setattr(walker, "MOST_VISITS", 2)
     cut = queries.trace(Caller("owner"), ends)
@@ -108,7 +108,7 @@ def test_a_chain_of_causes_that_was_cut_short_says_so(incident, monkeypatch):
     assert incident.owner.post("/why", node="checkout outage", depth=1)["stopped_at"] == ["depth"]
     assert incident.owner.post("/verify", claim=OUTAGE, depth=1)["stopped_at"] == ["depth"]
     monkeypatch.setattr(walker, "MOST_VISITS", 1)
-    assert queries.why(Caller("owner"), queries.Why(node="checkout outage")).stopped_at == ["nodes"]
+    assert queries.why(Caller("owner"), queries.WhyRequest(node="checkout outage")).stopped_at == ["nodes"]
 
 
 def test_a_cycle_ends(brain):

@@ -1,6 +1,6 @@
 import pytest
 
-from brain.graph.statements import is_about, stated_in
+from brain.graph.causes import extract_causes, is_same_event
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ from brain.graph.statements import is_about, stated_in
     ],
 )
 def test_a_stated_cause_has_its_two_sides(text, effect, cause):
-    assert [(each.effect, each.cause) for each in stated_in(f"Some news. {text}")] == [(effect, cause)]
+    assert [(each.effect, each.cause) for each in extract_causes(f"Some news. {text}")] == [(effect, cause)]
 
 
 @pytest.mark.parametrize(
@@ -30,10 +30,10 @@ def test_a_stated_cause_has_its_two_sides(text, effect, cause):
     ],
 )
 def test_a_question_a_denial_or_a_guess_states_no_cause(text):
-    assert list(stated_in(text)) == []
+    assert list(extract_causes(text)) == []
 
 
 def test_events_match_by_most_of_their_words():
-    assert is_about("an expired payment certificate", "The payment certificate expired")
-    assert not is_about("the checkout outage", "the checkout vendor")
-    assert not is_about("outage", "the long outage of the search cluster")
+    assert is_same_event("an expired payment certificate", "The payment certificate expired")
+    assert not is_same_event("the checkout outage", "the checkout vendor")
+    assert not is_same_event("outage", "the long outage of the search cluster")

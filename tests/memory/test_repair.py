@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select, update
 
 from brain.claims.relations import VERSION
-from brain.memory.groups import settle
+from brain.memory.groups import rebuild_memories
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from tests.harness import eventually
@@ -21,7 +21,7 @@ def merge_everything():
         for one, other in permutations(assertions, 2):
             ends = {"assertion_id": one.id, "scope_id": one.scope_id, "other_id": other.id}
             db.add(t.Tie(**ends, kind=t.TieKind.SAME, judge_version=VERSION))
-        settle(db, [assertion.id for assertion in assertions])
+        rebuild_memories(db, [assertion.id for assertion in assertions])
 
 
 def outdate_ties():

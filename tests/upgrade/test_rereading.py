@@ -11,8 +11,8 @@ import pytest
 
 from brain.access.caller import Caller
 from brain.home import Home
-from brain.memory.heirs import reads_alike
 from brain.memory.live import buffer
+from brain.memory.replacements import has_same_words
 from brain.operations.masks import CACHES_MASKED, mask_caches
 from brain.runtime import databases, stack
 from brain.store.volatile import redis
@@ -126,4 +126,4 @@ def test_cached_quotes_are_dropped_and_buffers_are_masked(brain):
     ],
 )
 def test_only_masks_and_punctuation_may_differ_in_a_statement_that_inherits(other, alike):
-    assert reads_alike("Decision: log in with blue-heron on Mondays.", other) is alike
+    assert has_same_words("Decision: log in with blue-heron on Mondays.", other) is alike

@@ -66,7 +66,7 @@ def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:
         query = select(t.Passage.id, t.Passage.digest).where(t.Passage.part_id == parts[name].id)
         return iter(db.execute(query.order_by(t.Passage.ordinal)).all())
 
-    episodes.clear(db, parts[""])
+    episodes.delete_session(db, parts[""])
     turns = 0
     for reading in reader:
         if reading.part not in parts:
@@ -75,7 +75,7 @@ def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:
         assertions += _keep(db, parts[reading.part], reading, ids, offset=turns, boundary=boundary)
         turns += len(ids)
     if reader.conversation:
-        episodes.identify(db, parts[""], reader.conversation)
+        episodes.identify_session(db, parts[""], reader.conversation)
     return assertions
 
 
@@ -83,10 +83,10 @@ def _keep(
     db: Session, part: t.Part, reading: Reading, ids: Sequence[UUID], *, offset: int, boundary: Boundary
 ) -> list[t.Assertion]:
     """Saves the reading's episodes, and gives its assertions, which are saved together at the end."""
-    found = memories.assertions_of(part, reading.memories, reading.passages, ids, part.artifact)
+    found = memories.build_assertions(part, reading.memories, reading.passages, ids, part.artifact)
     drafts = polish(db, part, reading, found)
     if reading.passages[0].turn:
-        episodes.save(db, part, drafts, reading.passages, ids, offset=offset, boundary=boundary)
+        episodes.save_episodes(db, part, drafts, reading.passages, ids, offset=offset, boundary=boundary)
     return found
 
 

@@ -21,14 +21,14 @@ from brain.evidence.listing import find_artifact
 from brain.evidence.origins import locked, origin_of, signature_of
 from brain.ingest.notes import files
 from brain.ingest.notes.note import Note
-from brain.memory.admission import admit
+from brain.memory.admission import decide_admission
 from brain.memory.drafts import PLAIN_SCORE, MemoryType
 from brain.memory.extraction.cues import cue_of, reason_in
 from brain.memory.extraction.domains import domain_of
-from brain.memory.groups import settle, start_memories
-from brain.memory.history import note as note_event
-from brain.memory.neighbours import tie_up
-from brain.memory.storage import key_of
+from brain.memory.groups import rebuild_memories, start_memories
+from brain.memory.history import record_event as note_event
+from brain.memory.neighbours import tie_to_neighbours
+from brain.memory.storage import hash_statement
 from brain.messages import Reply
 from brain.parsers import sandbox
 from brain.store import tables as t
@@ -59,11 +59,11 @@ def migrate(caller: Caller, id: UUID) -> Migrated:
         extracted = select(t.Assertion.key).where(t.Assertion.part_id == part.id, t.Assertion.author.is_(None))
         known = {*migrated, *change.db.scalars(extracted.where(t.Assertion.passage_id.is_not(None)))}
         for note in notes:
-            key, cites = key_of(note.statement), _passages_at(change.db, part, note)
+            key, cites = hash_statement(note.statement), _passages_at(change.db, part, note)
             if reason := note.skipped or (None if cites else "it is not indexed"):
                 outcomes.append(Outcome(lines=note.lines, outcome="skipped", reason=reason))
                 continue
-            if is_new := key not in added and known.isdisjoint({key, key_of(note.text)}):
+            if is_new := key not in added and known.isdisjoint({key, hash_statement(note.text)}):
                 added[key] = _assertion(caller, artifact, note, cites)
             outcomes.append(Outcome(lines=note.lines, outcome="added" if is_new else "known", statement=note.statement))
         _recite(change.db, part, migrated, notes)
@@ -89,7 +89,7 @@ def _migrated(db: Session, part: t.Part) -> dict[bytes, t.Assertion]:
 
 def _recite(db: Session, part: t.Part, migrated: dict[bytes, t.Assertion], notes: Sequence[Note]) -> None:
     for note in reversed(notes):  # so that a note that is written twice cites the first
-        if (assertion := migrated.get(key_of(note.statement))) and (cites := _passages_at(db, part, note)):
+        if (assertion := migrated.get(hash_statement(note.statement))) and (cites := _passages_at(db, part, note)):
             assertion.passage_id, assertion.cites = cites[0], cites
 
 
@@ -133,7 +133,7 @@ def _assertion(caller: Caller, artifact: t.Artifact, note: Note, cites: list[UUI
         scope_id=part.scope_id,
         passage_id=cites[0],
         cites=cites,
-        key=key_of(statement),
+        key=hash_statement(statement),
         type=type,
         statement=statement,
         embedding=vector_of(statement).tolist(),
@@ -142,7 +142,7 @@ def _assertion(caller: Caller, artifact: t.Artifact, note: Note, cites: list[UUI
         tags=list(note.labels.tags),
         confidence=PLAIN_SCORE,
         authority=t.Authority.DOCUMENT,
-        standing=admit(statement, type, t.Authority.DOCUMENT).lifecycle,
+        standing=decide_admission(statement, type, t.Authority.DOCUMENT).lifecycle,
         author=caller.user,
         agent=caller.agent,
         time=min(note.labels.time or artifact.time or now, now),
@@ -156,11 +156,11 @@ def _type_of(note: Note) -> MemoryType:
 
 def _enter(change: Command, artifact: t.Artifact, added: Sequence[t.Assertion]) -> None:
     start_memories(change.db, added)
-    tie_up(change.db, added)
+    tie_to_neighbours(change.db, added)
     for each in added:
-        reason = admit(each.statement, each.type, each.authority).reason
+        reason = decide_admission(each.statement, each.type, each.authority).reason
         note_event(
             change.db, t.EventKind.ADDED, [each], each.standing, by=change.caller, reason=reason, valid_at=each.time
         )
-    settle(change.db, [each.id for each in added])
+    rebuild_memories(change.db, [each.id for each in added])
     change.record("migrate", artifacts=[artifact.id], memories=[each.id for each in added])

@@ -13,7 +13,7 @@ from brain.access.transactions import Command, command
 from brain.errors import Forbidden, Invalid, NotFound
 from brain.evidence.origins import locked
 from brain.evidence.views import Artifact
-from brain.memory.storage import regroup
+from brain.memory.storage import regroup_moved_parts
 from brain.messages import Label, Request, SpacePath
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -54,7 +54,7 @@ def move_parts(change: Command, artifact: t.Artifact, parts: Sequence[t.Part], s
         together = select(t.Part.id).where(t.Part.artifact_id == artifact.id, t.Part.scope_id == before)
         ids = list(change.db.scalars(together))
     change.db.execute(update(t.Part).where(among(t.Part.id, ids)).values(scope_id=after))
-    regroup(change.db, ids)
+    regroup_moved_parts(change.db, ids)
     change.record("move", artifacts=[artifact.id], parts=ids, space=scope.space, classification=scope.classification)
 
 

@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from brain.index.successors import resting_on
 from brain.index.terms import terms_of
-from brain.memory.masks import reword
+from brain.memory.storage import mask_assertion
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.secrets import MASK
@@ -43,7 +43,7 @@ def mask_lost_words(db: Session, artifact: t.Artifact, repeated: set[int], maske
 
     citing = select(t.Assertion).where(resting_on(part_ids), t.Assertion.cites.overlap(list(masked_ids)))
     for assertion in db.scalars(citing).all():
-        reword(assertion, mask_lost)
+        mask_assertion(assertion, mask_lost)
     for episode in db.scalars(select(t.Episode).where(among(t.Episode.part_id, part_ids))):
         episode.title, episode.goal, episode.outcome = map(mask_lost, (episode.title, episode.goal, episode.outcome))
         episode.commands = [mask_lost(command) for command in episode.commands]

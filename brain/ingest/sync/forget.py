@@ -17,7 +17,7 @@ from brain.evidence.origins import digest_of, inode_of, locked, origin_of
 from brain.evidence.quotes import cache_prefix
 from brain.ingest.placement.registrations import lock_addresses
 from brain.locations.addresses import store_for
-from brain.memory.storage import releasing
+from brain.memory.storage import deleting_parts
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -91,7 +91,7 @@ def _erase(db: Session, artifacts: Sequence[t.Artifact]) -> Sequence[int]:
     """Gives the scope of each memory that had no other evidence."""
     parts = [part.id for artifact in artifacts for part in artifact.parts]
     resting = db.scalars(select(t.Assertion.memory_id).where(among(t.Assertion.part_id, parts))).all()
-    with releasing(db, parts):
+    with deleting_parts(db, parts):
         db.execute(delete(t.Artifact).where(among(t.Artifact.id, (artifact.id for artifact in artifacts))))
         bare = delete(t.Memory).where(among(t.Memory.id, resting), ~t.Memory.assertions.any())
         return db.scalars(bare.returning(t.Memory.scope_id)).all()

@@ -11,7 +11,7 @@ from itertools import groupby, pairwise
 
 from brain.claims.patterns import phrases
 from brain.episodes.prose import Sentence, sentences
-from brain.episodes.titles import shortened
+from brain.episodes.titles import shorten
 from brain.memory.drafts import STATEMENT_CHARS, MemoryType
 from brain.memory.extraction.candidates import DANGLING, whole_thoughts
 from brain.memory.extraction.cues import REASON, reason_in
@@ -86,7 +86,7 @@ def _recorded(record: _Record, subject: str) -> Recorded | None:
     status, status_at = next(
         ((found[0], (each.index,)) for each in record.read("status") if (found := _STATUS.search(each.text))), ("", ())
     )
-    opening = shortened(_NUMBERING.sub("", subject), 70) + (f" ({status[0].lower()}{status[1:]})" if status else "")
+    opening = shorten(_NUMBERING.sub("", subject), 70) + (f" ({status[0].lower()}{status[1:]})" if status else "")
     said = record.read("decision")
     for decision in sorted(_with_lists_joined(said), key=_weakness):
         following = [each for before, each in pairwise(said) if before == decision]

@@ -7,7 +7,7 @@ sieve says of their message: a plain statement, a yes to a proposal, and an outc
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from brain.episodes.messages import Embed, Message, is_meeting, messages
+from brain.episodes.messages import Embed, Message, assemble_messages, is_meeting
 from brain.episodes.speech import DONE, UNFINISHED
 from brain.episodes.words import stems
 from brain.memory.drafts import PLAIN_SCORE, MemoryDraft, MemoryType
@@ -29,7 +29,7 @@ def extract(
 ) -> list[MemoryDraft]:
     """Drafts in source order. `threshold` is the least score that is kept."""
     threshold = THRESHOLD if threshold is None else threshold
-    said = messages(passages)
+    said = assemble_messages(passages)
     if not said:
         return [draft for draft in from_document(passages, title) if draft.score >= threshold]
     return from_conversation(said, sift(said, passages, embed), title=title, threshold=threshold)

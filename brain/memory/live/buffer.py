@@ -49,8 +49,10 @@ class Note(Write):
 
 def get_buffer(caller: Caller, id: SessionId) -> Buffer:
     """Your own buffer for a session."""
-    with _reaching():
-        return Buffer(entries=[Entry.model_validate_json(each) for each in redis().lrange(_key(caller, id), 0, -1)])
+    with _reporting_outage():
+        return Buffer(
+            entries=[Entry.model_validate_json(each) for each in redis().lrange(_build_key(caller, id), 0, -1)]
+        )
 
 
 def add_to_buffer(caller: Caller, id: SessionId, request: Note) -> Buffer:
@@ -58,22 +60,22 @@ def add_to_buffer(caller: Caller, id: SessionId, request: Note) -> Buffer:
     _require_write(caller)
     if request.dry_run:
         return Buffer(entries=[*get_buffer(caller, id).entries, request.entry()][-MOST_ENTRIES:])
-    append(caller, id, request.entry(), request.idempotency_key)
+    append_entry(caller, id, request.entry(), request.idempotency_key)
     return get_buffer(caller, id)
 
 
 def clear_buffer(caller: Caller, id: SessionId) -> Buffer:
     """Empty the buffer, and keep nothing of it."""
     _require_write(caller)
-    with _reaching():
-        redis().delete(_key(caller, id))
+    with _reporting_outage():
+        redis().delete(_build_key(caller, id))
     return Buffer(entries=[])
 
 
-def append(caller: Caller, session: str, entry: Entry, idempotency_key: str | None) -> None:
-    key, seconds = _key(caller, session), settings().buffer_seconds
-    with _reaching():
-        if idempotency_key and not redis().set(_key(caller, session, idempotency_key), 1, nx=True, ex=seconds):
+def append_entry(caller: Caller, session: str, entry: Entry, idempotency_key: str | None) -> None:
+    key, seconds = _build_key(caller, session), settings().buffer_seconds
+    with _reporting_outage():
+        if idempotency_key and not redis().set(_build_key(caller, session, idempotency_key), 1, nx=True, ex=seconds):
             return
         with redis().pipeline() as pipeline:
             pipeline.rpush(key, entry.model_dump_json())
@@ -82,15 +84,15 @@ def append(caller: Caller, session: str, entry: Entry, idempotency_key: str | No
             pipeline.execute()
 
 
-def remove(caller: Caller, session: str, entries: list[Entry]) -> None:
+def remove_entries(caller: Caller, session: str, entries: list[Entry]) -> None:
     """Only these, so that whatever was added in the meantime stays."""
-    with _reaching(), redis().pipeline() as pipeline:
+    with _reporting_outage(), redis().pipeline() as pipeline:
         for entry in entries:
-            pipeline.lrem(_key(caller, session), 1, entry.model_dump_json())
+            pipeline.lrem(_build_key(caller, session), 1, entry.model_dump_json())
         pipeline.execute()
 
 
-def _key(caller: Caller, *names: str) -> str:
+def _build_key(caller: Caller, *names: str) -> str:
     """A token that may read less than another must not find the other's notes."""
     who = caller.user, str(caller.token_id), caller.agent, str(caller.ceiling)
     return KEY_PREFIX + hashlib.sha256(repr((who, names)).encode()).hexdigest()
@@ -102,7 +104,7 @@ def _require_write(caller: Caller) -> None:
 
 
 @contextmanager
-def _reaching() -> Iterator[None]:
+def _reporting_outage() -> Iterator[None]:
     try:
         yield
     except RedisError:

@@ -17,9 +17,9 @@ from brain.inference.head import ENCODER
 from brain.memory.extraction.sources import extract
 from brain.memory.live import buffer
 from brain.memory.live.buffer import Entry, Note, SessionId
-from brain.memory.review.proposals import Lodged, lodge, report
+from brain.memory.review.proposals import SavedProposal, describe_proposal, save_proposal
 from brain.memory.review.views import Claim, Destination, Proposed
-from brain.memory.review.writes import once, writing
+from brain.memory.review.writes import run_once, writing
 from brain.messages import Reply
 from brain.settings import settings
 from brain.store import tables as t
@@ -45,47 +45,55 @@ class Captured(Reply):
     memories: list[Proposed]
 
 
-class AllLodged(Reply):
-    each: list[Lodged]
+class SavedProposals(Reply):
+    each: list[SavedProposal]
 
 
 def process_turn(caller: Caller, request: LiveTurn) -> Captured:
     """Sieve one turn, and propose what lasts. Most turns give nothing."""
     earlier = buffer.get_buffer(caller, request.session).entries[-CONTEXT_TURNS:] if request.session else []
     context = [entry.model_copy(update={"sieved": True}) for entry in earlier]
-    captured = _propose(caller, request, _sieve([*context, request.entry()]))
+    captured = _propose_claims(caller, request, _extract_claims([*context, request.entry()]))
     if request.session and not request.dry_run:
-        buffer.append(caller, request.session, request.entry(sieved=True), request.idempotency_key)
+        buffer.append_entry(caller, request.session, request.entry(sieved=True), request.idempotency_key)
     return captured
 
 
 def reflect(caller: Caller, request: Reflection) -> Captured:
     """Propose a reply's captures and what lasts of the session's buffer, all or none, and then empty the buffer."""
     entries = buffer.get_buffer(caller, request.session).entries if request.session else []
-    captured = _propose(caller, request, ((claim, None) for claim in request.captures), _sieve(entries))
+    captured = _propose_claims(caller, request, ((claim, None) for claim in request.captures), _extract_claims(entries))
     if request.session and not request.dry_run:
-        buffer.remove(caller, request.session, entries)
+        buffer.remove_entries(caller, request.session, entries)
     return captured
 
 
-def _propose(caller: Caller, request: Destination, *sources: Iterator[Capture]) -> Captured:
+def _propose_claims(caller: Caller, request: Destination, *sources: Iterator[Capture]) -> Captured:
     if Action.WRITE not in caller.actions:
         raise Forbidden("this token may not write")
     captures = [capture for source in sources for capture in source]
     with writing(caller, request) as change:
 
-        def lodge_all() -> AllLodged:
-            return AllLodged(each=[lodge(change, claim, request, speaker=speaker) for claim, speaker in captures])
+        def lodge_all() -> SavedProposals:
+            return SavedProposals(
+                each=[save_proposal(change, claim, request, speaker=speaker) for claim, speaker in captures]
+            )
 
-        return Captured(memories=[report(change, each) for each in once(change, request, AllLodged, lodge_all).each])
+        return Captured(
+            memories=[
+                describe_proposal(change, each) for each in run_once(change, request, SavedProposals, lodge_all).each
+            ]
+        )
 
 
-def _sieve(entries: Sequence[Entry]) -> Iterator[Capture]:
+def _extract_claims(entries: Sequence[Entry]) -> Iterator[Capture]:
     if all(entry.sieved for entry in entries):
         return
-    passages = [_passage(number, entry) for number, entry in enumerate(entries, 1)]
+    passages = [_build_passage(number, entry) for number, entry in enumerate(entries, 1)]
     embed = cache(_embed)
-    for draft in extract(passages, lambda each: embed(_spoken(each)), title="", threshold=settings().sieve_threshold):
+    for draft in extract(
+        passages, lambda each: embed(_with_speaker(each)), title="", threshold=settings().sieve_threshold
+    ):
         if not (entry := entries[draft.cites[0]]).sieved:
             # A sentence that still reads as a credential is left out, and the rest of the turn goes on.
             with suppress(ValidationError):
@@ -94,13 +102,13 @@ def _sieve(entries: Sequence[Entry]) -> Iterator[Capture]:
                 yield claim, entry.speaker
 
 
-def _passage(number: int, entry: Entry) -> Passage:
+def _build_passage(number: int, entry: Entry) -> Passage:
     text, role = without_packs(entry.text), Role.HUMAN if entry.role == "user" else Role.ASSISTANT
     turn = Turn(role, str(number), entry.speaker, entry.time)
     return Passage({"lines": [number, number]}, "" if is_our_output(text) else text, turn=turn)
 
 
-def _spoken(passage: Passage) -> str:
+def _with_speaker(passage: Passage) -> str:
     return f"{passage.turn.speaker}: {passage.text}" if passage.turn and passage.turn.speaker else passage.text
 
 

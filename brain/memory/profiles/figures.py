@@ -20,7 +20,7 @@ from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
 
-FEWEST = 5
+MIN_MEMORIES = 5
 RECENT_DAYS = 30
 
 
@@ -38,7 +38,7 @@ class Figures(Reply):
 
     @property
     def label(self) -> t.SpaceLabel:
-        if self.memories < FEWEST:
+        if self.memories < MIN_MEMORIES:
             return t.SpaceLabel.WORKING
         if self.active >= 0.7 and self.revisions_per_memory <= 0.3 and self.revisions_per_day <= 0.02 * self.memories:
             return t.SpaceLabel.CANONICAL
@@ -46,7 +46,7 @@ class Figures(Reply):
         return t.SpaceLabel.CORRESPONDENCE if is_talk else t.SpaceLabel.WORKING
 
 
-def measure(db: Session, scope_id: int) -> Figures:
+def measure_scope(db: Session, scope_id: int) -> Figures:
     a, now = t.Assertion, datetime.now(UTC)
     source = case((a.cited_parts == [], func.coalesce(a.author, a.part_id.cast(Text))), else_=a.part_id.cast(Text))
     query = select(
@@ -62,7 +62,7 @@ def measure(db: Session, scope_id: int) -> Figures:
         "official" if row.active and row.documented else "corroborated" if row.sources > 1 else "single_source"
         for row in rows
     )
-    ended, replaced = _supersessions(db, scope_id)
+    ended, replaced = _find_supersessions(db, scope_id)
     counts = grades | Counter(
         revisions_per_memory=len(ended),
         active=sum(row.active for row in rows),
@@ -72,16 +72,16 @@ def measure(db: Session, scope_id: int) -> Figures:
     return Figures(
         memories=len(rows),
         revisions_per_day=round(recent / RECENT_DAYS, 2),
-        supersession_depth=_depth(replaced),
+        supersession_depth=_measure_depth(replaced),
         median_age_days=max(0, round(median((now - row.time).days for row in rows))),
         **{name: round(count / len(rows), 2) for name, count in counts.items()},
     )
 
 
-def refresh(db: Session, scope_id: int) -> t.Profile:
+def refresh_profile(db: Session, scope_id: int) -> t.Profile:
     """The scope's profile. It gets a new version if anything but its age has changed."""
     db.execute(select(func.pg_advisory_xact_lock(func.hashtext("profiles"), scope_id)))
-    figures, last = measure(db, scope_id), latest(db, scope_id)
+    figures, last = measure_scope(db, scope_id), find_latest_profile(db, scope_id)
     pinned = db.scalar(select(t.Pin.label).join(t.Scope, t.Scope.space == t.Pin.space).where(t.Scope.id == scope_id))
     aged = last and Figures.model_validate(last.figures | {"median_age_days": figures.median_age_days})
     if last is None or (aged, last.pinned) != (figures, pinned):
@@ -94,20 +94,20 @@ def refresh(db: Session, scope_id: int) -> t.Profile:
     return last
 
 
-def latest(db: Session, scope_id: int) -> t.Profile | None:
+def find_latest_profile(db: Session, scope_id: int) -> t.Profile | None:
     return db.scalar(
         select(t.Profile).where(t.Profile.scope_id == scope_id).order_by(t.Profile.version.desc()).limit(1)
     )
 
 
-def start_afresh(db: Session, scope_ids: Collection[int]) -> None:
+def reset_profiles(db: Session, scope_ids: Collection[int]) -> None:
     """A source has left these scopes, and their earlier figures would still tell of it."""
     dropped = db.scalars(delete(t.Profile).where(among(t.Profile.scope_id, scope_ids)).returning(t.Profile.scope_id))
     for scope_id in sorted(set(dropped)):
-        refresh(db, scope_id)
+        refresh_profile(db, scope_id)
 
 
-def hearsay_scopes(view: View) -> set[int]:
+def find_correspondence_scopes(view: View) -> set[int]:
     """The readable scopes that are labelled correspondence."""
     labels = select(t.Profile.scope_id, func.coalesce(t.Profile.pinned, t.Profile.measured)).where(
         view.permits(t.Profile)
@@ -116,7 +116,7 @@ def hearsay_scopes(view: View) -> set[int]:
     return {id for id, label in view.db.execute(newest) if label == t.SpaceLabel.CORRESPONDENCE}
 
 
-def _supersessions(db: Session, scope_id: int) -> tuple[dict[UUID, datetime], dict[UUID, set[UUID]]]:
+def _find_supersessions(db: Session, scope_id: int) -> tuple[dict[UUID, datetime], dict[UUID, set[UUID]]]:
     """When each superseded memory ended, and what each memory replaced."""
     new, old = aliased(t.Assertion), aliased(t.Assertion)
     query = (
@@ -135,7 +135,7 @@ def _supersessions(db: Session, scope_id: int) -> tuple[dict[UUID, datetime], di
     return ended, replaced
 
 
-def _depth(replaced: Mapping[UUID, set[UUID]]) -> int:
+def _measure_depth(replaced: Mapping[UUID, set[UUID]]) -> int:
     depth, level = 0, set(replaced)
     while depth < len(replaced) and (level := {earlier for id in level for earlier in replaced.get(id, ())}):
         depth += 1

@@ -10,7 +10,7 @@ from brain.access.caller import Caller
 from brain.access.rights import Scope
 from brain.access.transactions import View, command, reading
 from brain.errors import NotFound
-from brain.memory.profiles.figures import Figures, latest, measure, refresh
+from brain.memory.profiles.figures import Figures, find_latest_profile, measure_scope, refresh_profile
 from brain.messages import Reply, Request, SpaceFilter, SpacePath
 from brain.store import tables as t
 from brain.store.postgres import transaction
@@ -70,7 +70,7 @@ def list_profiles(caller: Caller, request: ProfileFilter) -> Profiles:
     """Every saved version, newest first within each space."""
     with reading(caller, request.space) as view:
         rows = view.db.scalars(view.select(t.Profile).order_by(t.Profile.version.desc()))
-        return _in_order([SpaceProfile.of(view.rights.scopes[row.scope_id], row) for row in rows])
+        return _sort_profiles([SpaceProfile.of(view.rights.scopes[row.scope_id], row) for row in rows])
 
 
 def profile_spaces(caller: Caller, request: Profiling) -> Profiles:
@@ -79,10 +79,10 @@ def profile_spaces(caller: Caller, request: Profiling) -> Profiles:
         readable = change.rights.permitted(caller, Action.READ, request.space or names.ROOT)
         saved = frozenset() if request.dry_run else change.rights.reviewable(caller)
         ids = [id for id in change.db.scalars(_PROFILED) if id in readable]
-        rows = [refresh(change.db, id) if id in saved else _unsaved(change, id) for id in ids]
+        rows = [refresh_profile(change.db, id) if id in saved else _preview_profile(change, id) for id in ids]
         if refreshed := [id for id in ids if id in saved]:
             change.record("profile", scopes=refreshed)
-        return _in_order([SpaceProfile.of(change.rights.scopes[row.scope_id], row) for row in rows])
+        return _sort_profiles([SpaceProfile.of(change.rights.scopes[row.scope_id], row) for row in rows])
 
 
 def pin_label(caller: Caller, request: Pinning) -> Pinned:
@@ -96,7 +96,7 @@ def pin_label(caller: Caller, request: Pinning) -> Pinned:
             change.db.add(t.Pin(space=request.space, label=request.label))
         for id, scope in sorted(change.rights.scopes.items()):
             if (scope.space, scope.holder) == (request.space, None):
-                refresh(change.db, id)
+                refresh_profile(change.db, id)
         change.record("profile.pin", space=request.space, label=request.label)
         return Pinned(space=request.space, label=request.label)
 
@@ -107,7 +107,7 @@ def refresh_profiles() -> None:
         ids = db.scalars(_PROFILED).all()
     for id in ids:
         with transaction() as db:
-            refresh(db, id)
+            refresh_profile(db, id)
 
 
 _PROFILED = (
@@ -117,12 +117,12 @@ _PROFILED = (
 )
 
 
-def _unsaved(view: View, scope_id: int) -> t.Profile:
-    figures, last = measure(view.db, scope_id), latest(view.db, scope_id)
+def _preview_profile(view: View, scope_id: int) -> t.Profile:
+    figures, last = measure_scope(view.db, scope_id), find_latest_profile(view.db, scope_id)
     return t.Profile(
         scope_id=scope_id, measured=figures.label, pinned=last and last.pinned, figures=figures.model_dump()
     )
 
 
-def _in_order(profiles: list[SpaceProfile]) -> Profiles:
+def _sort_profiles(profiles: list[SpaceProfile]) -> Profiles:
     return Profiles(profiles=sorted(profiles, key=lambda each: (each.space, each.classification.level)))

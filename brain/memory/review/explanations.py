@@ -13,9 +13,9 @@ from brain.evidence.citations import cite, record_served
 from brain.evidence.quotes import Quoter
 from brain.evidence.views import Citation
 from brain.memory import lineage
-from brain.memory.history import Event, history_of
-from brain.memory.review.conflicts import open_conflicts
-from brain.memory.views import Backing, Conflict, Memory, backings_of, citations_in, describe_memories
+from brain.memory.history import Event, list_events
+from brain.memory.review.conflicts import find_open_conflicts
+from brain.memory.views import Conflict, Memory, QuotedAssertion, collect_citations, describe_memories, quote_assertions
 from brain.messages import Reply, Request
 from brain.store import tables as t
 
@@ -45,7 +45,7 @@ class Explanation(Reply):
     history: list[Event] = Field(description="Of every revision, oldest first.")
 
 
-class Which(Request):
+class RevisionChoice(Request):
     revision: Literal["first", "latest"] | None = Field(None, description="By default, the one that the id names.")
 
 
@@ -59,31 +59,31 @@ def explain_memory(caller: Caller, id: UUID) -> Explanation:
         row, quoter = lineage.find_memory(view, id), Quoter(view)
 
         def described(ids: Iterable[UUID]) -> list[Memory]:
-            found = describe_memories(view, quoter, lineage.memories_by_id(view, ids), stale=True)
+            found = describe_memories(view, quoter, lineage.load_memories(view, ids), stale=True)
             return sorted(found, key=lambda memory: (memory.time, memory.statement))
 
-        derivations = view.db.execute(lineage.touching(lineage.tied(view, t.TieKind.DERIVES), [row.id])).all()
-        revisions = describe_memories(view, quoter, lineage.revisions_of(view, row.id), stale=True)
+        derivations = view.db.execute(lineage.filter_ties(lineage.select_ties(view, t.TieKind.DERIVES), [row.id])).all()
+        revisions = describe_memories(view, quoter, lineage.load_revisions(view, row.id), stale=True)
         found = Explanation(
             memory=next(each for each in revisions if each.id == row.id),
-            sources=[_source(backing) for backing in backings_of(view, quoter, [row.id])[row.id]],
+            sources=[_describe_source(backing) for backing in quote_assertions(view, quoter, [row.id])[row.id]],
             derives_from=described(far for near, far in derivations if near == row.id),
             supports=described(near for near, far in derivations if far == row.id),
             revisions=revisions,
-            conflicts=open_conflicts(view, quoter, about=[row.id]),
-            history=history_of(view, (each.id for each in revisions)),
+            conflicts=find_open_conflicts(view, quoter, about=[row.id]),
+            history=list_events(view, (each.id for each in revisions)),
         )
         rivals = [side for conflict in found.conflicts for side in conflict.memories]
-        record_served(view, "explain", citations_in([*revisions, *found.derives_from, *found.supports, *rivals]))
+        record_served(view, "explain", collect_citations([*revisions, *found.derives_from, *found.supports, *rivals]))
         return found
 
 
-def get_memory(caller: Caller, id: UUID, request: Which) -> Memory:
+def get_memory(caller: Caller, id: UUID, request: RevisionChoice) -> Memory:
     """One memory, or its first or latest revision. A revision that still waits for review is not the latest."""
     with reading(caller, reviewing=True) as view:
         row = lineage.find_memory(view, id)
         if request.revision:
-            chain = lineage.revisions_of(view, row.id)
+            chain = lineage.load_revisions(view, row.id)
             holding = [each for each in chain if each.lifecycle in t.LIVE]
             shared = [each for each in holding if view.rights.scopes[each.scope_id].holder is None]
             row = chain[0] if request.revision == "first" else (shared or holding or chain)[-1]
@@ -95,12 +95,12 @@ def get_memory(caller: Caller, id: UUID, request: Which) -> Memory:
 def list_revisions(caller: Caller, id: UUID) -> Revisions:
     """Every revision of a memory, oldest first."""
     with reading(caller, reviewing=True) as view:
-        rows = lineage.revisions_of(view, lineage.find_memory(view, id).id)
+        rows = lineage.load_revisions(view, lineage.find_memory(view, id).id)
         memories = describe_memories(view, Quoter(view), rows, stale=True)
-        record_served(view, "memories", citations_in(memories))
+        record_served(view, "memories", collect_citations(memories))
         return Revisions(memories=memories)
 
 
-def _source(backing: Backing) -> Source:
+def _describe_source(backing: QuotedAssertion) -> Source:
     evidence = [cite([quote]) for quote in backing.quotes]
     return Source.model_validate(backing.assertion).model_copy(update={"evidence": evidence})

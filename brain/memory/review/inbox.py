@@ -9,9 +9,9 @@ from brain.access.transactions import View, reading
 from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
 from brain.memory.drafts import MemoryType
-from brain.memory.lineage import shaken
-from brain.memory.review.conflicts import UNDECIDED, disputes
-from brain.memory.views import SHAKEN, Memory, citations_in, describe_memories
+from brain.memory.lineage import select_undermined
+from brain.memory.review.conflicts import UNDECIDED, select_conflicts
+from brain.memory.views import UNDERMINED, Memory, collect_citations, describe_memories
 from brain.messages import Listing, Page
 from brain.store import tables as t
 from brain.store.pagination import page
@@ -33,8 +33,8 @@ class Inbox(Page):
 def inbox(caller: Caller, request: Listing) -> Inbox:
     """Unreviewed memories, and active ones whose basis has fallen, in the spaces that you may review."""
     with reading(caller, request.space, reviewing=True) as view:
-        pairs, a = disputes(view), t.Assertion
-        disputed, doubted = union(select(pairs.c.one), select(pairs.c.other)), shaken(view)
+        pairs, a = select_conflicts(view), t.Assertion
+        disputed, doubted = union(select(pairs.c.one), select(pairs.c.other)), select_undermined(view)
         points = (
             POINTS["conflict"] * a.memory_id.in_(disputed).cast(Integer)
             + POINTS["shaken"] * a.memory_id.in_(doubted).cast(Integer)
@@ -59,8 +59,8 @@ def inbox(caller: Caller, request: Listing) -> Inbox:
         order = scored.c.points, scored.c.time, scored.c.text, t.Memory.id
         rows, cursor = page(view.db, view.select(t.Memory).join(scored), request, *order, descending=True)
         memories, in_conflict = describe_memories(view, Quoter(view), rows), set(view.db.scalars(disputed))
-        record_served(view, "memories", citations_in(memories))
-        waiting = [Waiting(**dict(each), why=_why(each, each.id in in_conflict)) for each in memories]
+        record_served(view, "memories", collect_citations(memories))
+        waiting = [Waiting(**dict(each), why=_list_reasons(each, each.id in in_conflict)) for each in memories]
         return Inbox(memories=waiting, cursor=cursor)
 
 
@@ -78,10 +78,10 @@ def _outlives_approval(view: View) -> ColumnElement[bool]:
     return t.Assertion.standing.in_(UNDECIDED) & ~same_words.exists() & ~standing.exists()
 
 
-def _why(memory: Memory, in_conflict: bool) -> list[str]:
+def _list_reasons(memory: Memory, in_conflict: bool) -> list[str]:
     reasons = {
         "in a conflict": in_conflict,
-        "its basis no longer holds": memory.caution == SHAKEN,
+        "its basis no longer holds": memory.caution == UNDERMINED,
         "quarantined": memory.lifecycle == t.Lifecycle.QUARANTINED,
         f"proposed by {memory.speaker}": memory.held_for is not None,
         f"cited {len(memory.evidence)} times": len(memory.evidence) > 1,

@@ -1,9 +1,12 @@
 """Propose a memory. A person's statement is admitted, and anyone else's is held for its person until it is reviewed."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from uuid import UUID, uuid4
+
+from sqlalchemy import select
 
 from brain.access.caller import Caller
 from brain.access.ledger import fingerprint
@@ -12,30 +15,34 @@ from brain.access.storage import scope_id
 from brain.access.transactions import Command
 from brain.claims.relations import Relation
 from brain.claims.vectors import vector_of
-from brain.errors import Conflict, Forbidden
-from brain.evidence.citations import record_served
-from brain.evidence.quotes import Quoter
+from brain.errors import Conflict, Forbidden, Invalid
+from brain.evidence.citations import cite, record_served
+from brain.evidence.listing import find_artifact
+from brain.evidence.places import passages_at
+from brain.evidence.quotes import Quote, Quoter
 from brain.index.managed import keep_text
 from brain.memory import lineage
-from brain.memory.admission import VERSION, admit
+from brain.memory.admission import VERSION, decide_admission
 from brain.memory.drafts import MemoryType
 from brain.memory.extraction.cues import reason_in
 from brain.memory.extraction.domains import domain_of
-from brain.memory.groups import settle, start_memories
-from brain.memory.history import note
-from brain.memory.neighbours import kin_of, tie_up
-from brain.memory.review.conflicts import open_conflicts
-from brain.memory.review.evidence import cited_passages, scope_for
-from brain.memory.review.views import Claim, Destination, Proposal, Proposed
-from brain.memory.review.writes import once, writing
-from brain.memory.storage import key_of
+from brain.memory.groups import rebuild_memories, start_memories
+from brain.memory.history import record_event
+from brain.memory.neighbours import select_peer_scopes, tie_to_neighbours
+from brain.memory.review.conflicts import find_open_conflicts
+from brain.memory.review.views import Claim, Destination, Evidence, Proposal, Proposed
+from brain.memory.review.writes import run_once, writing
+from brain.memory.storage import hash_statement
 from brain.memory.views import describe_memories
 from brain.messages import Reply
 from brain.store import tables as t
-from policies.facts import Action
+from brain.store.postgres import among
+from connectors.locators import describe
+from policies import names
+from policies.facts import Action, Classification
 
 
-class Lodged(Reply):
+class SavedProposal(Reply):
     id: UUID
     relation: Relation
     related: list[UUID]
@@ -45,26 +52,30 @@ class Lodged(Reply):
 def propose(caller: Caller, request: Proposal) -> Proposed:
     """Add a memory, or a citation to one that says the same. A contradiction opens a conflict."""
     with writing(replace(caller, agent=caller.agent or request.agent), request) as change:
-        return report(change, once(change, request, Lodged, lambda: lodge(change, request, request)))
+        return describe_proposal(
+            change, run_once(change, request, SavedProposal, lambda: save_proposal(change, request, request))
+        )
 
 
-def lodge(change: Command, claim: Claim, destination: Destination, *, speaker: str | None = None) -> Lodged:
+def save_proposal(
+    change: Command, claim: Claim, destination: Destination, *, speaker: str | None = None
+) -> SavedProposal:
     if Action.WRITE not in change.caller.actions:
         raise Forbidden("this token may not write")
-    cited = cited_passages(change, claim.evidence)
+    cited = find_cited_passages(change, claim.evidence)
     earlier = [lineage.find_memory(change, claim.revises)] if claim.revises else []
-    scope = scope_for(change, destination, {row.scope_id for row in cited} | {row.scope_id for row in earlier})
+    scope = choose_scope(change, destination, {row.scope_id for row in cited} | {row.scope_id for row in earlier})
     bases = [
-        each for id in claim.derives_from for each in lineage.assertions_in(change, lineage.find_memory(change, id))
+        each for id in claim.derives_from for each in lineage.load_assertions(change, lineage.find_memory(change, id))
     ]
-    inherited = lineage.assertions_in(change, earlier[0])[0].type if earlier else MemoryType.FACT
-    assertion = drafted(change.caller, claim, claim.type or inherited)
+    inherited = lineage.load_assertions(change, earlier[0])[0].type if earlier else MemoryType.FACT
+    assertion = build_assertion(change.caller, claim, claim.type or inherited)
     assertion.session, assertion.speaker = destination.session, speaker or assertion.speaker
-    admission = admit(assertion.statement, assertion.type, assertion.authority)
+    admission = decide_admission(assertion.statement, assertion.type, assertion.authority)
     assertion.standing = admission.lifecycle
-    enter(change, assertion, scope, cited)
+    store_assertion(change, assertion, scope, cited)
     kind = t.EventKind.REVISED if earlier else t.EventKind.ADDED
-    note(
+    record_event(
         change.db,
         kind,
         [assertion],
@@ -73,24 +84,24 @@ def lodge(change: Command, claim: Claim, destination: Destination, *, speaker: s
         reason=admission.reason,
         valid_at=assertion.time,
     )
-    tie(change, [assertion], t.TieKind.DERIVES, bases)
+    add_ties(change, [assertion], t.TieKind.DERIVES, bases)
     if claim.revises:
-        _revise(change, assertion, lineage.find_memory(change, claim.revises))
-    settle(change.db, [assertion.id])
+        _tie_revision(change, assertion, lineage.find_memory(change, claim.revises))
+    rebuild_memories(change.db, [assertion.id])
     if claim.revises:
         _refuse_if_turned_down(change, assertion)
-    relation, related = _relation(change, assertion)
-    return Lodged(id=assertion.id, relation=relation, related=related, admission=admission.reason)
+    relation, related = _find_relation(change, assertion)
+    return SavedProposal(id=assertion.id, relation=relation, related=related, admission=admission.reason)
 
 
-def report(change: Command, lodged: Lodged) -> Proposed:
+def describe_proposal(change: Command, lodged: SavedProposal) -> Proposed:
     [memory] = describe_memories(change, Quoter(change), [lineage.find_memory(change, lodged.id)], stale=True)
     record_served(change, "memories", memory.evidence)
-    related = [row.id for row in lineage.memories_by_id(change, lodged.related)]
+    related = [row.id for row in lineage.load_memories(change, lodged.related)]
     return Proposed(**dict(memory), relation=lodged.relation, related=related, admission=lodged.admission)
 
 
-def drafted(caller: Caller, claim: Claim, type: str) -> t.Assertion:
+def build_assertion(caller: Caller, claim: Claim, type: str) -> t.Assertion:
     own = t.Authority.AGENT if caller.agent else t.Authority.PERSON
     if claim.authority not in (None, own, t.Authority.AGENT, t.Authority.TOOL, t.Authority.WEB):
         raise Forbidden(
@@ -98,7 +109,7 @@ def drafted(caller: Caller, claim: Claim, type: str) -> t.Assertion:
         )
     return t.Assertion(
         id=uuid4(),
-        key=key_of(claim.statement),
+        key=hash_statement(claim.statement),
         type=type,
         statement=claim.statement,
         embedding=vector_of(claim.statement).tolist(),
@@ -114,7 +125,7 @@ def drafted(caller: Caller, claim: Claim, type: str) -> t.Assertion:
     )
 
 
-def enter(change: Command, assertion: t.Assertion, scope: Scope, cited: Sequence[t.Passage]) -> None:
+def store_assertion(change: Command, assertion: t.Assertion, scope: Scope, cited: Sequence[t.Passage]) -> None:
     """Store it on its evidence, or on its own text, and tie it to its neighbours. Returns with the space locked."""
     is_held = assertion.standing != t.Lifecycle.ACTIVE
     holder = change.caller.user if is_held or any(change.rights.scopes[row.scope_id].holder for row in cited) else None
@@ -123,11 +134,11 @@ def enter(change: Command, assertion: t.Assertion, scope: Scope, cited: Sequence
         assertion.cited_parts = sorted({row.part_id for row in cited})
         assertion.holder = holder if is_held else None
     else:
-        cited = [_own_statement(change, assertion)]
+        cited = [_store_statement(change, assertion)]
     assertion.part_id, assertion.passage_id, assertion.cites = cited[0].part_id, cited[0].id, [row.id for row in cited]
     assertion.follows_id = assertion.part_id if cited[0].scope_id == assertion.scope_id else None
     start_memories(change.db, [assertion])
-    tie_up(change.db, [assertion])
+    tie_to_neighbours(change.db, [assertion])
     change.record(
         "memory.propose",
         artifacts=[row.part.artifact_id for row in cited],
@@ -138,7 +149,7 @@ def enter(change: Command, assertion: t.Assertion, scope: Scope, cited: Sequence
     )
 
 
-def tie(
+def add_ties(
     change: Command,
     these: Sequence[t.Assertion],
     kind: t.TieKind,
@@ -151,17 +162,17 @@ def tie(
     change.db.flush()
 
 
-def _own_statement(change: Command, assertion: t.Assertion) -> t.Passage:
+def _store_statement(change: Command, assertion: t.Assertion) -> t.Passage:
     voice = f"{assertion.agent}, for {assertion.author}" if assertion.agent else assertion.author
     passage = keep_text(change, assertion.scope_id, assertion.statement, title=f"Stated by {voice}")
     passage.part.artifact.time = assertion.time
     return passage
 
 
-def _revise(change: Command, assertion: t.Assertion, earlier: t.Memory) -> None:
+def _tie_revision(change: Command, assertion: t.Assertion, earlier: t.Memory) -> None:
     if earlier.lifecycle not in t.LIVE:
         raise Conflict(f"memory {earlier.id} is {earlier.lifecycle}; `brain memory show --latest` gives what holds now")
-    tie(change, [assertion], t.TieKind.REVISES, lineage.assertions_in(change, earlier), assertion.time)
+    add_ties(change, [assertion], t.TieKind.REVISES, lineage.load_assertions(change, earlier), assertion.time)
 
 
 def _refuse_if_turned_down(change: Command, assertion: t.Assertion) -> None:
@@ -171,19 +182,71 @@ def _refuse_if_turned_down(change: Command, assertion: t.Assertion) -> None:
         raise Conflict(f"this says the same as memory {memory.id}, which is {memory.lifecycle}")
 
 
-def _relation(change: Command, assertion: t.Assertion) -> tuple[Relation, list[UUID]]:
+def _find_relation(change: Command, assertion: t.Assertion) -> tuple[Relation, list[UUID]]:
     memory, quoter = lineage.find_memory(change, assertion.id), Quoter(change)
-    restated = change.db.execute(lineage.tied(change, t.TieKind.SAME).where(lineage.NEAR.id == assertion.id))
+    restated = change.db.execute(
+        lineage.select_ties(change, t.TieKind.SAME).where(lineage.TIE_SOURCE.id == assertion.id)
+    )
     worded_alike = t.Memory.assertions.any(t.Assertion.key == assertion.key)
     twins = change.select(t.Memory).where(
-        t.Memory.scope_id.in_(kin_of([memory.scope_id])),
+        t.Memory.scope_id.in_(select_peer_scopes([memory.scope_id])),
         t.Memory.scope_id != memory.scope_id,
         t.Memory.lifecycle.in_(t.LIVE),
         worded_alike | t.Memory.id.in_([far for _, far in restated]),
     )
     same = describe_memories(change, quoter, change.db.scalars(twins).all())
-    if same or len(lineage.assertions_in(change, memory)) > 1:
+    if same or len(lineage.load_assertions(change, memory)) > 1:
         return Relation.SAME, [each.id for each in same]
-    conflicts = open_conflicts(change, quoter, about=[memory.id])
+    conflicts = find_open_conflicts(change, quoter, about=[memory.id])
     rivals = [side.id for conflict in conflicts for side in conflict.memories if side.id != memory.id]
     return Relation.CONFLICT if rivals else Relation.NEW, rivals
+
+
+MOST_PASSAGES = 5
+
+
+def find_cited_passages(change: Command, evidence: Sequence[Evidence]) -> list[t.Passage]:
+    """The passages that hold the quotes. Their parts cannot move until the change commits."""
+    rows = list(dict.fromkeys(quote.row for each in evidence for quote in _locate_quote(change, each)))
+    parts = select(t.Part.id, t.Part.scope_id).where(among(t.Part.id, (row.part_id for row in rows)))
+    scopes = dict(change.db.execute(parts.with_for_update(read=True, key_share=True)).all())
+    if any(scopes.get(row.part_id) != row.scope_id for row in rows):
+        raise Invalid("the evidence has just been moved; try again")
+    return rows
+
+
+def choose_scope(change: Command, asked: Destination, bound_to: Collection[int]) -> Scope:
+    """Wording that came from a scope stays there, or a proposal would be a way to show it more widely."""
+    homes = {change.rights.scopes[id].shared for id in bound_to}
+    if len(homes) > 1:
+        raise Invalid("its evidence, and any memory that it revises, must all be in one space and classification")
+    home = next(iter(homes), None) or Scope(_choose_default_space(change), Classification.INTERNAL)
+    scope = Scope(asked.space or home.space, asked.classification or home.classification)
+    if homes and scope != home:
+        raise Invalid(f"it must be kept with what it cites or revises: in {home.space}, as {home.classification}")
+    for action in (Action.WRITE, Action.READ):
+        change.require_scope(action, scope)
+    return scope
+
+
+def _choose_default_space(change: Command) -> str:
+    private, caller = names.private_space(change.caller.user), change.caller
+    return private if caller.covers(Action.READ, private) else caller.spaces[0]
+
+
+def _locate_quote(change: Command, evidence: Evidence) -> list[Quote]:
+    """The shortest run of passages that holds the quote."""
+    artifact = find_artifact(change, evidence.artifact_id)
+    quotes, words = Quoter(change).quote(passages_at(change, artifact, evidence.locator)), _normalize(evidence.quote)
+    for length in range(1, MOST_PASSAGES + 1):
+        for start in range(len(quotes) - length + 1):
+            if words in _normalize(cite(run := quotes[start : start + length]).quote):
+                return run
+    raise Invalid(
+        f"{artifact.name} does not say that at {describe(evidence.locator)}; "
+        f"quote it exactly, from at most {MOST_PASSAGES} passages"
+    )
+
+
+def _normalize(text: str) -> str:
+    return re.sub(r"\s+", " ", text).casefold()

@@ -19,13 +19,13 @@ from brain.access.transactions import Command
 from brain.errors import Conflict, Forbidden
 from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
-from brain.memory.groups import settle
-from brain.memory.history import note
-from brain.memory.lineage import assertions_in, find_memory
+from brain.memory.groups import rebuild_memories
+from brain.memory.history import record_event
+from brain.memory.lineage import find_memory, load_assertions
 from brain.memory.neighbours import lock_spaces
-from brain.memory.review.writes import Write, once, writing
-from brain.memory.storage import place, regroup
-from brain.memory.views import Memory, backings_of, citations_in, describe_memories
+from brain.memory.review.writes import Write, run_once, writing
+from brain.memory.storage import place_proposal, regroup_moved_parts
+from brain.memory.views import Memory, collect_citations, describe_memories, quote_assertions
 from brain.messages import Reply, Text
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -73,18 +73,18 @@ class Decided(Reply):
 def review(caller: Caller, request: Review) -> Reviewed:
     """Give a verdict on memories. An author may also retract what only they have said."""
     with writing(caller, request) as change:
-        return report(change, once(change, request, Decided, lambda: _review(change, request)))
+        return describe_reviewed(change, run_once(change, request, Decided, lambda: _review(change, request)))
 
 
-def report(change: Command, decided: Decided) -> Reviewed:
+def describe_reviewed(change: Command, decided: Decided) -> Reviewed:
     change.see_proposals()
     rows = list(dict.fromkeys(find_memory(change, id) for id in decided.ids))
     memories = describe_memories(change, Quoter(change), rows, stale=True)
-    record_served(change, "memories", citations_in(memories))
+    record_served(change, "memories", collect_citations(memories))
     return Reviewed(memories=memories)
 
 
-def claim_for_review(change: Command, ids: Sequence[UUID]) -> list[t.Memory]:
+def lock_for_review(change: Command, ids: Sequence[UUID]) -> list[t.Memory]:
     """The memories as they are once no one else can change them. Any scope that an approval needs then exists."""
     change.see_proposals()
     scopes = {find_memory(change, id).scope_id for id in ids}
@@ -96,14 +96,14 @@ def claim_for_review(change: Command, ids: Sequence[UUID]) -> list[t.Memory]:
     return list(dict.fromkeys(find_memory(change, id) for id in ids))
 
 
-def assertions_as_shown(change: Command, memory: t.Memory) -> list[t.Assertion]:
+def load_for_review(change: Command, memory: t.Memory) -> list[t.Assertion]:
     """The memory's assertions, led by the one whose words a reviewer sees."""
-    said = assertions_in(change, memory)
-    shown = backings_of(change, Quoter(change), [memory.id])[memory.id][0].assertion
+    said = load_assertions(change, memory)
+    shown = quote_assertions(change, Quoter(change), [memory.id])[memory.id][0].assertion
     return sorted(said, key=lambda assertion: assertion is not shown)
 
 
-def decide(change: Command, said: Sequence[t.Assertion], verdict: Verdict, reason: str | None) -> None:
+def apply_verdict(change: Command, said: Sequence[t.Assertion], verdict: Verdict, reason: str | None) -> None:
     """Apply a verdict to a memory's assertions, as shown. An approval covers only those in the words that were shown.
 
     It releases them to the space, if they were held.
@@ -119,22 +119,22 @@ def decide(change: Command, said: Sequence[t.Assertion], verdict: Verdict, reaso
     for each in said:
         each.standing, each.reviewed_at, each.reviewed_in = OUTCOMES[verdict], now, home
     kind = t.EventKind.RETRACTED if verdict == Verdict.RETRACT else t.EventKind.REVIEWED
-    note(change.db, kind, said, OUTCOMES[verdict], by=caller, reason=reason)
+    record_event(change.db, kind, said, OUTCOMES[verdict], by=caller, reason=reason)
     sources = select(t.Part.artifact_id).where(among(t.Part.id, (each.part_id for each in said)))
     change.record("memory.review", artifacts=change.db.scalars(sources), memory=said[0].memory_id, verdict=verdict)
     if releases:
-        _release(change, said, home)
-    settle(change.db, [each.id for each in said])
+        _release_to_space(change, said, home)
+    rebuild_memories(change.db, [each.id for each in said])
 
 
 def _review(change: Command, request: Review) -> Decided:
-    shares = [(memory, assertions_as_shown(change, memory)) for memory in claim_for_review(change, request.ids)]
+    shares = [(memory, load_for_review(change, memory)) for memory in lock_for_review(change, request.ids)]
     for memory, said in shares:
         withdraws = request.verdict == Verdict.RETRACT and all(_is_own(change.caller, each) for each in said)
         change.require_scope(Action.WRITE if withdraws else Action.REVIEW, change.rights.scopes[memory.scope_id])
         _check_is_open(memory, said, request, withdraws=withdraws)
     for _, said in shares:
-        decide(change, said, request.verdict, request.reason)
+        apply_verdict(change, said, request.verdict, request.reason)
     return Decided(ids=[said[0].id for _, said in shares])
 
 
@@ -158,10 +158,10 @@ def _is_own(caller: Caller, assertion: t.Assertion) -> bool:
     return assertion.author == caller.user and caller.agent in (None, assertion.agent)
 
 
-def _release(change: Command, said: Sequence[t.Assertion], home: int) -> None:
+def _release_to_space(change: Command, said: Sequence[t.Assertion], home: int) -> None:
     statements = [each.part_id for each in said if not each.cited_parts]
     for each in said:
         each.holder = None
-        place(change.db, each)
+        place_proposal(change.db, each)
     change.db.execute(update(t.Part).where(among(t.Part.id, statements)).values(scope_id=home))
-    regroup(change.db, statements)
+    regroup_moved_parts(change.db, statements)

@@ -20,7 +20,7 @@ from policies.facts import Classification
 LONGEST_STATEMENT = 1000
 
 
-def _one_clean_line(value: object) -> object:
+def _clean_statement(value: object) -> object:
     if not isinstance(value, str) or len(value) > 2 * LONGEST_STATEMENT:
         return value
     line = " ".join(printable(value).split())
@@ -29,14 +29,14 @@ def _one_clean_line(value: object) -> object:
     return line
 
 
-def _past(time: datetime) -> datetime:
+def _require_past(time: datetime) -> datetime:
     if time > datetime.now(UTC):
         raise ValueError("it is in the future; put a date that is still to come in the statement")
     return time
 
 
 Statement = Annotated[
-    str, StringConstraints(min_length=1, max_length=LONGEST_STATEMENT), BeforeValidator(_one_clean_line)
+    str, StringConstraints(min_length=1, max_length=LONGEST_STATEMENT), BeforeValidator(_clean_statement)
 ]
 
 
@@ -55,7 +55,7 @@ class Claim(Request):
     tags: list[Label] = Field([], max_length=20)
     confidence: float = Field(1, ge=0, le=1)
     authority: t.Authority | None = Field(None, description="`tool` or `web`, if that is where you learned it.")
-    valid_from: Annotated[Time, AfterValidator(_past)] | None = Field(None, description="By default, now.")
+    valid_from: Annotated[Time, AfterValidator(_require_past)] | None = Field(None, description="By default, now.")
 
 
 class Destination(Write):

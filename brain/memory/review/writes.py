@@ -36,7 +36,7 @@ def writing(caller: Caller, request: Write) -> Iterator[Command]:
             work.rollback()
 
 
-def once(change: Command, request: Write, kind: type[R], act: Callable[[], R], *, about: object = None) -> R:
+def run_once(change: Command, request: Write, kind: type[R], act: Callable[[], R], *, about: object = None) -> R:
     """What `act` gives, or gave the first time. That is stored, so it holds ids and never text."""
     if request.idempotency_key is None:
         return act()

@@ -12,7 +12,7 @@ from connectors.secrets import MASK
 _WORD = re.compile(rf"{re.escape(MASK)}|\w+")
 
 
-def find_heirs(gone: Sequence[t.Assertion], added: Sequence[t.Assertion]) -> dict[UUID, t.Assertion]:
+def match_replacements(gone: Sequence[t.Assertion], added: Sequence[t.Assertion]) -> dict[UUID, t.Assertion]:
     """By the id of an assertion that was not found again, the new one that only takes its place.
 
     That is one from the same passage which a reader now words or masks differently, or else one with the same words in
@@ -25,7 +25,7 @@ def find_heirs(gone: Sequence[t.Assertion], added: Sequence[t.Assertion]) -> dic
 
     def in_place(old: t.Assertion) -> list[t.Assertion]:
         neighbours = [new for id in old.cites for new in by_passage[id]]
-        alike = [new for new in neighbours if reads_alike(old.statement, new.statement)]
+        alike = [new for new in neighbours if has_same_words(old.statement, new.statement)]
         return sorted(alike, key=lambda new: new.key != old.key)
 
     def elsewhere(old: t.Assertion) -> list[t.Assertion]:
@@ -41,7 +41,7 @@ def find_heirs(gone: Sequence[t.Assertion], added: Sequence[t.Assertion]) -> dic
     return heirs
 
 
-def reads_alike(one: str, other: str) -> bool:
+def has_same_words(one: str, other: str) -> bool:
     """Whether two statements have the same words, but for punctuation and what either has masked."""
     one, other = (" ".join(_WORD.findall(statement.casefold())) for statement in (one, other))
     return fnmatchcase(one, other.replace(MASK, "?*")) or fnmatchcase(other, one.replace(MASK, "?*"))
