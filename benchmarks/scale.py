@@ -76,7 +76,7 @@ class Template:
         packed = (HalfVector(vector).to_binary() for vector in vectors)
         rows = ((id, part.id, scope_id, self.model, vector) for id, vector in zip(ids, packed, strict=True))
         copy_rows(db, t.Vector, VECTOR_COLUMNS, rows)
-        sketches.draw(db, part.id, range(part.size))
+        sketches.update_blocks(db, part.id, range(part.size))
 
     def _rows(self, ids: list[UUID], part: t.Part, shift: timedelta) -> Iterator[list[object]]:
         for id, row, passage in zip(ids, self.rows, self.passages, strict=True):

@@ -18,9 +18,9 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
     """One citation for passages of one part, in reading order."""
     first, artifact = quotes[0].passage, quotes[0].artifact
     passages = [quote.passage for quote in quotes]
-    one_voice = len({_voice(passage) for passage in passages}) == 1
+    one_voice = len({_speaker_of(passage) for passage in passages}) == 1
     turn = first.turn if one_voice else None
-    text = _opening(first, one_voice) + "".join(_continuation(a, b, one_voice) for a, b in pairwise(passages))
+    text = _format_first(first, one_voice) + "".join(_format_next(a, b, one_voice) for a, b in pairwise(passages))
     return Citation(
         artifact_id=artifact.id,
         uri=artifact.uri,
@@ -28,7 +28,7 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
         locator=reduce(Span.join, (Span.parse(passage.locator) for passage in passages)).locator,
         heading=first.heading,
         quote=text,
-        cells=list(_cells(passages)),
+        cells=list(_list_cells(passages)),
         score=None if score is None else round(score, 4),
         label=first.label,
         time=(first.turn and first.turn.time) or artifact.time,
@@ -48,7 +48,7 @@ def runs(quotes: Iterable[Quote]) -> list[list[Quote]]:
     return groups
 
 
-def _cells(passages: Sequence[Passage]) -> Iterator[Cell]:
+def _list_cells(passages: Sequence[Passage]) -> Iterator[Cell]:
     rows = (row for passage in passages for row in passage.rows)
     for number, (_, pieces) in enumerate(groupby(rows, key=_row_of), start=1):
         for cell in (cell for piece in pieces for cell in piece.cells):
@@ -82,24 +82,24 @@ def _adjoins(a: Quote, b: Quote) -> bool:
     )
 
 
-def _voice(passage: Passage) -> str | None:
+def _speaker_of(passage: Passage) -> str | None:
     return (passage.turn.speaker or passage.turn.role) if passage.turn else None
 
 
-def _opening(passage: Passage, one_voice: bool) -> str:
-    return passage.text if one_voice else f"{_voice(passage)}: {passage.text}"
+def _format_first(passage: Passage, one_voice: bool) -> str:
+    return passage.text if one_voice else f"{_speaker_of(passage)}: {passage.text}"
 
 
-def _continuation(before: Passage, passage: Passage, one_voice: bool) -> str:
+def _format_next(before: Passage, passage: Passage, one_voice: bool) -> str:
     end, start = Span.parse(before.locator), Span.parse(passage.locator)
     if end.end == start.start:
         return passage.text
     if passage.heading != before.heading and passage.heading:
-        return f"\n\n{passage.heading}\n{_opening(passage, one_voice)}"
+        return f"\n\n{passage.heading}\n{_format_first(passage, one_voice)}"
     if end.last == start.first:
         return f"\n{passage.text}"
     blank_line_between = start.unit == "lines" and not passage.turn and start.first > end.last + 1
-    return "\n" * (1 + blank_line_between) + _opening(passage, one_voice)
+    return "\n" * (1 + blank_line_between) + _format_first(passage, one_voice)
 
 
 def record_served(view: View, event: str, citations: Iterable[Citation], **detail: object) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import selectinload
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.errors import NotFound
-from brain.evidence.origins import availability_now, outgrew_copy
+from brain.evidence.origins import availability_now, is_snapshot_stale
 from brain.evidence.views import Artifact
 from brain.messages import Label, Listing, Page
 from brain.store import tables as t
@@ -59,6 +59,6 @@ def get_artifact(caller: Caller, id: UUID) -> Artifact:
 def describe(view: View, row: t.Artifact) -> Artifact:
     artifact = Artifact.of(row, view.rights, view.scopes)
     artifact.availability, artifact.reason = availability_now(row, view.rights.policy)
-    if row.snapshot and not artifact.reason and outgrew_copy(row):
+    if row.snapshot and not artifact.reason and is_snapshot_stale(row):
         artifact.reason = "the file has changed since its snapshot; `brain snapshot ID` takes a new one"
     return artifact

@@ -1,7 +1,6 @@
 """From an artifact's row to its file."""
 
 from contextlib import suppress
-from uuid import UUID
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -47,7 +46,7 @@ def require_root(artifact: t.Artifact, policy: Policy) -> None:
         raise Denied("it is no longer under a source root")
 
 
-def outgrew_copy(artifact: t.Artifact) -> bool:
+def is_snapshot_stale(artifact: t.Artifact) -> bool:
     """Whether the file is there, and is not as its snapshot has it."""
     with suppress(Unreadable):
         return artifact.has_original and store_for(artifact.uri).stat(artifact.uri).signature != artifact.copied_at
@@ -60,7 +59,7 @@ def managed_passage(db: Session, artifact: t.Artifact) -> Passage:
     return Passage({"lines": [1, text.count("\n") + 1]}, text)
 
 
-def availability_after(error: Unreadable) -> t.Availability:
+def classify_error(error: Unreadable) -> t.Availability:
     causes = {
         Missing: t.Availability.MISSING,
         Denied: t.Availability.FORBIDDEN,
@@ -76,7 +75,7 @@ def availability_now(artifact: t.Artifact, policy: Policy) -> tuple[t.Availabili
     except Unreadable as error:
         if artifact.availability == t.Availability.UNREACHABLE:
             return artifact.availability, artifact.reason
-        return availability_after(error), str(error)
+        return classify_error(error), str(error)
     if artifact.availability == t.Availability.MOVED:
         return artifact.availability, artifact.reason
     if signature == artifact.signature and artifact.availability == t.Availability.UNREACHABLE:
@@ -84,8 +83,3 @@ def availability_now(artifact: t.Artifact, policy: Policy) -> tuple[t.Availabili
     if signature == artifact.signature or artifact.status == t.Status.PENDING:
         return artifact.availability, artifact.reason
     return t.Availability.CHANGED, "it has changed since it was last read"
-
-
-def locked(db: Session, id: UUID) -> t.Artifact | None:
-    """Whatever writes an artifact's rows, or moves its parts, holds this lock."""
-    return db.get(t.Artifact, id, with_for_update={"key_share": True}, populate_existing=True)

@@ -17,14 +17,16 @@ from connectors.locators import Locator, Span, describe
 MOST_PASSAGES = 500
 
 
-def _valid(locator: Locator) -> Locator:
+def _validate_locator(locator: Locator) -> Locator:
     span = Span.parse(locator)
     if any(printable(name) != name for name in (span.unit, span.sheet or "")):
         raise ValueError("it holds a control character")
     return locator
 
 
-ValidLocator = Annotated[Locator, AfterValidator(_valid), Field(examples=[{"lines": [10, 14]}, {"pages": [3, 3]}])]
+ValidLocator = Annotated[
+    Locator, AfterValidator(_validate_locator), Field(examples=[{"lines": [10, 14]}, {"pages": [3, 3]}])
+]
 
 
 class Inspection(Request):

@@ -52,10 +52,10 @@ class Quote:
 
 def passages_of(view: View) -> Select[t.Passage]:
     """The readable passages, loaded with all that quoting them needs."""
-    return passages_in(view.select(t.Passage))
+    return with_artifacts(view.select(t.Passage))
 
 
-def passages_in(query: Select[t.Passage]) -> Select[t.Passage]:
+def with_artifacts(query: Select[t.Passage]) -> Select[t.Passage]:
     return query.options(joinedload(t.Passage.part, innerjoin=True).joinedload(t.Part.artifact, innerjoin=True))
 
 
@@ -81,8 +81,8 @@ class Quoter:
             self._checked[row.id] = Quote(row, passage) if passage.digest == row.digest else None
         new = [row for row in new if not row.part.artifact.is_managed]
         signatures = {artifact: self._signature(artifact) for artifact in {row.part.artifact for row in new}}
-        keys = {row: _key(row, signature) for row in new if (signature := signatures[row.part.artifact])}
-        found = _recall(keys)
+        keys = {row: _cache_key(row, signature) for row in new if (signature := signatures[row.part.artifact])}
+        found = _read_cache(keys)
         fresh = self._reread({row: key for row, key in keys.items() if row not in found})
         self._checked |= {row.id: Quote(row, passage) for row, passage in (found | fresh).items()}
         self.drifted |= {row.part.artifact_id: row.part.artifact for row in new if not self._checked[row.id]}
@@ -118,13 +118,13 @@ def cache_prefix(artifact_id: UUID) -> str:
     return f"{CACHE_PREFIX}{artifact_id}:"
 
 
-def _key(row: t.Passage, signature: str) -> str:
+def _cache_key(row: t.Passage, signature: str) -> str:
     artifact = row.part.artifact
     reader = reader_for(artifact.name, artifact.read_as)
     return f"{cache_prefix(artifact.id)}{reader}:{signature}:{row.digest.hex()}:{json.dumps(row.locator)}"
 
 
-def _recall(keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:
+def _read_cache(keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:
     with suppress(RedisError):
         stored = zip(keys, redis().mget(list(keys.values())) if keys else [], strict=True)
         cached = {row: _PASSAGE.validate_json(data) for row, data in stored if data}
@@ -132,7 +132,7 @@ def _recall(keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:
     return {}
 
 
-def _remember(passages: dict[str, Passage]) -> None:
+def _write_cache(passages: dict[str, Passage]) -> None:
     with suppress(RedisError), redis().pipeline(transaction=False) as pipeline:
         for key, passage in passages.items():
             pipeline.set(key, _PASSAGE.dump_json(passage), ex=settings().quote_seconds)
@@ -143,15 +143,15 @@ def _start_reading(keys: dict[t.Passage, str]) -> _Read:
     """The thread may outlive the request's session, so it takes what it needs from the rows first."""
     read, origin = _Read(), origin_of(next(iter(keys)).part.artifact)
     places = [Place(row.locator, row.offset) for row in keys]
-    rows = {_spot(row.digest, row.locator): row for row in keys}
+    rows = {_identify(row.digest, row.locator): row for row in keys}
 
     def work() -> None:
         found: dict[t.Passage, Passage] = {}
         try:
             with suppress(Unreadable):
-                now = {_spot(each.digest, each.locator): each for each in sandbox.run(tasks.reread, origin, places)}
+                now = {_identify(each.digest, each.locator): each for each in sandbox.run(tasks.reread, origin, places)}
                 found = {row: now[spot] for spot, row in rows.items() if spot in now}
-                _remember({keys[row]: passage for row, passage in found.items()})
+                _write_cache({keys[row]: passage for row, passage in found.items()})
         finally:
             read.set_result(found)
 
@@ -164,5 +164,5 @@ def _mark_overdue(id: UUID, read: _Read) -> None:
     read.add_done_callback(lambda _: _overdue.pop(id, None))
 
 
-def _spot(digest: bytes, locator: Locator) -> tuple[bytes, str]:
+def _identify(digest: bytes, locator: Locator) -> tuple[bytes, str]:
     return digest, json.dumps(locator, sort_keys=True)

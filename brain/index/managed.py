@@ -10,14 +10,15 @@ from sqlalchemy.orm import Session
 from brain import inference
 from brain.access.transactions import Command
 from brain.errors import Invalid
-from brain.evidence.origins import locked, managed_passage
-from brain.evidence.quotes import passages_in
+from brain.evidence.origins import managed_passage
+from brain.evidence.quotes import with_artifacts
 from brain.index import sketches
 from brain.index.model_input import model_input
 from brain.index.successors import Match
 from brain.index.writer import IndexWriter
 from brain.store import embedding_models
 from brain.store import tables as t
+from brain.store.locks import lock_artifact
 from connectors.cleaning import clean, one_line
 
 KIND = "managed"
@@ -52,7 +53,7 @@ def discard(db: Session, artifact_id: UUID) -> None:
 
 def set_searchable(db: Session, artifact_id: UUID, searchable: bool) -> None:
     """Text that is not searchable has no effect on any ranking or list, and can still be quoted by its passage."""
-    if (artifact := locked(db, artifact_id)) is None or not artifact.is_managed:
+    if (artifact := lock_artifact(db, artifact_id)) is None or not artifact.is_managed:
         return
     [part] = artifact.parts
     if searchable == bool(part.size):
@@ -95,10 +96,10 @@ def _index(db: Session, artifact: t.Artifact) -> t.Passage:
     passage, writer = managed_passage(db, artifact), IndexWriter(db, artifact)
     writer.add(passage)
     writer.finish("", Match.BY_PLACE)
-    row = db.scalars(passages_in(select(t.Passage)).where(t.Passage.part_id == artifact.parts[0].id)).one()
+    row = db.scalars(with_artifacts(select(t.Passage)).where(t.Passage.part_id == artifact.parts[0].id)).one()
     for name in embedding_models.wanted_for_writing(db):
         vector = inference.embedder(name).embed_passage(model_input(passage, artifact))
         db.add(t.Vector(passage_id=row.id, part_id=row.part_id, scope_id=row.scope_id, model=name, embedding=vector))
     db.flush()
-    sketches.draw(db, row.part_id, [row.ordinal])
+    sketches.update_blocks(db, row.part_id, [row.ordinal])
     return row

@@ -32,7 +32,7 @@ _pack = struct.Struct("BBBB").pack
 
 
 @dataclass(frozen=True, slots=True)
-class Wording:
+class PassageTerms:
     """All of a passage's terms, and those of them that name it."""
 
     terms: Counter[int]
@@ -51,7 +51,7 @@ class Wording:
         return cls(body + Counter(above), frozenset(terms_of(nearest)))
 
 
-def pack(first_slot: int, passages: Iterable[Wording]) -> dict[int, bytes]:
+def pack(first_slot: int, passages: Iterable[PassageTerms]) -> dict[int, bytes]:
     entries: defaultdict[int, bytes] = defaultdict(bytes)
     for slot, wording in enumerate(passages, first_slot):
         length = min(wording.terms.total(), 255)

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from brain.index.postings import BLOCK
 
 
-def draw(db: Session, part_id: int, ordinals: Iterable[int]) -> None:
+def update_blocks(db: Session, part_id: int, ordinals: Iterable[int]) -> None:
     """Bring the blocks that hold these places up to date with their vectors."""
     blocks = sorted({ordinal // BLOCK for ordinal in ordinals})
     db.execute(select(func.draw_sketches(part_id, literal(blocks, ARRAY(Integer)))))

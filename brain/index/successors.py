@@ -30,16 +30,16 @@ class Match(Enum):
     BY_TEXT = auto()
 
 
-def hand_over(db: Session, part_id: int, match: Match) -> None:
+def repoint_references(db: Session, part_id: int, match: Match) -> None:
     """Call this once the new passages are written, and before the displaced ones are deleted."""
     displaced = (t.Passage.part_id == part_id) & (t.Passage.ordinal == DISPLACED)
     is_cited = t.Passage.id.in_(select(func.unnest(t.Assertion.cites)).where(resting_on([part_id])))
     is_referred_to = is_cited | _is_linked() | _marks_an_episode() | select(t.Pack).where(_in_pack()).exists()
     if not (old := db.scalars(select(t.Passage).where(displaced, is_referred_to)).all()):
         return
-    successors = _same_wording(db, part_id, old)
+    successors = _match_by_text(db, part_id, old)
     if match == Match.BY_PLACE:
-        successors |= _overlapping(db, part_id, old)
+        successors |= _match_by_place(db, part_id, old)
     _repoint_assertions(db, part_id, successors)
     _repoint_packs(db, successors)
     _repoint_links(db, successors)
@@ -66,7 +66,7 @@ def _marks_an_episode() -> ColumnElement[bool]:
     return select(t.Episode).where(marks).exists()
 
 
-def _same_wording(db: Session, part_id: int, old: Sequence[t.Passage]) -> Successors:
+def _match_by_text(db: Session, part_id: int, old: Sequence[t.Passage]) -> Successors:
     query = select(t.Passage.wording, t.Passage.id).where(
         t.Passage.part_id == part_id,
         t.Passage.ordinal != DISPLACED,
@@ -76,7 +76,7 @@ def _same_wording(db: Session, part_id: int, old: Sequence[t.Passage]) -> Succes
     return {row.id: [earliest[row.wording]] for row in old if row.wording in earliest}
 
 
-def _overlapping(db: Session, part_id: int, old: Sequence[t.Passage]) -> Successors:
+def _match_by_place(db: Session, part_id: int, old: Sequence[t.Passage]) -> Successors:
     """The new passages are streamed, since a table may have millions."""
     spans = {row.id: Span.parse(row.locator) for row in old}
     by_unit = defaultdict(list)

@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 
 from brain.index import postings, sketches
 from brain.index.abbreviations import Abbreviation, defined_in
-from brain.index.successors import DISPLACED, Match, hand_over
+from brain.index.successors import DISPLACED, Match, repoint_references
 from brain.index.terms import terms_of
 from brain.store import tables as t
 from brain.store.postgres import among, copy_rows
@@ -37,12 +37,12 @@ PASSAGE_COLUMNS = {
 POSTING_COLUMNS = {"term": "int4", "scope_id": "int4", "part_id": "int4", "block": "int4", "entries": "bytea"}
 
 
-def hash_wording(passage: Passage) -> int:
+def hash_text(passage: Passage) -> int:
     return int.from_bytes(hashlib.sha256(passage.text.encode()).digest()[:8], signed=True)
 
 
 @dataclass
-class _Asked:
+class _QuestionTracker:
     """Finds the question that a turn answers: for an assistant, the last request; for a person, one just asked.
 
     Its fields are the artifact's bookmark, from which an appended stretch goes on.
@@ -71,23 +71,23 @@ class _Asked:
 
 
 @dataclass
-class _Pending:
+class _PartBuffer:
     part: t.Part
     rows: list[dict[str, Any]] = field(default_factory=list)
-    wordings: list[postings.Wording] = field(default_factory=list)
+    wordings: list[postings.PassageTerms] = field(default_factory=list)
     abbreviations: list[Abbreviation] = field(default_factory=list)
     seen: Counter[bytes] = field(default_factory=Counter)
-    asked: _Asked = field(default_factory=_Asked)
+    asked: _QuestionTracker = field(default_factory=_QuestionTracker)
 
 
 class IndexWriter:
     def __init__(self, db: Session, artifact: t.Artifact, *, after: Counter[bytes] | None = None) -> None:
         """With `after`, which counts the earlier copies of the passages to come, those that are there stay."""
         self._db, self._artifact = db, artifact
-        self._pending = {part.name: _Pending(part) for part in artifact.parts}
+        self._pending = {part.name: _PartBuffer(part) for part in artifact.parts}
         self._replaces = after is None and self._displace()
         if after is not None:
-            self._pending[""].seen, self._pending[""].asked = after, _Asked(**artifact.bookmark or {})
+            self._pending[""].seen, self._pending[""].asked = after, _QuestionTracker(**artifact.bookmark or {})
             return
         for part in artifact.parts:
             part.size, part.length, part.notes = 0, 0, []
@@ -97,12 +97,12 @@ class IndexWriter:
             part = t.Part(name=name, scope_id=self._pending[""].part.scope_id, size=0, length=0, notes=[])
             self._artifact.parts.append(part)
             self._db.flush()
-            self._pending[name] = _Pending(part)
+            self._pending[name] = _PartBuffer(part)
         return self._pending[name].part
 
     def add(self, passage: Passage) -> UUID:
         part = self.part(passage.part)
-        pending, wording = self._pending[passage.part], postings.Wording.of(passage)
+        pending, wording = self._pending[passage.part], postings.PassageTerms.of(passage)
         row = self._row(pending, passage, wording.terms.total())
         pending.rows.append(row)
         pending.wordings.append(wording)
@@ -122,14 +122,16 @@ class IndexWriter:
             self._flush(pending)
         if title is not None:
             for part in (part for part in self._artifact.parts if part.size):
-                self._write_postings(part, postings.TITLE_BLOCK, postings.pack(0, [postings.Wording(terms_of(title))]))
+                self._write_postings(
+                    part, postings.TITLE_BLOCK, postings.pack(0, [postings.PassageTerms(terms_of(title))])
+                )
         if self._replaces and match:
             for part in self._artifact.parts:
-                hand_over(self._db, part.id, match)
+                repoint_references(self._db, part.id, match)
         if self._replaces:
             self._db.execute(delete(t.Passage).where(self._own(t.Passage), t.Passage.ordinal == DISPLACED))
             for part in self._artifact.parts:  # the vectors that were kept have new places
-                sketches.draw(self._db, part.id, range(0, part.size, postings.BLOCK))
+                sketches.update_blocks(self._db, part.id, range(0, part.size, postings.BLOCK))
         self._artifact.bookmark = asdict(self._pending[""].asked)
 
     def _displace(self) -> bool:
@@ -144,7 +146,7 @@ class IndexWriter:
     def _own(self, table: type[t.Passage | t.Posting | t.Sketch | t.Abbreviation]) -> ColumnElement[bool]:
         return among(table.part_id, (part.id for part in self._artifact.parts))
 
-    def _row(self, pending: _Pending, passage: Passage, length: int) -> dict[str, Any]:
+    def _row(self, pending: _PartBuffer, passage: Passage, length: int) -> dict[str, Any]:
         part, span, digest, turn = pending.part, Span.parse(passage.locator), passage.digest, passage.turn
         pending.seen[digest] += 1
         identity = f"{self._artifact.id}\n{part.name}\n{digest.hex()}\n{pending.seen[digest]}"
@@ -158,7 +160,7 @@ class IndexWriter:
             "last": span.last,
             "offset": passage.offset,
             "digest": digest,
-            "wording": hash_wording(passage),
+            "wording": hash_text(passage),
             "length": length,
             "role": turn and turn.role,
             "speaker": turn and turn.speaker,
@@ -166,7 +168,7 @@ class IndexWriter:
             "answers": pending.asked.follow(passage, part.size),
         }
 
-    def _flush(self, pending: _Pending) -> None:
+    def _flush(self, pending: _PartBuffer) -> None:
         if not pending.rows:
             return
         self._write_passages(pending.rows)

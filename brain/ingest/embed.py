@@ -10,13 +10,14 @@ from sqlalchemy import ColumnElement, Select, exists, or_, select
 from sqlalchemy.orm import Session
 
 from brain import inference
-from brain.evidence.origins import locked, managed_passage, origin_of
+from brain.evidence.origins import managed_passage, origin_of
 from brain.index import sketches
 from brain.index.model_input import model_input
 from brain.parsers import sandbox, tasks
 from brain.settings import settings
 from brain.store import embedding_models
 from brain.store import tables as t
+from brain.store.locks import lock_artifact
 from brain.store.postgres import among, copy_rows, transaction
 from connectors.base import Passage, Place, Role
 from connectors.locators import Locator
@@ -28,11 +29,11 @@ SLICES_FROM_THE_TOP = 3
 VECTOR_COLUMNS = {"passage_id": "uuid", "part_id": "int4", "scope_id": "int4", "model": "text", "embedding": "bytea"}
 
 
-class Outdated(Exception):
+class SourceChanged(Exception):
     """The source no longer matches its index."""
 
 
-def embed_some(id: UUID) -> bool:
+def embed_next_slice(id: UUID) -> bool:
     """Embed a slice of the artifact, and say whether there was any to do. A large file then holds up no small one."""
     with transaction() as db:
         names = embedding_models.wanted_for_writing(db)
@@ -49,7 +50,7 @@ def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
     with transaction() as db:
         if (artifact := db.get(t.Artifact, id)) is None:
             return False
-        rows = db.execute(_unembedded(artifact, model.name).limit(_slice_size(db, artifact))).all()
+        rows = db.execute(_select_unembedded(artifact, model.name).limit(_slice_size(db, artifact))).all()
         managed = [managed_passage(db, artifact)] if artifact.is_managed else []
     places, wanted = [Place(row.locator, row.offset) for row in rows], defaultdict(list)
     texts: dict[UUID, str] = {}
@@ -57,21 +58,21 @@ def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
         wanted[row.digest].append(row.id)
     if not wanted:
         return False
-    for passage in managed or _passages(artifact, places):
+    for passage in managed or _read_passages(artifact, places):
         if ids := wanted.pop(passage.digest, None):
             texts |= dict.fromkeys(ids, model_input(passage, artifact))
         if len(texts) >= SLICE:
-            _save(id, model.name, _embed(model, texts))
+            _save_vectors(id, model.name, _embed_texts(model, texts))
             texts.clear()
-        if not wanted and _streams(places):
+        if not wanted and _should_stream(places):
             break
-    _save(id, model.name, _embed(model, texts))
+    _save_vectors(id, model.name, _embed_texts(model, texts))
     if wanted:
-        raise Outdated
+        raise SourceChanged
     return True
 
 
-def _embed(model: "inference.Embedder", texts: dict[UUID, str]) -> "dict[UUID, inference.Vector]":
+def _embed_texts(model: "inference.Embedder", texts: dict[UUID, str]) -> "dict[UUID, inference.Vector]":
     """On several threads, or one large file would keep to one core while the other processes had nothing to do."""
     distinct = list(dict.fromkeys(texts.values()))
     with ThreadPoolExecutor(settings().workers) as threads:
@@ -88,28 +89,28 @@ def _slice_size(db: Session, artifact: t.Artifact) -> int:
     return max(SLICE, size // slices + 1)
 
 
-def _unembedded(artifact: t.Artifact, model: str) -> Select[UUID, bytes, Locator, int | None]:
+def _select_unembedded(artifact: t.Artifact, model: str) -> Select[UUID, bytes, Locator, int | None]:
     query = select(t.Passage.id, t.Passage.digest, t.Passage.locator, t.Passage.offset).where(
         among(t.Passage.part_id, (part.id for part in artifact.parts if part.size)), needs_vector(model)
     )
     return query.order_by(t.Passage.part_id, t.Passage.ordinal)
 
 
-def _streams(places: Sequence[Place]) -> bool:
+def _should_stream(places: Sequence[Place]) -> bool:
     """Picking many rows out of a table costs more than streaming all of it."""
     return len(places) > SLICE and places[0].offset is None
 
 
-def _passages(artifact: t.Artifact, places: Sequence[Place]) -> Iterator[Passage]:
+def _read_passages(artifact: t.Artifact, places: Sequence[Place]) -> Iterator[Passage]:
     """At least those at `places`."""
-    if not _streams(places):
+    if not _should_stream(places):
         return sandbox.run(tasks.reread, origin_of(artifact), places)
     return (item for item in sandbox.run(tasks.read, origin_of(artifact)) if isinstance(item, Passage))
 
 
-def _save(artifact_id: UUID, model: str, vectors: "dict[UUID, inference.Vector]") -> None:
+def _save_vectors(artifact_id: UUID, model: str, vectors: "dict[UUID, inference.Vector]") -> None:
     with transaction() as db:
-        locked(db, artifact_id)
+        lock_artifact(db, artifact_id)
         current = select(t.Passage.id, t.Passage.part_id, t.Passage.scope_id, t.Passage.ordinal)
         current = current.where(among(t.Passage.id, vectors), needs_vector(model))
         rows, ordinals = [], defaultdict(list)
@@ -118,4 +119,4 @@ def _save(artifact_id: UUID, model: str, vectors: "dict[UUID, inference.Vector]"
             ordinals[part_id].append(ordinal)
         copy_rows(db, t.Vector, VECTOR_COLUMNS, rows)
         for part_id, changed in ordinals.items():
-            sketches.draw(db, part_id, changed)
+            sketches.update_blocks(db, part_id, changed)

@@ -10,12 +10,13 @@ from sqlalchemy import func, update
 
 from brain.access.rights import current_rights
 from brain.errors import BrainError, Unavailable
-from brain.evidence.origins import availability_now, locked, signature_of
-from brain.ingest.embed import Outdated, embed_some
+from brain.evidence.origins import availability_now, signature_of
+from brain.ingest.embed import SourceChanged, embed_next_slice
 from brain.ingest.interpret.storage import interpret
 from brain.ingest.read.revisions import index, is_outdated
 from brain.jobs import queue
 from brain.store import tables as t
+from brain.store.locks import lock_artifact
 from brain.store.postgres import transaction
 from connectors.base import Unreadable
 
@@ -23,31 +24,31 @@ log = logging.getLogger(__name__)
 
 
 def run_job(id: UUID, express_steps: int = 0) -> None:
-    if (job := _claim(id)) is None:
+    if (job := _claim_job(id)) is None:
         return
     if job.attempts > queue.MOST_ATTEMPTS:
-        _fail(job, job.error or "the worker died each time that it took this file")
+        _fail_job(job, job.error or "the worker died each time that it took this file")
         return
     try:
-        with _renewing(job):
-            following = _step(job)
+        with _renew_lease(job):
+            following = _run_step(job)
     except Exception as error:
         # An unforeseen error's message may quote the source, so only its type is kept.
         cause = str(error) if isinstance(error, BrainError) else f"an internal error ({type(error).__name__})"
         log.exception("a job failed", extra={"fields": {"job": id, "attempt": job.attempts}})
-        _release(job, state=t.JobState.QUEUED, error=cause)
+        _release_job(job, state=t.JobState.QUEUED, error=cause)
     else:
-        _advance(job, following, max(express_steps - 1, 0))
+        _advance_job(job, following, max(express_steps - 1, 0))
 
 
-def _step(job: t.Job) -> t.Stage | None:
+def _run_step(job: t.Job) -> t.Stage | None:
     if job.stage == t.Stage.INDEX:
         return t.Stage.ENRICH if index(job.id) else None
     try:
-        if embed_some(job.id):  # back of the queue, so that other files' vectors come before this one's memories
+        if embed_next_slice(job.id):  # back of the queue, so that other files' vectors come before this one's memories
             return t.Stage.ENRICH
         _interpret(job.id)
-    except (Outdated, Unreadable):
+    except (SourceChanged, Unreadable):
         return _start_over(job.id)
     return None
 
@@ -70,7 +71,7 @@ def _start_over(id: UUID) -> t.Stage:
     return t.Stage.INDEX
 
 
-def _claim(id: UUID) -> t.Job | None:
+def _claim_job(id: UUID) -> t.Job | None:
     claimed = {"state": t.JobState.RUNNING, "lease": uuid4(), "attempts": t.Job.attempts + 1, "updated_at": func.now()}
     with transaction() as db:
         return db.scalar(
@@ -79,7 +80,7 @@ def _claim(id: UUID) -> t.Job | None:
 
 
 @contextmanager
-def _renewing(job: t.Job) -> Iterator[None]:
+def _renew_lease(job: t.Job) -> Iterator[None]:
     finished = Event()
 
     def renew() -> None:
@@ -96,7 +97,7 @@ def _renewing(job: t.Job) -> Iterator[None]:
         finished.set()
 
 
-def _advance(job: t.Job, following: t.Stage | None, express_steps: int) -> None:
+def _advance_job(job: t.Job, following: t.Stage | None, express_steps: int) -> None:
     with transaction() as db:
         row = db.get(t.Job, job.id, with_for_update=True)
         if row is None or row.lease != job.lease:
@@ -108,17 +109,17 @@ def _advance(job: t.Job, following: t.Stage | None, express_steps: int) -> None:
             queue.send_after_commit(db, [job.id], following, express_steps=express_steps)
 
 
-def _fail(job: t.Job, cause: str) -> None:
+def _fail_job(job: t.Job, cause: str) -> None:
     with transaction() as db:
-        if artifact := locked(db, job.id):
+        if artifact := lock_artifact(db, job.id):
             artifact.status, artifact.reason, artifact.revision = t.Status.FAILED, cause, None
             with suppress(Unreadable):  # so that a watched folder tries it again only once it has changed
                 artifact.availability = t.Availability.INVALID
                 artifact.signature = signature_of(artifact, current_rights(db).policy)
-    _release(job, state=t.JobState.FAILED, error=cause)
+    _release_job(job, state=t.JobState.FAILED, error=cause)
 
 
-def _release(job: t.Job, *, state: t.JobState, error: str) -> None:
+def _release_job(job: t.Job, *, state: t.JobState, error: str) -> None:
     """A job that is queued again here is not sent: waiting for the sweep spaces out its attempts."""
     with transaction() as db:
         held = update(t.Job).where(t.Job.id == job.id, t.Job.lease == job.lease)

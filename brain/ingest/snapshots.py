@@ -16,12 +16,13 @@ from sqlalchemy.orm import Session
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
 from brain.errors import Conflict, Forbidden, Invalid, NotFound
-from brain.evidence.origins import locked, require_root
+from brain.evidence.origins import require_root
 from brain.evidence.views import Artifact
 from brain.jobs.queue import enqueue
 from brain.locations.addresses import store_for
 from brain.locations.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from brain.store import tables as t
+from brain.store.locks import lock_artifact
 from brain.store.postgres import among
 from connectors.base import Unreadable
 from policies.facts import Action
@@ -30,11 +31,11 @@ from policies.facts import Action
 def snapshot(caller: Caller, id: UUID) -> Artifact:
     """Copy the file as it is now. Its citations then resolve to the copy, whatever becomes of the file."""
     with command(caller) as change:
-        artifact = _writable(change, id)
+        artifact = _lock_writable(change, id)
         if not artifact.has_original:
             raise Invalid(f"{artifact.name} is already a copy, and the server cannot see where it came from")
         try:
-            _copy(change, artifact)
+            _copy_file(change, artifact)
         except Unreadable as error:
             raise Conflict(f"{artifact.name} cannot be copied: {error}") from None
         if artifact.status != t.Status.PENDING and artifact.signature != (artifact.snapshot or b"").hex():
@@ -45,8 +46,8 @@ def snapshot(caller: Caller, id: UUID) -> Artifact:
 def renew(caller: Caller, id: UUID) -> bool:
     """Copy the file unless its snapshot is current, and say whether that changed anything. Raises `Unreadable`."""
     with command(caller) as change:
-        artifact = locked(change.db, id)
-        return artifact is not None and _copy(change, artifact)
+        artifact = lock_artifact(change.db, id)
+        return artifact is not None and _copy_file(change, artifact)
 
 
 def stored_sizes(db: Session, id: UUID) -> dict[bytes, int]:
@@ -59,7 +60,9 @@ def store_chunk(db: Session, id: UUID, data: bytes) -> None:
     db.execute(insert(t.Chunk).values(row).on_conflict_do_nothing())
 
 
-def seal(change: Command, artifact: t.Artifact, chunks: Sequence[bytes], size: int, modified: datetime) -> bool:
+def commit_chunks(
+    change: Command, artifact: t.Artifact, chunks: Sequence[bytes], size: int, modified: datetime
+) -> bool:
     """Make these stored chunks the artifact's snapshot, and say whether it had another."""
     name = hashlib.sha256(b"".join(chunks)).digest()
     change.db.execute(delete(t.Chunk).where(t.Chunk.artifact_id == artifact.id, ~among(t.Chunk.digest, chunks)))
@@ -71,8 +74,8 @@ def seal(change: Command, artifact: t.Artifact, chunks: Sequence[bytes], size: i
     return True
 
 
-def _writable(change: Command, id: UUID) -> t.Artifact:
-    artifact = locked(change.db, id)
+def _lock_writable(change: Command, id: UUID) -> t.Artifact:
+    artifact = lock_artifact(change.db, id)
     if artifact is None or not any(part.scope_id in change.scopes for part in artifact.parts):
         raise NotFound(f"there is no artifact {id}")
     readable = next(part for part in artifact.parts if part.scope_id in change.scopes)
@@ -82,7 +85,7 @@ def _writable(change: Command, id: UUID) -> t.Artifact:
     return artifact
 
 
-def _copy(change: Command, artifact: t.Artifact) -> bool:
+def _copy_file(change: Command, artifact: t.Artifact) -> bool:
     require_root(artifact, change.rights.policy)
     store = store_for(artifact.uri)
     if (stat := store.stat(artifact.uri)).signature == artifact.copied_at:
@@ -96,7 +99,7 @@ def _copy(change: Command, artifact: t.Artifact) -> bool:
             size += len(data)
             if chunks[-1] not in stored:
                 store_chunk(change.db, artifact.id, data)
-    changed = seal(change, artifact, chunks, size, stat.modified)
+    changed = commit_chunks(change, artifact, chunks, size, stat.modified)
     if artifact.snapshot and artifact.signature == stat.signature == store.stat(artifact.uri).signature:
         artifact.signature = artifact.snapshot.hex()  # the copy is of what was indexed
     artifact.copied_at = stat.signature

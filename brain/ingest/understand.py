@@ -14,7 +14,7 @@ from brain.errors import Forbidden, Invalid, NotFound
 from brain.evidence.listing import artifacts_of, find_artifact
 from brain.evidence.origins import availability_now, signature_of
 from brain.evidence.views import Artifact
-from brain.ingest.interpret.drafts import Reader
+from brain.ingest.interpret.drafts import Extractor
 from brain.ingest.read.revisions import is_outdated
 from brain.jobs.liveness import explain_wait
 from brain.jobs.queue import enqueue
@@ -68,7 +68,7 @@ class Progress(Reply):
 
 def understand(caller: Caller, request: Understanding) -> Started:
     with command(caller) as change:
-        artifacts = change.db.scalars(_tended(change, request).order_by(t.Artifact.uri)).all()
+        artifacts = change.db.scalars(_select_maintainable(change, request).order_by(t.Artifact.uri)).all()
         if missing := set(request.ids) - {artifact.id for artifact in artifacts}:
             raise NotFound(f"there is no artifact {min(missing)} that you may write")
         failed = set(change.db.scalars(select(t.Job.id).where(t.Job.state == t.JobState.FAILED)))
@@ -86,7 +86,7 @@ def understand(caller: Caller, request: Understanding) -> Started:
 def progress(caller: Caller, request: Watching) -> Progress:
     with command(caller) as change:
         recent = t.Job.state.in_(ACTIVE) | (t.Job.updated_at >= request.since)
-        watched = _tended(change, request).join(t.Job).where(recent)
+        watched = _select_maintainable(change, request).join(t.Job).where(recent)
         steps = Counter(
             "finished" if state not in ACTIVE else stage
             for stage, state in change.db.execute(watched.with_only_columns(t.Job.stage, t.Job.state))
@@ -97,7 +97,7 @@ def progress(caller: Caller, request: Watching) -> Progress:
             readable = watched.where(t.Artifact.parts.any(change.permits(t.Part))).order_by(t.Artifact.uri)
             rows = change.db.scalars(readable.options(selectinload(t.Artifact.parts))).all()
             report.artifacts = [Artifact.of(row, change.rights, change.scopes) for row in rows]
-            report.built = _built(change, [row for row in rows if row.status != t.Status.FAILED])
+            report.built = _count_built(change, [row for row in rows if row.status != t.Status.FAILED])
         else:
             report.outage = explain_wait(change.db)
         return report
@@ -117,7 +117,7 @@ def preview(caller: Caller, id: UUID) -> Built:
     built = Built()
     try:
         signature_of(artifact, view.rights.policy)
-        for each in Reader(artifact, {}):
+        for each in Extractor(artifact, {}):
             if whole or each.part in (part.name for part in parts):
                 built.passages += len(each.passages)
                 built.episodes += len(each.episodes)
@@ -127,7 +127,7 @@ def preview(caller: Caller, id: UUID) -> Built:
     return built
 
 
-def _tended(change: Command, request: Selection) -> Select[t.Artifact]:
+def _select_maintainable(change: Command, request: Selection) -> Select[t.Artifact]:
     """The sources whose upkeep the caller may ask for. An admin's include some that they cannot read."""
     caller, top = change.caller, request.space or names.ROOT
     if Action.WRITE not in caller.actions:
@@ -153,7 +153,7 @@ def is_due(change: Command, artifact: t.Artifact) -> bool:
     return artifact.status == t.Status.PENDING or availability != artifact.availability
 
 
-def _built(change: Command, artifacts: list[t.Artifact]) -> Built:
+def _count_built(change: Command, artifacts: list[t.Artifact]) -> Built:
     parts = [part for artifact in artifacts for part in artifact.parts if part.scope_id in change.scopes]
     ids = [part.id for part in parts]
     episodes = select(func.count()).where(among(t.Episode.part_id, ids))

@@ -32,7 +32,7 @@ def folder_uri(address: str) -> str:
     return resolve(address).removesuffix("/") + "/"
 
 
-def former(address: str) -> str:
+def resolve_moved(address: str) -> str:
     """The URI, with no last slash, of something that has moved away and may have left a link in its place."""
     parent, _, name = address.removesuffix("/").rpartition("/")
     if address.startswith("/"):

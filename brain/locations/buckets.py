@@ -15,16 +15,16 @@ from pathspec import GitIgnoreSpec
 
 from brain.errors import Invalid
 from brain.locations.base import Contents, Denied, Missing, Probe, Stat, Unreachable
-from brain.locations.ranges import BLOCK, in_blocks
+from brain.locations.ranges import BLOCK, open_blocks
 from connectors.base import Unreadable
 from connectors.decoding import decode
 from connectors.folders import Omission
 from connectors.ignores import IGNORE_FILES
 
 SCHEME = "s3://"
-LITTER = (".*", "~$*", "*~", "Thumbs.db", "desktop.ini", "node_modules/", "__pycache__/", "__MACOSX/")
-PATIENCE_SECONDS = 4
-REST_SECONDS = 20
+JUNK_FILES = (".*", "~$*", "*~", "Thumbs.db", "desktop.ini", "node_modules/", "__pycache__/", "__MACOSX/")
+CONNECT_SECONDS = 4
+BACKOFF_SECONDS = 20
 ATTEMPTS = 3
 NO_EXTRA = "S3 needs an extra: run `pip install 'company-brain[s3]'` for the API and the workers, and restart them"
 
@@ -52,19 +52,19 @@ class BucketStore:
             raise Invalid("a key may hold no empty step, `.`, `..` or `?versionId=`")
         resolved = f"{SCHEME}{bucket}/{quote(key)}"
         if not resolved.endswith("/"):
-            with suppress(Unreadable), _asking(resolved) as fs:
+            with suppress(Unreadable), _connect(resolved) as fs:
                 return f"{resolved}/" if fs.info(_path(resolved))["type"] == "directory" else resolved
         return resolved
 
     def probe(self, uri: str) -> Probe:
         bucket, _, prefix = _path(uri).partition("/")
-        with _asking(uri) as fs:
+        with _connect(uri) as fs:
             fs.call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
         return Probe(bucket, may_be_unmounted=False)
 
     def walk(self, uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
         top = _path(uri)
-        with _asking(uri) as fs:
+        with _connect(uri) as fs:
             listing = fs.find(top, detail=True)
             keys = sorted(path.removeprefix(top) for path in listing if path.startswith(top))
             keys = [key for key in keys if key and not key.endswith("/") and _is_plain(key)]
@@ -73,7 +73,7 @@ class BucketStore:
                 if (name := key.rpartition("/")[2]) in IGNORE_FILES:
                     lines = decode(fs.cat_file(top + key)).splitlines()
                     rules.append((key.removesuffix(name), GitIgnoreSpec.from_lines(lines)))
-            litter, excluded = GitIgnoreSpec.from_lines(LITTER), GitIgnoreSpec.from_lines(exclude)
+            litter, excluded = GitIgnoreSpec.from_lines(JUNK_FILES), GitIgnoreSpec.from_lines(exclude)
 
         def find_omission(key: str) -> Omission | None:
             if any(key.startswith(base) and spec.match_file(key.removeprefix(base)) for base, spec in rules):
@@ -89,7 +89,7 @@ class BucketStore:
         if listed := _listed.get({}).get(uri):
             return listed
         try:
-            with _asking(uri) as fs:
+            with _connect(uri) as fs:
                 info = fs.info(_path(uri))
         except Missing:
             self._require_bucket(uri)
@@ -106,10 +106,10 @@ class BucketStore:
         size = self.stat(uri).size
 
         def fetch(number: int) -> bytes:
-            with _asking(uri) as fs:
+            with _connect(uri) as fs:
                 return bytes(fs.cat_file(_path(uri), start=number * BLOCK, end=min((number + 1) * BLOCK, size)))
 
-        with in_blocks(size, fetch) as stream:
+        with open_blocks(size, fetch) as stream:
             yield stream
 
     def _require_bucket(self, uri: str) -> None:
@@ -134,7 +134,7 @@ def _is_plain(key: str) -> bool:
 
 
 @contextmanager
-def _asking(uri: str) -> Iterator[Any]:
+def _connect(uri: str) -> Iterator[Any]:
     """A bucket that has just kept us waiting is left alone for a while, or each of its objects would do the same."""
     if not find_spec("s3fs"):
         raise Unreachable(NO_EXTRA)  # not missing, so nothing that came from the bucket is retired
@@ -150,8 +150,8 @@ def _asking(uri: str) -> Iterator[Any]:
     except PermissionError:
         raise Denied("the bucket refuses the server's AWS credentials") from None
     except Exception as error:  # botocore's and aiohttp's errors share no base, and their messages may hold a URL
-        if isinstance(error, EndpointConnectionError) or time.monotonic() - started >= PATIENCE_SECONDS:
-            _resting_until[bucket] = time.monotonic() + REST_SECONDS
+        if isinstance(error, EndpointConnectionError) or time.monotonic() - started >= CONNECT_SECONDS:
+            _resting_until[bucket] = time.monotonic() + BACKOFF_SECONDS
         cause = f"the bucket cannot be reached ({type(error).__name__}); check the server's AWS_* variables"
         raise Unreachable(cause) from None
 
@@ -163,7 +163,7 @@ def _filesystem() -> Any:
     # With no keys, the AWS library would call the instance metadata service. Set this to false to allow that.
     os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")
     retries = {"mode": "standard", "total_max_attempts": ATTEMPTS}
-    limits = {"connect_timeout": PATIENCE_SECONDS, "read_timeout": 15, "retries": retries}
+    limits = {"connect_timeout": CONNECT_SECONDS, "read_timeout": 15, "retries": retries}
     fs = S3FileSystem(use_listings_cache=False, skip_instance_cache=True, config_kwargs=limits)
     fs.retries = 2  # for a body that breaks off, which botocore does not retry
     return fs

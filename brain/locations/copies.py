@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from uuid import UUID
 
 from brain.locations.base import Unreachable
-from brain.locations.ranges import in_blocks
+from brain.locations.ranges import open_blocks
 
 NO_DATABASE = "the database that holds its snapshot could not answer"
 
@@ -40,7 +40,7 @@ class Copy:
         try:
             db.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ  # a newer snapshot may replace this one
             chunks, size = ask("SELECT chunks, size FROM snapshots WHERE artifact_id = %s")
-            with in_blocks(size, fetch) as stream:
+            with open_blocks(size, fetch) as stream:
                 yield stream
         finally:
             db.close()

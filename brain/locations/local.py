@@ -44,7 +44,7 @@ class LocalStore:
 
     def probe(self, uri: str) -> Probe:
         path = path_of(uri)
-        with _naming_the_cause():
+        with _translate_errors():
             _refuse_links(path)
             status = path.stat()
             with os.scandir(path) as entries:
@@ -52,31 +52,31 @@ class LocalStore:
         return Probe(f"{status.st_dev}:{status.st_ino}", may_be_unmounted=is_bare, is_private=folders.is_private(path))
 
     def stat(self, uri: str) -> Stat:
-        with _naming_the_cause():
-            status = _status(path_of(uri))
+        with _translate_errors():
+            status = _stat_regular_file(path_of(uri))
         signature = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
         return Stat(signature, status.st_size, datetime.fromtimestamp(int(status.st_mtime), UTC))
 
     def inode(self, uri: str) -> str | None:
         with suppress(Unreadable), self.open(uri) as stream:
-            return f"{os.fstat(stream.fileno()).st_ino}:{_generation(stream) or ''}"
+            return f"{os.fstat(stream.fileno()).st_ino}:{_read_generation(stream) or ''}"
         return None
 
     @contextmanager
     def open(self, uri: str) -> Iterator[BinaryIO]:
         path = path_of(uri)
-        with _naming_the_cause():
-            _status(path)
+        with _translate_errors():
+            _stat_regular_file(path)
             stream = path.open("rb")
         with stream:
             # Checked again with the file open, so that a link swapped in and out around the first check is caught.
-            with _naming_the_cause():
-                if not os.path.samestat(os.fstat(stream.fileno()), _status(path)):
+            with _translate_errors():
+                if not os.path.samestat(os.fstat(stream.fileno()), _stat_regular_file(path)):
                     raise Denied("the file was replaced while it was being opened")
             yield stream
 
 
-def _generation(stream: BinaryIO) -> int:
+def _read_generation(stream: BinaryIO) -> int:
     """What tells a file from an earlier one with its inode number, or 0 if the file system does not say."""
     if sys.platform == "linux":
         with suppress(OSError):
@@ -90,7 +90,7 @@ def _refuse_links(path: Path) -> None:
         raise Denied("its path now leads through a symbolic link, which is not followed")
 
 
-def _status(path: Path) -> os.stat_result:
+def _stat_regular_file(path: Path) -> os.stat_result:
     _refuse_links(path)
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
@@ -99,7 +99,7 @@ def _status(path: Path) -> os.stat_result:
 
 
 @contextmanager
-def _naming_the_cause() -> Iterator[None]:
+def _translate_errors() -> Iterator[None]:
     try:
         yield
     except (FileNotFoundError, NotADirectoryError):

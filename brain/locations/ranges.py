@@ -13,7 +13,7 @@ LARGEST_COPY = 4 << 30
 TOO_LARGE = f"a snapshot may be at most {LARGEST_COPY >> 30} GiB"
 
 
-class _Blocks(io.RawIOBase):
+class _BlockReader(io.RawIOBase):
     def __init__(self, size: int, fetch: Callable[[int], bytes]) -> None:
         self._size, self._fetch, self._position = size, lru_cache(maxsize=4)(fetch), 0
         self.failure: Unreadable | None = None
@@ -45,9 +45,9 @@ class _Blocks(io.RawIOBase):
 
 
 @contextmanager
-def in_blocks(size: int, fetch: Callable[[int], bytes]) -> Iterator[BinaryIO]:
+def open_blocks(size: int, fetch: Callable[[int], bytes]) -> Iterator[BinaryIO]:
     """`fetch` gives a block by its number. If it fails, that is the cause, whatever a parser makes of it."""
-    blocks = _Blocks(size, fetch)
+    blocks = _BlockReader(size, fetch)
     try:
         with io.BufferedReader(blocks, 1 << 16) as stream:
             yield stream
@@ -64,5 +64,5 @@ def first_bytes(stream: BinaryIO, size: int) -> Iterator[BinaryIO]:
         stream.seek(number * BLOCK)
         return stream.read(BLOCK)
 
-    with in_blocks(size, fetch) as bounded:
+    with open_blocks(size, fetch) as bounded:
         yield bounded

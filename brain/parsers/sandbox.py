@@ -67,7 +67,7 @@ _slots = BoundedSemaphore(PROCESSES)
 
 def run(task: Callable[[*Arguments], Iterator[T]], *arguments: *Arguments) -> Iterator[T]:
     """Stream the results of a function of `brain.parsers.tasks`."""
-    with _parser() as parser:
+    with _borrow_parser() as parser:
         replies = parser.exchange((task, arguments), settings().parser_seconds)
         while isinstance(reply := next(replies), list):
             yield from reply
@@ -76,7 +76,7 @@ def run(task: Callable[[*Arguments], Iterator[T]], *arguments: *Arguments) -> It
 
 
 @contextmanager
-def _parser() -> Iterator[_Parser]:
+def _borrow_parser() -> Iterator[_Parser]:
     with _slots:
         parser = _take_idle() or _Parser()
         try:

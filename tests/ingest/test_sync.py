@@ -12,7 +12,7 @@ from brain.access.caller import Caller
 from brain.errors import Forbidden, NotFound, Unavailable
 from brain.evidence import quotes as quoting
 from brain.evidence.places import Inspection
-from brain.ingest.embed import embed_some
+from brain.ingest.embed import embed_next_slice
 from brain.ingest.read import revisions
 from brain.jobs.queue import refresh
 from brain.lookup.inspection import inspect
@@ -239,7 +239,7 @@ def test_a_file_that_is_deleted_while_it_is_read_leaves_the_results(brain, parse
 def test_the_same_job_twice_at_once_gives_the_rows_of_one_run(brain):
     def work(id):
         revisions.index(id)
-        embed_some(id)
+        embed_next_slice(id)
         refresh([id])
 
     [artifact] = brain.register(brain.log("a.jsonl", ("Ana", "How long do refunds take?"), ("Ben", RULE)))

@@ -15,8 +15,8 @@ from botocore.session import Session
 from benchmarks.servers import free_port
 from brain.access.caller import Caller
 from brain.errors import Invalid
-from brain.evidence.reachability import folder_above
-from brain.ingest.embed import embed_some
+from brain.ingest.embed import embed_next_slice
+from brain.ingest.reachability import folder_above
 from brain.ingest.read.revisions import index
 from brain.ingest.register.paths import Registration, register
 from brain.ingest.sync.rescan import Sync, rescan
@@ -79,7 +79,7 @@ def test_a_bucket_is_followed_like_a_folder(brain, s3):
     note, table = register(OWNER, Registration(uris=["s3://docs/team"], space="/acme")).artifacts
     for each in (note, table):
         assert index(each.id)
-        embed_some(each.id)
+        embed_next_slice(each.id)
     assert found("refunds") == [("s3://docs/team/a%20%231.md", RULE)]
     assert found("kettle") == [(table.uri, "Item: Kettle | Price: 40")]
 

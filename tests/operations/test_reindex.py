@@ -6,7 +6,7 @@ import pytest
 from brain.access.caller import OWNER, Caller
 from brain.errors import Forbidden, Invalid
 from brain.index import terms
-from brain.ingest.embed import embed_some
+from brain.ingest.embed import embed_next_slice
 from brain.ingest.read.revisions import index
 from brain.memory.review.proposals import propose
 from brain.memory.review.views import Proposal
@@ -91,7 +91,7 @@ def test_a_changed_stemmer_is_reported_and_reindex_applies_it(brain):
     with configured(stemmer="finnish"):
         terms._terms_of_word.cache_clear()
         index(artifact["id"])
-        embed_some(artifact["id"])
+        embed_next_slice(artifact["id"])
         propose(AS_OWNER, Proposal(statement="Running", space="/acme"))
     terms._terms_of_word.cache_clear()
     holding = f"SELECT count(*) FROM postings WHERE term = {min(terms.terms_of('runs'))}"

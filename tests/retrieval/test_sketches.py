@@ -7,7 +7,7 @@ from sqlalchemy import select
 from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
 from brain.index.postings import BLOCK
-from brain.index.sketches import draw
+from brain.index.sketches import update_blocks
 from brain.retrieval import sketches
 from brain.retrieval import vectors as vector_search
 from brain.retrieval.corpus import Corpus, key_of
@@ -38,7 +38,7 @@ def scatter(dimensions):
         for (_, row), vector in zip(rows, vectors, strict=True):
             row.embedding = vector.tolist()
         db.flush()
-        draw(db, rows[0].Passage.part_id, range(TURNS))
+        update_blocks(db, rows[0].Passage.part_id, range(TURNS))
         return {key_of(row.Passage): vector for row, vector in zip(rows, vectors, strict=True)}, query
 
 

@@ -26,7 +26,7 @@ WINDOW = 3000
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Extraction:
     """What a stretch of one part yields. The drafts count passages from the start of the stretch."""
 
     part: str
@@ -35,25 +35,25 @@ class Reading:
     memories: Sequence[MemoryDraft]
 
 
-class Reader:
+class Extractor:
     """Streams a source's readings. It stops after `limit` turns, since a log may have grown since it was indexed."""
 
     def __init__(self, artifact: t.Artifact, vectors: dict[bytes, Vector], limit: int | None = None) -> None:
         self._artifact, self._vectors, self._limit = artifact, vectors, limit
         self.conversation: Conversation | None = None
 
-    def __iter__(self) -> Iterator[Reading]:
+    def __iter__(self) -> Iterator[Extraction]:
         for _, passages in groupby(self._passages(), key=lambda passage: passage.part):
             yield from self.over(passages)
 
-    def over(self, passages: Iterator[Passage]) -> Iterator[Reading]:
-        return map(self._read, _stretches(passages))
+    def over(self, passages: Iterator[Passage]) -> Iterator[Extraction]:
+        return map(self._read, _split_windows(passages))
 
-    def _read(self, stretch: Sequence[Passage]) -> Reading:
+    def _read(self, stretch: Sequence[Passage]) -> Extraction:
         if format_for(self._artifact.name, self._artifact.read_as) is SOURCE_CODE:
-            return Reading(stretch[0].part, stretch, [], [])  # a "must" in code is addressed to its caller
+            return Extraction(stretch[0].part, stretch, [], [])  # a "must" in code is addressed to its caller
         memories = extract(stretch, self._embed, title=self._artifact.title, threshold=settings().sieve_threshold)
-        return Reading(stretch[0].part, stretch, segment(stretch, self._embed) if stretch[0].turn else [], memories)
+        return Extraction(stretch[0].part, stretch, segment(stretch, self._embed) if stretch[0].turn else [], memories)
 
     def _passages(self) -> Iterator[Passage]:
         turns = count()
@@ -70,7 +70,7 @@ class Reader:
         return self._vectors[digest]
 
 
-def _stretches(passages: Iterator[Passage]) -> Iterator[list[Passage]]:
+def _split_windows(passages: Iterator[Passage]) -> Iterator[list[Passage]]:
     """A source is never held whole. A long conversation is cut where an episode would most likely begin anyway."""
     held: list[Passage] = []
     while held := [*held, *islice(passages, WINDOW - len(held))]:

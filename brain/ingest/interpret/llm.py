@@ -11,7 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from brain.episodes.drafts import EpisodeDraft
-from brain.ingest.interpret.drafts import Reading
+from brain.ingest.interpret.drafts import Extraction
 from brain.memory.extraction.llm import Polisher
 from brain.settings import settings
 from brain.store import tables as t
@@ -20,7 +20,7 @@ from brain.store.postgres import among
 NOTE = "the language model's wording was not used"
 
 
-def polish(db: Session, part: t.Part, reading: Reading, assertions: Sequence[t.Assertion]) -> Sequence[EpisodeDraft]:
+def polish(db: Session, part: t.Part, reading: Extraction, assertions: Sequence[t.Assertion]) -> Sequence[EpisodeDraft]:
     """Rewords the assertions, which match the reading's memories, and gives its episodes with new titles."""
     if (polisher := _polisher_for(db.get_one(t.Scope, part.scope_id))) is None:
         return reading.episodes

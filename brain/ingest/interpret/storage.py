@@ -12,16 +12,17 @@ from sqlalchemy.orm import Session
 
 from brain.episodes import storage as episodes
 from brain.episodes.drafts import Boundary
-from brain.evidence.origins import locked, origin_of
+from brain.evidence.origins import origin_of
 from brain.inference import Vector
 from brain.inference.head import ENCODER
-from brain.ingest.embed import Outdated
-from brain.ingest.interpret.drafts import Reader, Reading
+from brain.ingest.embed import SourceChanged
+from brain.ingest.interpret.drafts import Extraction, Extractor
 from brain.ingest.interpret.llm import polish
 from brain.ingest.notes import migration
 from brain.memory import storage as memories
 from brain.parsers import sandbox, tasks
 from brain.store import tables as t
+from brain.store.locks import lock_artifact
 from brain.store.postgres import among, transaction
 from connectors.base import Passage, Place
 
@@ -29,13 +30,13 @@ from connectors.base import Passage, Place
 def interpret(id: UUID, *, appended_from: int | None = None) -> None:
     """`appended_from` is the ordinal of a grown log's first new passage. Episodes that ended before it are kept."""
     with transaction() as db:
-        if (artifact := locked(db, id)) is None or artifact.status not in (t.Status.INDEXED, t.Status.READY):
+        if (artifact := lock_artifact(db, id)) is None or artifact.status not in (t.Status.INDEXED, t.Status.READY):
             return
         begun = select(t.Episode).where(
             t.Episode.part_id == artifact.parts[0].id, t.Episode.first < (appended_from or 0)
         )
         last = db.scalars(begun.order_by(t.Episode.first.desc()).limit(1)).first()
-        with _keeping_episode_ids(db, artifact.parts[0]):
+        with _preserve_episode_ids(db, artifact.parts[0]):
             assertions = _interpret_from(db, artifact, last) if last else _interpret_all(db, artifact)
         migration.follow_edits(db, artifact)
         memories.save_extracted(db, artifact.parts, assertions)
@@ -43,7 +44,7 @@ def interpret(id: UUID, *, appended_from: int | None = None) -> None:
 
 
 @contextmanager
-def _keeping_episode_ids(db: Session, part: t.Part) -> Iterator[None]:
+def _preserve_episode_ids(db: Session, part: t.Part) -> Iterator[None]:
     """An episode's id comes from its opening passage. If a reader changes that, the episode keeps its id."""
     own = t.Episode.part_id == part.id
     openings = select(t.Episode.id, t.Passage.ordinal).join(t.Passage, t.Passage.id == t.Episode.opening_id)
@@ -59,7 +60,7 @@ def _keeping_episode_ids(db: Session, part: t.Part) -> Iterator[None]:
 
 def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:
     parts = {part.name: part for part in artifact.parts}
-    reader, assertions = Reader(artifact, _turn_vectors(db, parts[""]), limit=parts[""].size), []
+    reader, assertions = Extractor(artifact, _turn_vectors(db, parts[""]), limit=parts[""].size), []
 
     @cache
     def rows_of(name: str) -> Iterator[tuple[UUID, bytes]]:
@@ -70,17 +71,20 @@ def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:
     turns = 0
     for reading in reader:
         if reading.part not in parts:
-            raise Outdated
-        ids, boundary = _ids(reading.passages, rows_of(reading.part)), Boundary.NEW_REQUEST if turns else Boundary.START
-        assertions += _keep(db, parts[reading.part], reading, ids, offset=turns, boundary=boundary)
+            raise SourceChanged
+        ids, boundary = (
+            _match_passage_ids(reading.passages, rows_of(reading.part)),
+            Boundary.NEW_REQUEST if turns else Boundary.START,
+        )
+        assertions += _save_extraction(db, parts[reading.part], reading, ids, offset=turns, boundary=boundary)
         turns += len(ids)
     if reader.conversation:
         episodes.identify_session(db, parts[""], reader.conversation)
     return assertions
 
 
-def _keep(
-    db: Session, part: t.Part, reading: Reading, ids: Sequence[UUID], *, offset: int, boundary: Boundary
+def _save_extraction(
+    db: Session, part: t.Part, reading: Extraction, ids: Sequence[UUID], *, offset: int, boundary: Boundary
 ) -> list[t.Assertion]:
     """Saves the reading's episodes, and gives its assertions, which are saved together at the end."""
     found = memories.build_assertions(part, reading.memories, reading.passages, ids, part.artifact)
@@ -98,15 +102,15 @@ def _interpret_from(db: Session, artifact: t.Artifact, last: t.Episode) -> list[
     ).all()
     passages = list(sandbox.run(tasks.reread, origin_of(artifact), [Place(row.locator, row.offset) for row in rows]))
     if len(passages) < len(rows):
-        raise Outdated
-    ids = _ids(passages, ((row.id, row.digest) for row in rows))
+        raise SourceChanged
+    ids = _match_passage_ids(passages, ((row.id, row.digest) for row in rows))
     earlier = select(t.Assertion).join(t.Passage, t.Passage.id == t.Assertion.passage_id)
     assertions = list(db.scalars(earlier.where(in_part, t.Passage.ordinal < last.first)))
-    reader, done, boundary = Reader(artifact, _turn_vectors(db, part, since=last.first)), 0, Boundary(last.boundary)
+    reader, done, boundary = Extractor(artifact, _turn_vectors(db, part, since=last.first)), 0, Boundary(last.boundary)
     offset = last.first
     for reading in reader.over(iter(passages)):
         own = ids[done : done + len(reading.passages)]
-        assertions += _keep(db, part, reading, own, offset=offset + done, boundary=boundary)
+        assertions += _save_extraction(db, part, reading, own, offset=offset + done, boundary=boundary)
         done, boundary = done + len(own), Boundary.NEW_REQUEST
     return assertions
 
@@ -117,8 +121,8 @@ def _turn_vectors(db: Session, part: t.Part, since: int = 0) -> dict[bytes, Vect
     return {digest: np.asarray(vector, np.float32) for digest, vector in db.execute(query)}
 
 
-def _ids(passages: Sequence[Passage], rows: Iterable[tuple[UUID, bytes]]) -> list[UUID]:
+def _match_passage_ids(passages: Sequence[Passage], rows: Iterable[tuple[UUID, bytes]]) -> list[UUID]:
     taken = list(islice(rows, len(passages)))
     if [digest for _, digest in taken] != [passage.digest for passage in passages]:
-        raise Outdated
+        raise SourceChanged
     return [id for id, _ in taken]

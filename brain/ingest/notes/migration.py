@@ -18,7 +18,7 @@ from brain.access.transactions import Command, command
 from brain.claims.vectors import vector_of
 from brain.errors import Conflict, Invalid, NotFound
 from brain.evidence.listing import find_artifact
-from brain.evidence.origins import locked, origin_of, signature_of
+from brain.evidence.origins import origin_of, signature_of
 from brain.ingest.notes import files
 from brain.ingest.notes.note import Note
 from brain.memory.admission import decide_admission
@@ -32,6 +32,7 @@ from brain.memory.storage import hash_statement
 from brain.messages import Reply
 from brain.parsers import sandbox
 from brain.store import tables as t
+from brain.store.locks import lock_artifact
 from connectors.base import Unreadable
 from policies.facts import Action
 
@@ -95,7 +96,7 @@ def _recite(db: Session, part: t.Part, migrated: dict[bytes, t.Assertion], notes
 
 def _understood(change: Command, id: UUID) -> t.Artifact:
     find_artifact(change, id)
-    if (artifact := locked(change.db, id)) is None or artifact.parts[0].scope_id not in change.scopes:
+    if (artifact := lock_artifact(change.db, id)) is None or artifact.parts[0].scope_id not in change.scopes:
         raise NotFound(f"there is no artifact {id}")
     change.require_scope(Action.WRITE, change.rights.scopes[artifact.parts[0].scope_id])
     if artifact.status == t.Status.FAILED:

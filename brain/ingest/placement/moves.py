@@ -11,11 +11,11 @@ from brain.access.rights import Scope
 from brain.access.storage import scope_id
 from brain.access.transactions import Command, command
 from brain.errors import Forbidden, Invalid, NotFound
-from brain.evidence.origins import locked
 from brain.evidence.views import Artifact
 from brain.memory.storage import regroup_moved_parts
 from brain.messages import Label, Request, SpacePath
 from brain.store import tables as t
+from brain.store.locks import lock_artifact
 from brain.store.postgres import among
 from policies.facts import Action, Classification
 
@@ -31,13 +31,13 @@ def move(caller: Caller, id: UUID, request: Move) -> Artifact:
     if not (request.space or request.classification):
         raise Invalid("give a space, a classification, or both")
     with command(caller) as change:
-        artifact = locked(change.db, id)
+        artifact = lock_artifact(change.db, id)
         known = change.scopes | change.rights.permitted(caller, Action.ADMIN)
         if artifact is None or not any(part.scope_id in known for part in artifact.parts):
             raise NotFound(f"there is no artifact {id}")
         if artifact.is_managed:
             raise Invalid("text that was written in the brain stays with the memory that rests on it")
-        parts = _parts(change, artifact, request.sheet, known)
+        parts = _select_parts(change, artifact, request.sheet, known)
         before = change.rights.scopes[parts[0].scope_id]
         after = Scope(request.space or before.space, request.classification or before.classification)
         _authorize(change, before, after)
@@ -46,7 +46,7 @@ def move(caller: Caller, id: UUID, request: Move) -> Artifact:
 
 
 def move_parts(change: Command, artifact: t.Artifact, parts: Sequence[t.Part], scope: Scope) -> None:
-    locked(change.db, artifact.id)
+    lock_artifact(change.db, artifact.id)
     before, after = parts[0].scope_id, scope_id(change, scope)
     ids = [part.id for part in parts]
     if "" in (part.name for part in parts):
@@ -58,7 +58,7 @@ def move_parts(change: Command, artifact: t.Artifact, parts: Sequence[t.Part], s
     change.record("move", artifacts=[artifact.id], parts=ids, space=scope.space, classification=scope.classification)
 
 
-def _parts(change: Command, artifact: t.Artifact, sheet: str | None, known: frozenset[int]) -> list[t.Part]:
+def _select_parts(change: Command, artifact: t.Artifact, sheet: str | None, known: frozenset[int]) -> list[t.Part]:
     whole = artifact.parts[0]
     if sheet is None:
         if whole.scope_id not in known:

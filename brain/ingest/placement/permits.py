@@ -37,7 +37,7 @@ def permit(change: Command, uri: str, space: str | None) -> Permit:
     sources = settings().sources
     if sources and uri.startswith(local.SCHEME) and not uri.startswith(folder_uri(str(sources))):
         raise Forbidden(f"the server reads only below {sources} (BRAIN_SOURCES). {ELSEWHERE}")
-    root = deepest_root(change.rights.policy, uri)
+    root = _find_deepest_root(change.rights.policy, uri)
     if change.caller.is_owner:
         return Permit(folder_of(uri), bound=False, space=space or names.private_space(change.caller.user))
     if root is None or not change.rights.allows(change.caller, Action.WRITE, root.space):
@@ -50,13 +50,13 @@ def permit(change: Command, uri: str, space: str | None) -> Permit:
     return Permit(root.uri, bound=True, space=space or root.space)
 
 
-def deepest_root(policy: Policy, uri: str) -> Root | None:
+def _find_deepest_root(policy: Policy, uri: str) -> Root | None:
     return max(
         (root for root in policy.roots.values() if uri.startswith(root.uri)), key=lambda r: len(r.uri), default=None
     )
 
 
-def within_folder(change: Command, asked: Scope, folder: Scope) -> Scope:
+def clamp_to_folder(change: Command, asked: Scope, folder: Scope) -> Scope:
     """Below a source root, a file is no less secret than the registered folder that holds it."""
     if not change.rights.allows(change.caller, Action.WRITE, folder.space):
         raise Forbidden("the path is in a folder that is registered to a space that you may not write")
@@ -64,7 +64,7 @@ def within_folder(change: Command, asked: Scope, folder: Scope) -> Scope:
     return Scope(space, max(asked.classification, folder.classification, key=lambda each: each.level))
 
 
-def share_of(folder: t.Folder, uris: Iterable[str], folders: Iterable[t.Folder], policy: Policy) -> list[str]:
+def filter_owned(folder: t.Folder, uris: Iterable[str], folders: Iterable[t.Folder], policy: Policy) -> list[str]:
     """Those of the addresses that are the folder's own, and not a deeper folder's or source root's."""
     claims = [*(each.uri for each in folders), *(policy.roots if folder.bound else ())]
     deeper = tuple(claim for claim in claims if claim.startswith(folder.uri) and claim != folder.uri)
@@ -79,27 +79,27 @@ def is_shared(rights: Rights, scope_id: int, user: str) -> bool:
 
 def require_source(uri: str) -> None:
     """Raises `Unreadable` unless a file or folder that may be registered is there."""
-    refuse_own(uri)
+    _refuse_own_files(uri)
     store = store_for(uri)
     (store.probe if uri.endswith("/") else store.stat)(uri)
 
 
 def list_contents(uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
     """What is below the folder, but for the brain's own files. Raises `Unreadable`."""
-    refuse_own(uri)
-    contents, is_own = store_for(uri).walk(uri, exclude, known, omit_private=omit_private), _own_files()
+    _refuse_own_files(uri)
+    contents, is_own = store_for(uri).walk(uri, exclude, known, omit_private=omit_private), _match_own_files()
     contents.files = [file for file in contents.files if not is_own(file)]
     contents.unlisted = {folder: reason for folder, reason in contents.unlisted.items() if not is_own(folder)}
     contents.omitted = {entry: reason for entry, reason in contents.omitted.items() if not is_own(f"{entry}/")}
     return contents
 
 
-def refuse_own(uri: str) -> None:
-    if _own_files()(uri):
+def _refuse_own_files(uri: str) -> None:
+    if _match_own_files()(uri):
         raise Unreadable("it is inside BRAIN_HOME, which holds the brain's own files")
 
 
-def _own_files() -> Callable[[str], bool]:
+def _match_own_files() -> Callable[[str], bool]:
     """BRAIN_HOME holds the brain's token and database, and one folder that is for sources after all."""
     home = folder_uri(str(Home.current().path))
     return lambda uri: uri.startswith(home) and not uri.startswith(f"{home}demo/")

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from uuid import UUID, uuid4
 
 from pydantic import AfterValidator, Field
-from sqlalchemy import func, insert, select
+from sqlalchemy import insert
 
 from brain.access.transactions import Command
 from brain.locations.addresses import name_of, store_for
@@ -19,7 +19,7 @@ from policies.facts import Classification
 OTHER_KIND = "other"
 
 
-def _known_kind(kind: str) -> str:
+def _validate_kind(kind: str) -> str:
     if kind not in registry.kinds():
         raise ValueError(f"use one of {', '.join(registry.kinds())}")
     return kind
@@ -28,7 +28,7 @@ def _known_kind(kind: str) -> str:
 class Placement(Request):
     space: SpacePath | None = Field(None, description="By default, your private space, or the source root's.")
     classification: Classification | None = None
-    artifact_type: Annotated[str, AfterValidator(_known_kind)] | None = None
+    artifact_type: Annotated[str, AfterValidator(_validate_kind)] | None = None
     include_hidden: bool = Field(False, description="Take in hidden sheets, rows and columns.")
 
 
@@ -65,7 +65,7 @@ class Registered(Reply):
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class SourceOptions:
     root: str
     bound: bool
     scope_id: int
@@ -84,16 +84,11 @@ class Terms:
         return {name: getattr(self, name) for name in shared} | {"path": uri.removeprefix(self.root)}
 
 
-def lock_addresses(change: Command) -> None:
-    """Whatever adds, changes or removes an address holds this lock."""
-    change.db.execute(select(func.pg_advisory_xact_lock(func.hashtext("register"))))
-
-
 def kind_of(name: str, read_as: str | None) -> str:
     return registry.kind_of(name, read_as) or OTHER_KIND
 
 
-def add_artifacts(change: Command, uris: Sequence[str], terms: Terms) -> list[Registered]:
+def add_artifacts(change: Command, uris: Sequence[str], terms: SourceOptions) -> list[Registered]:
     rows = [terms.columns(uri) | _new_artifact(uri, terms.read_as) for uri in uris]
     if rows:
         change.db.execute(insert(t.Artifact), rows)

@@ -32,10 +32,10 @@ def scopes_after_edit(
     default = before[""].scope
     if not any(sheet.rows for sheet in before.values()) and set(before) <= {"", *after}:
         return {name: before[name].scope if name in before else default for name in after}
-    return {name: strictest(_origins(name, before, after), default, rights) for name in after}
+    return {name: join_scopes(_trace_scopes(name, before, after), default, rights) for name in after}
 
 
-def _origins(name: str, before: Mapping[str, Sheet], after: Mapping[str, frozenset[int]]) -> set[Scope]:
+def _trace_scopes(name: str, before: Mapping[str, Sheet], after: Mapping[str, frozenset[int]]) -> set[Scope]:
     rows, old = after[name], before.get(name)
     gained = rows - old.rows if old else rows
     donors = [sheet for sheet in before.values() if sheet.rows & gained]
@@ -50,7 +50,7 @@ def _origins(name: str, before: Mapping[str, Sheet], after: Mapping[str, frozens
     return {sheet.scope for sheet in before.values()}
 
 
-def strictest(scopes: Collection[Scope], default: Scope, rights: Rights) -> Scope:
+def join_scopes(scopes: Collection[Scope], default: Scope, rights: Rights) -> Scope:
     level = max((scope.classification for scope in scopes), key=lambda each: each.level)
     options = [Scope(scope.space, level) for scope in scopes]
     narrow = [option for option in options if not any(rights.widens(scope, option) for scope in scopes)]

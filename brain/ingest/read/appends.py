@@ -30,11 +30,11 @@ def append(db: Session, artifact: t.Artifact, origin: tasks.Origin) -> None:
     again = [passage.digest for passage in passages if passage.offset == last_line[0].offset]
     if again != [row.digest for row in last_line]:
         raise CannotResume("the last line reads differently now")
-    title = _title(items)
+    title = _find_title(items)
     if title not in (None, artifact.title) and title != _title_before(origin, last_line[0]):
         raise CannotResume("the new lines give the log a title")
     new = passages[len(again) :]
-    seen = _earlier_copies(db, part, new)
+    seen = _count_earlier_copies(db, part, new)
     if artifact.status == t.Status.READY:
         artifact.appended_from = part.size
     writer = IndexWriter(db, artifact, after=seen)
@@ -54,7 +54,7 @@ def _last_line(db: Session, artifact: t.Artifact) -> Sequence[t.Passage]:
     return db.scalars(rows.where(t.Passage.offset == last.offset).order_by(t.Passage.ordinal)).all()
 
 
-def _earlier_copies(db: Session, part: t.Part, new: Sequence[Passage]) -> Counter[bytes]:
+def _count_earlier_copies(db: Session, part: t.Part, new: Sequence[Passage]) -> Counter[bytes]:
     digests = {passage.digest for passage in new}
     seen = Counter(
         db.scalars(select(t.Passage.digest).where(t.Passage.part_id == part.id, among(t.Passage.digest, digests)))
@@ -67,8 +67,10 @@ def _earlier_copies(db: Session, part: t.Part, new: Sequence[Passage]) -> Counte
 def _title_before(origin: tasks.Origin, row: t.Passage) -> str | None:
     if not row.offset:
         return None
-    return _title([*sandbox.run(tasks.read_from, replace(origin, size=row.offset), Place(row.locator, row.offset))])
+    return _find_title(
+        [*sandbox.run(tasks.read_from, replace(origin, size=row.offset), Place(row.locator, row.offset))]
+    )
 
 
-def _title(items: Sequence[Item]) -> str | None:
+def _find_title(items: Sequence[Item]) -> str | None:
     return next((item.title for item in items if isinstance(item, About)), None)

@@ -15,18 +15,19 @@ from sqlalchemy.orm import Session
 from brain.access.caller import Caller
 from brain.access.rights import Scope, current_rights
 from brain.access.transactions import Command
-from brain.evidence.origins import availability_after, digest_of, inode_of, locked, origin_of, signature_of
-from brain.evidence.reachability import folder_above, reach
+from brain.evidence.origins import classify_error, digest_of, inode_of, origin_of, signature_of
 from brain.index.successors import Match
 from brain.index.writer import IndexWriter
 from brain.ingest.placement import sheets
 from brain.ingest.placement.moves import move_parts
-from brain.ingest.placement.strictness import provided
+from brain.ingest.placement.strictness import ensure_scope
+from brain.ingest.reachability import folder_above, probe_folder
 from brain.ingest.read import appends, masks
 from brain.locations.addresses import store_for
 from brain.locations.base import Denied, Missing, Unreachable
 from brain.parsers import sandbox, tasks
 from brain.store import tables as t
+from brain.store.locks import lock_artifact
 from brain.store.postgres import transaction
 from connectors.base import About, CannotResume, Note, Passage, Unreadable
 from connectors.catalogue import format_for, reader_for
@@ -39,15 +40,15 @@ NO_READER = "no connector reads this kind of file, so only its name is searchabl
 def index(id: UUID) -> bool:
     """Whether the artifact has passages that may still lack vectors and memories."""
     with transaction() as db:
-        if (artifact := locked(db, id)) is None or artifact.is_managed:
+        if (artifact := lock_artifact(db, id)) is None or artifact.is_managed:
             return False
         change, signature = Command(db, WORKER, current_rights(db), frozenset()), None
         try:
             signature = signature_of(artifact, change.rights.policy)
             with db.begin_nested():
-                _follow(change, artifact, signature)
+                _update_revision(change, artifact, signature)
         except Unreadable as error:
-            _note_trouble(artifact, _true_cause(db, artifact, error), signature)
+            _record_failure(artifact, _find_cause(db, artifact, error), signature)
             return False
         artifact.signature, artifact.inode = signature, inode_of(artifact)
         return artifact.status != t.Status.READY
@@ -60,34 +61,34 @@ def is_outdated(artifact: t.Artifact) -> bool:
     return artifact.reader != reader_for(artifact.name, artifact.read_as)
 
 
-def _true_cause(db: Session, artifact: t.Artifact, error: Unreadable) -> Unreadable:
+def _find_cause(db: Session, artifact: t.Artifact, error: Unreadable) -> Unreadable:
     """A file only seems to be gone while its folder cannot be reached."""
     try:
         if isinstance(error, Missing | Denied) and (folder := folder_above(db, artifact.uri)):
-            reach(db, folder)
+            probe_folder(db, folder)
     except Unreachable as outage:
         return outage
     return error
 
 
-def _note_trouble(artifact: t.Artifact, error: Unreadable, signature: str | None) -> None:
+def _record_failure(artifact: t.Artifact, error: Unreadable, signature: str | None) -> None:
     """The rows stay in any case, so a file that comes back, or turns up elsewhere, has its vectors and memories."""
     if not isinstance(error, Unreachable):
         artifact.status, artifact.revision, artifact.signature = t.Status.FAILED, None, signature
     elif artifact.availability == t.Availability.MISSING:
         return
-    artifact.availability, artifact.reason = availability_after(error), str(error)
+    artifact.availability, artifact.reason = classify_error(error), str(error)
     if not any(part.size for part in artifact.parts):  # nothing of another reader's is left to bring up to date
         artifact.reader = reader_for(artifact.name, artifact.read_as)
 
 
-def _follow(change: Command, artifact: t.Artifact, signature: str) -> None:
+def _update_revision(change: Command, artifact: t.Artifact, signature: str) -> None:
     origin, before = origin_of(artifact), _last_revision(change.db, artifact)
     [(digest, size, head)] = sandbox.run(tasks.measure, origin, before.size if before else 0)
     if digest != artifact.revision or is_outdated(artifact):
         origin = replace(origin, size=size)
         kept = before.size if before and head == before.digest else None
-        _take_in(change, artifact, origin, appended=None if kept is None else size - kept)
+        _index_content(change, artifact, origin, appended=None if kept is None else size - kept)
         if before is None or digest != before.digest:
             change.db.merge(t.Revision(artifact_id=artifact.id, digest=digest, size=size, seen_at=datetime.now(UTC)))
         change.record("revision", artifacts=[artifact.id], digest=digest)
@@ -105,7 +106,7 @@ def _last_revision(db: Session, artifact: t.Artifact) -> t.Revision | None:
     return db.scalar(revisions.order_by(t.Revision.seen_at.desc()).limit(1))
 
 
-def _take_in(change: Command, artifact: t.Artifact, origin: tasks.Origin, *, appended: int | None) -> None:
+def _index_content(change: Command, artifact: t.Artifact, origin: tasks.Origin, *, appended: int | None) -> None:
     """`appended` counts the bytes after those that were last read. It is None if those have changed."""
     if appended and appended <= appends.LARGEST_APPEND and artifact.revision and not is_outdated(artifact):
         with suppress(CannotResume):
@@ -140,7 +141,7 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
                 about = item
     artifact.title = about.title or PurePath(artifact.name).stem
     artifact.kind = artifact.read_as or about.kind or artifact.kind
-    artifact.time = about.time or _modified(db, artifact)
+    artifact.time = about.time or _modified_time(db, artifact)
     artifact.notes = notes
     if matching and MASK in artifact.title:
         masks.drop_titled_vectors(db, artifact)
@@ -150,7 +151,7 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
         masks.mask_lost_words(db, artifact, repeated, masked)
 
 
-def _modified(db: Session, artifact: t.Artifact) -> datetime:
+def _modified_time(db: Session, artifact: t.Artifact) -> datetime:
     copy = db.get(t.Snapshot, artifact.id) if artifact.snapshot else None
     return (copy or store_for(artifact.uri).stat(artifact.uri)).modified
 
@@ -186,5 +187,5 @@ def _rows_by_sheet(db: Session, artifact: t.Artifact) -> defaultdict[str, frozen
 
 def _rescope(change: Command, artifact: t.Artifact, scopes: dict[str, Scope]) -> None:
     for part in list(artifact.parts):
-        if part.name in scopes and provided(change, scopes[part.name]) != part.scope_id:
+        if part.name in scopes and ensure_scope(change, scopes[part.name]) != part.scope_id:
             move_parts(change, artifact, [part], scopes[part.name])

@@ -16,16 +16,17 @@ from brain.access.rights import Scope
 from brain.access.storage import scope_id
 from brain.access.transactions import Command, command
 from brain.errors import Forbidden
-from brain.evidence.reachability import folder_above
 from brain.ingest import snapshots
 from brain.ingest.placement import permits
-from brain.ingest.placement.registrations import Placement, Registered, Terms, lock_addresses
-from brain.ingest.placement.strictness import narrowed, register_again
+from brain.ingest.placement.registrations import Placement, Registered, SourceOptions
+from brain.ingest.placement.strictness import narrow_scope, register_again
+from brain.ingest.reachability import folder_above
 from brain.ingest.sync import arrivals, scans
 from brain.locations import addresses
 from brain.locations.base import Missing
 from brain.messages import Label, Reply
 from brain.store import tables as t
+from brain.store.locks import lock_addresses
 from brain.store.postgres import among
 from connectors.base import Unreadable
 from policies.facts import Action, Classification
@@ -45,15 +46,15 @@ def register(caller: Caller, request: Registration) -> Registrations:
     results: dict[str, Registered] = {}
     with command(caller) as change:
         uris = {addresses.resolve(address) for address in request.uris}
-        lock_addresses(change)
+        lock_addresses(change.db)
         # Deepest first, so that a folder and one inside it give the same result in either order.
         for uri in sorted(uris, reverse=True):
             results = {each.uri: each for each in _register(change, uri, request)} | results
-        _yield_to_folders(change, [uri for uri in uris if uri in results and results[uri].id])
+        _clear_needless_exemptions(change, [uri for uri in uris if uri in results and results[uri].id])
         if changed := [each.id for each in results.values() if each.id and each.outcome != "unchanged"]:
             change.record("register", artifacts=changed)
     ordered = [results[uri] for uri in sorted(results)]
-    return Registrations(artifacts=[_copied(caller, each) for each in ordered] if request.snapshot else ordered)
+    return Registrations(artifacts=[_take_snapshot(caller, each) for each in ordered] if request.snapshot else ordered)
 
 
 def _register(change: Command, uri: str, request: Registration) -> list[Registered]:
@@ -62,14 +63,14 @@ def _register(change: Command, uri: str, request: Registration) -> list[Register
     folders = change.db.scalars(select(t.Folder).order_by(t.Folder.uri.desc())).all()
     above = next((folder for folder in folders if uri.startswith(folder.uri)), None)
     if above and permit.bound:
-        scope = permits.within_folder(change, scope, change.rights.scopes[above.scope_id])
+        scope = permits.clamp_to_folder(change, scope, change.rights.scopes[above.scope_id])
     change.require_scope(Action.WRITE, scope)
     try:
         permits.require_source(uri)
     except Unreadable as error:
         hint = f" on the server. {permits.ELSEWHERE}" if isinstance(error, Missing) and permit.bound else ""
         return [Registered.refused(uri, f"{error}{hint}")]
-    terms = Terms(
+    terms = SourceOptions(
         permit.root,
         permit.bound,
         scope_id(change, scope),
@@ -81,7 +82,7 @@ def _register(change: Command, uri: str, request: Registration) -> list[Register
         result = register_file(change, uri, terms, request)
         change.db.execute(update(t.Artifact).where(t.Artifact.id == result.id).values(named=True))
         return [result]
-    folder = _remember_folder(change, uri, terms, request)
+    folder = _save_folder(change, uri, terms, request)
     writable = change.rights.permitted(change.caller, Action.WRITE)
     results = []
     for below in folders:
@@ -92,12 +93,12 @@ def _register(change: Command, uri: str, request: Registration) -> list[Register
     return results + _register_folder(change, folder, request)
 
 
-def register_file(change: Command, uri: str, terms: Terms, request: Placement) -> Registered:
+def register_file(change: Command, uri: str, terms: SourceOptions, request: Placement) -> Registered:
     known = change.db.scalar(select(t.Artifact).where(t.Artifact.uri == uri))
     return register_again(change, known, request) if known else arrivals.admit_named(change, uri, terms)
 
 
-def _yield_to_folders(change: Command, named: Sequence[str]) -> None:
+def _clear_needless_exemptions(change: Command, named: Sequence[str]) -> None:
     """Naming a file exempts it from its folder's rules, unless the folder takes it in anyway."""
     for folder in filter(None, {folder_above(change.db, uri) for uri in named}):
         with suppress(Unreadable):
@@ -119,7 +120,7 @@ def _register_folder(change: Command, folder: t.Folder, request: Registration | 
     return refused + again + scan.results + scans.report_withdrawals(scan.withdrawals, change.scopes)
 
 
-def _remember_folder(change: Command, uri: str, terms: Terms, request: Registration) -> t.Folder:
+def _save_folder(change: Command, uri: str, terms: SourceOptions, request: Registration) -> t.Folder:
     folder = change.db.scalar(select(t.Folder).where(t.Folder.uri == uri))
     if folder is None:
         folder = t.Folder(
@@ -130,7 +131,7 @@ def _remember_folder(change: Command, uri: str, terms: Terms, request: Registrat
             folder.identity, folder.private = probe.identity, probe.is_private
         change.db.add(folder)
     elif folder.scope_id in change.rights.permitted(change.caller, Action.WRITE):
-        folder.scope_id = scope_id(change, narrowed(change, change.rights.scopes[folder.scope_id], request))
+        folder.scope_id = scope_id(change, narrow_scope(change, change.rights.scopes[folder.scope_id], request))
         folder.root, folder.path, folder.bound = terms.root, uri.removeprefix(terms.root), terms.bound
         folder.registered_by = terms.registered_by
         folder.exclude = _merge_exclusions(folder.exclude, request.exclude)
@@ -150,7 +151,7 @@ def _merge_exclusions(stored: Sequence[str], asked: Sequence[str]) -> list[str]:
     return kept + [pattern for pattern in asked if pattern.removeprefix("!") not in lifted]
 
 
-def _copied(caller: Caller, result: Registered) -> Registered:
+def _take_snapshot(caller: Caller, result: Registered) -> Registered:
     """Each copy is a transaction of its own, since a folder of them may take long."""
     try:
         if result.id and snapshots.renew(caller, result.id) and result.outcome == "unchanged":

@@ -17,14 +17,14 @@ from brain.access.rights import Scope
 from brain.access.storage import scope_id
 from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound, TooLarge
-from brain.evidence.origins import locked
 from brain.ingest import snapshots
-from brain.ingest.placement.registrations import Placement, Registered, Terms, lock_addresses
+from brain.ingest.placement.registrations import Placement, Registered, SourceOptions
 from brain.ingest.register.paths import register_file
-from brain.ingest.sync.forget import may_tend, withdraw
+from brain.ingest.sync.forget import may_maintain, withdraw
 from brain.locations.ranges import BLOCK, LARGEST_COPY
 from brain.messages import Reply, Request, Time
 from brain.store import tables as t
+from brain.store.locks import lock_addresses, lock_artifact
 from policies import names
 from policies.facts import Action, Classification
 
@@ -80,15 +80,15 @@ class Held(Reply):
 def review_folder(caller: Caller, request: Review) -> Held:
     """Withdraw these of the files that you have sent as part of a folder, and list the rest."""
     with command(caller) as change:
-        machine = _prefix(caller) + request.host
+        machine = _upload_prefix(caller) + request.host
         folder = f"{machine}{request.folder}/"
-        lock_addresses(change)
+        lock_addresses(change.db)
         query = select(t.Artifact).where(func.starts_with(t.Artifact.uri, folder), ~t.Artifact.named)
         query = query.where(func.starts_with(literal(folder), t.Artifact.root)).options(selectinload(t.Artifact.parts))
         held = {
             artifact.uri.removeprefix(machine): artifact
             for artifact in change.db.scalars(query)
-            if may_tend(change, {part.scope_id for part in artifact.parts})
+            if may_maintain(change, {part.scope_id for part in artifact.parts})
         }
         withdraw(change, [held.pop(path) for path in request.withdraw if path in held])
         return Held(paths=sorted(held))
@@ -100,13 +100,15 @@ def offer(caller: Caller, request: Offer) -> Wanted:
     if result.id is None:
         return Wanted(artifact=result)
     with command(caller) as change:
-        artifact, chunks = _own(change, result.id), [bytes.fromhex(each) for each in request.chunks]
+        artifact, chunks = _lock_own_upload(change, result.id), [bytes.fromhex(each) for each in request.chunks]
         stored = snapshots.stored_sizes(change.db, artifact.id)
         if missing := [each.hex() for each in dict.fromkeys(chunks) if each not in stored]:
-            return Wanted(artifact=result, missing=missing, tail=_tail(change.db, artifact, stored))
+            return Wanted(artifact=result, missing=missing, tail=_find_tail(change.db, artifact, stored))
         if any(stored[each] != BLOCK for each in chunks[:-1]):
             raise Invalid("every chunk but the last must be of exactly 1 MiB")
-        changed = snapshots.seal(change, artifact, chunks, sum(stored[each] for each in chunks), request.modified)
+        changed = snapshots.commit_chunks(
+            change, artifact, chunks, sum(stored[each] for each in chunks), request.modified
+        )
         if changed and result.outcome == "unchanged":
             result.outcome = "updated"
         return Wanted(artifact=result)
@@ -114,15 +116,15 @@ def offer(caller: Caller, request: Offer) -> Wanted:
 
 def send_chunk(caller: Caller, id: UUID, request: Piece) -> Stored:
     with command(caller) as change:
-        _own(change, id)
-        data = _chunk(change.db, id, request.follows) + request.data if request.follows else request.data
+        _lock_own_upload(change, id)
+        data = _load_chunk(change.db, id, request.follows) + request.data if request.follows else request.data
         if len(data) > BLOCK or len(snapshots.stored_sizes(change.db, id)) >= 2 * MOST_CHUNKS:
             raise TooLarge(f"a chunk may be at most 1 MiB, and a file may have at most {MOST_CHUNKS}")
         snapshots.store_chunk(change.db, id, data)
         return Stored(size=len(data))
 
 
-def _prefix(caller: Caller) -> str:
+def _upload_prefix(caller: Caller) -> str:
     return f"{t.UPLOADED}{quote(caller.user, safe='')}/"
 
 
@@ -134,12 +136,12 @@ def _register(change: Command, request: Offer) -> Registered:
     folder = request.folder or request.path.rpartition("/")[0]
     if not request.path.startswith(f"{folder}/"):
         raise Invalid("the path is not in the folder")
-    machine = _prefix(change.caller) + request.host
-    lock_addresses(change)
+    machine = _upload_prefix(change.caller) + request.host
+    lock_addresses(change.db)
     tombstone = change.db.get(t.Tombstone, machine + request.path)
     if request.folder and tombstone and tombstone.is_forgotten:
         return Registered.forgotten(machine + request.path)
-    terms = Terms(
+    terms = SourceOptions(
         f"{machine}{folder}/",
         False,
         scope_id(change, scope),
@@ -155,14 +157,14 @@ def _register(change: Command, request: Offer) -> Registered:
     return result
 
 
-def _own(change: Command, id: UUID) -> t.Artifact:
-    artifact, writable = locked(change.db, id), change.rights.permitted(change.caller, Action.WRITE)
-    if artifact and artifact.uri.startswith(_prefix(change.caller)) and artifact.parts[0].scope_id in writable:
+def _lock_own_upload(change: Command, id: UUID) -> t.Artifact:
+    artifact, writable = lock_artifact(change.db, id), change.rights.permitted(change.caller, Action.WRITE)
+    if artifact and artifact.uri.startswith(_upload_prefix(change.caller)) and artifact.parts[0].scope_id in writable:
         return artifact
     raise NotFound(f"there is no upload {id} of yours")
 
 
-def _tail(db: Session, artifact: t.Artifact, stored: dict[bytes, int]) -> Tail | None:
+def _find_tail(db: Session, artifact: t.Artifact, stored: dict[bytes, int]) -> Tail | None:
     snapshot = db.get(t.Snapshot, artifact.id)
     return (
         Tail(digest=snapshot.chunks[-1].hex(), size=stored[snapshot.chunks[-1]])
@@ -171,7 +173,7 @@ def _tail(db: Session, artifact: t.Artifact, stored: dict[bytes, int]) -> Tail |
     )
 
 
-def _chunk(db: Session, id: UUID, digest: str) -> bytes:
+def _load_chunk(db: Session, id: UUID, digest: str) -> bytes:
     if chunk := db.get(t.Chunk, (id, bytes.fromhex(digest))):
         return chunk.data
     raise Conflict("the chunk that it follows is no longer stored; offer the file again")

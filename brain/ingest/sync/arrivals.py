@@ -21,15 +21,16 @@ from sqlalchemy import ColumnElement, Select, delete, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from brain.access.transactions import Command
-from brain.evidence.origins import digest_of, locked
-from brain.ingest.placement.registrations import Registered, Terms, add_artifacts, kind_of
-from brain.ingest.placement.strictness import guarded_from, strictest, tighten
+from brain.evidence.origins import digest_of
+from brain.ingest.placement.registrations import Registered, SourceOptions, add_artifacts, kind_of
+from brain.ingest.placement.strictness import choose_strictest, find_stricter_scopes, tighten_parts
 from brain.ingest.sync.forget import copy_tombstone
-from brain.ingest.sync.similarity import Newcomer, forerunners, matches_tombstone
+from brain.ingest.sync.similarity import Newcomer, match_edited, matches_tombstone
 from brain.locations.addresses import name_of, store_for
 from brain.locations.base import Missing, Stat
 from brain.parsers.tasks import Origin
 from brain.store import tables as t
+from brain.store.locks import lock_artifact
 from brain.store.postgres import among
 from connectors.base import Unreadable
 from policies.facts import Action
@@ -37,7 +38,7 @@ from policies.facts import Action
 Former = t.Artifact | t.Tombstone
 
 
-def admit(change: Command, uris: Sequence[str], terms: Terms) -> list[Registered]:
+def admit(change: Command, uris: Sequence[str], terms: SourceOptions) -> list[Registered]:
     """None of `uris` is registered yet."""
     query = select(t.Tombstone).where(among(t.Tombstone.uri, uris))
     tombstones = {tombstone.uri: tombstone for tombstone in change.db.scalars(query)}
@@ -48,18 +49,18 @@ def admit(change: Command, uris: Sequence[str], terms: Terms) -> list[Registered
         elif tombstone.is_forgotten:
             results.append(Registered.forgotten(uri))
         else:
-            by_scope[strictest(change, tombstone.scope_ids, terms.scope_id)].append(uri)
+            by_scope[choose_strictest(change, tombstone.scope_ids, terms.scope_id)].append(uri)
     for scope, newcomers in by_scope.items():
         results += _admit_newcomers(change, newcomers, replace(terms, scope_id=scope))
     change.db.execute(delete(t.Tombstone).where(among(t.Tombstone.uri, uris), t.Tombstone.scope_ids != []))
     return results
 
 
-def admit_named(change: Command, uri: str, terms: Terms) -> Registered:
+def admit_named(change: Command, uri: str, terms: SourceOptions) -> Registered:
     """Naming a file undoes its having been forgotten, and gives one that was withdrawn no new readers."""
     if (tombstone := change.db.get(t.Tombstone, uri)) is None:
         return add_artifacts(change, [uri], terms)[0]
-    [result] = _add_as_strictly(change, [uri], [tombstone], terms)
+    [result] = _add_with_strictest_scope(change, [uri], [tombstone], terms)
     change.db.delete(tombstone)
     if tombstone.is_forgotten and tombstone.digest:  # or its earlier names would bury it again when it next moves
         for earlier in change.db.scalars(select(t.Tombstone).where(t.Tombstone.digest == tombstone.digest)).all():
@@ -68,22 +69,22 @@ def admit_named(change: Command, uri: str, terms: Terms) -> Registered:
     return result
 
 
-def _admit_newcomers(change: Command, uris: list[str], terms: Terms) -> list[Registered]:
-    stats = _stats(uris)
+def _admit_newcomers(change: Command, uris: list[str], terms: SourceOptions) -> list[Registered]:
+    stats = _stat_files(uris)
     exact = _unedited(change.db, stats)
     matched = {uri for twins, _ in exact for uri in twins}
     # Before any is reunited, since a backup that an editor left beside an edited file would be taken for it.
     likely = _likely_origins(change, {uri: stat for uri, stat in stats.items() if uri not in matched}, terms)
     results = []
     for twins, former in exact:
-        results += _reunite(change, twins, former, terms)
+        results += _admit_identical(change, twins, former, terms)
     for uri, former in likely.items():
-        results += _bury(change, [uri], former) or _add_as_strictly(change, [uri], former, terms)
+        results += _keep_forgotten(change, [uri], former) or _add_with_strictest_scope(change, [uri], former, terms)
     strangers = [uri for uri in uris if uri not in matched and uri not in likely]
-    return results + _as_seen(change, add_artifacts(change, strangers, terms), terms.scope_id)
+    return results + _report_to_caller(change, add_artifacts(change, strangers, terms), terms.scope_id)
 
 
-def readdress(change: Command, artifact: t.Artifact, uri: str, *, root: str, bound: bool) -> None:
+def change_address(change: Command, artifact: t.Artifact, uri: str, *, root: str, bound: bool) -> None:
     """Its path is among the words that find it, so under another path it is indexed again."""
     if uri.removeprefix(root) != artifact.path:
         artifact.revision = None
@@ -94,23 +95,23 @@ def readdress(change: Command, artifact: t.Artifact, uri: str, *, root: str, bou
     change.db.flush()
 
 
-def _reunite(change: Command, twins: list[str], former: list[Former], terms: Terms) -> list[Registered]:
+def _admit_identical(change: Command, twins: list[str], former: list[Former], terms: SourceOptions) -> list[Registered]:
     artifacts = [file for file in former if isinstance(file, t.Artifact)]
-    if not artifacts and (buried := _bury(change, twins, former)):
+    if not artifacts and (buried := _keep_forgotten(change, twins, former)):
         return buried
     if len(twins) > 1 or len(artifacts) != 1:
-        return _add_as_strictly(change, twins, former, terms)
+        return _add_with_strictest_scope(change, twins, former, terms)
     [uri], [artifact] = twins, artifacts
-    locked(change.db, artifact.id)
-    readdress(change, artifact, uri, root=terms.root, bound=terms.bound)
+    lock_artifact(change.db, artifact.id)
+    change_address(change, artifact, uri, root=terms.root, bound=terms.bound)
     artifact.registered_by, artifact.named = terms.registered_by, False
-    tighten(change, artifact, terms.scope_id)
+    tighten_parts(change, artifact, terms.scope_id)
     change.record("relink", artifacts=[artifact.id])
     moved = Registered(id=artifact.id, uri=uri, status=artifact.status, outcome="moved")
-    return _as_seen(change, [moved], artifact.parts[0].scope_id)
+    return _report_to_caller(change, [moved], artifact.parts[0].scope_id)
 
 
-def _bury(change: Command, uris: list[str], former: Sequence[Former]) -> list[Registered]:
+def _keep_forgotten(change: Command, uris: list[str], former: Sequence[Former]) -> list[Registered]:
     """Empty unless one of the former files was forgotten."""
     tombstone = next((file for file in former if isinstance(file, t.Tombstone) and file.is_forgotten), None)
     if tombstone is None:
@@ -126,19 +127,21 @@ def _scopes_of(file: Former) -> set[int]:
     return set(file.scope_ids) if isinstance(file, t.Tombstone) else {part.scope_id for part in file.parts}
 
 
-def _add_as_strictly(change: Command, uris: list[str], former: Sequence[Former], terms: Terms) -> list[Registered]:
-    scope = strictest(change, {scope for file in former for scope in _scopes_of(file)}, terms.scope_id)
-    return _as_seen(change, add_artifacts(change, uris, replace(terms, scope_id=scope)), scope)
+def _add_with_strictest_scope(
+    change: Command, uris: list[str], former: Sequence[Former], terms: SourceOptions
+) -> list[Registered]:
+    scope = choose_strictest(change, {scope for file in former for scope in _scopes_of(file)}, terms.scope_id)
+    return _report_to_caller(change, add_artifacts(change, uris, replace(terms, scope_id=scope)), scope)
 
 
-def _as_seen(change: Command, results: list[Registered], scope: int) -> list[Registered]:
+def _report_to_caller(change: Command, results: list[Registered], scope: int) -> list[Registered]:
     if not results or scope in change.rights.permitted(change.caller, Action.WRITE):
         return [each.model_copy(update={"space": change.rights.scopes[scope].space}) for each in results]
     change.record("register", artifacts=[each.id for each in results if each.id])
     return [Registered.elsewhere(each.uri) for each in results]
 
 
-def _stats(uris: Iterable[str]) -> dict[str, Stat]:
+def _stat_files(uris: Iterable[str]) -> dict[str, Stat]:
     stats = {}
     for uri in uris:
         with suppress(Unreadable):
@@ -155,10 +158,10 @@ def _unedited(db: Session, stats: dict[str, Stat]) -> list[tuple[list[str], list
     ]
 
 
-def _likely_origins(change: Command, stats: dict[str, Stat], terms: Terms) -> dict[str, list[Former]]:
+def _likely_origins(change: Command, stats: dict[str, Stat], terms: SourceOptions) -> dict[str, list[Former]]:
     if not stats:
         return {}
-    db, guarded = change.db, guarded_from(change, terms.scope_id)
+    db, guarded = change.db, find_stricter_scopes(change, terms.scope_id)
     inodes = {uri: store_for(uri).inode(uri) for uri in stats}
     owners, unread = _by_inode(db, inodes.values(), guarded), _left_unread(db, stats)
     stricter, removed = _left_stricter(db, guarded, terms), _left_removed(db, guarded, terms)
@@ -168,7 +171,7 @@ def _likely_origins(change: Command, stats: dict[str, Stat], terms: Terms) -> di
         return [
             *owners[newcomer.inode],
             *unread.get(name_of(uri), []),
-            *forerunners(db, newcomer, stricter),
+            *match_edited(db, newcomer, stricter),
             *(tombstone for tombstone in removed if matches_tombstone(newcomer, tombstone)),
         ]
 
@@ -214,7 +217,7 @@ def _departed(db: Session, sizes: set[int]) -> dict[int, dict[bytes, list[Former
     return departed
 
 
-def _left_stricter(db: Session, guarded: set[int], terms: Terms) -> list[tuple[t.Artifact, t.Revision]]:
+def _left_stricter(db: Session, guarded: set[int], terms: SourceOptions) -> list[tuple[t.Artifact, t.Revision]]:
     """In another kind of store, only those known to be missing, so that a slow bucket holds up no local folder."""
     at_hand = t.Artifact.root.startswith(f"{urlsplit(terms.root).scheme}:")
     is_missing = t.Artifact.availability == t.Availability.MISSING
@@ -222,7 +225,7 @@ def _left_stricter(db: Session, guarded: set[int], terms: Terms) -> list[tuple[t
     return [(file, last) for file, last in db.execute(query) if file.has_original and _has_left(file.uri)]
 
 
-def _left_removed(db: Session, guarded: set[int], terms: Terms) -> list[t.Tombstone]:
+def _left_removed(db: Session, guarded: set[int], terms: SourceOptions) -> list[t.Tombstone]:
     at_hand = t.Tombstone.uri.startswith(f"{urlsplit(terms.root).scheme}:")
     query = select(t.Tombstone).where(_tombstone_guarded(guarded), at_hand, t.Tombstone.size.is_not(None))
     return [tombstone for tombstone in db.scalars(query) if _has_left(tombstone.uri)]

@@ -13,19 +13,19 @@ from sqlalchemy.orm import Session
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
 from brain.errors import Forbidden, NotFound
-from brain.evidence.origins import digest_of, inode_of, locked, origin_of
+from brain.evidence.origins import digest_of, inode_of, origin_of
 from brain.evidence.quotes import cache_prefix
-from brain.ingest.placement.registrations import lock_addresses
 from brain.locations.addresses import store_for
 from brain.memory.storage import deleting_parts
 from brain.messages import Reply
 from brain.store import tables as t
+from brain.store.locks import lock_addresses, lock_artifact
 from brain.store.postgres import among
 from brain.store.volatile import redis
 from connectors.base import Unreadable
 from policies.facts import Action
 
-WORDINGS_KEPT = 64
+HASHES_KEPT = 64
 
 
 class Forgotten(Reply):
@@ -37,8 +37,8 @@ class Forgotten(Reply):
 
 def forget(caller: Caller, id: UUID) -> Forgotten:
     with command(caller) as change:
-        artifact = _removable(change, id)
-        lock_addresses(change)
+        artifact = _lock_removable(change, id)
+        lock_addresses(change.db)
         if not artifact.is_managed:
             tombstone = _make_tombstone(change.db, artifact)
             if tombstone.digest is None and artifact.has_original:
@@ -58,7 +58,7 @@ def withdraw(change: Command, artifacts: Sequence[t.Artifact]) -> None:
         return
     ids = [artifact.id for artifact in artifacts]
     for artifact in artifacts:
-        locked(change.db, artifact.id)
+        lock_artifact(change.db, artifact.id)
         tombstone = _make_tombstone(change.db, artifact)
         tombstone.scope_ids = sorted({part.scope_id for part in artifact.parts})
         change.db.merge(tombstone)
@@ -72,17 +72,17 @@ def copy_tombstone(tombstone: t.Tombstone, uri: str) -> t.Tombstone:
     return t.Tombstone(**columns | {"uri": uri})
 
 
-def may_tend(change: Command, scope_ids: set[int]) -> bool:
+def may_maintain(change: Command, scope_ids: set[int]) -> bool:
     rights, caller = change.rights, change.caller
     return scope_ids <= rights.permitted(caller, Action.WRITE) | rights.permitted(caller, Action.ADMIN)
 
 
-def _removable(change: Command, id: UUID) -> t.Artifact:
-    artifact = locked(change.db, id)
+def _lock_removable(change: Command, id: UUID) -> t.Artifact:
+    artifact = lock_artifact(change.db, id)
     scopes = {part.scope_id for part in artifact.parts} if artifact else set()
     if artifact is None or not scopes & (change.scopes | change.rights.permitted(change.caller, Action.ADMIN)):
         raise NotFound(f"there is no artifact {id}")
-    if not may_tend(change, scopes):
+    if not may_maintain(change, scopes):
         raise Forbidden("forgetting an artifact takes the right to write all of it")
     return artifact
 
@@ -104,7 +104,7 @@ def _make_tombstone(db: Session, artifact: t.Artifact) -> t.Tombstone:
     if artifact.has_original and (last := db.scalar(revisions.limit(1))):
         tombstone.digest, tombstone.size, tombstone.seen_at = last.digest, last.size, last.seen_at
         wordings = select(t.Passage.wording).where(among(t.Passage.part_id, (part.id for part in artifact.parts)))
-        tombstone.wordings = list(db.scalars(wordings.distinct().order_by(t.Passage.wording).limit(WORDINGS_KEPT)))
+        tombstone.wordings = list(db.scalars(wordings.distinct().order_by(t.Passage.wording).limit(HASHES_KEPT)))
     return tombstone
 
 

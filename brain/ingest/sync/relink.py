@@ -13,16 +13,15 @@ from sqlalchemy.orm import selectinload
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound
-from brain.evidence.origins import locked
 from brain.ingest.placement import permits
-from brain.ingest.placement.registrations import lock_addresses
-from brain.ingest.placement.strictness import strictest, tighten
-from brain.ingest.sync.arrivals import readdress
-from brain.ingest.sync.forget import copy_tombstone, may_tend
+from brain.ingest.placement.strictness import choose_strictest, tighten_parts
+from brain.ingest.sync.arrivals import change_address
+from brain.ingest.sync.forget import copy_tombstone, may_maintain
 from brain.jobs.queue import enqueue
 from brain.locations import addresses
 from brain.messages import Reply, Request
 from brain.store import tables as t
+from brain.store.locks import lock_addresses, lock_artifact
 from brain.store.postgres import among
 from connectors.base import Unreadable
 
@@ -43,9 +42,9 @@ def relink(caller: Caller, request: Relinking) -> Relinked:
     with command(caller) as change:
         new = addresses.resolve(request.new)
         _require_files(change, new)
-        old = addresses.former(request.old) + "/" * new.endswith("/")
-        lock_addresses(change)
-        folders, artifacts, others = _registered(change, old)
+        old = addresses.resolve_moved(request.old) + "/" * new.endswith("/")
+        lock_addresses(change.db)
+        folders, artifacts, others = _find_registered(change, old)
         if not (folders or artifacts):
             raise NotFound(f"nothing that you may write is registered at {old}")
         _require_free(
@@ -72,21 +71,21 @@ class _Move:
         folder.root, folder.path, folder.bound = permit.root, uri.removeprefix(permit.root), permit.bound
         folder.registered_by, folder.identity, folder.trouble = self._change.caller.user, None, None
         if above:
-            folder.scope_id = strictest(self._change, [folder.scope_id], above.scope_id)
+            folder.scope_id = choose_strictest(self._change, [folder.scope_id], above.scope_id)
         for stone in db.scalars(select(t.Tombstone).where(func.starts_with(t.Tombstone.uri, before))).all():
             db.merge(copy_tombstone(stone, uri + stone.uri.removeprefix(before)))
 
     def artifact(self, artifact: t.Artifact) -> None:
-        locked(self._change.db, artifact.id)
+        lock_artifact(self._change.db, artifact.id)
         uri, permit, above = self._destination(artifact, artifact.parts[0].scope_id)
         root = permit.root
         if not permit.bound and self._new.endswith("/"):
             root = (
                 self._new + artifact.root.removeprefix(self._old) if artifact.root.startswith(self._old) else self._new
             )
-        readdress(self._change, artifact, uri, root=root, bound=permit.bound)
+        change_address(self._change, artifact, uri, root=root, bound=permit.bound)
         if above:
-            tighten(self._change, artifact, above.scope_id)
+            tighten_parts(self._change, artifact, above.scope_id)
 
     def _destination(self, row: t.Folder | t.Artifact, scope_id: int) -> tuple[str, permits.Permit, t.Folder | None]:
         """As in registering, only the owner may put a folder inside another and keep its scope."""
@@ -94,7 +93,7 @@ class _Move:
         permit = permits.permit(self._change, uri, scopes[scope_id].space)
         above = next((folder for folder in self._others if uri.startswith(folder.uri)), None)
         if above and permit.bound:
-            permits.within_folder(self._change, scopes[scope_id], scopes[above.scope_id])
+            permits.clamp_to_folder(self._change, scopes[scope_id], scopes[above.scope_id])
         elif above and self._new.endswith("/") and not above.uri.startswith(self._new):
             above = None
         return uri, permit, above
@@ -108,17 +107,19 @@ def _require_files(change: Command, uri: str) -> None:
         raise Invalid(f"{uri} cannot be read: {error}") from None
 
 
-def _registered(change: Command, old: str) -> tuple[list[t.Folder], list[t.Artifact], list[t.Folder]]:
+def _find_registered(change: Command, old: str) -> tuple[list[t.Folder], list[t.Artifact], list[t.Folder]]:
     """The folders and artifacts to move, and the other folders, deepest first."""
     folders = change.db.scalars(select(t.Folder).order_by(t.Folder.uri.desc())).all()
     moving = [
-        each for each in folders if old.endswith("/") and each.uri.startswith(old) and may_tend(change, {each.scope_id})
+        each
+        for each in folders
+        if old.endswith("/") and each.uri.startswith(old) and may_maintain(change, {each.scope_id})
     ]
     at_old = func.starts_with(t.Artifact.uri, old) if old.endswith("/") else t.Artifact.uri == old
     rows = change.db.scalars(
         select(t.Artifact).where(at_old).order_by(t.Artifact.uri).options(selectinload(t.Artifact.parts))
     )
-    artifacts = [row for row in rows if may_tend(change, {part.scope_id for part in row.parts})]
+    artifacts = [row for row in rows if may_maintain(change, {part.scope_id for part in row.parts})]
     return moving, artifacts, [each for each in folders if each not in moving]
 
 

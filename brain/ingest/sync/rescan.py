@@ -15,11 +15,11 @@ from brain.access.caller import Caller
 from brain.access.transactions import Command, command, reading
 from brain.errors import Forbidden, Unauthenticated
 from brain.evidence.listing import artifacts_of
-from brain.evidence.origins import outgrew_copy
-from brain.evidence.reachability import reach
+from brain.evidence.origins import is_snapshot_stale
 from brain.ingest import snapshots
 from brain.ingest.placement import permits
-from brain.ingest.placement.registrations import Registered, lock_addresses
+from brain.ingest.placement.registrations import Registered
+from brain.ingest.reachability import probe_folder
 from brain.ingest.sync import scans
 from brain.ingest.understand import ACTIVE, Started, Understanding, is_due, understand
 from brain.jobs.queue import enqueue
@@ -27,6 +27,7 @@ from brain.locations.base import Stat
 from brain.locations.buckets import trust_listing
 from brain.messages import Reply, Request, SpaceFilter
 from brain.store import tables as t
+from brain.store.locks import lock_addresses
 from brain.store.postgres import among, transaction
 from connectors.base import Unreadable
 from policies import names
@@ -66,7 +67,7 @@ def sync(caller: Caller, request: Sync) -> Synced:
     own = among(t.Folder.scope_id, change.scopes) | (t.Folder.registered_by == caller.user)
     found, failures, left_out = [], [], []
     stats: dict[str, Stat] = {}
-    for folder in _folders(among(t.Folder.scope_id, writable) & own):
+    for folder in _load_folders(among(t.Folder.scope_id, writable) & own):
         findings = rescan(folder)
         found += findings.results
         failures += findings.failures
@@ -91,7 +92,7 @@ def sync_watched() -> None:
     """One round at a time, so that slow folders never take up every worker."""
     with transaction() as db:
         if db.scalar(select(func.pg_try_advisory_xact_lock(func.hashtext("watch")))):
-            scanned = [(folder, rescan(folder)) for folder in _folders(t.Folder.watched.is_(True))]
+            scanned = [(folder, rescan(folder)) for folder in _load_folders(t.Folder.watched.is_(True))]
             # Only now, so that a file that moved between two of them is not taken for missing.
             for folder, findings in scanned:
                 if all(failure.uri != folder.uri for failure in findings.failures):
@@ -105,13 +106,13 @@ def rescan(folder: t.Folder) -> Findings:
         with command(registrant) as change:
             findings = _scan(change, folder)
         if folder.snapshot:
-            findings.failures += _renew_copies(registrant, findings)
+            findings.failures += _renew_snapshots(registrant, findings)
     except (Forbidden, Unauthenticated) as error:
         reason = f"it was registered by {registrant.user}, who is now refused: {error}"
         findings = Findings(failures=[Failure(uri=folder.uri, reason=reason)])
     except Unreadable as error:
         findings = Findings(failures=[Failure(uri=folder.uri, reason=str(error))])
-    _note(folder, findings.failures[0].reason if findings.failures else None)
+    _record_trouble(folder, findings.failures[0].reason if findings.failures else None)
     return findings
 
 
@@ -120,7 +121,7 @@ def _registrant(folder: t.Folder) -> Caller:
     return Caller(folder.registered_by, agent="sync" if folder.bound else None)
 
 
-def _folders(condition: ColumnElement[bool]) -> Sequence[t.Folder]:
+def _load_folders(condition: ColumnElement[bool]) -> Sequence[t.Folder]:
     with transaction() as db:
         return db.scalars(select(t.Folder).where(condition).order_by(t.Folder.uri.desc())).all()
 
@@ -129,10 +130,10 @@ def _scan(change: Command, folder: t.Folder) -> Findings:
     db, scope = change.db, change.rights.scopes[folder.scope_id]
     permits.permit(change, folder.uri, scope.space)
     change.require_scope(Action.WRITE, scope)
-    probe = reach(db, folder)
+    probe = probe_folder(db, folder)
     folder.private &= probe.is_private  # closing a folder does not let in the files that were private in it
     contents = scans.list_folder(change, folder)
-    lock_addresses(change)
+    lock_addresses(change.db)
     # It may have been narrowed, relinked or given other exclusions while it was being listed.
     current = db.scalar(select(t.Folder).where(t.Folder.uri == folder.uri))
     if current is None or current.exclude != folder.exclude:
@@ -146,13 +147,13 @@ def _scan(change: Command, folder: t.Folder) -> Findings:
     return Findings(scan.results, scan.withdrawals, failures, scan.files, contents.stats)
 
 
-def _renew_copies(registrant: Caller, findings: Findings) -> list[Failure]:
+def _renew_snapshots(registrant: Caller, findings: Findings) -> list[Failure]:
     with command(registrant) as change:
         writable = among(t.Part.scope_id, change.rights.permitted(registrant, Action.WRITE)) & (t.Part.name == "")
         query = select(t.Artifact).where(among(t.Artifact.uri, findings.files), t.Artifact.parts.any(writable))
         artifacts = change.db.scalars(query).all()
     with trust_listing(findings.stats):
-        outgrown = list(filter(outgrew_copy, artifacts))
+        outgrown = list(filter(is_snapshot_stale, artifacts))
     failures = []
     for artifact in outgrown:
         try:
@@ -170,7 +171,7 @@ def _queue_due(folder: t.Folder) -> None:
         enqueue(change.db, [each.id for each in idle if is_due(change, each)])
 
 
-def _note(folder: t.Folder, trouble: str | None) -> None:
+def _record_trouble(folder: t.Folder, trouble: str | None) -> None:
     if trouble != folder.trouble:
         with transaction() as db:
             db.execute(update(t.Folder).where(t.Folder.id == folder.id).values(trouble=trouble))

@@ -12,9 +12,9 @@ from sqlalchemy.orm import selectinload
 
 from brain.access.transactions import Command
 from brain.ingest.placement import permits
-from brain.ingest.placement.registrations import Registered, Terms
+from brain.ingest.placement.registrations import Registered, SourceOptions
 from brain.ingest.sync import arrivals
-from brain.ingest.sync.forget import may_tend, withdraw
+from brain.ingest.sync.forget import may_maintain, withdraw
 from brain.locations.base import Contents
 from brain.locations.buckets import trust_listing
 from brain.store import tables as t
@@ -55,16 +55,16 @@ def apply_listing(change: Command, folder: t.Folder, contents: Contents) -> Scan
     """The caller holds the lock on addresses."""
     db, policy = change.db, change.rights.policy
     folders = db.scalars(select(t.Folder)).all()
-    files = permits.share_of(folder, contents.files, folders, policy)
+    files = permits.filter_owned(folder, contents.files, folders, policy)
     registered = set(db.scalars(select(t.Artifact.uri).where(func.starts_with(t.Artifact.uri, folder.uri))))
     clear_named(change, files)
-    withdrawals = _withdraw_omitted(change, folder, permits.share_of(folder, registered, folders, policy), contents)
+    withdrawals = _withdraw_omitted(change, folder, permits.filter_owned(folder, registered, folders, policy), contents)
     private = [f"{uri}/" for uri, reason in contents.omitted.items() if reason == Omission.PRIVATE]
-    unclaimed = [uri.removesuffix("/") for uri in permits.share_of(folder, private, folders, policy)]
+    unclaimed = [uri.removesuffix("/") for uri in permits.filter_owned(folder, private, folders, policy)]
     skipped = [Registered.skipped(uri, Omission.PRIVATE) for uri in unclaimed if uri not in registered]
     with trust_listing(contents.stats):
-        arrived = arrivals.admit(change, [uri for uri in files if uri not in registered], Terms.of(folder))
-    unlisted = {uri: contents.unlisted[uri] for uri in permits.share_of(folder, contents.unlisted, folders, policy)}
+        arrived = arrivals.admit(change, [uri for uri in files if uri not in registered], SourceOptions.of(folder))
+    unlisted = {uri: contents.unlisted[uri] for uri in permits.filter_owned(folder, contents.unlisted, folders, policy)}
     return Scan(files, [uri for uri in files if uri in registered], arrived + skipped, withdrawals, unlisted)
 
 
@@ -98,7 +98,7 @@ def _find_omission(uri: str, contents: Contents) -> Omission | None:
 def _applies(change: Command, folder: t.Folder, withdrawal: Withdrawal) -> bool:
     if withdrawal.reason == Omission.EXCLUDED:
         # Any writer of the folder's space can exclude, which must not erase what they could not forget.
-        return may_tend(change, set(withdrawal.scope_ids))
+        return may_maintain(change, set(withdrawal.scope_ids))
     if withdrawal.reason == Omission.PRIVATE:
         return any(permits.is_shared(change.rights, scope, folder.registered_by) for scope in withdrawal.scope_ids)
     return True

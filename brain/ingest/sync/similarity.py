@@ -23,7 +23,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from brain.index import postings
-from brain.index.writer import hash_wording
+from brain.index.writer import hash_text
 from brain.locations.addresses import name_of
 from brain.locations.base import Stat
 from brain.locations.ranges import first_bytes
@@ -50,8 +50,8 @@ class Newcomer:
         terms: set[int] = set()
         wordings = set()
         for passage in self._read_passages():
-            terms.update(postings.Wording.of(passage).terms)
-            wordings.add(hash_wording(passage))
+            terms.update(postings.PassageTerms.of(passage).terms)
+            wordings.add(hash_text(passage))
         return terms, wordings
 
     def is_written_after(self, time: datetime | None) -> bool:
@@ -83,7 +83,9 @@ class Newcomer:
             yield from (item for item in items if isinstance(item, Passage))
 
 
-def forerunners(db: Session, newcomer: Newcomer, departed: Sequence[tuple[t.Artifact, t.Revision]]) -> list[t.Artifact]:
+def match_edited(
+    db: Session, newcomer: Newcomer, departed: Sequence[tuple[t.Artifact, t.Revision]]
+) -> list[t.Artifact]:
     """The departed files, each given with its last revision, of which the newcomer may be an edit."""
     earlier = {file: last for file, last in departed if newcomer.is_written_after(last.seen_at)}
     namesakes = [file for file in earlier if file.name == name_of(newcomer.origin.uri)]
@@ -94,7 +96,7 @@ def forerunners(db: Session, newcomer: Newcomer, departed: Sequence[tuple[t.Arti
         return []
     extended = [file for file in near if newcomer.begins_with(earlier[file].size, earlier[file].digest)]
     terms, _ = newcomer.hashes
-    return extended + (_worded_alike(db, newcomer, [*near, *namesakes]) if terms else namesakes)
+    return extended + (_match_by_terms(db, newcomer, [*near, *namesakes]) if terms else namesakes)
 
 
 def matches_tombstone(newcomer: Newcomer, tombstone: t.Tombstone) -> bool:
@@ -112,16 +114,16 @@ def matches_tombstone(newcomer: Newcomer, tombstone: t.Tombstone) -> bool:
     return len(wordings.intersection(tombstone.wordings)) >= needed
 
 
-def _worded_alike(db: Session, newcomer: Newcomer, files: Sequence[t.Artifact]) -> list[t.Artifact]:
+def _match_by_terms(db: Session, newcomer: Newcomer, files: Sequence[t.Artifact]) -> list[t.Artifact]:
     words, _ = newcomer.hashes
-    shared = dict(db.execute(_term_counts(files).where(among(t.Posting.term, words))).all())
+    shared = dict(db.execute(_count_terms(files).where(among(t.Posting.term, words))).all())
 
     def is_fair_part(file: t.Artifact, total: int) -> bool:
         return shared[file.id] >= SHARE_OF_LARGER * total or newcomer.may_have_inode(file.inode)
 
     # Only these can pass, and counting all of a file's terms is the costly query.
     likely = [file for file in files if file.id in shared and is_fair_part(file, len(words))]
-    totals = dict(db.execute(_term_counts(likely)).all())
+    totals = dict(db.execute(_count_terms(likely)).all())
     return [
         file
         for file in likely
@@ -130,7 +132,7 @@ def _worded_alike(db: Session, newcomer: Newcomer, files: Sequence[t.Artifact]) 
     ]
 
 
-def _term_counts(files: Sequence[t.Artifact]) -> Select[UUID, int]:
+def _count_terms(files: Sequence[t.Artifact]) -> Select[UUID, int]:
     return (
         select(t.Part.artifact_id, func.count(t.Posting.term.distinct()))
         .join(t.Posting, t.Posting.part_id == t.Part.id)

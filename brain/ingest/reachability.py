@@ -15,19 +15,19 @@ def folder_above(db: Session, uri: str) -> t.Folder | None:
     return db.scalars(holding.order_by(t.Folder.uri.desc()).limit(1)).first()
 
 
-def reach(db: Session, folder: t.Folder) -> Probe:
+def probe_folder(db: Session, folder: t.Folder) -> Probe:
     """A folder that is bare, and is another folder or has lost several files, counts as unmounted."""
     try:
         probe = store_for(folder.uri).probe(folder.uri)
     except Unreadable as error:
         raise Unreachable(f"the registered folder cannot be reached: {error}") from None
-    if probe.may_be_unmounted and _files_expected(db, folder) > (probe.identity == folder.identity):
+    if probe.may_be_unmounted and _count_expected_files(db, folder) > (probe.identity == folder.identity):
         raise Unreachable(
             "the registered folder is empty, as if it were not mounted; if that is meant, put a .brainignore file in it"
         )
     return probe
 
 
-def _files_expected(db: Session, folder: t.Folder) -> int:
+def _count_expected_files(db: Session, folder: t.Folder) -> int:
     present = (t.Artifact.availability != t.Availability.MISSING) & t.Artifact.snapshot.is_(None)
     return db.execute(select(func.count()).where(func.starts_with(t.Artifact.uri, folder.uri), present)).scalar_one()
