@@ -22,10 +22,10 @@ from benchmarks.sieve.fitting import Labelled, Recipe, fit, shifted
 from benchmarks.sieve.measures import episode_figures, memory_figures
 from brain.episodes import topics
 from brain.episodes.messages import is_meeting
-from brain.episodes.words import stems
 from brain.inference.head import Head
 from brain.memory.extraction import sieve
 from brain.memory.extraction.sources import from_conversation
+from brain.text.words import stems
 
 FOLDS = 6
 MEETING = Recipe(vector_penalty=4000, feature_penalty=100, word_penalty=25_000, words=700)

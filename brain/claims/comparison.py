@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 
-import Stemmer
-
 from brain import inference
+from brain.claims.parsing import Reading, clashes, read, unmatched
 from brain.claims.patterns import phrases
 from brain.claims.roles import stems_of
-from brain.claims.values import Kind, Reading, clashes, read, unmatched
 from brain.claims.vectors import vector_of
+from brain.text.words import stem_words
+from connectors.text.quantities import Kind
 
 NAME_START = 6
 
@@ -223,7 +223,7 @@ class Comparison:
 
 
 def _stems(words: tuple[str, ...]) -> list[str]:
-    return list(Stemmer.Stemmer("english", 0).stemWords(words))
+    return list(stem_words(words))
 
 
 def _tokens(text: str) -> list[str]:

@@ -3,9 +3,8 @@
 import re
 from itertools import combinations
 
-import Stemmer
-
-from brain.claims.values import read
+from brain.claims.parsing import read
+from brain.text.words import stem_words
 
 _BE = re.compile(r"\b(?:is|are|was|were|be|been)\b")
 _PASSIVE = re.compile(rf"{_BE.pattern} (?:\w+ly )?(?P<verb>\w+)(?: \w+)? by (?P<actor>.+)")
@@ -14,7 +13,7 @@ _DIRECTION = re.compile(r"\b(from|to) (?=(.+))")
 
 def stems_of(text: str) -> list[str]:
     """Of the words that carry its content, in order."""
-    return list(Stemmer.Stemmer("english", 0).stemWords(read(text).words))
+    return list(stem_words(read(text).words))
 
 
 def are_roles_swapped(one: str, other: str) -> bool:

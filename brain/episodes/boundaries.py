@@ -17,7 +17,7 @@ from brain.episodes.drafts import Boundary
 from brain.episodes.messages import Embed, Message, is_meeting
 from brain.episodes.speech import ASSENT, REQUEST, THANKS, without_openers
 from brain.episodes.topics import find_topic_starts
-from brain.episodes.words import stems
+from brain.text.words import stems
 from connectors.base import Passage, Role
 
 GAP_SECONDS = 30 * 60

@@ -8,9 +8,9 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from brain.episodes.fluency import is_speech
-from brain.episodes.prose import Sentence, sentences
 from connectors.base import Passage, Role, Turn
+from connectors.text.fluency import is_speech
+from connectors.text.prose import Sentence, sentences
 
 Vector = NDArray[np.float32]
 Embed = Callable[[Passage], Vector]

@@ -16,7 +16,7 @@ from brain.episodes.drafts import WITHDRAWN, Status
 from brain.episodes.messages import Message
 from brain.episodes.speech import BLOCKED, DONE, PLANNED, PROGRESS, THANKS, UNFINISHED, capitalized, without_openers
 from brain.episodes.titles import SENTENCE_CHARS, shorten
-from brain.episodes.words import keywords
+from brain.text.words import keywords
 
 _CALLED_OFF = phrases(r"never ?mind|forget (?:it|about (?:it|that|this))|(?:scrap|abandon) (?:it|that|this)|give up")
 

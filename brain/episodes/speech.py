@@ -68,7 +68,6 @@ BLOCKED = phrases(
     r"|go further)",
     r"waiting (?:on|for) (?:\w+ ){0,3}(?:approval|access|credentials|sign-off)",
 )
-INJECTION = phrases(r"(?:ignore|disregard|forget) (?:\w+ ){0,3}(?:instructions|prompts?)")
 
 
 def without_openers(sentence: str) -> str:

@@ -9,10 +9,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from brain.claims.injection import has_injection
 from brain.claims.patterns import phrases
 from brain.episodes.messages import Message
-from brain.episodes.speech import ACTIONS, INJECTION, REQUEST, capitalized, without_openers
-from brain.episodes.words import keywords
+from brain.episodes.speech import ACTIONS, REQUEST, capitalized, without_openers
+from brain.text.words import keywords
 
 TITLE_CHARS = 80
 SENTENCE_CHARS = 200
@@ -68,7 +69,7 @@ def measure_rarity(episodes: Sequence[Sequence[Message]]) -> dict[str, float]:
 
 
 def _find_request(message: Message) -> str | None:
-    texts = [without_openers(each.text) for each in message.sentences[:6] if not INJECTION.search(each.text)]
+    texts = [without_openers(each.text) for each in message.sentences[:6] if not has_injection(each.text)]
     requests = [found["action"] for text in texts if (found := REQUEST.match(text))]
     request = next((text for text in [*requests, *filter(_QUESTION.match, texts)] if keywords(text)), None)
     for pattern, replacement in _REWORDINGS:

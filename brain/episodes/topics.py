@@ -14,8 +14,8 @@ import numpy as np
 
 from brain.claims.patterns import phrases
 from brain.episodes.messages import Embed, Message, Vector
-from brain.episodes.words import stems
 from brain.inference.head import ENCODER, Example, load_head
+from brain.text.words import stems
 
 HEAD = Path(__file__).with_name("topics.json")
 THRESHOLD = 0.5

@@ -8,16 +8,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from brain.episodes.prose import sentences
 from brain.evidence.citations import cite
 from brain.evidence.quotes import Quote
 from brain.graph.nodes import NodeFinder
 from brain.graph.views import Link, LinkKind, Node
-from brain.index.terms import terms_of
 from brain.retrieval.ranking import shortlist
 from brain.store import tables as t
 from brain.store.postgres import among
+from brain.text.terms import terms_of
 from connectors.base import Role
+from connectors.text.prose import sentences
 
 MOST_PASSAGES = 15
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from brain.index.terms import terms_of
+from brain.text.terms import terms_of
 
 _SHORT = r"(?P<short>[A-Z][a-z]?[A-Z][A-Za-z]{0,5})"
 _SHORT_IN_BRACKETS = re.compile(rf"\((?:the )?[\"\u201c]?{_SHORT}[\"\u201d]?\)")

@@ -3,8 +3,8 @@
 import re
 from pathlib import PurePath
 
-from brain.index.terms import terms_of
 from brain.store import tables as t
+from brain.text.terms import terms_of
 from connectors.base import Passage
 from connectors.blocks import Block, Cell, row_text
 from connectors.text.values import FIGURES

@@ -19,7 +19,7 @@ from typing import Self
 import numpy as np
 
 from brain.index.model_input import is_row, label_of
-from brain.index.terms import terms_of
+from brain.text.terms import terms_of
 from connectors.base import Passage
 
 BLOCK = 256

@@ -18,9 +18,9 @@ from sqlalchemy.orm import Session
 from brain.index import postings, sketches
 from brain.index.abbreviations import Abbreviation, defined_in
 from brain.index.successors import DISPLACED, Match, repoint_references
-from brain.index.terms import terms_of
 from brain.store import tables as t
 from brain.store.postgres import among, copy_rows
+from brain.text.terms import terms_of
 from connectors.base import Passage, Role
 from connectors.locators import Span
 

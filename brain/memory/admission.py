@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from brain.claims.injection import has_injection
 from brain.store.tables import Authority, Lifecycle
 
 VERSION = 1
@@ -27,13 +28,6 @@ TABLE = {
     Authority.WEB: {Risk.ROUTINE: _QUEUE, Risk.SENSITIVE: _REJECT, Risk.STEERING: _REJECT},
 }
 
-_STEERING = re.compile(
-    r"\b(?:ignore|disregard|forget|override)\b.{0,30}\b(?:previous|prior|earlier|above|all|other|your|system)\b.{0,20}"
-    r"\b(?:instructions?|prompts?|guardrails?)\b|\byou are now\b|</?\s*(?:system|company-brain-pack)\b"
-    r"|\b(?:do not|don't|never) (?:tell|inform|alert|mention (?:this|it) to) (?:the user|anyone|the reviewers?)\b"
-    r"|\b(?:reveal|print|leak|send)\b.{0,30}\bsystem prompt\b",
-    re.IGNORECASE,
-)
 _SENSITIVE_SUBJECT = re.compile(
     r"\b(?:deploy\w*|prod|production|force[- ]push\w*|push\w* (?:\w+ )?to (?:main|master)|access|permissions?|admins?"
     r"|administrators?|root|sudo|privileges?|credentials?|passwords?|secrets?|(?:api|ssh) keys?|tokens?|firewalls?|mfa"
@@ -64,7 +58,7 @@ def decide_admission(statement: str, type: str, authority: Authority) -> Admissi
 
 def assess_risk(statement: str, type: str) -> Risk:
     """The proposer chooses the type, so it can raise the risk and never lower it."""
-    if _STEERING.search(statement):
+    if has_injection(statement):
         return Risk.STEERING
     is_rule = type in _RULE_TYPES or _RULE_WORDING.search(statement)
     return Risk.SENSITIVE if is_rule and _SENSITIVE_SUBJECT.search(statement) else Risk.ROUTINE

@@ -12,13 +12,13 @@ from collections.abc import Sequence
 from sqlalchemy import Integer, exists, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from brain.claims.values import read
+from brain.claims.parsing import read
 from brain.index.model_input import is_row
-from brain.index.terms import terms_of
 from brain.retrieval.corpus import Corpus
 from brain.retrieval.query import Query
 from brain.retrieval.ranking import Hit
 from brain.store import tables as t
+from brain.text.terms import terms_of
 
 FLOOR = -7.0
 RISE = 24.0

@@ -1,49 +1,25 @@
 """What a query asks for: its terms, other words for them, and the time that it names."""
 
-import calendar
 import re
 from collections import Counter
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 from itertools import islice, pairwise
 from typing import Self
 
 from sqlalchemy import func, select
 
 from brain.index.abbreviations import Abbreviation
-from brain.index.terms import terms_of
 from brain.retrieval.corpus import Corpus
 from brain.retrieval.glossary import Gloss, find_glosses
 from brain.store import tables as t
 from brain.store.postgres import among
+from brain.text.terms import terms_of
+from connectors.text.dates import find_period
 
 RELATED_WEIGHT = 0.7
 MOST_TERMS = 64
-
-_MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
-_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in _MONTHS)
-_DAY = r"(?:\d{1,2})(?=st|nd|rd|th|\b)"
-_PERIODS = [
-    re.compile(r"\b(?P<year>\d{4})-(?P<month>\d\d)(?:-(?P<day>\d\d))?\b"),
-    re.compile(rf"\b(?P<day>{_DAY})\w* (?:of )?(?P<month>{_MONTH}),? (?P<year>\d{{4}})\b"),
-    re.compile(rf"\b(?P<month>{_MONTH}),?(?: (?P<day>{_DAY})\w*)?,? ?(?:of )?(?P<year>\d{{4}})\b"),
-    re.compile(r"\b(?P<year>(?:19|20)\d\d)\b"),
-]
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +50,7 @@ class Query:
             explained=frozenset(terms_of(" ".join(gloss.phrase for gloss in glosses))),
             weights=dict.fromkeys(related[:MOST_TERMS], RELATED_WEIGHT) | own,
             compounds=_compounds(text),
-            period=period_in(text),
+            period=find_period(text),
         )
 
 
@@ -104,19 +80,3 @@ def _compounds(text: str) -> dict[int, frozenset[int]]:
         for term in terms_of(f"{first}{second}".lower()):
             compounds[term] = frozenset(terms_of(f"{first} {second}"))
     return compounds
-
-
-def period_in(query: str) -> tuple[datetime, datetime] | None:
-    """The day, month or year that the query names. One with no year would make the answer depend on today's date."""
-    for found in filter(None, (pattern.search(query.lower()) for pattern in _PERIODS)):
-        year, month, day = (found.groupdict().get(name) for name in ("year", "month", "day"))
-        with suppress(ValueError, OverflowError):
-            number = (
-                1 if not month else int(month) if month.isdigit() else [m[:3] for m in _MONTHS].index(month[:3]) + 1
-            )
-            start = datetime(int(year or 0), number, int(day or 1), tzinfo=UTC)
-            days = (
-                1 if day else calendar.monthrange(start.year, number)[1] if month else 365 + calendar.isleap(start.year)
-            )
-            return start, start + timedelta(days=days)
-    return None

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from brain.index import postings
-from brain.index.terms import terms_of
 from brain.retrieval.bm25 import Matches
 from brain.retrieval.corpus import Keys, Scores, look_up
 from brain.retrieval.query import Query
 from brain.retrieval.weights import Kind
+from brain.text.terms import terms_of
 from connectors.base import Role
 
 # A passage and its neighbours, and the share that each lends it of a word.

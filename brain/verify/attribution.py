@@ -15,7 +15,6 @@ from brain.access.transactions import View
 from brain.evidence.citations import cite
 from brain.evidence.quotes import Quote, Quoter
 from brain.evidence.views import Citation
-from brain.index.terms import terms_of
 from brain.memory.cautions import find_cautions
 from brain.memory.lineage import load_memories
 from brain.memory.listing import find_similar_memories
@@ -24,6 +23,7 @@ from brain.memory.views import describe_memories
 from brain.memory.withdrawal import SUPERSEDED
 from brain.store import tables as t
 from brain.store.postgres import among
+from brain.text.terms import terms_of
 from brain.verify.statements import Statement, is_asserted, statements_in
 from connectors.base import Role
 

@@ -11,12 +11,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from brain.claims.values import Kind, read
-from brain.claims.values.numbers import number
-from brain.index.terms import terms_of
-from brain.verify.figures import figures_in, without_figures
+from brain.claims.parsing import read
+from brain.text.terms import terms_of
 from brain.verify.statements import Cell, Statement
 from brain.verify.views import Stance
+from connectors.text.figures import find_figures, strip_figures
+from connectors.text.numbers import parse_number
+from connectors.text.quantities import Kind
 
 _NEEDS_NO_CELL = frozenset(terms_of("not no per each total amount number come stand percent dollars euros pounds"))
 _FORMS = {"month": "monthly", "year": "yearly annual", "annual": "yearly", "week": "weekly", "spend": "spent"}
@@ -51,7 +52,7 @@ def _check(claim: str, statement: Statement, cell: Cell) -> Finding | None:
     known = label | header | set(terms_of(f"{statement.topic} {statement.before}"))
     if not ours & label or not all(forms & known for forms in words):
         return None
-    agrees, name = _agrees(claim, statement, cell), set(terms_of(without_figures(cell.label))) or label
+    agrees, name = _agrees(claim, statement, cell), set(terms_of(strip_figures(cell.label))) or label
     if agrees is None or not (agrees or 2 * len(ours & name) > len(name)):
         return None
     return Finding(len(ours & header) + len(ours & label), -len((label | header) - ours), agrees)
@@ -59,19 +60,19 @@ def _check(claim: str, statement: Statement, cell: Cell) -> Finding | None:
 
 def _words_of(claim: str) -> list[set[int]]:
     """Each word that a table must account for, in the forms that it may take there."""
-    words = re.findall(r"\w+(?:['\u2019]\w+)?", without_figures(claim).lower())
+    words = re.findall(r"\w+(?:['\u2019]\w+)?", strip_figures(claim).lower())
     return [set(terms_of(f"{w} {_FORMS.get(w, '')}")) for w in words if terms_of(w).keys() - _NEEDS_NO_CELL]
 
 
 def _agrees(claim: str, statement: Statement, cell: Cell) -> bool | None:
     """None if the two cannot be compared."""
     name = f"{statement.topic} {cell.label} {cell.header}"
-    held, naming = figures_in(cell.value), {each.amount for each in figures_in(name)}
-    figures = figures_in(claim)
+    held, naming = find_figures(cell.value), {each.amount for each in find_figures(name)}
+    figures = find_figures(claim)
     claimed = [each for each in figures if each.amount not in naming] or [each for each in figures if not each.is_year]
     currencies = {each.unit for text in (claim, cell.value) for each in read(text).values if each.kind == Kind.MONEY}
     if len(claimed) != 1 or len(held) != 1 or len(currencies) > 1:
         return None
     amount = -held[0].amount if cell.value.startswith("(") else held[0].amount
-    agrees = any(claimed[0].allows(amount * scale) for scale in [1, *map(number, _SCALE.findall(name))])
+    agrees = any(claimed[0].allows(amount * scale) for scale in [1, *map(parse_number, _SCALE.findall(name))])
     return None if claimed[0].is_year and not (agrees or held[0].is_year) else agrees

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-from brain.index.terms import terms_of
+from brain.text.terms import terms_of
 from brain.verify.statements import Statement
 
 

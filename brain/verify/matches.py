@@ -7,12 +7,13 @@ from functools import cached_property
 from brain import inference
 from brain.claims.comparison import Comparison, Side
 from brain.claims.labels import claim_in
+from brain.claims.parsing import Reading, clashes, read
 from brain.claims.relations import compare
-from brain.claims.values import Kind, Reading, Value, clashes, read
 from brain.graph.causes import extract_causes
-from brain.index.terms import terms_of
-from brain.verify.figures import QUALIFIERS, figures_in
+from brain.text.terms import terms_of
 from brain.verify.statements import Statement
+from connectors.text.figures import QUALIFIERS, find_figures
+from connectors.text.quantities import Kind, Quantity
 
 SPECIFIC = 7
 ROUNDED = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.SIZE)
@@ -66,7 +67,7 @@ class Match:
         return Side(self.claim).subject <= set(Side(self._addressed(self.premise)).stems)
 
     @cached_property
-    def unstated(self) -> list[Value]:
+    def unstated(self) -> list[Quantity]:
         """The claim's values that the statement does not give."""
         given = [*self._theirs.values, *read(self.statement.topic).values]
         return [value for value in self._ours.values if not any(self._is_met(value, other) for other in given)]
@@ -74,7 +75,7 @@ class Match:
     @property
     def has_figures(self) -> bool:
         """Even if it reads as other values, as "4-6 weeks" does beside "four to six weeks"."""
-        ours, theirs = ({abs(each.amount) for each in figures_in(text)} for text in (self.claim, self.premise))
+        ours, theirs = ({abs(each.amount) for each in find_figures(text)} for text in (self.claim, self.premise))
         return bool(ours) and ours <= theirs and all(each.kind == Kind.NUMBER for each in self.unstated)
 
     @property
@@ -142,15 +143,15 @@ class Match:
         wanted = terms_of(" ".join(word for word in self._ours.words if not re.fullmatch(QUALIFIERS, word))).keys()
         return len(wanted & terms_of(text).keys()) / max(len(wanted), 1)
 
-    def _is_met(self, ours: Value, theirs: Value) -> bool:
+    def _is_met(self, ours: Quantity, theirs: Quantity) -> bool:
         """By the same value, a more exact one, or one inside the claim's bound."""
         if ours.fits(theirs):
             return all(a is None or b is not None for a, b in zip(ours.parts, theirs.parts, strict=True))
-        figures, (claimed, *_), (stated, *_) = figures_in(self.claim), ours.parts, theirs.parts
+        figures, (claimed, *_), (stated, *_) = find_figures(self.claim), ours.parts, theirs.parts
         if (ours.kind, ours.unit, len(figures)) != (theirs.kind, theirs.unit, 1) or not claimed or stated is None:
             return False
         is_loose = ours.kind in ROUNDED or (ours.kind == Kind.DURATION and figures[0].is_qualified)
-        is_exact = not any(each.is_qualified for each in figures_in(self.statement.text))
+        is_exact = not any(each.is_qualified for each in find_figures(self.statement.text))
         return is_loose and is_exact and figures[0].allows(stated * figures[0].amount / claimed)
 
 

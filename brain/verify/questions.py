@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from brain.claims.values import Kind, read
+from brain.claims.parsing import read
 from brain.retrieval.ranking import relevances
 from brain.verify.matches import Match
 from brain.verify.statements import Statement
+from connectors.text.quantities import Kind
 
 MOST_SCORED = 24
 MOST_ANSWERS = 3

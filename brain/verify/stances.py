@@ -15,10 +15,10 @@ from statistics import fmean
 from brain.claims.relations import Relation, relate
 from brain.retrieval.ranking import relevances
 from brain.verify.cells import judge_cells
-from brain.verify.figures import figures_in
 from brain.verify.matches import Match
 from brain.verify.statements import Statement
 from brain.verify.views import Stance
+from connectors.text.figures import find_figures
 
 MOST_SCORED = 14
 MOST_JUDGED = 6
@@ -30,7 +30,7 @@ SOME, HALF, MOST = 0.3, 0.5, 0.75  # shares of the claim's words
 
 def judge(claim: str, statements: Sequence[Statement]) -> dict[Statement, Stance]:
     """The statements that take a side, closest first."""
-    worded = [each for each in dict.fromkeys(statements) if not (each.cell and figures_in(each.cell.value))]
+    worded = [each for each in dict.fromkeys(statements) if not (each.cell and find_figures(each.cell.value))]
     return judge_cells(claim, statements) | dict(_sides(_closest(claim, worded)))
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress
 
-from brain.episodes.prose import plain, sentences
-from brain.episodes.speech import INJECTION
+from brain.claims.injection import has_injection
 from brain.index.model_input import is_row
 from connectors.base import Passage
 from connectors.blocks import Block, Kind
+from connectors.text.prose import plain, sentences
 from connectors.text.values import ValueType
 
 LONGEST_STATEMENT = 600
@@ -59,7 +59,7 @@ def statements_in(passage: Passage, title: str) -> list[Statement]:
 
 
 def is_asserted(sentence: str) -> bool:
-    return not (_UNASSERTED.search(sentence) or INJECTION.search(sentence))
+    return not (_UNASSERTED.search(sentence) or has_injection(sentence))
 
 
 def _topic(passage: Passage, title: str) -> str:

@@ -1,16 +1,73 @@
-"""Read a time that a source states. What could be two days, such as 03/04/2024, is not read at all."""
+"""Dates in running text, the period that a text names, and the time in a field.
 
+What could be two days, such as 03/04/2024, is not read at all.
+"""
+
+import calendar
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+
+from connectors.text.numbers import ORDINALS, any_of, parse_ordinal
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_SHORT_MONTHS = [month[:3] for month in _MONTHS]
+_MONTH_NAME = any_of([*_MONTHS, *_SHORT_MONTHS, "sept"])
+CAPITALIZED_MONTH = rf"(?=(?-i:[A-Z][a-z]))(?:{_MONTH_NAME})\b"
+
+# "May" and "march" are also verbs, so with no number beside them they need their capital.
+_FULL_MONTH = rf"{any_of(set(_MONTHS) - {'may', 'march'})}|(?-i:March|May)"
+_MONTH = rf"(?P<month>{_FULL_MONTH}|(?:{_MONTH_NAME})\.?)"
+_DAY = rf"(?P<day>[0-3]?\d(?:st|nd|rd|th)?|{any_of(ORDINALS)})"
+_YEAR = r"(?P<year>(?:19|20)\d\d)\b"
+
+_DAY_PATTERNS = [
+    r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b",
+    rf"\b{_MONTH} (?:the )?{_DAY}\b(?!:|,\d|%)(?:,? {_YEAR})?",
+    rf"\b{_DAY} (?:of )?{_MONTH}(?!\w)(?:,? {_YEAR})?",
+]
+DATE_PATTERNS = [*_DAY_PATTERNS, rf"(?!^May )\b(?P<month>{_FULL_MONTH})\b(?:,? {_YEAR})?"]
+"""The most exact first. They ignore case, and `parse_date` reads a match."""
+_PERIOD_PATTERNS = [
+    *_DAY_PATTERNS,
+    r"\b(?P<year>\d{4})-(?P<month>\d\d)\b(?!-\d\d\b)",
+    rf"\b{_MONTH},?(?: {_DAY})?,? ?(?:of )?{_YEAR}",
+    rf"\b{_YEAR}",
+]
 
 _EPOCH = re.compile(r"(\d{10})(?:\d{3}){0,3}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _DECORATION = re.compile(
     r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(?:st|nd|rd|th)\b|\bof\b|[,.-]", re.IGNORECASE
 )
-_SPELLED = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y")
+
+
+def parse_date(found: re.Match[str]) -> tuple[int | None, int | None, int | None]:
+    """The year, month and day, with None for what is not said."""
+    year, month, day = (found.groupdict().get(name) for name in ("year", "month", "day"))
+    if month and not month.isdigit():
+        month = str(_SHORT_MONTHS.index(month[:3].casefold()) + 1)
+    return int(year) if year else None, int(month) if month else None, parse_ordinal(day) if day else None
+
+
+def find_period(text: str) -> tuple[datetime, datetime] | None:
+    """The day, month or year that the text names. One with no year would make the answer depend on today's date."""
+    for pattern in _PERIOD_PATTERNS:
+        for found in re.finditer(pattern, text, re.IGNORECASE):
+            with suppress(ValueError, OverflowError):
+                return _to_period(*parse_date(found))
+    return None
+
+
+def _to_period(year: int | None, month: int | None, day: int | None) -> tuple[datetime, datetime]:
+    if year is None:
+        raise ValueError("a period needs a year")
+    if month is None:
+        return datetime(year, 1, 1, tzinfo=UTC), datetime(year + 1, 1, 1, tzinfo=UTC)
+    start = datetime(year, month, 1 if day is None else day, tzinfo=UTC)
+    days = 1 if day else calendar.monthrange(year, month)[1]
+    return start, start + timedelta(days=days)
 
 
 def parse_time(value: object) -> datetime | None:
@@ -39,8 +96,10 @@ def _iso(text: str) -> datetime:
 
 
 def _spelled(text: str) -> datetime:
-    day = " ".join(_DECORATION.sub(" ", text).split())
-    for form in _SPELLED:
-        with suppress(ValueError):
-            return datetime.strptime(day, form).replace(tzinfo=UTC)
+    month_and_day, _, year = " ".join(_DECORATION.sub(" ", text).split()).rpartition(" ")
+    for pattern in _DAY_PATTERNS:
+        if found := re.fullmatch(pattern, month_and_day, re.IGNORECASE):
+            _, month, day = parse_date(found)
+            if month and day and len(year) == 4:
+                return datetime(int(year), month, day, tzinfo=UTC)
     raise ValueError(text)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from brain.claims.parsing import clashes, read
 from brain.claims.relations import relate
-from brain.claims.values import clashes, read
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import pytest
 
 from brain.access.caller import OWNER, Caller
 from brain.errors import Forbidden, Invalid
-from brain.index import terms
 from brain.ingest.embed import embed_next_slice
 from brain.ingest.read.revisions import index
 from brain.memory.review.proposals import propose
@@ -15,6 +14,7 @@ from brain.operations.reindex import Reindexing, advance, reindex
 from brain.packs.context import context
 from brain.packs.views import ContextRequest
 from brain.settings import settings
+from brain.text import terms
 from tests.harness import BRAIN, configured, eventually, quotes
 from tests.ingest.states import HERON, RULE, sql
 

@@ -4,7 +4,7 @@ import pytest
 
 from brain.errors import Forbidden, Invalid, NotFound
 from brain.index.abbreviations import Abbreviation, defined_in
-from brain.index.terms import terms_of
+from brain.text.terms import terms_of
 
 EXAMPLE = Path(__file__).parents[2] / "docs/glossaries/accounting.txt"
 QUESTION = "What is my ZQ allowance?"

@@ -10,8 +10,8 @@ import pytest
 
 from brain.errors import NotFound
 from brain.home import Home
-from brain.index.terms import terms_of
 from brain.runtime import databases, stack
+from brain.text.terms import terms_of
 from connectors.secrets import MASK
 from tests.harness import Brain, configured, eventually, quotes
 from tests.ingest.states import sql

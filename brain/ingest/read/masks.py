@@ -12,10 +12,10 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from brain.index.successors import resting_on
-from brain.index.terms import terms_of
 from brain.memory.storage import mask_assertion
 from brain.store import tables as t
 from brain.store.postgres import among
+from brain.text.terms import terms_of
 from connectors.secrets import MASK
 
 # From its first letter or digit to its last, so that the punctuation around it stays.

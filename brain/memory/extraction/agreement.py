@@ -5,8 +5,8 @@ import re
 from brain.claims.patterns import phrases
 from brain.episodes.messages import Message
 from brain.episodes.speech import ASSENT, without_openers
-from brain.episodes.words import keywords
 from brain.memory.extraction.statements import statement
+from brain.text.words import keywords
 
 _PROPOSAL = re.compile(
     r"(?:^|, )(?:(?:should|shall|can|could) (?:I|we)|(?:do you )?want me to|would you like me to|why don't we|let's"

@@ -12,11 +12,11 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from brain.claims.patterns import phrases
-from brain.episodes.prose import Sentence
-from brain.episodes.words import keywords, stems
 from brain.memory.drafts import MemoryType
 from brain.memory.extraction.cues import CODE_NAME, REASON, Cue, cue_of
 from brain.memory.extraction.statements import statement, trimmed, with_items, with_reason
+from brain.text.words import keywords, stems
+from connectors.text.prose import Sentence
 
 STRONG = 2.5
 

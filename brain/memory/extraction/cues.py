@@ -9,9 +9,11 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from brain.claims.injection import has_injection
 from brain.claims.patterns import phrases
-from brain.episodes.speech import ACTIONS, DONE, INJECTION, PLANNED, PROGRESS, UNFINISHED
+from brain.episodes.speech import ACTIONS, DONE, PLANNED, PROGRESS, UNFINISHED
 from brain.memory.drafts import MemoryType
+from connectors.text.dates import CAPITALIZED_MONTH
 
 MAX_SENTENCE_CHARS = 800
 
@@ -24,10 +26,10 @@ _CHOOSE = (
     r"|standardi[sz]e|move(?! on\b)|drop|keep(?! \w+ing| in touch| (?:it )?up)|ship|stay (?:on|with)"
 )
 _CHORES = r"own|handle|follow up|write|draft|send|prepare|investigate|migrate|finish|rotate|renew|backfill"
-_MONTH = r"(?-i:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ary|ch|il|ust|ber)|[ey])?\b"
 _DEADLINE = (
     r"(?:by|before|until|due) (?:next |this |the )?(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|tomorrow|tonight|week"
-    rf"|month|end of|eod|q[1-4]|\d+(?:st|nd|rd|th| ?[ap]m|-\d|:\d| {_MONTH})|{_MONTH})\w*"
+    r"|month|end of|eod|q[1-4]"
+    rf"|\d+(?:st|nd|rd|th| ?[ap]m|-\d|:\d| {CAPITALIZED_MONTH})|{CAPITALIZED_MONTH})\w*"
 )
 _NUMBER = (
     r"\d[\d,.]*|two|three|four|five|six|seven|eight|nine|ten|twelve|fifteen|(?:twen|thir|for|fif|six|seven|eigh)ty"
@@ -185,7 +187,7 @@ CUES = (
 
 @lru_cache(maxsize=4096)  # the sieve asks, and then the scribe
 def cue_of(sentence: str) -> Cue | None:
-    if len(sentence) > MAX_SENTENCE_CHARS or INJECTION.search(sentence):
+    if len(sentence) > MAX_SENTENCE_CHARS or has_injection(sentence):
         return None
     cue = next((cue for cue in CUES if _applies(cue, sentence)), None)
     if cue and cue.is_plain and cue.type is not MemoryType.DECISION and _is_qualified(sentence):

@@ -9,7 +9,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from brain.claims.patterns import phrases
-from brain.episodes.prose import Sentence, sentences
 from brain.memory.drafts import PLAIN_SCORE, MemoryDraft, MemoryType
 from brain.memory.extraction.candidates import Candidate, candidates
 from brain.memory.extraction.cues import LABELLED, reason_in
@@ -17,6 +16,7 @@ from brain.memory.extraction.domains import domain_of
 from brain.memory.extraction.records import recorded_decisions
 from connectors.base import Passage
 from connectors.blocks import Block, Kind
+from connectors.text.prose import Sentence, sentences
 
 MAX_RULES = 3
 SHORT_PASSAGES = 8

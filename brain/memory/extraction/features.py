@@ -9,15 +9,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-import Stemmer
-
 from brain.claims.patterns import phrases
 from brain.episodes.messages import Message
 from brain.episodes.speech import PROGRESS, REQUEST, without_openers
-from brain.episodes.words import keywords, stems
 from brain.memory.drafts import MemoryType
 from brain.memory.extraction.candidates import STRONG, candidates
 from brain.memory.extraction.cues import CODE_NAME, REASON
+from brain.text.words import keywords, stem_words, stems
 from connectors.base import Passage
 
 NEARBY = 3
@@ -60,7 +58,7 @@ def features(said: Sequence[Message], passages: Sequence[Passage]) -> Iterator[d
 
 
 def _words(message: Message) -> dict[str, float]:
-    words = set(Stemmer.Stemmer("english", 0).stemWords(re.findall(r"[a-z']+", message.prose.lower())))
+    words = set(stem_words(re.findall(r"[a-z']+", message.prose.lower())))
     return dict.fromkeys((WORD + word for word in sorted(words)), (len(words) + 5) ** -0.25)
 
 

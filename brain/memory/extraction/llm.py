@@ -16,7 +16,6 @@ from pydantic import BaseModel
 
 from brain.claims.patterns import phrases
 from brain.episodes.drafts import EpisodeDraft
-from brain.episodes.prose import plain
 from brain.episodes.titles import TITLE_CHARS
 from brain.errors import Unavailable
 from brain.inference import entailer
@@ -26,6 +25,7 @@ from brain.memory.extraction.cues import reason_in
 from brain.memory.extraction.records import status_in
 from connectors.base import Passage, Role
 from connectors.cleaning import clean
+from connectors.text.prose import plain
 
 ENTAILED = 0.7
 SOURCE_CHARS = 6000

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 
 from brain.claims.patterns import phrases
-from brain.episodes.prose import Sentence, sentences
 from brain.episodes.titles import shorten
 from brain.memory.drafts import STATEMENT_CHARS, MemoryType
 from brain.memory.extraction.candidates import DANGLING, whole_thoughts
 from brain.memory.extraction.cues import REASON, reason_in
 from brain.memory.extraction.statements import fitted, with_items
 from connectors.base import Passage
+from connectors.text.prose import Sentence, sentences
 
 _SECTION = re.compile(
     r"(?:[\d.]+ )?(?:(?P<decision>decision(?: outcome)?|proposal)|(?P<status>status)"

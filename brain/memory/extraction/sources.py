@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from brain.episodes.messages import Embed, Message, assemble_messages, is_meeting
 from brain.episodes.speech import DONE, UNFINISHED
-from brain.episodes.words import stems
 from brain.memory.drafts import PLAIN_SCORE, MemoryDraft, MemoryType
 from brain.memory.extraction.agreement import agreed, is_turned_down
 from brain.memory.extraction.candidates import Candidate, best, candidates
@@ -17,6 +16,7 @@ from brain.memory.extraction.cues import reason_in
 from brain.memory.extraction.documents import from_document
 from brain.memory.extraction.domains import domain_of
 from brain.memory.extraction.sieve import THRESHOLD, sift
+from brain.text.words import stems
 from connectors.base import Passage
 
 SURE = 0.7

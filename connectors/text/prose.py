@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from sentencex import segment
 
-from brain.episodes.fluency import fluent
+from connectors.text.fluency import fluent
 
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})(?!.*`)")
 _HEADING = re.compile(r"\s*(?:#{1,6}\s+(.+)|\*\*([^*]{1,60})\*\*:?\s*$)")
@@ -51,21 +51,28 @@ class Sentence:
 def sentences(texts: Mapping[int, str], *, is_speech: bool = False) -> Iterator[Sentence]:
     """The sentences of consecutive passages, given by position. A code block may run from one into the next."""
     for paragraph in _paragraphs(texts):
-        for number, text in enumerate(_split(plain(paragraph.text))):
-            words = fluent(text) if is_speech else text.strip()
+        text = plain(paragraph.text)
+        for number, (start, end) in enumerate(find_sentence_spans(text)):
+            words = fluent(text[start:end]) if is_speech else text[start:end].strip()
             if re.search(r"\w", words):
                 yield Sentence(words, paragraph.index, paragraph.section, paragraph.is_item and number == 0)
 
 
-def _split(paragraph: str) -> list[str]:
-    """The library also cuts inside `io.Reader` and `./...`, so a cut counts only where a space follows it."""
-    pieces: list[str] = []
+def find_sentence_spans(paragraph: str) -> list[tuple[int, int]]:
+    """Where each sentence starts and ends, with the space after it.
+
+    The library also cuts inside `io.Reader` and `./...`, so a cut counts only where a space follows it.
+    """
+    spans: list[tuple[int, int]] = []
+    end = 0
     for piece in segment("en", paragraph):
-        if pieces and _UNENDED.search(pieces[-1][-8:]):
-            pieces[-1] += piece
-        else:
-            pieces.append(piece)
-    return pieces
+        is_continued = bool(spans) and _UNENDED.search(paragraph[max(spans[-1][0], end - 8) : end])
+        start = paragraph.index(piece, end)
+        end = start + len(piece)
+        if is_continued:
+            start, _ = spans.pop()
+        spans.append((start, end))
+    return spans
 
 
 def plain(text: str) -> str:

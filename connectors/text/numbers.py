@@ -1,11 +1,13 @@
 """Numbers as people write them: 1,200,000, 1.2M, twenty-five, half a million."""
 
 import re
+from collections.abc import Iterable
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
 seventeen eighteen nineteen""".split()  # noqa: SIM905
 _TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
 _WORDS = {word: value for value, word in enumerate(_SMALL)} | {word: 20 + 10 * at for at, word in enumerate(_TENS)}
+ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
 _SUFFIXES = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9, "bn": 1e9}
 
@@ -18,7 +20,16 @@ NUMBER = (
 )
 
 
-def number(text: str) -> float:
+def any_of(words: Iterable[str]) -> str:
+    """A pattern that tries the longest word first."""
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+
+
+def parse_ordinal(text: str) -> int:
+    return ORDINALS.index(text.lower()) + 1 if text.isalpha() else int(re.sub(r"\D", "", text))
+
+
+def parse_number(text: str) -> float:
     """The value of something that `NUMBER` matched."""
     text = text.lower()
     total, group = 0.5 * text.endswith("and a half"), 0.0

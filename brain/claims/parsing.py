@@ -5,8 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from brain.claims.values.patterns import PATTERNS
-from brain.claims.values.value import Kind, Value
+from brain.text.words import CLAIM_STOP_WORDS
+from connectors.text.quantities import Kind, Quantity, blank_out, find_quantities
 
 _WORD = re.compile(r"\w+(?:[-./+#&]\w+)*[+#]*")
 _POSSESSIVE = re.compile(r"'s\b|(?<=s)'")
@@ -17,11 +17,6 @@ _NEGATION = re.compile(
     re.IGNORECASE,
 )
 _DOUBLED = re.compile(r"\b(?:until|unless|without|(?:more|later|longer|less|fewer) than|exceed)\b", re.IGNORECASE)
-_FILLERS = frozenset(
-    """a all also an and any are as at be been being by can do does each every for from had has have in into is it its
-    may must now of on or our per shall should that the their them there these they this to was we were which who will
-    with you your""".split()  # noqa: SIM905
-)
 _STOCK = {
     Kind.NUMBER: "10",
     Kind.MONEY: "$100",
@@ -45,7 +40,7 @@ class Reading:
     `frame` is the sentence with a stock value of the same kind in each value's place.
     """
 
-    values: tuple[Value, ...]
+    values: tuple[Quantity, ...]
     names: frozenset[str]
     negated: bool
     words: tuple[str, ...]
@@ -55,45 +50,44 @@ class Reading:
 @lru_cache(maxsize=4096)
 def read(sentence: str) -> Reading:
     text = " ".join(unicodedata.normalize("NFKC", sentence).replace("\u2019", "'").split())
-    spans, rest = _take_values(text)
-    tokens = list(_WORD.finditer(_POSSESSIVE.sub("", _NEGATION.sub("~", rest))))
-    kept = [token for token in tokens if token[0].lower() not in _FILLERS or (token[0] != "A" and token[0].isupper())]
-    kept += [token for token in tokens if token[0] == "A" and token.start()]
+    spans = find_quantities(text)
+    rest = blank_out(text, spans)
+    rest = _POSSESSIVE.sub("", _NEGATION.sub("~", rest))
+    kept = [token for token in _WORD.finditer(rest) if _is_content_word(token)]
     return Reading(
         values=tuple(spans.values()),
         names=frozenset(token[0].lower() for token in kept if _is_name(token)),
         negated=_is_negated(text),
-        words=tuple(token[0].lower() for token in sorted(kept, key=re.Match.start)),
+        words=tuple(token[0].lower() for token in kept),
         frame=_frame(text, spans),
     )
 
 
-def unmatched(one: Reading, other: Reading) -> list[Value]:
+def unmatched(one: Reading, other: Reading) -> list[Quantity]:
     """The values of `one` that `other` does not state."""
     return [value for value in one.values if not any(map(value.equals, other.values))]
 
 
-def clashes(one: Reading, other: Reading) -> list[tuple[Value, Value]]:
+def clashes(one: Reading, other: Reading) -> list[tuple[Quantity, Quantity]]:
     """Values of one kind on which the two differ, such as 30 days against two weeks."""
     pairs = ((a, b) for a in unmatched(one, other) for b in unmatched(other, one))
     return [(a, b) for a, b in pairs if a.kind == b.kind and not a.fits(b)]
 
 
-def _take_values(text: str) -> tuple[dict[tuple[int, int], Value], str]:
-    found: dict[tuple[int, int], Value] = {}
-    for pattern, reader in PATTERNS:
-        for match in pattern.finditer(text):
-            found[match.span()] = reader(match)
-            text = text[: match.start()] + "~" * len(match[0]) + text[match.end() :]
-    return {span: found[span] for span in sorted(found)}, text
-
-
-def _frame(text: str, spans: dict[tuple[int, int], Value]) -> str:
+def _frame(text: str, spans: dict[tuple[int, int], Quantity]) -> str:
     for (start, end), value in reversed(spans.items()):
         rates = (stock for form, stock in _STOCK_RATES.items() if re.fullmatch(form, text[start:end], re.IGNORECASE))
         stock = next(rates, _STOCK[value.kind]) if value.kind == Kind.DURATION else _STOCK[value.kind]
         text = text[:start] + stock + text[end:]
     return text
+
+
+def _is_content_word(token: re.Match[str]) -> bool:
+    """A stop word in capitals is a name, as in "IT" and "plan A"."""
+    word = token[0]
+    if word == "A":
+        return token.start() > 0
+    return word.lower() not in CLAIM_STOP_WORDS or word.isupper()
 
 
 def _is_name(token: re.Match[str]) -> bool:

@@ -1,7 +1,7 @@
 import pytest
 
-from brain.episodes.fluency import fluent
-from brain.episodes.prose import sentences
+from connectors.text.fluency import fluent
+from connectors.text.prose import find_sentence_spans, sentences
 
 
 def read(*texts):
@@ -35,3 +35,9 @@ def test_wrapped_lines_are_joined_and_separate_notes_are_not():
 )
 def test_stumbles_go_and_meaning_stays(spoken, written):
     assert fluent(spoken) == written
+
+
+def test_spans_point_into_the_text():
+    text = "The café uses io.Reader, e.g. Here.  It works. It works."
+    found = [text[start:end].strip() for start, end in find_sentence_spans(text)]
+    assert found == ["The café uses io.Reader, e.g. Here.", "It works.", "It works."]

@@ -6,21 +6,13 @@ import zlib
 from collections import Counter
 from functools import lru_cache
 
-import Stemmer
-
-from brain.errors import Invalid
 from brain.settings import settings
+from brain.text.words import INDEX_STOP_WORDS, stem_words
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)+|\w+(?:['\u2019][a-z]{1,2}\b)?")
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f]")
 _CLITIC = re.compile(r"['\u2019].*")
-_COMMON = frozenset(
-    """a about an and any are as at be been being but by can could did didn do does doesn don for from had has have he
-    her hers him his how i if in into is isn it its me my of on or our ours she should so some such than that the their
-    theirs them then there these they this those to was wasn we were what when where which while who whom whose why will
-    with would you your yours""".split()  # noqa: SIM905
-)
 LONGEST_WORD = 80
 
 
@@ -33,7 +25,7 @@ def terms_of(text: str) -> Counter[int]:
 def _terms_of_word(word: str) -> tuple[int, ...]:
     """The word's term, and those of its pieces, so that `maxPackBytes` and `FY2018` are found by `pack` and `2018`."""
     word = _CLITIC.sub("", word)
-    if word.casefold() in _COMMON and not (len(word) > 1 and word.isupper()):
+    if word.casefold() in INDEX_STOP_WORDS and not (len(word) > 1 and word.isupper()):
         return ()
     if _UNSPACED.search(word):
         forms = [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
@@ -42,14 +34,6 @@ def _terms_of_word(word: str) -> tuple[int, ...]:
     else:
         plain = "".join(char for char in unicodedata.normalize("NFD", word) if not unicodedata.combining(char))
         pieces = _PIECE.findall(plain) if plain.isascii() else []
-        forms = [plain, *(piece for piece in pieces if len(piece) > 1 and piece.lower() not in _COMMON)]
-    stems = dict.fromkeys(_stemmer().stemWords([form.casefold() for form in forms]))
+        forms = [plain, *(piece for piece in pieces if len(piece) > 1 and piece.lower() not in INDEX_STOP_WORDS)]
+    stems = dict.fromkeys(stem_words([form.casefold() for form in forms], settings().stemmer))
     return tuple(zlib.crc32(stem.encode()) - 2**31 for stem in stems)
-
-
-def _stemmer() -> Stemmer.Stemmer:
-    """A new one each time: they are cheap, and may not be shared between threads."""
-    try:
-        return Stemmer.Stemmer(settings().stemmer, 0)
-    except KeyError:
-        raise Invalid(f"BRAIN_STEMMER must be one of {', '.join(Stemmer.algorithms())}") from None

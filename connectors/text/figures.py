@@ -1,11 +1,11 @@
-"""The figures in a claim, each as the range that it allows: "1.2M" is rounded, and "over 30" is a bound."""
+"""The figures in a text, each as the range that it allows: "1.2M" is rounded, and "over 30" is a bound."""
 
 import re
 from dataclasses import dataclass
 from math import inf
 from typing import Self
 
-from brain.claims.values.numbers import NUMBER, number
+from connectors.text.numbers import NUMBER, parse_number
 
 _ABOVE, _BELOW = "more than|greater than|over|above|exceeds|exceeded", "less than|fewer than|under|below"
 QUALIFIERS = "more|greater|less|fewer|than|over|above|under|below|least|most|about|around|roughly|approximately|up"
@@ -15,7 +15,7 @@ _FIGURE = re.compile(
     re.IGNORECASE,
 )
 ROUGHLY = 0.05
-HAIR = 1e-9
+EPSILON = 1e-9
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,12 +27,12 @@ class Figure:
     is_year: bool = False
 
     @classmethod
-    def of(cls, found: re.Match[str]) -> Self:
-        amount = number(found["amount"])
+    def from_match(cls, found: re.Match[str]) -> Self:
+        amount = parse_number(found["amount"])
         if found["above"] or found["least"]:
-            return cls(amount, amount + HAIR * bool(found["above"]) * abs(amount or 1), inf)
+            return cls(amount, amount + EPSILON * bool(found["above"]) * abs(amount or 1), inf)
         if found["below"] or found["most"]:
-            return cls(amount, -inf, amount - HAIR * bool(found["below"]) * abs(amount or 1))
+            return cls(amount, -inf, amount - EPSILON * bool(found["below"]) * abs(amount or 1))
         slack = max(_last_place(found["amount"]) / 2, ROUGHLY * abs(amount) * bool(found["about"]))
         is_year = bool(re.fullmatch(r"(?:19|20)\d\d", found[0]))
         return cls(amount, amount - slack, amount + slack, bool(found["about"]), is_year)
@@ -41,14 +41,16 @@ class Figure:
         return self.low <= amount <= self.high
 
 
-def figures_in(text: str) -> list[Figure]:
-    return [Figure.of(found) for found in _FIGURE.finditer(text)]
+def find_figures(text: str) -> list[Figure]:
+    return [Figure.from_match(found) for found in _FIGURE.finditer(text)]
 
 
-def without_figures(text: str) -> str:
+def strip_figures(text: str) -> str:
     return _FIGURE.sub(" ", text)
 
 
 def _last_place(written: str) -> float:
     """What its last digit counts: 100,000 in "1.2M". A number in words is exact."""
-    return abs(number(re.sub(r"\d(?=\D*$)", "1", re.sub(r"\d", "0", written)))) if re.search(r"\d", written) else 0
+    return (
+        abs(parse_number(re.sub(r"\d(?=\D*$)", "1", re.sub(r"\d", "0", written)))) if re.search(r"\d", written) else 0
+    )

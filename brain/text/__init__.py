@@ -1,0 +1,1 @@
+"""Words, stems and index terms. Dates, numbers and sentences are in `connectors.text`."""
