@@ -81,13 +81,13 @@ def _list_delimiters(line: str) -> list[str]:
 
 
 def _read_header(line: str, above: str, below: str) -> _Header | None:
-    """A header is underlined, or is a first row of short names."""
+    """A header is underlined, or is a first row of short names. Jira and Confluence double its bars."""
     if not HINT.search(line):
         return None
     is_underlined = bool(below.strip() and _RULE.fullmatch(below))
     for delimiter in _list_delimiters(line):
         cutter = _CUTTERS[delimiter]
-        labels = [cell.text for cell in _cut(cutter, line)]
+        labels = [cell.text for cell in _cut(cutter, line.replace("||", "|") if line.startswith("||") else line)]
         is_first = len(_cut(cutter, above[:_MAX_LINE])) != len(labels)
         is_header = is_underlined or (is_first and all(len(label.split()) <= 3 for label in labels))
         if is_header and any(map(may_be_label, labels)) and not _is_pair(labels):
@@ -95,11 +95,8 @@ def _read_header(line: str, above: str, below: str) -> _Header | None:
     # A line that opens with the label, as "Password Policy" does, is a title.
     words = line.replace(",", " ").split()
     is_heading = len(words) <= _MAX_HEADER_WORDS and all(word.replace("-", "").isalpha() for word in words)
-    return (
-        _Header(_WORDS, words)
-        if is_heading and line.strip()[0].isupper() and any(map(may_be_label, words[1:]))
-        else None
-    )
+    has_label = line.strip()[0].isupper() and any(map(may_be_label, words[1:]))
+    return _Header(_WORDS, words) if is_heading and has_label else None
 
 
 def _is_pair(cells: list[str]) -> bool:
@@ -162,11 +159,10 @@ def _find_inserted(text: str) -> Iterator[Span]:
         position = statement.end()
         while any(map(may_be_label, names)) and (row := _ROW.match(text, position)):
             cells = _cut(_COMMAS, row["values"].replace("\n", " "), row.start("values"))
-            yield from (span for span in _find_under(names, cells) if _is_quoted(text, span))
+            yield from (span for span in _find_under(names, cells) if _is_quoted(text, *span))
             position = row.end()
 
 
-def _is_quoted(text: str, span: Span) -> bool:
+def _is_quoted(text: str, start: int, end: int) -> bool:
     """What is not in quotes is a parameter, unless it is a call such as `crypt('...')`."""
-    start, end = span
     return "'" in text[start - 1 : end] or text[start - 1] == '"'

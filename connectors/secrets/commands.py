@@ -13,8 +13,7 @@ from connectors.secrets.values import is_argument_secret
 _ARGUMENTS = r"(?:\.exe)?(?=\s)(?:\\\n|[^\n;|&`]|&(?=\w)){0,300}?"
 _USER = r"""["']?[\w.@\\/-]{0,64}+"""
 _BEFORE_SECRET = {
-    "mysql mariadb": r"[a-z-]{0,8}+ARGS -p",
-    "7z unrar": r"a?ARGS -p",
+    "mysql mariadb 7z unrar": r"[a-z-]{0,8}+ARGS -p(?!assword)",
     "docker podman helm oras buildah skopeo nerdctl az oc cf": r"(?: registry| acr)? loginARGS -p[ =]?",
     "mongo sshpass cqlsh": r"[a-z]{0,8}+ARGS -p ?",
     "redis-cli valkey-cli": r"ARGS (?:-a|(?i:auth)(?: [a-z]{1,32}+(?= \S))?) ",
@@ -31,11 +30,11 @@ _BEFORE_SECRET = {
     "ssh-keygen": r"ARGS -[NP] ",
     "htpasswd": r" -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}+(?: \S{1,128}+){1,2} ",
     "rabbitmqctl": r" (?:add_user|change_password) \S{1,64}+ ",
-    "-storepass -keypass requirepass masterauth": r" {1,8}",
+    "-storepass -keypass requirepass masterauth": r'(?: {1,8}|", ?)',
     "convertto-securestring": r"(?: -String)? ",
-    "echo": rf" {_USER}:(?=\S{{1,128}}+ ?\| ?(?:sudo )?chpasswd)",
+    "echo": rf"(?: -n)? (?:{_USER}:)?(?=[^\s|]{{1,128}}+ ?\|[^\n|]{{0,200}}?(?:chpasswd|-stdin|sudo -S))",
     "machine": r" \S{1,128}+\s{1,16}login \S{1,128}+\s{1,16}password ",
-    "env": r" [A-Z0-9_]{0,64}(?:PASSWORD|PASSWD|_PASS|_PWD|SECRET|TOKEN|API_KEY) {1,40}",
+    "env": r" [A-Z0-9_]{0,64}(?:PASSWORD|PASSWD|_PASS|_PWD|SECRET|TOKEN|(?:API|SECRET|ACCESS)_KEY) {1,40}",
     "identified": r"(?: WITH \w{1,40})? BY (?:PASSWORD )?",
     "create alter grant": (
         rf"(?i: (?:user|role|login|all|select) [^;]{{1,200}}?(?:password|identified(?: with \w{{1,40}})? by)\s{{1,8}})"

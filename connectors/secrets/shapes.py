@@ -41,6 +41,7 @@ _AUTHORIZATION = r"""authorization[\\"'\] ]{0,8}[:=,][\\"' ]{0,8}(?:bearer|basic
 _WEBHOOK = r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|/api/webhooks)/"
 _URL_PASSWORD = r"""://[^\s:/"'<>\[]{0,128}+:(?!\d{1,5}[/?#,])(?P<value>[^\s/"<>]{1,256})@(?=[\w\[])"""
 _GO_DSN = compile_rule(r"""(?<![\w.-])[\w.-]{1,64}+:(?P<value>[^\s"']{1,128}?)@(?:tcp|unix)\(""")
+_PGPASS = compile_rule(r"(?m)^ *+[\w.*-]++:(?:\d{4,5}|\*)(?::[a-z_*][\w.@-]*+){2}:(?P<value>(?:\\:|[^\s:])++)$")
 
 RULES = (
     ("----", Rule(re.compile(_PRIVATE_KEY))),
@@ -63,5 +64,7 @@ def find_unopened(text: str, folded: str) -> Iterator[Span]:
         yield from _KEY_LINE.find_anywhere(text)
     if "PRIVATE KEY" in text:
         yield from _KEY_TAIL.find_anywhere(text)
+    if text.count(":") >= 4:
+        yield from _PGPASS.find_anywhere(text)
     if "@tcp(" in text or "@unix(" in text:
         yield from _GO_DSN.find_anywhere(text)

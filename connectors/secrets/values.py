@@ -12,12 +12,12 @@ _PLACEHOLDER = re.compile(
 _CODE = re.compile(
     r"""[*&!]?[A-Za-z_][\w.:]*[(\[{<].*
     |[*&!]?[A-Za-z_]+(?:(?:\.|::|->|_)[A-Za-z_]+)+[?!]?
-    |[*&]?[A-Za-z]*(?i:password|passwd|token|key|secret)s?|[A-Z]\w*[a-z](?:Key|Token)
+    |[*&]?(?:[A-Za-z]*(?=[A-Z])|api)?(?i:password|passwd|token|key|secret)s?|[A-Z]\w*[a-z](?:Key|Token)
     |(?:[~.]{0,2}|https?:/)(?:/[\w.-]+){2,}/?""",
     re.VERBOSE,
 )
 _ORDINARY = re.compile(
-    r"""[a-z-]{2,}(?:ed|ing|ly|ble|ive|ent|ant|ary|ory|ful|less|ous|ial|ional)|[a-z]+n't|\d{1,3}(?:[-+]\w*)?
+    r"""required|optional|(?:en|dis)abled|redacted|masked|and|for|with|flag|option|clause|directive|[a-z]+n't|\d{1,3}(?:[-+]\w*)?
     |str|string|bytes|int|bool|boolean|text|any|null|nil|none|true|false|yes|no|not|n/a|tbd|todo|unknown|await|new|old
     |wrong|right|correct|incorrect|valid|invalid|empty|blank|set|unset|reset|weak|strong|short|long|good|bad|fine|ok
     |okay|safe|secure|insecure|private|public|unique|hidden|shown|known|lost|gone|stolen|forgotten|broken|given|sent
@@ -25,7 +25,10 @@ _ORDINARY = re.compile(
     |that|too|now|in|on|out|up|the|an?|plain|plaintext|case-sensitive|one-time|single-use|per-user""",
     re.VERBOSE | re.IGNORECASE,
 )
-_CLAUSE_END = re.compile(r"[ \t]{0,8}(?:$|[\n,;|&#}\"'`\\])")
+# A form may remark "changed" of a password, and a sentence any adjective. In a setting, `elephant` is the password.
+_REMARK = re.compile(r"[a-z-]{2,}(?:ed|ing|ble|atory)", re.IGNORECASE)
+_ADJECTIVE = re.compile(r"[a-z-]{2,}(?:ed|ing|ly|ble|ive|ent|ant|ary|ory|ful|less|ous|ial|ional)", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[ \t]{0,8}(?:$|[\n,;|&#<}\"'`\\])")
 _CLOSERS = ".:?!)]}*"
 # Addresses, paths, dates, versions, amounts, ticket numbers, and names that end in a number, such as `sha256`.
 _IDENTIFIER = re.compile(
@@ -45,8 +48,9 @@ _DESCRIPTION = re.compile(
     r"|algorithm|fingerprint|sha\d*|version|length|len|size|count|limit|ttl|at|date|expiry|expires|timeout|env)\)?\Z",
     re.IGNORECASE,
 )
-_FLAG_WORDS = {"and", "for", "with", "flag", "option", "pass", "password", "passwd", "clause", "directive"}
-_PORTS = re.compile(r"[\d.]+(?::\d+){1,2}")
+_INSTANCE = re.compile(r"(?:[ _.-]?(?:\d+|prod|production|staging|dev|test)| .*)?", re.IGNORECASE)
+_AFTER_USER = re.compile(r"\b(?:user(?:name)?|login) ?[:=] ?\S+[\s,/|]+\Z", re.IGNORECASE)
+_NO_ARGUMENT = re.compile(r"-.*|[\d.]+(?::\d+){1,2}")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
 
@@ -69,9 +73,9 @@ def is_credential(found: re.Match[str]) -> bool:
 def is_argument_secret(found: re.Match[str]) -> bool:
     """Judge what stands where a command takes its password. In prose about the command that is a word."""
     word = found["value"].rstrip(_CLOSERS)
-    if not is_literal(found) or word.startswith("-") or _PORTS.fullmatch(word):
+    if not is_literal(found) or _NO_ARGUMENT.fullmatch(word):
         return False
-    return bool(found["quote"]) or (len(word) >= 3 and not _ORDINARY.fullmatch(word) and word not in _FLAG_WORDS)
+    return bool(found["quote"]) or not (len(word) < 3 or _ORDINARY.fullmatch(word) or word in ("pass", "password"))
 
 
 def is_assigned_secret(found: re.Match[str]) -> bool:
@@ -83,30 +87,41 @@ def is_assigned_secret(found: re.Match[str]) -> bool:
         return _is_unmistakable(found)
     if found["quote"] is not None:
         return _is_quoted_secret(found)
-    if _CODE.fullmatch(word) or _ORDINARY.fullmatch(word):
+    is_variable = (found["password"] or found["key"] or "").isupper() and _ends_clause(found)
+    is_remark = ":" in found["sign"] and not is_variable and found[0][0].isupper() and _REMARK.fullmatch(word)
+    if is_remark or _CODE.fullmatch(word) or _ORDINARY.fullmatch(word):
         return False
-    if not found["password"]:
-        return _is_generated(word) or (found["key"].isupper() and found["sign"] == "=" and len(word) >= 6)
+    if found["key"]:
+        is_set = found["key"].isupper() and (found["sign"] == "=" or (is_variable and ":" in found["sign"]))
+        return _is_generated(word) or (is_set and len(word) >= 6)
     return len(word) >= 4 and (_is_no_word(word) or found["sign"] == "=" or _ends_clause(found))
 
 
 def is_adjacent_secret(found: re.Match[str]) -> bool:
     """Judge the value in `label value`, `label("value")` or `"label", "value"`."""
-    return is_literal(found) and not _names_something(found) and _is_unmistakable(found)
+    is_word = found["password"] and found["quote"] and not found["listed"] and is_plain_value(found["value"])
+    is_secret = _is_unmistakable(found) or (is_word and not _is_doubtful(found))
+    return bool(is_secret) and is_literal(found) and not _names_something(found)
+
+
+def is_paired_secret(found: re.Match[str]) -> bool:
+    """Judge the value in `user / value` or `-u user -p value`. A plain word needs a user who is plainly one."""
+    word = found["value"].rstrip(_CLOSERS)
+    is_account = bool(found.groupdict().get("account"))
+    return is_literal(found) and (looks_like_password(word) or (is_account and is_plain_value(word)))
 
 
 def is_told_secret(found: re.Match[str]) -> bool:
     """Judge the value in "the label is value"."""
     word = found["value"].rstrip(_CLOSERS)
-    if not is_literal(found) or _names_something(found) or _ORDINARY.fullmatch(word):
+    if not is_literal(found) or _names_something(found) or _ORDINARY.fullmatch(word) or _ADJECTIVE.fullmatch(word):
         return False
     if _is_doubtful(found):
         return _is_unmistakable(found)
-    if not found["password"]:
+    if found["key"]:
         return _is_generated(word) and " " not in word and not _CODE.fullmatch(word)
-    if found["quote"]:
-        return True
-    return len(word) >= 4 and (_is_no_word(word) or word.count("-") > 1 or _ends_clause(found))
+    stands_out = _is_no_word(word) or word.count("-") > 1 or _ends_clause(found)
+    return bool(found["quote"]) or (len(word) >= 4 and stands_out)
 
 
 def is_placeholder(text: str) -> bool:
@@ -115,7 +130,7 @@ def is_placeholder(text: str) -> bool:
 
 def is_plain_value(text: str) -> bool:
     """One word that is neither code nor a remark, such as "required"."""
-    return len(text) >= 4 and " " not in text and not _ORDINARY.fullmatch(text) and not _CODE.fullmatch(text)
+    return len(text) >= 4 and " " not in text and not any(kind.fullmatch(text) for kind in (_ORDINARY, _REMARK, _CODE))
 
 
 def looks_like_password(word: str) -> bool:
@@ -139,8 +154,10 @@ def _names_something(found: re.Match[str]) -> bool:
 
 
 def _is_doubtful(found: re.Match[str]) -> bool:
-    """`pass`, `key` and `password_strength` have other meanings."""
-    return bool(found["short"] or found["vague"] or found["qualifier"])
+    """`pass`, `key` and `password_strength` have other meanings, but not `pass` after a user, nor `password_prod`."""
+    if found["short"] and _AFTER_USER.search(found.string, max(0, found.start() - 80), found.start()):
+        return False
+    return bool(found["short"] or found["vague"]) or not _INSTANCE.fullmatch(found["qualifier"] or "")
 
 
 def _is_unmistakable(found: re.Match[str]) -> bool:
@@ -159,12 +176,11 @@ def _is_quoted_secret(found: re.Match[str]) -> bool:
     # An element that is named for a password may be a form's caption or a yes-or-no setting.
     if found["sign"] == ">" and not found["quote"] and not is_plain_value(value):
         return " " in value and found.string.endswith("<", 0, found.start()) and bool(found["password"])
-    return bool(found["password"]) or (" " not in value and len(value) >= 6 and not _ORDINARY.fullmatch(value))
+    return not found["key"] or (" " not in value and len(value) >= 6 and not _ORDINARY.fullmatch(value))
 
 
 def _is_generated(word: str) -> bool:
-    has_digit, has_letter = any(map(str.isdigit, word)), any(map(str.isalpha, word))
-    if has_digit and has_letter:
+    if any(map(str.isdigit, word)) and any(map(str.isalpha, word)):
         return len(word) >= 6
     return len(word) >= 16 and (word.isalnum() or _is_random(word))
 

@@ -92,9 +92,30 @@ FORMS = [
     'if password == "§":',
     'requests.get(url, auth=("ana", "§"))',
     'smtp.login("ana@example.org", "§")',
+    "deploytool -u ana -p § --env prod",
+    "creds: ana / §",
+    "I reset your password to § today",
+    "Password:\n\n```\n§\n```",
 ]
 
 WORD_FORMS = [
+    "||Host||Password||\n|db1|§|\n|db2|§|",
+    "db.example.org:5432:shop:app:§",
+    "creds: admin / §",
+    "user: ana pass: §",
+    "Password for the guest wifi: §",
+    "Sign in with password `§`.",
+    "SET PASSWORD FOR 'ana'@'%' = '§';",
+    "UPDATE users SET password = crypt('§', gen_salt('bf'));",
+    'echo "§" | docker login -u ana --password-stdin',
+    'command: ["server", "--password", "§"]',
+    "redis-cli -a § ping",
+    "JWT_SECRET=§",
+    "DB_PASSWORD_PROD=§",
+    "[client]\npassword = §",
+    'psk="§"',
+    'source.setPassword("§");',
+    "<name>db.password</name>\n<value>§</value>",
     "| Service | Password |\n|---|---|\n| VPN | § |",
     "| Password | § |",
     "create role app login password '§';",
@@ -105,6 +126,13 @@ WORD_FORMS = [
 ]
 
 LOOKALIKES = [
+    "Login: email / phone",
+    "docker run -u 1000 -p 8080:80/tcp nginx",
+    "root:x:0:0:root:/root:/bin/bash",
+    "Password: unchanged",
+    "| Password | encrypted |",
+    "password: newPassword,",
+    "Tests pass: twice",
     "| Field | Type | Notes |\n|---|---|---|\n| password | string | At least 12 characters |",
     "| password | The password of the account |\n| host | db1.example.org |",
     "| Service | Needs password |\n|---|---|\n| VPN | always |",
@@ -196,8 +224,9 @@ def test_a_table_in_a_pdf():
 
 
 @pytest.mark.parametrize("form", WORD_FORMS)
-def test_where_only_a_password_can_stand_a_plain_word_goes(form):
-    assert mask(form.replace("§", "swordfish")) == form.replace("§", "[secret]")
+@pytest.mark.parametrize("word", ["swordfish", "elephant", "supersecret"])
+def test_where_only_a_password_can_stand_a_plain_word_goes(form, word):
+    assert mask(form.replace("§", word)) == form.replace("§", "[secret]")
 
 
 @pytest.mark.parametrize("text", LOOKALIKES)
