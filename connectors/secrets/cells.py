@@ -9,7 +9,7 @@ from connectors.secrets.values import looks_like_key
 _LEAD = r"(?!.*\b(re)?(set|forgot|change|has|needs?|requires?)\b)(\S+[ _.-]){0,2}\w*?"
 _TAIL = r"s?( ?\(.*\)| for .*|[ _-]?(\d+|value|hash|prod|production|staging|test|dev|live))?:?"
 _CERTAIN = (
-    rf"{PASSWORD_WORDS}|(api|access|auth|encryption|licen[cs]e|private|secret|signing)[ _-]?key"
+    rf"{PASSWORD_WORDS}|(api|access|auth|encryption|licen[cs]e|private|secret|signing|wpa2?|wi-?fi)[ _-]?key"
     r"|(api|access|auth|bearer|refresh)[ _-]?token|(api|app|client|webhook)[ _-]?secret"
 )
 _CERTAIN_LABEL = re.compile(rf"{_LEAD}({_CERTAIN}){_TAIL}", re.IGNORECASE)

@@ -140,9 +140,11 @@ def _find_beside(line: str, offset: int) -> Iterator[Span]:
     if not HINT.search(line):
         return
     for delimiter in _list_delimiters(line):
-        for label, value in pairwise(_cut(_CUTTERS[delimiter], line, offset)):
-            if _is_secret_beside(label.text, value.text):
-                yield value.span
+        cells = _cut(_CUTTERS[delimiter], line, offset)
+        yield from (value.span for label, value in pairwise(cells) if _is_secret_beside(label.text, value.text))
+        # A label that heads its row may have a value in each column, such as one for each environment.
+        if is_secret_label(next((cell.text for cell in cells if cell.text), "")) and MASK in line:
+            yield from (cell.span for cell in cells[2:] if looks_like_password(cell.text))
 
 
 def _is_secret_beside(label: str, text: str) -> bool:

@@ -27,7 +27,9 @@ _BREAK = r"(?:\s|\\n){0,80}+"
 _LABEL_END = rf"(?:{QUOTE}[\])]?|\*\*|\[\d{{0,4}}\])?"
 _TYPE = r"(?::[ ]?&?(?:'static )?(?:str|string|secretstr)\??| string)"
 # A string's prefix, a call that takes the password in clear, or the braces with which Jira marks code.
-_WRAPPER = rf"(?:(?:[bruen@]|(?:crypt|md5|sha\d?|password|secretstr)\()(?={QUOTE})|\{{\{{(?=\w{{1,32}}[\d!]))?"
+_WRAPPER = (
+    rf"(?:(?:[bruen@]|(?:crypt|md5|sha\d?|password|secretstr|string::from)\()(?={QUOTE})|\{{\{{(?=\w{{1,32}}[\d!]))?"
+)
 _ASSIGNS = (
     rf"{_LABEL_END}(?P<sign>{_GAP}(?::=|=>|<-|\?=|{_TYPE} ?=|=(?!=)|(?<=[A-Z]):-|[:\uff1a](?![:/])(?:\*\*|\*(?= ))?"
     rf"(?: [|>]-?\n)?){_GAP}){_WRAPPER}"
@@ -51,9 +53,10 @@ _TELLS = (
     r"(?: (?:for|to|of|on)(?: [\w.@/'-]{1,40}){1,4}?)?"
     r" (?:(?:is |was |has been )?(?:changed|set|reset) to|is(?: now| still)?|was|will be):?\s{1,4}\*{0,2}"
 )
+_FLAG = r"(?:--(?:[a-z]{1,16}-){0,3}|(?<= )-)"
 _USER = r"""[`"']?[\w.@+\\-]{1,64}+[`"']?"""
 _ACCOUNT = r"(?=(?P<account>(?:admin|root|demo|guest)\b|\S{1,64}@)|)"
-_PAIR = r"(?:cred(?:ential)?s|log ?in|auth)(?: for [\w .-]{1,40}?)?(?:\*{0,2}[:=]\*{0,2}| are| is| with) {0,8}+"
+_PAIR = r"(?:cred(?:ential)?s|log ?in|auth|account)(?: for [\w .-]{1,40}?)?(?:\*{0,2}[:=]\*{0,2}| are| is| with) {0,8}+"
 
 RULES = (
     (_OPENINGS, compile_rule(_LABEL + _ASSIGNS + VALUE, is_assigned_secret)),
@@ -61,7 +64,7 @@ RULES = (
     (_OPENINGS, compile_rule(_LABEL + _ENCLOSES, is_assigned_secret)),
     (_OPENINGS, compile_rule(_LABEL + _ADJOINS + VALUE, is_adjacent_secret)),
     (_OPENINGS, compile_rule(_LABEL + _TELLS + VALUE, is_told_secret)),
-    ("--", compile_rule(rf'--(?:[a-z]{{1,16}}-){{0,3}}{_LABEL}(?P<sign> |", ?)(?!"?-){VALUE}', is_assigned_secret)),
-    ("cred log auth", compile_rule(rf"{_PAIR}{_ACCOUNT}{_USER}(?: ?/ ?|:)(?!/){VALUE}", is_paired_secret)),
+    ("-- -pass", compile_rule(rf'{_FLAG}{_LABEL}(?P<sign> |", ?)(?!"?-){VALUE}', is_assigned_secret)),
+    ("cred log auth account", compile_rule(rf"{_PAIR}{_ACCOUNT}{_USER}(?: ?/ ?|:)(?!/){VALUE}", is_paired_secret)),
     ("-u", compile_rule(rf"(?<![^\s-])-u(?:ser(?:name)?)?[ =]{_USER} -p (?![\d.]++:|-){VALUE}", is_paired_secret)),
 )

@@ -28,7 +28,7 @@ _ORDINARY = re.compile(
 # A form may remark "changed" of a password, and a sentence any adjective. In a setting, `elephant` is the password.
 _REMARK = re.compile(r"[a-z-]{2,}(?:ed|ing|ble|atory)", re.IGNORECASE)
 _ADJECTIVE = re.compile(r"[a-z-]{2,}(?:ed|ing|ly|ble|ive|ent|ant|ary|ory|ful|less|ous|ial|ional)", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[ \t]{0,8}(?:$|[\n,;|&#<}\"'`\\])")
+_CLAUSE_END = re.compile(r"[ \t]{0,8}(?:$|--?\w|[\n,;|&#<}\"'`\\])")
 _CLOSERS = ".:?!)]}*"
 # Addresses, paths, dates, versions, amounts, ticket numbers, and names that end in a number, such as `sha256`.
 _IDENTIFIER = re.compile(
@@ -89,7 +89,8 @@ def is_assigned_secret(found: re.Match[str]) -> bool:
         return _is_quoted_secret(found)
     is_variable = (found["password"] or found["key"] or "").isupper() and _ends_clause(found)
     is_remark = ":" in found["sign"] and not is_variable and found[0][0].isupper() and _REMARK.fullmatch(word)
-    if is_remark or _CODE.fullmatch(word) or _ORDINARY.fullmatch(word):
+    is_exported = is_variable and found["sign"] == "=" and re.fullmatch(r"[a-z._]+", found["value"])
+    if is_remark or (_CODE.fullmatch(word) and not is_exported) or _ORDINARY.fullmatch(word):
         return False
     if found["key"]:
         is_set = found["key"].isupper() and (found["sign"] == "=" or (is_variable and ":" in found["sign"]))
@@ -176,7 +177,8 @@ def _is_quoted_secret(found: re.Match[str]) -> bool:
     # An element that is named for a password may be a form's caption or a yes-or-no setting.
     if found["sign"] == ">" and not found["quote"] and not is_plain_value(value):
         return " " in value and found.string.endswith("<", 0, found.start()) and bool(found["password"])
-    return not found["key"] or (" " not in value and len(value) >= 6 and not _ORDINARY.fullmatch(value))
+    is_one_value = " " not in value or found["key"] == "SECRET"
+    return not found["key"] or (is_one_value and len(value) >= 6 and not _ORDINARY.fullmatch(value))
 
 
 def _is_generated(word: str) -> bool:

@@ -94,6 +94,8 @@ FORMS = [
     'smtp.login("ana@example.org", "§")',
     "deploytool -u ana -p § --env prod",
     "creds: ana / §",
+    "Test account: qa@example.org / §",
+    "| | Staging | Live |\n|--|--|--|\n| Password | § | § |",
     "I reset your password to § today",
     "Password:\n\n```\n§\n```",
 ]
@@ -111,6 +113,7 @@ WORD_FORMS = [
     'command: ["server", "--password", "§"]',
     "redis-cli -a § ping",
     "JWT_SECRET=§",
+    "tool -password § -v",
     "DB_PASSWORD_PROD=§",
     "[client]\npassword = §",
     'psk="§"',
