@@ -34,7 +34,7 @@ class Bench:
     def wait(self, since: str, until: str = "finished") -> None:
         while (state := self.client.post("/understand/progress", since=since))[until] < state["total"]:
             time.sleep(0.2)
-        if failed := [each["reason"] for each in state["artifacts"] if each["status"] == "failed"]:
+        if failed := [artifact["reason"] for artifact in state["artifacts"] if artifact["status"] == "failed"]:
             raise SystemExit(failed[0])
 
     def wait_for_vectors(self) -> None:
@@ -60,9 +60,9 @@ class Bench:
 
     def memory(self) -> int:
         """The whole stack's proportional set size, in which what processes share counts once."""
-        leaders = [psutil.Process(each.pid) for each in stack.status(self.home).processes]
-        family = [each for leader in leaders for each in (leader, *leader.children(recursive=True))]
-        return sum(each.memory_full_info().pss for each in family)
+        leaders = [psutil.Process(process.pid) for process in stack.status(self.home).processes]
+        family = [process for leader in leaders for process in (leader, *leader.children(recursive=True))]
+        return sum(process.memory_full_info().pss for process in family)
 
     def warm_up(self) -> None:
         """Have every worker process load its models and start its parser, and leave the brain empty."""
@@ -75,14 +75,15 @@ class Bench:
     @contextmanager
     def peak_memory(self) -> Iterator[None]:
         """Of one worker process and its parsers."""
-        peak, finished = 0, Event()
+        peak = 0
+        finished = Event()
 
         def sample() -> None:
             nonlocal peak
             while not finished.wait(0.2):
                 with suppress(psutil.Error):
                     for child in worker.pool(self.home):
-                        peak = max(peak, sum(each.memory_info().rss for each in (child, *child.children())))
+                        peak = max(peak, sum(process.memory_info().rss for process in (child, *child.children())))
 
         Thread(target=sample, daemon=True).start()
         try:
@@ -117,5 +118,6 @@ def seconds_of(work: Callable[..., object], *arguments: object) -> float:
 
 
 def timed(label: str, work: Callable[[], object]) -> float:
-    print(f"{label}: {(seconds := seconds_of(work)):.2f} s", flush=True)
+    seconds = seconds_of(work)
+    print(f"{label}: {seconds:.2f} s", flush=True)
     return seconds

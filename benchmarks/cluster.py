@@ -16,8 +16,7 @@ from botocore.session import Session  # type: ignore[import-untyped]
 from benchmarks.servers import HOST, free_port, listens, serving
 from brain.client import Client
 from brain.home import Home
-from brain.runtime import databases
-from brain.runtime.api import BRAIN
+from brain.runtime import BRAIN, databases
 from brain.runtime.daemon import Daemon
 from brain.settings import settings
 
@@ -54,7 +53,7 @@ class Cluster:
 
     def left(self, space: str, since: str, until: str = "finished") -> int:
         progress = self.apis[1].post("/understand/progress", space=space, since=since)
-        if failed := [each["reason"] for each in progress["artifacts"] if each["status"] == "failed"]:
+        if failed := [artifact["reason"] for artifact in progress["artifacts"] if artifact["status"] == "failed"]:
             raise RuntimeError(failed[0])
         return int(progress["total"] - progress[until])
 
@@ -85,7 +84,8 @@ class Cluster:
 @contextmanager
 def running(folder: Path, *, processes_a_worker: int = 1) -> Iterator[Cluster]:
     with ExitStack() as stack:
-        stack.callback(databases.stop, home := Home(folder / "databases"))
+        home = Home(folder / "databases")
+        stack.callback(databases.stop, home)
         servers = databases.start(home)
         s3, aws = stack.enter_context(_bucket(Home(folder / "bucket")))
         env = {name: value for name, value in os.environ.items() if not name.startswith(("BRAIN_", "AWS_"))} | aws
@@ -94,14 +94,16 @@ def running(folder: Path, *, processes_a_worker: int = 1) -> Iterator[Cluster]:
         apis = stack.enter_context(_processes(folder, env))
         db = stack.enter_context(psycopg.connect(servers.database_url, autocommit=True))
         db.execute(NOTE_CLAIMS)
-        _warm_up(cluster := Cluster(folder, apis, s3, db))
+        cluster = Cluster(folder, apis, s3, db)
+        _warm_up(cluster)
         yield cluster
 
 
 @contextmanager
 def _bucket(home: Home) -> Iterator[tuple[Any, dict[str, str]]]:
     """A client, and the variables that lead a brain to the same server."""
-    url = f"http://{HOST}:{(port := free_port())}"
+    port = free_port()
+    url = f"http://{HOST}:{port}"
     keys = {"aws_access_key_id": "local", "aws_secret_access_key": "local"}
     aws = {name.upper(): value for name, value in keys.items()} | {
         "AWS_ENDPOINT_URL": url,
@@ -139,7 +141,7 @@ def _processes(folder: Path, env: dict[str, str]) -> Iterator[list[Client]]:
 def _warm_up(cluster: Cluster) -> None:
     """Load a few notes at a time until both workers have loaded the embedder, and then start counting afresh."""
     for number in range(WARMING_ROUNDS):
-        cluster.load(f"/warm/{number}", {f"{each}.md": f"Shelf {number} holds box {each}.".encode() for each in "abcd"})
+        cluster.load(f"/warm/{number}", {f"{box}.md": f"Shelf {number} holds box {box}.".encode() for box in "abcd"})
         if cluster.db.execute("SELECT DISTINCT worker FROM claims WHERE stage = 'enrich'").rowcount == len(WORKERS):
             cluster.db.execute("TRUNCATE claims")
             return

@@ -29,11 +29,13 @@ VECTORS_AWAITED = 3000
 
 def log_lines() -> Iterator[str]:
     """An agent at work: a request, many tool results of about 7 kB, and a reply. Sittings are an hour apart."""
-    chance, start = random.Random(1), datetime(2026, 1, 5, tzinfo=UTC)
+    chance = random.Random(1)
+    start = datetime(2026, 1, 5, tzinfo=UTC)
     words = chance.choices(VOCABULARY, FREQUENCIES, k=500_000)
     roles = ["user", *["tool"] * TOOL_RESULTS_PER_REQUEST, "assistant"]
     for number in count():
-        role, first = roles[number % len(roles)], chance.randrange(len(words) - 1200)
+        role = roles[number % len(roles)]
+        first = chance.randrange(len(words) - 1200)
         text = " ".join(words[first : first + (1200 if role == "tool" else 25)])
         said = start + timedelta(seconds=20 * number, hours=number // (len(roles) * REQUESTS_PER_SITTING))
         yield json.dumps({"timestamp": said.isoformat(), "role": role, "content": f"{text}."}) + "\n"
@@ -49,7 +51,8 @@ def write_log(path: Path, lines: Iterator[str], megabytes: int) -> Path:
 
 def append(bench: Bench, size: int = 100) -> None:
     bench.wait(bench.start(write_log(bench.folder / "warm-up.jsonl", islice(log_lines(), 200), 1)))
-    path = write_log(bench.folder / "agent.jsonl", lines := log_lines(), size)
+    lines = log_lines()
+    path = write_log(bench.folder / "agent.jsonl", lines, size)
     with bench.peak_memory():
         first = timed(f"understanding {size} MB", lambda: bench.wait(bench.start(path)))
     for _ in range(4):
@@ -68,12 +71,14 @@ def log(bench: Bench, size: int = 500) -> None:
 
 def workbook(bench: Bench, size: int = 500_000) -> None:
     """It stops after the first vectors, since the rest take the same memory and a long time."""
-    book, chance = Workbook(write_only=True), random.Random(1)
+    book = Workbook(write_only=True)
+    chance = random.Random(1)
     sheet = book.create_sheet("Orders")
     sheet.append(["Order", "Customer", "Item", "Units", "Price"])
     for number in range(size):
         sheet.append([f"A-{number}", *chance.choices(VOCABULARY, k=2), chance.randint(1, 40), chance.randint(5, 900)])
-    book.save(path := bench.folder / "orders.xlsx")
+    path = bench.folder / "orders.xlsx"
+    book.save(path)
     with bench.peak_memory():
         since = bench.start(path)
         timed(f"indexing {size} rows", lambda: bench.wait(since, "searchable"))

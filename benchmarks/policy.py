@@ -18,13 +18,15 @@ MEASURED_USERS = 20
 
 
 def policy_file(owner: str) -> str:
-    chance, spaces = random.Random(1), ["/acme"]
+    chance = random.Random(1)
+    spaces = ["/acme"]
     while len(spaces) < SPACES:
         spaces.append(f"{chance.choice(spaces[:200])}/s{len(spaces)}")
     subjects = [*(f"user:u{n}" for n in range(USERS)), *(f"group:g{n}" for n in range(GROUPS))]
     rules = {"allow group:everyone read /acme", *(f"allow user:{owner} {action} /" for action in ("write", "admin"))}
     while len(rules) < RULES:
-        effect, action = chance.choices(["allow", "deny"], [9, 1])[0], chance.choice(["read", "write", "review"])
+        effect = chance.choices(["allow", "deny"], [9, 1])[0]
+        action = chance.choice(["read", "write", "review"])
         rules.add(f"{effect} {chance.choice(subjects)} {action} {chance.choice(spaces[1:])}")
     members = {n: [f"user:u{u}" for u in chance.sample(range(USERS), 12)] for n in range(GROUPS)}
     return "\n".join(

@@ -42,22 +42,23 @@ START = datetime(2020, 1, 1, tzinfo=UTC)
 
 def write_log(path: Path, records: list[dict[str, str]], start: datetime) -> Path:
     times = ((start + timedelta(minutes=n)).isoformat() for n in range(len(records)))
-    path.write_text(
-        "".join(json.dumps(each | {"timestamp": time}) + "\n" for each, time in zip(records, times, strict=True))
-    )
+    stamped = (record | {"timestamp": time} for record, time in zip(records, times, strict=True))
+    path.write_text("".join(json.dumps(record) + "\n" for record in stamped))
     return path
 
 
 class Template:
     def __init__(self, db: Session, path: Path, records: list[dict[str, str]]) -> None:
-        self.records, self.noise = records, np.random.default_rng(1)
+        self.records = records
+        self.noise = np.random.default_rng(1)
         self.artifact = db.scalars(select(t.Artifact).where(t.Artifact.uri == path.as_uri())).one()
         self.part = self.artifact.parts[0]
         query = select(t.Passage, t.Vector).join(t.Vector).where(t.Passage.part_id == self.part.id)
         self.rows, vectors = zip(*db.execute(query.order_by(t.Passage.ordinal)), strict=True)
-        self.model, self.vectors = vectors[0].model, np.array([each.embedding for each in vectors], np.float32)
+        self.model = vectors[0].model
+        self.vectors = np.array([vector.embedding for vector in vectors], np.float32)
         with path.open("rb") as stream:
-            self.passages = [each for each in registry.read(Source(path.name, stream)) if isinstance(each, Passage)]
+            self.passages = [item for item in registry.read(Source(path.name, stream)) if isinstance(item, Passage)]
 
     def copy(self, db: Session, path: Path, shift: timedelta, scope_id: int) -> None:
         uri = write_log(path, self.records, START + shift).as_uri()
@@ -132,9 +133,8 @@ def share_kept(task: str) -> float:
     with reading(Caller(OWNER)) as view:
         corpus = Corpus(view)
         query = vector_search.vector_of(corpus, task)
-        (exact, _), (found, _) = (
-            scan(corpus, query, TOP) for scan in (vector_search.exactly_nearest, vector_search.nearest)
-        )
+        exact, _ = vector_search.exactly_nearest(corpus, query, TOP)
+        found, _ = vector_search.nearest(corpus, query, TOP)
     return float(np.isin(exact, found).mean())
 
 

@@ -36,18 +36,20 @@ class Round:
 
 def show(cluster: Cluster, folder: Path, *, copies: int, sample: int) -> None:
     labelled = questions_of(folder)
-    questions = [each.text for each in labelled if each.space == labelled[0].space][:sample]
+    questions = [question.text for question in labelled if question.space == labelled[0].space][:sample]
     group = labelled[0].space.removeprefix(f"/{folder.name}").lstrip("/")
     cluster.load(SETTLED, _files(folder / "corpus" / group))
     _ask(cluster, questions)  # so that both rounds find the same quotes cached
-    print(f"searches, idle: {(idle := _ask(cluster, questions))}")
+    idle = _ask(cluster, questions)
+    print(f"searches, idle: {idle}")
     for years in (5, 6):  # only a rival statement loads the entailer
         _propose(cluster, years)
     print(f"a proposal, idle: {seconds_of(_propose, cluster, 7):.2f} s")
 
     files = _files(folder / "corpus")
     cluster.upload(BULK, {f"{copy}/{name}": content for copy in range(copies) for name, content in files.items()})
-    started, since = time.perf_counter(), cluster.start(BULK)
+    started = time.perf_counter()
+    since = cluster.start(BULK)
     print(f"a backlog of {len(files) * copies} files:", flush=True)
     notes = {"indexing": _add_note(cluster, "indexing")}
     cluster.wait(BULK, since, "searchable")
@@ -61,7 +63,8 @@ def show(cluster: Cluster, folder: Path, *, copies: int, sample: int) -> None:
     _check(f"both workers took steps ({' and '.join(map(str, steps.values()))})", tuple(steps) == WORKERS)
     _check("no job was done twice", cluster.repeated_jobs() == 0)
     _check("the ledger, which both workers seal, is intact", cluster.apis[0].get("/audit/verify")["intact"])
-    _check("\n".join(errors := cluster.errors()) or "no process logged an error", not errors)
+    errors = cluster.errors()
+    _check("\n".join(errors) or "no process logged an error", not errors)
 
 
 def _while_embedding(cluster: Cluster, since: str, questions: Sequence[str], idle: Round) -> None:
@@ -104,8 +107,10 @@ def _revoke_holds(cluster: Cluster, query: str) -> bool:
 
 
 def _add_note(cluster: Cluster, phase: str) -> str:
-    cluster.upload(space := f"/notes/{phase}", {"note.md": f"The heron came back during {phase}.".encode()})
-    started, since = time.perf_counter(), cluster.start(space)
+    space = f"/notes/{phase}"
+    cluster.upload(space, {"note.md": f"The heron came back during {phase}.".encode()})
+    started = time.perf_counter()
+    since = cluster.start(space)
     cluster.wait(space, since, "searchable")
     found = _search(cluster.apis[1], "heron", space)
     _check(f"  a note added during {phase} is found in {time.perf_counter() - started:.1f} s", bool(found))

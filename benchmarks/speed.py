@@ -28,9 +28,13 @@ CLIENTS, CALLS = 16, 160
 
 def loading(bench: Bench, folder: Path) -> None:
     bench.warm_up()
-    bare, started = _bare_rate(folder), time.perf_counter()
-    bench.wait(since := start_loading(bench, folder), "searchable")
-    searchable, early, total = time.perf_counter(), bench.rows("vectors"), bench.rows("passages")
+    bare = _bare_rate(folder)
+    started = time.perf_counter()
+    since = start_loading(bench, folder)
+    bench.wait(since, "searchable")
+    searchable = time.perf_counter()
+    early = bench.rows("vectors")
+    total = bench.rows("passages")
     bench.wait_for_vectors()
     embedded = time.perf_counter()
     bench.wait(since)
@@ -53,7 +57,8 @@ def serving(bench: Bench, folder: Path) -> None:
     _throughput(bench, questions, clients=CLIENTS)  # so that every round finds its quotes cached
     print(f"one MCP client, idle server: {_throughput(bench, questions, clients=1):.1f} searches a second")
     print(f"idle memory: {bench.memory() / 1e6:.0f} MB")
-    command, typer = (_median_run(bench, *each) for each in (("-m", "brain", "whoami"), ("-c", "import typer")))
+    command = _median_run(bench, "-m", "brain", "whoami")
+    typer = _median_run(bench, "-c", "import typer")
     print(f"a CLI call: {command * 1000:.0f} ms, {command / typer:.1f} times importing Typer")
 
     since = bench.start(shutil.copytree(folder / "corpus", bench.folder / "again"), "/again")
@@ -108,9 +113,8 @@ def _bare_rate(folder: Path) -> float:
 def _throughput(bench: Bench, questions: list[Question], *, clients: int) -> float:
     def call(question: Question) -> None:
         params = {"name": "brain_search", "arguments": {"query": question.text, "space": question.space}}
-        reply = bench.client.request(
-            "POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-        )
+        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+        reply = bench.client.request("POST", "/mcp", message)
         if reply["result"].get("isError"):
             raise SystemExit(reply["result"]["content"][0]["text"])
 

@@ -65,7 +65,7 @@ class Enforcer:
 
 def _rows(policy: Policy) -> dict[str, list[list[Any]]]:
     rules = (astuple(rule) for rules in policy.rules_of.values() for rule in rules)
-    nested = [(space, above) for space in policy.spaces.values() if (above := names.parent(space.path))]
+    nested = [(space, names.parent(space.path)) for space in policy.spaces.values() if space.path != names.ROOT]
     return {
         "p": [[subject, space, action, effect] for effect, subject, action, space in rules],
         "g": [[member, group] for member, groups in policy.groups_of.items() for group in groups],

@@ -27,7 +27,7 @@ class BadLine(names.PolicyError):
 
 
 def export(policy: Policy) -> str:
-    members = [each for each in policy.every(Membership) if not each.provided]
+    members = [fact for fact in policy.every(Membership) if not fact.provided]
     sections = {
         "users": {
             user.name: {"clearance": str(user.clearance)} | ({"disabled": True} if user.disabled else {})
@@ -51,7 +51,7 @@ def apply(text: str, current: Policy) -> Policy:
     groups = {fact.name for fact in lines if isinstance(fact, Group)}
     kept = [
         *(fact for fact in current.facts if isinstance(fact, User | Space) and _name(fact) not in named),
-        *(each for each in current.every(Membership) if each.provided and each.group in groups),
+        *(fact for fact in current.every(Membership) if fact.provided and fact.group in groups),
     ]
     policy = Policy().amend(add=[*kept, *lines])
     try:

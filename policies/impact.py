@@ -21,13 +21,11 @@ def compare(before: Policy, after: Policy) -> list[Shift]:
     shifts = []
     for user in sorted(before.users | after.users):
         for gains, less, more in ((True, before, after), (False, after, before)):
-            shifts += [
-                Shift(
-                    user, gains, action, sorted(more.allowed_spaces(user, action) - less.allowed_spaces(user, action))
-                )
-                for action in Action
-            ]
-            if levels := [level for level in _cleared(more, user) if level not in _cleared(less, user)]:
+            for action in Action:
+                spaces = more.allowed_spaces(user, action) - less.allowed_spaces(user, action)
+                shifts.append(Shift(user, gains, action, sorted(spaces)))
+            levels = [level for level in _cleared(more, user) if level not in _cleared(less, user)]
+            if levels:
                 kept = more.allowed_spaces(user, Action.READ) & less.allowed_spaces(user, Action.READ)
                 shifts.append(Shift(user, gains, Action.READ, sorted(kept), levels))
     return [shift for shift in shifts if shift.spaces]

@@ -14,7 +14,8 @@ DEFINITE = ("supported", "contradicted")
 
 
 def main(path: str, space: str | None = None) -> None:
-    client, pairs = connect(), []
+    client = connect()
+    pairs = []
     for case in map(json.loads, Path(path).read_text().splitlines()):
         verdict = client.post("/verify", claim=case["claim"], space=space, depth=0)["verdict"]
         pairs.append((case["verdict"], verdict))

@@ -42,7 +42,8 @@ def compare(folder: Path, hindsight_venv: Path, mem0_venv: Path, *, conversation
 
 
 def _print_row(name: str, figures: Figures, sample: int) -> None:
-    search, recall = median(figures.seconds[:sample]) * 1000, mean(figures.recalls[:sample])
+    search = median(figures.seconds[:sample]) * 1000
+    recall = mean(figures.recalls[:sample])
     on_all = f"{mean(figures.recalls):>9.3f}" if len(figures.recalls) > sample else ""
     print(f"{name:<14}{figures.loaded_a_second:>16.1f}{search:>13.0f} ms{recall:>9.3f}{on_all}", flush=True)
 
@@ -73,7 +74,7 @@ def main() -> None:
     for program in (arguments.hindsight / "bin/hindsight-api", arguments.mem0 / "bin/python"):
         if not program.exists():
             parser.error(f"there is no {program}")
-    folders = (each.resolve() for each in (arguments.set, arguments.hindsight, arguments.mem0))
+    folders = (folder.resolve() for folder in (arguments.set, arguments.hindsight, arguments.mem0))
     compare(*folders, conversation_count=arguments.conversations, sample=arguments.questions)
 
 

@@ -16,8 +16,8 @@ class CompanyBrain(Product):
 
     def load(self, conversations: Sequence[Conversation]) -> None:
         client = self.bench.client
-        for each in conversations:
-            client.post("/artifacts", uris=[str(each.folder)], space=each.space)
+        for conversation in conversations:
+            client.post("/artifacts", uris=[str(conversation.folder)], space=conversation.space)
         self.since = client.post("/understand")["since"]
         self.bench.wait(self.since, "searchable")
         self.bench.wait_for_vectors()
@@ -27,7 +27,7 @@ class CompanyBrain(Product):
 
     def search(self, question: Question) -> list[Place]:
         reply = self.bench.client.post("/search", query=question.text, space=question.space, limit=BUDGET)
-        return [(each["uri"], each["locator"]) for each in reply["results"]]
+        return [(result["uri"], result["locator"]) for result in reply["results"]]
 
 
 @contextmanager

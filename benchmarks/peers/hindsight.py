@@ -35,7 +35,7 @@ class Hindsight(Product):
 
     def search(self, question: Question) -> list[Place]:
         reply = self._post(question.space, "memories/recall", query=question.text)
-        return [place_of(each["document_id"]) for each in reply["results"]]
+        return [place_of(result["document_id"]) for result in reply["results"]]
 
     def _retain(self, conversation: Conversation) -> None:
         items = [

@@ -31,8 +31,8 @@ class Mem0(Product):
 
     def load(self, conversations: Sequence[Conversation]) -> None:
         def add_share(number: int) -> None:
-            for each in conversations:
-                self._add(self.relays[number], each.space, each.turns[number :: len(self.relays)])
+            for conversation in conversations:
+                self._add(self.relays[number], conversation.space, conversation.turns[number :: len(self.relays)])
 
         with ThreadPoolExecutor(len(self.relays)) as pool:
             list(pool.map(add_share, range(len(self.relays))))

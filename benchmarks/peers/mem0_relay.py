@@ -13,4 +13,4 @@ logging.disable(logging.WARNING)  # that it is offline, and has no spaCy
 with Memory.from_config(json.loads(sys.argv[1])) as memory:
     for method, arguments in map(json.loads, sys.stdin):
         results = getattr(memory, method)(**arguments)["results"]
-        print(json.dumps([each["id"] for each in results]), flush=True)
+        print(json.dumps([result["id"] for result in results]), flush=True)

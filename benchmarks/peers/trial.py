@@ -54,7 +54,8 @@ class Figures:
 
 
 def measure(product: Product, conversations: Sequence[Conversation], questions: Sequence[Question]) -> Figures:
-    turns, started = count_turns(conversations), time.perf_counter()
+    turns = count_turns(conversations)
+    started = time.perf_counter()
     product.load(conversations)
     loaded = time.perf_counter() - started
     product.finish()
@@ -80,7 +81,7 @@ def conversation_in(folder: Path, space: str) -> Conversation:
 
 
 def count_turns(conversations: Sequence[Conversation]) -> int:
-    return sum(len(each.turns) for each in conversations)
+    return sum(len(conversation.turns) for conversation in conversations)
 
 
 def place_of(turn_id: str) -> Place:

@@ -31,9 +31,9 @@ class Labelled:
 
 
 def fit(data: Sequence[Labelled], recipe: Recipe) -> Head:
-    examples = [each.example for each in data]
+    examples = [row.example for row in data]
     named, words = _names(examples, recipe)
-    blocks = [_columns(examples, named), _columns(examples, words), np.array([each.vector for each in examples])]
+    blocks = [_columns(examples, named), _columns(examples, words), np.array([example.vector for example in examples])]
     scale = np.concatenate([blocks[0].std(axis=0) + 0.05, *map(_common_scale, blocks[1:])])
     rows = np.column_stack(blocks)
     centre = rows.mean(axis=0)
@@ -57,13 +57,13 @@ def shifted(head: Head, cut: float) -> Head:
 
 
 def _names(examples: Sequence[Example], recipe: Recipe) -> tuple[list[str], list[str]]:
-    counts = Counter(name for each in examples for name in each.features if name.startswith(WORD))
+    counts = Counter(name for example in examples for name in example.features if name.startswith(WORD))
     named = recipe.features or [name for name in examples[0].features if not name.startswith(WORD)]
     return list(named), [name for name, _ in counts.most_common(recipe.words)]
 
 
 def _columns(examples: Sequence[Example], names: Sequence[str]) -> np.ndarray:
-    return np.array([[each.features.get(name, 0) for name in names] for each in examples], np.float32)
+    return np.array([[example.features.get(name, 0) for name in names] for example in examples], np.float32)
 
 
 def _common_scale(block: np.ndarray) -> np.ndarray:
@@ -71,7 +71,7 @@ def _common_scale(block: np.ndarray) -> np.ndarray:
 
 
 def _newton(inputs: np.ndarray, data: Sequence[Labelled], penalties: np.ndarray) -> np.ndarray:
-    labels, importance = np.array([(each.label, each.weight) for each in data]).T
+    labels, importance = np.array([(row.label, row.weight) for row in data]).T
     inputs, weights = inputs.astype(np.float32), np.zeros(len(penalties))
     for _ in range(STEPS):
         predicted = (1 + np.tanh(inputs @ weights / 2)) / 2

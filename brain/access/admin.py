@@ -89,9 +89,8 @@ def amend_policy(caller: Caller, request: Amendment) -> Amended:
             save_policy(change, after)
             # Enabling a user again must not revive a token that was thought to be ended.
             disabled = among(t.Token.user, (user.name for user in after.users.values() if user.disabled))
-            change.db.execute(
-                update(t.Token).where(disabled, t.Token.revoked_at.is_(None)).values(revoked_at=datetime.now(UTC))
-            )
+            working = update(t.Token).where(disabled, t.Token.revoked_at.is_(None))
+            change.db.execute(working.values(revoked_at=datetime.now(UTC)))
         return Amended(
             added=sorted(map(str, after.facts - before.facts)),
             removed=sorted(map(str, before.facts - after.facts)),
@@ -120,21 +119,19 @@ def show_policy(caller: Caller) -> Overview:
 
 def export_policy(caller: Caller) -> PolicyFile:
     with command(caller) as change:
-        change.require(Action.ADMIN, names.ROOT)
+        change.require_root_admin()
         return PolicyFile(text=document.export(change.rights.policy))
 
 
 def list_spaces(caller: Caller, request: SpaceQuery) -> OwnSpaces:
     with reading(caller) as view:
-        reach = {action: view.rights.spaces(caller, action) for action in Action}
-        return OwnSpaces(
-            spaces=[
-                OwnSpace(path=path, sealed=space.sealed, actions=actions)
-                for path, space in view.rights.policy.spaces.items()
-                if names.within(path, request.space or names.ROOT)
-                and (actions := [action for action in Action if path in reach[action]])
-            ]
-        )
+        allowed = {action: view.rights.spaces(caller, action) for action in Action}
+        spaces = []
+        for path, space in view.rights.policy.spaces.items():
+            actions = [action for action in Action if path in allowed[action]]
+            if actions and names.within(path, request.space or names.ROOT):
+                spaces.append(OwnSpace(path=path, sealed=space.sealed, actions=actions))
+        return OwnSpaces(spaces=spaces)
 
 
 def whoami(caller: Caller) -> Me:

@@ -13,7 +13,6 @@ from brain.messages import Label, Listing, Name, Page, Reply, Request, Time
 from brain.store import tables as t
 from brain.store.pagination import page
 from brain.store.postgres import among
-from policies import names
 from policies.facts import Action
 
 
@@ -49,7 +48,7 @@ class Check(Request):
 
 def list_entries(caller: Caller, request: AuditFilter) -> Entries:
     with command(caller) as change:
-        change.require(Action.ADMIN, names.ROOT)
+        change.require_root_admin()
         ledger.seal()
         query = select(t.LedgerEntry).where(t.LedgerEntry.position.is_not(None), *_conditions(change, request))
         rows, cursor = page(change.db, query, request, t.LedgerEntry.position, descending=True)
@@ -58,7 +57,7 @@ def list_entries(caller: Caller, request: AuditFilter) -> Entries:
 
 def verify_ledger(caller: Caller, request: Check) -> ledger.Verification:
     with command(caller) as change:
-        change.require(Action.ADMIN, names.ROOT)
+        change.require_root_admin()
         ledger.seal()
         return ledger.verify(change.db, request.head)
 

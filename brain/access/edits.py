@@ -70,7 +70,7 @@ class RemoveGroup(BaseEdit):
         if Group(self.name) not in policy.facts:
             raise NotFound(f"there is no group {self.name} that can be removed")
         subject = f"group:{self.name}"
-        memberships = [each for each in policy.every(Membership) if each.group == self.name or each.member == subject]
+        memberships = [fact for fact in policy.every(Membership) if fact.group == self.name or fact.member == subject]
         return policy.amend(remove=[Group(self.name), *memberships, *policy.rules_of.get(subject, ())])
 
 

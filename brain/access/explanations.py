@@ -47,7 +47,7 @@ class Explanations(Reply):
 def explain(caller: Caller, request: Question) -> Explanations:
     with command(caller) as change:
         scopes = _scopes(change, request)
-        return Explanations(decisions=[_decide(change, request.user, request.action, *each) for each in scopes])
+        return Explanations(decisions=[_decide(change, request.user, request.action, *part) for part in scopes])
 
 
 def who(caller: Caller, request: Target) -> Explanations:

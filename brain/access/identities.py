@@ -47,7 +47,8 @@ def sign_in(claims: Claims) -> Caller:
 def _save_identity(db: Session, claims: Claims) -> t.Identity:
     db.execute(select(t.PolicyVersion.number).with_for_update())
     rights = current_rights(db)
-    policy, identity = rights.policy, _find_identity(db, claims)
+    policy = rights.policy
+    identity = _find_identity(db, claims)
     if identity is None:
         name = _admit_user(db, policy, claims)
         policy = policy.amend(add=[policy.users.get(name, User(name))])

@@ -80,9 +80,9 @@ def _seal_batch() -> int:
         newest = select(entry.position, entry.link).where(entry.position.is_not(None)).order_by(entry.position.desc())
         position, link = db.execute(newest.limit(1)).first() or (0, b"")
         waiting = db.scalars(select(entry).where(entry.position.is_(None)).order_by(entry.time).limit(BATCH)).all()
-        for each in waiting:
-            each.position = position = (position or 0) + 1
-            each.link = link = _link(link or b"", each)
+        for unsealed in waiting:
+            unsealed.position = position = (position or 0) + 1
+            unsealed.link = link = _link(link or b"", unsealed)
         return len(waiting)
 
 

@@ -1,7 +1,7 @@
 """The company's identity provider: its JWTs, and the authorization code flow, with PKCE, by which the console gets one.
 
-A bearer JWT is held by some program that the person has authorized, so it has an agent's rights at every door. Only
-the console's own flow gives all of the person's.
+A bearer JWT is held by some program that the person has authorized, so it has an agent's rights over HTTP and MCP.
+Only the console's own flow gives all of the person's.
 """
 
 import base64
@@ -106,7 +106,8 @@ def redeem(attempt: Attempt, code: str) -> Caller:
 
 
 def _id_token(attempt: Attempt, code: str) -> str:
-    client, secret = str(settings().oidc_client_id), settings().oidc_client_secret
+    client = str(settings().oidc_client_id)
+    secret = settings().oidc_client_secret
     form = {"code": code, "code_verifier": attempt.verifier, "redirect_uri": attempt.redirect_uri, "client_id": client}
     auth = (quote_plus(client), quote_plus(secret.get_secret_value())) if secret else None
     try:

@@ -69,11 +69,8 @@ class Rights:
 
     def reviewable(self, caller: Caller, top: str = names.ROOT) -> frozenset[int]:
         """The scopes that the caller may both read and review, with all that is held for review in them."""
-        return frozenset(
-            id
-            for id in self._covered(caller, Action.READ, top) & self._covered(caller, Action.REVIEW, top)
-            if self.scopes[id].holder != NOBODY
-        )
+        covered = self._covered(caller, Action.READ, top) & self._covered(caller, Action.REVIEW, top)
+        return frozenset(id for id in covered if self.scopes[id].holder != NOBODY)
 
     def readable_above(self, caller: Caller, space: str) -> frozenset[int]:
         """The scopes that the caller may read in the spaces that hold this one."""
@@ -87,11 +84,13 @@ class Rights:
         return frozenset(id for id in covered if self.scopes[id].holder in (None, caller.user))
 
     def _covered(self, caller: Caller, action: Action, top: str) -> frozenset[int]:
-        if not (spaces := {space for space in self.spaces(caller, action) if names.within(space, top)}):
+        spaces = {space for space in self.spaces(caller, action) if names.within(space, top)}
+        if not spaces:
             return frozenset()
         level = (Classification.RESTRICTED if action == Action.ADMIN else self.clearance(caller)).level
         levels = list(Classification)[: level + 1]
-        return frozenset(id for id, s in self.scopes.items() if s.space in spaces and s.classification in levels)
+        inside = {id: scope for id, scope in self.scopes.items() if scope.space in spaces}
+        return frozenset(id for id, scope in inside.items() if scope.classification in levels)
 
 
 _latest: dict[UUID, Rights] = {}

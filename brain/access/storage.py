@@ -61,4 +61,4 @@ def scope_id(change: Command, scope: Scope) -> int:
             save_policy(change, change.rights.policy.amend(add=[Space(scope.space)]))
         change.db.execute(insert(t.Scope).values(asdict(scope)).on_conflict_do_nothing())
         change.reload_rights()
-    return next(id for id, each in change.rights.scopes.items() if each == scope)
+    return next(id for id, stored in change.rights.scopes.items() if stored == scope)

@@ -105,7 +105,7 @@ def list_tokens(caller: Caller, request: TokenFilter) -> Tokens:
 def revoke_token(caller: Caller, id: UUID) -> Token:
     with command(caller) as change:
         row = change.db.get(t.Token, id)
-        if row is None or not (row.user == caller.user or change.rights.allows(caller, Action.ADMIN, names.ROOT)):
+        if row is None or not (row.user == caller.user or change.is_root_admin):
             raise NotFound(f"there is no token {id}")
         if caller.agent and id != caller.token_id:
             raise Forbidden("an agent may revoke only its own token")
@@ -120,4 +120,4 @@ def revoke(change: Command, row: t.Token) -> None:
 
 def _require_self_or_admin(change: Command, user: str | None) -> None:
     if user != change.caller.user:
-        change.require(Action.ADMIN, names.ROOT)
+        change.require_root_admin()

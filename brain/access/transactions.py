@@ -36,6 +36,10 @@ class View:
     scopes_above: frozenset[int] = frozenset()
     """Those above the space that was asked for. Only their glossaries can be read."""
 
+    @property
+    def is_root_admin(self) -> bool:
+        return self.rights.allows(self.caller, Action.ADMIN, names.ROOT)
+
     def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
         """The permission filter. Every query on a scoped table has it."""
         return among(table.scope_id, self.scopes)
@@ -60,6 +64,9 @@ class Command(View):
         if not self.rights.allows(self.caller, action, space):
             grant = f"brain policy allow user:{self.caller.user} {action} {space}"
             raise Forbidden(f"you may not {action} in {space}; an admin can allow it with `{grant}`")
+
+    def require_root_admin(self) -> None:
+        self.require(Action.ADMIN, names.ROOT)
 
     def require_scope(self, action: Action, scope: Scope) -> None:
         self.require(action, scope.space)
@@ -91,14 +98,14 @@ def reading(
         if reviewing:
             scopes |= rights.reviewable(caller, space or names.ROOT)
         above = rights.readable_above(caller, space or names.ROOT)
-        # The second wall: from here on, PostgreSQL itself hides the rows of other scopes.
-        wall = {
+        # Row-level security: from here on PostgreSQL hides other scopes' rows, even if a query forgets the filter.
+        session_settings = {
             "brain.scopes": _as_array(scopes),
             "brain.scopes_above": _as_array(above),
             "brain.reader": caller.user,
             "role": READER_ROLE,
         }
-        db.execute(select(*(func.set_config(name, value, True) for name, value in wall.items())))
+        db.execute(select(*(func.set_config(name, value, True) for name, value in session_settings.items())))
         yield View(db, caller, rights, scopes, as_of, above)
 
 

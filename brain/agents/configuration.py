@@ -15,7 +15,8 @@ BOM = "\ufeff"
 
 class Configuration:
     def __init__(self, path: Path) -> None:
-        self.path, self._before = path, contents(path)
+        self.path = path
+        self._before = contents(path)
         self._syntax = toml if path.suffix == ".toml" else jsonc
         try:
             saved = (self._before or b"").decode()
@@ -32,7 +33,8 @@ class Configuration:
         """Empty if it is not there."""
         if not self.has(keys):
             return kind()
-        if not isinstance(value := self._at(keys), kind):
+        value = self._at(keys)
+        if not isinstance(value, kind):
             name = ".".join(map(str, keys)) or "the top level"
             raise self.refusal(f"has something other than {'a list' if kind is list else 'an object'} at {name}")
         return value
@@ -40,7 +42,8 @@ class Configuration:
     def has(self, keys: Keys) -> bool:
         if not keys:
             return True
-        if isinstance(last := keys[-1], int):
+        last = keys[-1]
+        if isinstance(last, int):
             return last < len(self.get(keys[:-1], list))
         return last in self.get(keys[:-1], dict)
 

@@ -18,7 +18,7 @@ class Change:
 
     def diff(self) -> str:
         """With no lines of context, since those around ours may hold other servers' keys."""
-        before, after = ((each or b"").decode().splitlines() for each in (self.before, self.after))
+        before, after = ((content or b"").decode().splitlines() for content in (self.before, self.after))
         return "\n".join(unified_diff(before, after, str(self.path), str(self.path), n=0, lineterm=""))
 
     def apply(self) -> None:

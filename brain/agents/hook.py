@@ -65,7 +65,8 @@ class Hook:
         return "" if reply["empty"] else str(reply["text"])
 
     def _pack(self, prompt: str, project: str | None) -> str:
-        if not is_a_request(prompt := prompt.strip()[:LONGEST_PROMPT]):
+        prompt = prompt.strip()[:LONGEST_PROMPT]
+        if not is_a_request(prompt):
             return ""
         brain = connect(start=False).as_agent(AGENT)
         from connectors.secrets import mask

@@ -36,7 +36,7 @@ class Host:
     @property
     def servers(self) -> ServerList:
         """The list that the user already keeps, if any."""
-        return next((each for each in self.lists if each.file.exists()), self.lists[0])
+        return next((servers for servers in self.lists if servers.file.exists()), self.lists[0])
 
 
 def host(name: HostName) -> Host:

@@ -9,7 +9,8 @@ from brain.agents.configuration import Configuration
 from brain.agents.files import Change
 from brain.agents.hook import EVENTS
 from brain.agents.hosts import Host
-from brain.agents.launch import BRAIN, FORWARDED_VARIABLES
+from brain.agents.launch import FORWARDED_VARIABLES
+from brain.runtime import BRAIN
 
 SERVER = "company-brain"
 HOOK_TIMEOUT = 10  # Claude Code's own limit, behind the hook's deadline
@@ -19,7 +20,8 @@ _OUR_HOOK = re.compile(r"""\bbrain['"]? hook claude-code\b""")
 
 def add_server(host: Host, flags: Sequence[str], env: Mapping[str, str]) -> list[Change]:
     """What the user has added to an earlier entry stays, such as a timeout or a variable of their own."""
-    config, keys = Configuration(host.servers.file), [host.servers.key, SERVER]
+    config = Configuration(host.servers.file)
+    keys = [host.servers.key, SERVER]
     entry = {
         **host.servers.required,
         "command": BRAIN[0],

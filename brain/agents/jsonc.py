@@ -46,7 +46,8 @@ def put(text: str, keys: Keys, value: object) -> str:
 
 
 def remove(text: str, keys: Keys) -> str:
-    plain, bare = _plain(text), _blank(_COMMENT, text)
+    plain = _plain(text)
+    bare = _blank(_COMMENT, text)
     member = _locate(plain, keys)
     before, after = len(bare[: member.start].rstrip()) - 1, len(bare) - len(bare[member.end :].lstrip())
     head, tail = text[: member.start], text[member.end :]

@@ -1,15 +1,12 @@
 """How another program runs this `brain`, without the user's PATH or shell variables."""
 
 import os
-import sys
 from pathlib import Path
 
 from brain.client.discovery import configured_server, saved_login
 from brain.errors import Conflict
 from brain.home import Home
 
-# -P keeps a project's own `brain` folder from being imported in our place.
-BRAIN = (sys.executable, "-P", "-m", "brain")
 FORWARDED_VARIABLES = ("BRAIN_HOME", "BRAIN_URL", "BRAIN_CACHE")
 
 
@@ -20,9 +17,8 @@ def is_default(home: Home) -> bool:
 def environment(home: Home) -> dict[str, str]:
     """What it takes to reach the brain that this shell reaches, as the same person. Never a token."""
     server = configured_server(home)
-    if os.environ.get("BRAIN_TOKEN") and not (
-        server and saved_login(home) == {"url": server.url, "token": server.token}
-    ):
+    is_saved = server and saved_login(home) == {"url": server.url, "token": server.token}
+    if os.environ.get("BRAIN_TOKEN") and not is_saved:
         remedy = f"save it with `brain login {server.url if server else 'URL'}`, or unset it"
         raise Conflict(f"BRAIN_TOKEN is never written into a client's file; {remedy}")
     cache = os.environ.get("BRAIN_CACHE")

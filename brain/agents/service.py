@@ -14,9 +14,10 @@ from pathlib import Path
 
 from brain.agents.files import Change, contents
 from brain.agents.hosts import folder
-from brain.agents.launch import BRAIN, is_default
+from brain.agents.launch import is_default
 from brain.errors import Unavailable
 from brain.home import Home
+from brain.runtime import BRAIN
 from brain.runtime.stack import CLIENT_VARIABLES, PATH_SETTINGS
 
 RETRY_SECONDS = 30
@@ -57,9 +58,8 @@ class Service(ABC):
         for name in (f"BRAIN_{setting.upper()}" for setting in PATH_SETTINGS):
             if name in given and Path(given[name]).exists():
                 given[name] = str(Path(given[name]).absolute())
-        return {name: given[name] for name in given if name not in CLIENT_VARIABLES} | {
-            "BRAIN_HOME": str(self.home.path)
-        }
+        given["BRAIN_HOME"] = str(self.home.path)
+        return {name: value for name, value in given.items() if name not in CLIENT_VARIABLES}
 
 
 class Systemd(Service):

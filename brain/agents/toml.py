@@ -58,5 +58,5 @@ def _inline(value: object) -> object:
     if not isinstance(value, dict):
         return value
     table = tomlkit.inline_table()
-    table.update({key: _inline(each) for key, each in value.items()})
+    table.update({key: _inline(item) for key, item in value.items()})
     return table

@@ -23,7 +23,8 @@ router = APIRouter(prefix="/v1", tags=["bundles"])
 def export(caller: Annotated[Caller, Depends(caller_of)], request: Annotated[Export, Query()]) -> StreamingResponse:
     """The whole brain as one bundle, for an admin of `/`."""
     with ExitStack() as stack:
-        export_bundle(caller, request, file := stack.enter_context(_open_scratch_file()))
+        file = stack.enter_context(_open_scratch_file())
+        export_bundle(caller, request, file)
         stack.pop_all()
     return StreamingResponse(_stream_file(file), media_type=MEDIA_TYPE, headers={"Content-Length": str(file.tell())})
 

@@ -9,7 +9,7 @@ from brain.access import oidc
 from brain.api.callers import caller_of
 from brain.mcp.server import build_server
 from brain.settings import settings
-from brain.web.hosts import base_url, is_own_host
+from brain.web.hosts import base_url, is_own_host, require_own_host
 
 
 class McpEndpoint:
@@ -18,10 +18,9 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        # A web page must not reach a laptop's brain by pointing its own name at the loopback address.
-        if not is_own_host(request.headers.get("Host", "")):
-            raise HTTPException(421, "this Host is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
-        if (origin := request.headers.get("Origin")) and not is_own_host(origin):
+        require_own_host(request)
+        origin = request.headers.get("Origin")
+        if origin and not is_own_host(origin):
             raise HTTPException(403, "this Origin is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
         request.state.caller = await run_in_threadpool(caller_of, request)
         if request.method != "POST":

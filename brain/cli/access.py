@@ -8,16 +8,15 @@ from brain.cli import output, tokens
 from brain.cli.options import AsJson, DryRun, Limit, Space
 from brain.cli.policy import amend
 from brain.cli.registration import address
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.client import Json, connect
 
 users = Typer(name="user", help="People, and their clearance.", no_args_is_help=True)
 groups = Typer(name="group", help="Groups of users and of other groups.", no_args_is_help=True)
 spaces = Typer(name="space", help="The tree that rules attach to.", no_args_is_help=True)
 roots = Typer(name="root", help="Folders on the server that a space's writers may register.", no_args_is_help=True)
 app = Typer()
-for each in (users, groups, spaces, roots, tokens.app):
-    app.add_typer(each)
+for commands in (users, groups, spaces, roots, tokens.app):
+    app.add_typer(commands)
 
 Clearance = Annotated[str, Option(help="public, internal, confidential or restricted.")]
 Member = Annotated[str, Argument(help="user:NAME or group:NAME.")]
@@ -50,10 +49,9 @@ def enable_user(name: str, dry_run: DryRun = False, as_json: AsJson = False) -> 
 @users.command("list")
 def list_users(limit: Limit = 1000, as_json: AsJson = False) -> None:
     """List users."""
-    columns = {name: name for name in ("name", "clearance", "disabled")}
-    output.show_list(
-        "users", connect().get("/policy")["users"][:limit], as_json, columns, empty="Only an admin of / sees users."
-    )
+    columns = output.columns("name", "clearance", "disabled")
+    rows = connect().get("/policy")["users"][:limit]
+    output.show_list("users", rows, as_json, columns, empty="Only an admin of / sees users.")
 
 
 @groups.command("add")
@@ -85,7 +83,7 @@ def list_groups(limit: Limit = 1000, as_json: AsJson = False) -> None:
     """List groups and their direct members."""
     policy = connect().get("/policy")
     rows = [
-        group | {"members": [each["member"] for each in policy["memberships"] if each["group"] == group["name"]]}
+        group | {"members": [link["member"] for link in policy["memberships"] if link["group"] == group["name"]]}
         for group in policy["groups"][:limit]
     ]
     output.show_list("groups", rows, as_json, {"name": "name", "members": "members"}, empty="No groups but `everyone`.")
@@ -117,9 +115,7 @@ def unseal_space(path: str, dry_run: DryRun = False, as_json: AsJson = False) ->
 def list_spaces(space: Space = None, limit: Limit = 1000, as_json: AsJson = False) -> None:
     """List the spaces in which you may do something."""
     rows = connect().get("/spaces", space=space)["spaces"][:limit]
-    output.show_list(
-        "spaces", rows, as_json, {name: name for name in ("path", "sealed", "actions")}, empty="No spaces."
-    )
+    output.show_list("spaces", rows, as_json, output.columns("path", "sealed", "actions"), empty="No spaces.")
 
 
 @roots.command("add")
@@ -139,9 +135,8 @@ def remove_root(folder: str, as_json: AsJson = False) -> None:
 @roots.command("list")
 def list_roots(as_json: AsJson = False) -> None:
     """List source roots."""
-    output.show_list(
-        "roots", connect().get("/policy")["roots"], as_json, {"uri": "uri", "space": "space"}, empty="No roots."
-    )
+    rows = connect().get("/policy")["roots"]
+    output.show_list("roots", rows, as_json, {"uri": "uri", "space": "space"}, empty="No roots.")
 
 
 def _label(row: Json) -> str:
@@ -154,10 +149,7 @@ def _figures(template: str) -> output.Column:
     return lambda row: template.format(**row["figures"])
 
 
-COLUMNS: dict[str, output.Column | str] = {
-    "space": "space",
-    "classification": "classification",
-    "version": "version",
+PROFILE_COLUMNS = output.columns("space", "classification", "version") | {
     "label": _label,
     "memories": _figures("{memories}"),
     "churn": _figures("{revisions_per_memory}/memory, {revisions_per_day}/day, depth {supersession_depth}"),
@@ -176,7 +168,7 @@ def profile(
     """Measure how settled each space's memories are, and label it canonical, working or correspondence."""
     client = connect()
     reply = client.get("/profiles", space=space) if history else client.post("/profiles", space=space, dry_run=dry_run)
-    output.show_list("profiles", reply["profiles"], as_json, COLUMNS, empty="No profiles: they need memories.")
+    output.show_list("profiles", reply["profiles"], as_json, PROFILE_COLUMNS, empty="No profiles: they need memories.")
 
 
 @spaces.command()

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option, Typer, confirm
 
 from brain.agents.hosts import Host, HostName, host
-from brain.agents.launch import BRAIN, environment
+from brain.agents.launch import environment
 from brain.cli import output, service
 from brain.cli.options import AsJson, DryRun, Space
 from brain.client.discovery import configured_server
 from brain.errors import Invalid
 from brain.home import Home
+from brain.runtime import BRAIN
 
 if TYPE_CHECKING:
     from brain.agents.files import Change
@@ -48,7 +49,8 @@ def install(
     """Add the brain to an agent's MCP servers: this machine's, or the team's after `brain login`."""
     from brain.agents import installer
 
-    target, env = host(client), environment(Home.current())
+    target = host(client)
+    env = environment(Home.current())
     _check_options(target, hook=hook, space=space, watch=watch, snapshot=snapshot)
     allowed = {"--allow-write": allow_write, "--allow-mutate": allow_mutate, "--allow-private": allow_private}
     changes = installer.add_server(target, [flag for flag, given in allowed.items() if given], env)
@@ -112,8 +114,8 @@ def _apply_changes(changes: Sequence["Change"], target: Host, *, dry_run: bool, 
     for change in [] if dry_run else changes:
         change.apply()
     lines = [change.diff() if dry_run else f"Wrote {change.path}" for change in changes] or ["Nothing to change."]
-    report = {"dry_run": dry_run, "changes": [{"file": str(each.path), "diff": each.diff()} for each in changes]}
-    output.show(report, as_json, lambda _: output.say("\n".join(lines)))
+    report = {"dry_run": dry_run, "changes": [{"file": str(change.path), "diff": change.diff()} for change in changes]}
+    output.show_text(report, as_json, "\n".join(lines))
     if changes and not dry_run:
         output.tell(f"Restart {target.title} for it to take effect.")
 

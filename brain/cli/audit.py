@@ -7,8 +7,7 @@ from typer import Context, Exit, Option, Typer
 
 from brain.cli import output
 from brain.cli.options import AsJson, Limit, Space
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.client import Json, connect
 
 app = Typer(name="audit")
 
@@ -32,7 +31,7 @@ def audit(
         return
     filters = {"user": user, "agent": agent, "token": token, "artifact": artifact, "event": event, "space": space}
     rows = list(connect().items("/audit", "entries", limit=limit, since=since, until=until, **filters))
-    columns: dict[str, output.Column | str] = {"#": "position", "time": lambda row: row["time"][:19].replace("T", " ")}
+    columns: output.Columns = {"#": "position", "time": lambda row: row["time"][:19].replace("T", " ")}
     columns |= {
         "user": "user",
         "agent": "agent",
@@ -44,7 +43,8 @@ def audit(
 
 
 def _summarize_entry(entry: Json) -> str:
-    detail, files = entry["detail"], output.counted(len(entry["artifacts"]), "file")
+    detail = entry["detail"]
+    files = output.counted(len(entry["artifacts"]), "file")
     if entry["event"] == "policy":
         return "; ".join([*(f"- {fact}" for fact in detail["removed"]), *(f"+ {fact}" for fact in detail["added"])])
     if "citations" in detail:
@@ -58,11 +58,8 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check that no entry has been edited or removed."""
-
-    def describe(check: Json) -> None:
-        output.say(f"Intact. Head: {check['head']}" if check["intact"] else f"Broken: {check['problem']}.")
-
     check = connect().get("/audit/verify", head=head)
-    output.show(check, as_json, describe)
+    verdict = f"Intact. Head: {check['head']}" if check["intact"] else f"Broken: {check['problem']}."
+    output.show_text(check, as_json, verdict)
     if not check["intact"]:
         raise Exit(1)

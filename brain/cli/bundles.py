@@ -10,9 +10,8 @@ from typer import Argument, Option, Typer
 
 from brain.cli import output
 from brain.cli.options import AsJson
+from brain.client import Json, connect
 from brain.client.bundles import BundleClient
-from brain.client.discovery import connect
-from brain.client.transport import Json
 from brain.errors import Conflict, Invalid
 
 app = Typer()
@@ -44,7 +43,7 @@ def export(
     with _write_atomically(file) as draft:
         _connect().download(draft, snapshots=snapshots)
         manifest = Bundle(draft).manifest
-    report = {"rows": {each.name: each.rows for each in manifest.tables}, "warnings": manifest.warnings}
+    report = {"rows": {table.name: table.rows for table in manifest.tables}, "warnings": manifest.warnings}
     output.show(report | {"file": str(file)}, as_json, lambda _: _describe("Exported", report))
 
 
@@ -71,7 +70,7 @@ def _connect() -> BundleClient:
 
 @contextmanager
 def _write_atomically(file: Path) -> Iterator[IO[bytes]]:
-    """A temporary file is private from the start."""
+    """Write to a private temporary file, which takes the name `file` only once it is complete."""
     from tempfile import mkstemp
 
     descriptor, name = mkstemp(dir=file.parent, prefix=".brain-export-")

@@ -6,7 +6,7 @@ from typer import Option, Typer
 
 from brain.cli import output
 from brain.cli.options import AsJson
-from brain.client.discovery import connect
+from brain.client import connect
 
 app = Typer()
 

@@ -4,7 +4,7 @@ from typer import Typer
 
 from brain.cli import output, registration, search, understand, verify
 from brain.cli.options import AsJson
-from brain.client.discovery import connect
+from brain.client import connect
 from brain.home import Home
 
 app = Typer()
@@ -16,11 +16,13 @@ def demo(as_json: AsJson = False) -> None:
     from brain.client.uploads import Upload, Uploader
     from brain.demo.company import CLAIMS, QUESTION, write_company, write_incident
 
-    client, folder = connect(), Home.current().path / "demo"
+    client = connect()
+    folder = Home.current().path / "demo"
     space = f"/users/{client.get('/me')['user']}/demo"
     write_company(folder)
     write_incident(folder)
-    if upload := registration.register_on_server(client, str(folder), space=space) is None:
+    upload = registration.register_on_server(client, str(folder), space=space) is None
+    if upload:
         list(Uploader(client).send([Upload(str(folder), {"space": space})]))
     output.tell(f"Wrote an invented company to {folder}, and ran:\n")
     output.tell(f"  brain register {folder} --space {space}{' --snapshot' * upload}")

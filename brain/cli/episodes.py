@@ -8,11 +8,11 @@ from typer import Option, Typer
 from brain.cli import output
 from brain.cli.graph import show_limits, show_links
 from brain.cli.options import AsJson, Limit, Space
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.client import Json, connect
 
 app = Typer()
 
+STARTED = output.columns("id", started=lambda row: output.day(row["started_at"]))
 EMPTY = "None found. They come from conversation logs: `brain register` some, then `brain understand`."
 
 
@@ -20,8 +20,7 @@ EMPTY = "None found. They come from conversation logs: `brain register` some, th
 def sessions(space: Space = None, limit: Limit = 100, as_json: AsJson = False) -> None:
     """List conversations."""
     rows = list(connect().items("/sessions", "sessions", limit=limit, space=space))
-    columns: dict[str, output.Column | str] = {"id": "id", "started": lambda row: output.day(row["started_at"])}
-    columns |= {name: name for name in ("tool", "title", "project", "branch", "participants")}
+    columns = STARTED | output.columns("tool", "title", "project", "branch", "participants")
     output.show_list("sessions", rows, as_json, columns, empty=EMPTY)
 
 
@@ -35,13 +34,7 @@ def episodes(
 ) -> None:
     """List the stretches of conversations that had one goal."""
     rows = list(connect().items("/episodes", "episodes", limit=limit, space=space, query=query, session=session))
-    columns: dict[str, output.Column | str] = {
-        "id": "id",
-        "started": lambda row: output.day(row["started_at"]),
-        "status": "status",
-        "title": "title",
-        "source": output.place,
-    }
+    columns = STARTED | output.columns("status", "title", source=output.place)
     output.show_list("episodes", rows, as_json, columns, empty=EMPTY)
 
 

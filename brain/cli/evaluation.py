@@ -9,9 +9,8 @@ from typer import Exit, Option, Typer
 
 from brain.cli import output
 from brain.cli.bundles import LONG_TIMEOUT
-from brain.cli.options import AsJson, Space
-from brain.client.discovery import connect
-from brain.client.transport import Client, Json
+from brain.cli.options import AsJson, Space, read_text
+from brain.client import Client, Json, connect
 from brain.errors import Invalid
 
 app = Typer()
@@ -38,17 +37,12 @@ def evaluate(
 
 
 def _read_questions(file: Path) -> list[Json]:
-    from connectors.base import Unreadable
-    from connectors.decoding import read_text
-
-    try:
-        with file.open("rb") as stream:
-            lines = read_text(stream).split("\n")
-    except Unreadable as error:
-        raise Invalid(f"{file}: {error}") from None
-    if asked := [_question(line, f"{file}, line {number}") for number, line in enumerate(lines, 1) if line.strip()]:
-        return asked
-    raise Invalid(f"{file} has no questions")
+    with file.open("rb") as stream:
+        lines = read_text(stream).split("\n")
+    asked = [_question(line, f"{file}, line {number}") for number, line in enumerate(lines, 1) if line.strip()]
+    if not asked:
+        raise Invalid(f"{file} has no questions")
+    return asked
 
 
 def _question(line: str, place: str) -> Json:
@@ -67,12 +61,12 @@ def _recall(client: Client, asked: list[Json], limit: int, space: str | None) ->
         return next((place for place, cited in enumerate(results, 1) if _answers(cited, question)), None)
 
     ranks = [rank(question) for question in asked]
-    found = [each for each in ranks if each]
+    found = list(filter(None, ranks))
     return {
         "limit": limit,
         "recall": len(found) / len(asked),
-        "mean_reciprocal_rank": sum(1 / each for each in found) / len(asked),
-        "questions": [question | {"rank": each} for question, each in zip(asked, ranks, strict=True)],
+        "mean_reciprocal_rank": sum(1 / place for place in found) / len(asked),
+        "questions": [question | {"rank": place} for question, place in zip(asked, ranks, strict=True)],
     }
 
 
@@ -87,13 +81,14 @@ def _describe(report: Json) -> None:
     for check in report["checks"]:
         verdict = f"FAILED for {check['failed']:,}" if check["failed"] else "passed"
         output.say(f"{check['claim']}: {verdict} ({check['checked']:,} checked)", bold=bool(check["failed"]))
-        for each in check["failures"]:
-            output.say("  " + "  ".join(filter(None, [each["id"], output.path(each["uri"] or ""), each["reason"]])))
+        for failure in check["failures"]:
+            facts = [failure["id"], output.path(failure["uri"] or ""), failure["reason"]]
+            output.say("  " + "  ".join(filter(None, facts)))
         if check["failed"]:
             output.say(f"  Mend it with: {check['remedy']}")
     if recall := report["recall"]:
-        output.say(
-            "Recall at {limit}: {recall:.2f}. Mean reciprocal rank: {mean_reciprocal_rank:.2f}.".format_map(recall)
-        )
-        for each in (each for each in recall["questions"] if each["rank"] is None):
-            output.say(f"  Missed: {each['question']}")
+        summary = "Recall at {limit}: {recall:.2f}. Mean reciprocal rank: {mean_reciprocal_rank:.2f}."
+        output.say(summary.format_map(recall))
+        for question in recall["questions"]:
+            if question["rank"] is None:
+                output.say(f"  Missed: {question['question']}")

@@ -7,17 +7,14 @@ from uuid import UUID
 from typer import Argument, Option, Typer
 
 from brain.cli import output
-from brain.cli.options import AsJson, Classification, Limit, Space
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.cli.options import AsJson, Classification, Limit, Space, read_text
+from brain.client import Json, connect
 from brain.errors import Invalid
 
-glossary = Typer(name="glossary", help="Teach search your own words for things.", no_args_is_help=True)
-app = Typer()
-app.add_typer(glossary)
+app = Typer(name="glossary", help="Teach search your own words for things.", no_args_is_help=True)
 
 
-@glossary.command("add")
+@app.command("add")
 def add_entries(
     space: Annotated[str, Option("--space", metavar="SPACE", help="The space whose readers get the entries.")],
     entries: Annotated[list[str] | None, Argument(metavar="[ENTRY]...", help='Such as "PTO = paid time off".')] = None,
@@ -34,15 +31,15 @@ def add_entries(
     output.show(reply, as_json, lambda _: output.tell(f"Saved {saved} in {space}."))
 
 
-@glossary.command("list")
+@app.command("list")
 def list_entries(space: Space = None, limit: Limit = 1000, as_json: AsJson = False) -> None:
     """List the entries that apply to a space."""
     entries = list(connect().items("/glossary", "entries", limit=limit, space=space))
-    columns: dict[str, output.Column | str] = {"id": "id", "space": "space", "entry": _as_written}
+    columns = output.columns("id", "space", entry=_as_written)
     output.show_list("entries", entries, as_json, columns, empty="No entries. `brain glossary add` adds one.")
 
 
-@glossary.command("remove")
+@app.command("remove")
 def remove_entry(id: UUID, as_json: AsJson = False) -> None:
     """Remove an entry, by the id that `brain glossary list` shows."""
     reply = connect().delete(f"/glossary/{id}")
@@ -50,13 +47,8 @@ def remove_entry(id: UUID, as_json: AsJson = False) -> None:
 
 
 def _read_entries(file: Path) -> list[str]:
-    from connectors.base import Unreadable
-    from connectors.decoding import decode
-
-    try:
-        lines = (line.strip() for line in decode(file.read_bytes()).splitlines())
-    except Unreadable as error:
-        raise Invalid(f"{file}: {error}") from None
+    with file.open("rb") as stream:
+        lines = map(str.strip, read_text(stream).splitlines())
     return [line for line in lines if line and not line.startswith("#")]
 
 

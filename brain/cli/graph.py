@@ -6,10 +6,8 @@ from uuid import UUID
 from typer import Argument, Option, Typer
 
 from brain.cli import output
-from brain.cli.options import AsJson, AsOf, Space
-from brain.cli.search import parse_locator
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.cli.options import AsJson, AsOf, Space, parse_json
+from brain.client import Json, connect
 
 links = Typer(name="link", help="Links that no source states.", no_args_is_help=True)
 app = Typer()
@@ -82,7 +80,7 @@ def add_link(
     as_json: AsJson = False,
 ) -> None:
     """Link two things. A causal link needs a reason and evidence."""
-    evidence = artifact and {"artifact_id": artifact, "locator": parse_locator(locator)}
+    evidence = artifact and {"artifact_id": artifact, "locator": parse_json(locator, "--locator")}
     link = {"source": source, "kind": kind, "target": target, "reason": reason, "evidence": evidence, "space": space}
     output.show(connect().post("/links", **link), as_json, lambda added: output.say(added["id"]))
 
@@ -108,7 +106,8 @@ def show_causes(paths: list[list[Json]]) -> None:
 
 def show_links(found: list[Json], node: Json) -> None:
     for link in found:
-        other, arrow = _other_end(link, node), "->" if link["source"]["id"] == node["id"] else "<-"
+        other = _other_end(link, node)
+        arrow = "->" if link["source"]["id"] == node["id"] else "<-"
         id = "" if ":" in other["id"] else f" {other['id']}"
         output.say(f"  {arrow} {_words(link)}: {other['label']} ({other['kind']}{id}){_provenance(link)}")
 

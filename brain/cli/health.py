@@ -4,8 +4,7 @@ from typer import Exit, Typer
 
 from brain.cli import bundles, evaluation, jobs, models, notes, output
 from brain.cli.options import AsJson, Space
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.client import Json, connect
 
 app = Typer()
 for group in (evaluation, jobs, models, bundles, notes):
@@ -31,8 +30,11 @@ def _describe_health(report: Json) -> None:
         output.say(f"Whole brain: jobs {jobs}; database {decimal(system['database_bytes'])}.")
     for problem in report["problems"]:
         output.say(f"\n{problem['summary']}: {problem['count']:,}", bold=True)
-        for each in problem["examples"]:
-            output.say("  " + "  ".join(filter(None, [each["id"], output.path(each["uri"]), each["reason"]])), dim=True)
+        for example in problem["examples"]:
+            output.say(
+                "  " + "  ".join(filter(None, [example["id"], output.path(example["uri"]), example["reason"]])),
+                dim=True,
+            )
         output.say(f"  Mend it with: {problem['remedy']}")
     if report["healthy"]:
         output.say("Healthy.")

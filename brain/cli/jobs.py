@@ -6,8 +6,8 @@ from uuid import UUID
 from typer import Argument, Context, Exit, Option, Typer
 
 from brain.cli import output, understand
-from brain.cli.options import AsJson, Limit, Space
-from brain.client.discovery import connect
+from brain.cli.options import AsJson, Limit, Space, Wait
+from brain.client import connect
 
 app = Typer(name="jobs")
 
@@ -24,7 +24,7 @@ def jobs(
     if context.invoked_subcommand:
         return
     rows = list(connect().items("/jobs", "jobs", limit=limit, state=state, space=space))
-    columns: dict[str, output.Column | str] = {name: name for name in ("id", "state", "stage", "attempts")}
+    columns = output.columns("id", "state", "stage", "attempts")
     columns |= {"source": lambda row: output.path(row["uri"]), "error": "error"}
     output.show_list("jobs", rows, as_json, columns, empty=f"No job is {state or 'queued, running or failed'}.")
 
@@ -33,7 +33,7 @@ def jobs(
 def retry(
     ids: Annotated[list[UUID] | None, Argument(metavar="[ID]...", help="By default, every failed job.")] = None,
     space: Space = None,
-    wait: Annotated[bool, Option(help="Wait for the workers to finish.")] = True,
+    wait: Wait = True,
     as_json: AsJson = False,
 ) -> None:
     """Try failed jobs again."""

@@ -1,6 +1,5 @@
 """Recall and propose memories."""
 
-import json
 from typing import Annotated
 from uuid import UUID
 
@@ -8,8 +7,8 @@ from typer import Argument, BadParameter, Option, Typer
 
 from brain.cli import memory_loop, memory_review, output
 from brain.cli.memory_output import COLUMNS, Key, show_memory, show_proposed
-from brain.cli.options import AsJson, AsOf, Classification, DryRun, Limit, Space
-from brain.client.discovery import connect
+from brain.cli.options import AsJson, AsOf, Classification, DryRun, Limit, Space, parse_json
+from brain.client import connect
 
 app = Typer(name="memory", help="Typed sentences that rest on evidence.", no_args_is_help=True)
 
@@ -60,28 +59,13 @@ def propose(
     as_json: AsJson = False,
 ) -> None:
     """Propose a memory. One that restates another adds a citation, and one that contradicts it opens a conflict."""
-    try:
-        cited = [json.loads(each) for each in evidence or []]
-    except ValueError as error:
-        raise BadParameter(f"it is not JSON: {error}", param_hint="--evidence") from None
-    reply = connect().post(
-        "/memories",
-        statement=text,
-        space=space,
-        classification=classification,
-        type=type,
-        evidence=cited,
-        revises=revises,
-        derives_from=derives_from,
-        tags=tag,
-        confidence=confidence,
-        authority=authority,
-        agent=agent,
-        session=session,
-        valid_from=valid_from,
-        idempotency_key=idempotency_key,
-        dry_run=dry_run,
-    )
+    cited = [parse_json(citation, "--evidence") for citation in evidence or []]
+    claim = {"statement": text, "type": type, "tags": tag, "confidence": confidence, "valid_from": valid_from}
+    basis = {"evidence": cited, "revises": revises, "derives_from": derives_from}
+    origin = {"authority": authority, "agent": agent, "session": session}
+    placement = {"space": space, "classification": classification}
+    write_options = {"idempotency_key": idempotency_key, "dry_run": dry_run}
+    reply = connect().post("/memories", **claim, **basis, **origin, **placement, **write_options)
     output.show(reply, as_json, show_proposed)
     if dry_run:
         output.tell("A dry run: nothing was kept.")

@@ -7,10 +7,9 @@ from urllib.parse import quote
 from typer import Argument, BadParameter, Option, Typer
 
 from brain.cli import output
-from brain.cli.memory_output import COLUMNS, Key
+from brain.cli.memory_output import Key
 from brain.cli.options import AsJson, Classification, DryRun
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.client import Json, connect
 
 app = Typer()
 buffers = Typer(name="buffer", help="Notes that last for one conversation.", no_args_is_help=True)
@@ -36,8 +35,8 @@ def turn(
 ) -> None:
     """Sieve a live turn, and propose what lasts."""
     into = {"session": session, "space": space, "classification": classification}
-    safely = {"idempotency_key": idempotency_key, "dry_run": dry_run}
-    _show_captured(connect().post("/turns", text=text, role=role, speaker=speaker, **into, **safely), as_json)
+    write_options = {"idempotency_key": idempotency_key, "dry_run": dry_run}
+    _show_captured(connect().post("/turns", text=text, role=role, speaker=speaker, **into, **write_options), as_json)
 
 
 @app.command()
@@ -52,12 +51,12 @@ def reflect(
 ) -> None:
     """Propose what a reply established and what lasts of the session's buffer, and empty the buffer."""
     try:
-        claims = [json.loads(each) if each.startswith("{") else {"statement": each} for each in captures or []]
+        claims = [json.loads(text) if text.startswith("{") else {"statement": text} for text in captures or []]
     except ValueError as error:
         raise BadParameter(f"a capture that starts with a brace must be JSON: {error}") from None
     into = {"session": session, "space": space, "classification": classification}
-    safely = {"idempotency_key": idempotency_key, "dry_run": dry_run}
-    _show_captured(connect().post("/reflections", captures=claims, **into, **safely), as_json)
+    write_options = {"idempotency_key": idempotency_key, "dry_run": dry_run}
+    _show_captured(connect().post("/reflections", captures=claims, **into, **write_options), as_json)
 
 
 @buffers.command()
@@ -93,11 +92,10 @@ def _path(session: str) -> str:
 
 
 def _show_captured(reply: Json, as_json: bool) -> None:
-    columns = {name: name for name in COLUMNS if name != "source"} | {"relation": "relation"}
+    columns = output.columns("id", "type", "lifecycle", "statement", "relation")
     output.show_list("memories", reply["memories"], as_json, columns, empty="Nothing in it seems worth keeping.")
 
 
 def _show_buffer(reply: Json, as_json: bool) -> None:
-    output.show_list(
-        "entries", reply["entries"], as_json, {"role": "role", "text": "text"}, empty="The buffer is empty."
-    )
+    columns = output.columns("role", "text")
+    output.show_list("entries", reply["entries"], as_json, columns, empty="The buffer is empty.")

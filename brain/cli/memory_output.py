@@ -5,21 +5,16 @@ from typing import Annotated
 from typer import Option
 
 from brain.cli import output
-from brain.client.transport import Json
+from brain.client import Json
 
 Key = Annotated[str | None, Option("--idempotency-key", help="A retry with the same key changes nothing more.")]
 
 
 def source(memory: Json) -> str:
-    return place(memory["evidence"][0]) if memory["evidence"] else memory["caution"]
+    return output.place_or_title(memory["evidence"][0]) if memory["evidence"] else memory["caution"]
 
 
-def place(cited: Json) -> str:
-    return cited["title"] if cited["uri"].startswith("brain://") else output.place(cited)
-
-
-COLUMNS: dict[str, output.Column | str] = {name: name for name in ("id", "type", "lifecycle", "statement")}
-COLUMNS["source"] = source
+COLUMNS = output.columns("id", "type", "lifecycle", "statement", source=source)
 
 
 def line(memory: Json) -> str:

@@ -1,16 +1,14 @@
 """Review memories, settle conflicts, and ask why."""
 
-from collections.abc import Iterable
 from typing import Annotated
 from uuid import UUID
 
 from typer import Argument, Option, Typer
 
 from brain.cli import output
-from brain.cli.memory_output import COLUMNS, Key, line, place, show_memory
+from brain.cli.memory_output import COLUMNS, Key, line, show_memory
 from brain.cli.options import AsJson, DryRun, Limit, Space
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.client import Json, connect
 
 app = Typer()
 
@@ -35,8 +33,8 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Give a verdict on memories."""
-    safely = {"idempotency_key": idempotency_key, "dry_run": dry_run}
-    reply = connect().post("/memories/review", ids=ids, verdict=verdict, reason=reason, was=was, **safely)
+    write_options = {"idempotency_key": idempotency_key, "dry_run": dry_run}
+    reply = connect().post("/memories/review", ids=ids, verdict=verdict, reason=reason, was=was, **write_options)
     _show_outcome(reply, as_json, dry_run)
 
 
@@ -58,8 +56,8 @@ def resolve(
     as_json: AsJson = False,
 ) -> None:
     """Settle a conflict."""
-    safely = {"idempotency_key": idempotency_key, "dry_run": dry_run}
-    reply = connect().post(f"/conflicts/{id}/resolve", keep=keep, merge=merge, reason=reason, **safely)
+    write_options = {"idempotency_key": idempotency_key, "dry_run": dry_run}
+    reply = connect().post(f"/conflicts/{id}/resolve", keep=keep, merge=merge, reason=reason, **write_options)
     _show_outcome(reply, as_json, dry_run)
 
 
@@ -77,26 +75,27 @@ def _show_outcome(reply: Json, as_json: bool, dry_run: bool) -> None:
 
 def _show_conflicts(reply: Json) -> None:
     for conflict in reply["conflicts"]:
-        _section(f"Conflict {conflict['id']} in {conflict['memories'][0]['space']}", map(line, conflict["memories"]))
+        sides = conflict["memories"]
+        output.section(f"Conflict {conflict['id']} in {sides[0]['space']}", map(line, sides))
     hint = "\nSettle one with `brain memory resolve ID --keep MEMORY`, `--keep both` or `--merge TEXT`."
     output.tell(hint if reply["conflicts"] else "No open conflicts.")
 
 
 def _show_explanation(reply: Json) -> None:
     show_memory(reply["memory"])
-    _section("Said", map(_source, reply["sources"]))
-    _section("Derives from", map(line, reply["derives_from"]))
-    _section("Supports", map(line, reply["supports"]))
-    _section("Revisions", map(line, reply["revisions"]) if len(reply["revisions"]) > 1 else [])
+    output.section("Said", map(_source, reply["sources"]))
+    output.section("Derives from", map(line, reply["derives_from"]))
+    output.section("Supports", map(line, reply["supports"]))
+    output.section("Revisions", map(line, reply["revisions"]) if len(reply["revisions"]) > 1 else [])
     rivals = (side for conflict in reply["conflicts"] for side in conflict["memories"] if side != reply["memory"])
-    _section("In conflict with", map(line, rivals))
-    _section("History", map(_event, reply["history"]))
+    output.section("In conflict with", map(line, rivals))
+    output.section("History", map(_event, reply["history"]))
 
 
 def _source(source: Json) -> str:
     who = _who(source["author"], source["agent"]) or source["speaker"]
     session = source["session"] and f"session {source['session']}"
-    facts = [output.day(source["time"]), who, session, *map(place, source["evidence"])]
+    facts = [output.day(source["time"]), who, session, *map(output.place_or_title, source["evidence"])]
     return f"{source['statement']} ({'; '.join(filter(None, facts))})"
 
 
@@ -110,9 +109,3 @@ def _event(event: Json) -> str:
 
 def _who(user: str | None, agent: str | None) -> str | None:
     return f"{agent}, for {user}" if agent else user
-
-
-def _section(title: str, lines: Iterable[str]) -> None:
-    if body := [f"  {each}" for each in lines]:
-        output.say(f"\n{title}", bold=True)
-        output.say("\n".join(body))

@@ -9,8 +9,7 @@ from typer import Exit, Option, Typer
 from brain.cli import output
 from brain.cli.options import AsJson
 from brain.cli.understand import OutageTimer
-from brain.client.discovery import connect
-from brain.client.transport import Client, Json
+from brain.client import Client, Json, connect
 
 app = Typer()
 
@@ -37,11 +36,14 @@ def reindex(
 
 
 def _follow(client: Client, index: Json) -> Json:
-    told, timer = None, OutageTimer()
+    told = None
+    timer = OutageTimer()
     while index["backlog"]["jobs"] or (index["building"] and not index["backlog"]["unreachable"]):
         timer.check(index["backlog"].get("outage"))
-        if told != (told := index["backlog"]["jobs"]) and told:
-            output.tell(f"{output.counted(told, 'source')} to go.")
+        remaining = index["backlog"]["jobs"]
+        if remaining and remaining != told:
+            output.tell(f"{output.counted(remaining, 'source')} to go.")
+        told = remaining
         time.sleep(PAUSE_SECONDS)
         index = client.get("/index")
     return index
@@ -72,4 +74,4 @@ def prepare(
     if databases:
         folders["PostgreSQL and Redis"] = str(installed_programs().parent)
     lines = "\n".join(f"{name}: {folder}" for name, folder in folders.items())
-    output.show({"folders": folders}, as_json, lambda _: output.say(lines))
+    output.show_text({"folders": folders}, as_json, lines)

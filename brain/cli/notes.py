@@ -9,8 +9,7 @@ from typer import Argument, Exit, Option, Typer
 
 from brain.cli import output, registration, understand
 from brain.cli.options import AsJson, Classification, DryRun
-from brain.client.discovery import connect
-from brain.client.transport import Client, Json
+from brain.client import Client, Json, connect
 from brain.errors import BrainError, Invalid
 
 app = Typer()
@@ -26,7 +25,8 @@ def migrate(
     as_json: AsJson = False,
 ) -> None:
     """Make cited candidates of CLAUDE.md, AGENTS.md, Markdown notes with front matter, and JSONL facts."""
-    if not (files := list(_memory_files(path)) if path.is_dir() else [path]):
+    files = list(_memory_files(path)) if path.is_dir() else [path]
+    if not files:
         raise Invalid(f"{path} has no CLAUDE.md, AGENTS.md, Markdown with front matter, or JSONL facts")
     reports = [_preview(file) for file in files]
     if not dry_run:
@@ -45,12 +45,12 @@ def _memory_files(folder: Path) -> Iterator[Path]:
 
     # These two are hidden or ignored by git, and so by the walk.
     private = filter(Path.is_file, (folder / ".claude/CLAUDE.md", folder / "CLAUDE.local.md"))
-    for each in dict.fromkeys([*private, *walk(folder)]):
+    for path in dict.fromkeys([*private, *walk(folder)]):
         try:
-            if isinstance(each, Path) and is_memory_file(Origin(each.as_uri())):
-                yield each.resolve()
+            if isinstance(path, Path) and is_memory_file(Origin(path.as_uri())):
+                yield path.resolve()
         except Unreadable as error:
-            output.tell(f"{each}: {error}")
+            output.tell(f"{path}: {error}")
 
 
 def _preview(file: Path) -> Json:
@@ -97,11 +97,8 @@ def _describe(result: Json) -> None:
             elif note["outcome"] != "known":
                 output.say(f"{name.rpartition('/')[2]}:{note['lines'][0]}: {note['statement']}")
     counts = Counter(note["outcome"] for file in result["files"] for note in file["notes"])
+    found, added = (output.counted(counts[outcome], "note") for outcome in ("found", "added"))
     if result["dry_run"]:
-        output.say(
-            f"Found {output.counted(counts['found'], 'note')}, skipped {counts['skipped']}. Nothing was written."
-        )
+        output.say(f"Found {found}, skipped {counts['skipped']}. Nothing was written.")
     else:
-        output.say(
-            f"Added {output.counted(counts['added'], 'note')}, {counts['known']} known, {counts['skipped']} skipped."
-        )
+        output.say(f"Added {added}, {counts['known']} known, {counts['skipped']} skipped.")

@@ -3,15 +3,16 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from urllib.parse import unquote
 
 import typer
 
-from brain.client.transport import Json
+from brain.client import Json
 from connectors.locators import describe
 
 Column = Callable[[Json], object]
+Columns = dict[str, Column | str]
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -31,13 +32,20 @@ def show(data: Json, as_json: bool, describe: Callable[[Json], None]) -> None:
         describe(data)
 
 
-def show_list(
-    key: str, rows: Sequence[Json], as_json: bool, columns: Mapping[str, Column | str], *, empty: str
-) -> None:
+def show_text(data: Json, as_json: bool, text: str) -> None:
+    show(data, as_json, lambda _: say(text))
+
+
+def columns(*keys: str, **others: Column | str) -> Columns:
+    """The columns that are titled by their keys, and then the others."""
+    return {key: key for key in keys} | others
+
+
+def show_list(key: str, rows: Sequence[Json], as_json: bool, columns: Columns, *, empty: str) -> None:
     show({key: rows}, as_json, lambda _: table(rows, columns) if rows else tell(empty))
 
 
-def table(rows: Sequence[Json], columns: Mapping[str, Column | str]) -> None:
+def table(rows: Sequence[Json], columns: Columns) -> None:
     """A column is a key or a function of the row. An id is never cut short, and a pipe gets one line a row."""
     from rich.console import Console
     from rich.table import Table
@@ -55,12 +63,18 @@ def table(rows: Sequence[Json], columns: Mapping[str, Column | str]) -> None:
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
+def section(title: str, lines: Iterable[str]) -> None:
+    """An empty section is left out. An indented line is a note on the one above, and is dimmed."""
+    for number, line in enumerate(lines):
+        if number == 0:
+            say(f"\n{title}", bold=True)
+        say(f"  {line}", dim=line.startswith(" "))
+
+
 def citation(cited: Json, mark: str = "") -> None:
     voice = cited["speaker"] or cited["role"]
-    say(
-        mark + ", ".join(filter(None, [path(cited["uri"]), describe(cited["locator"]), voice, day(cited["time"])])),
-        bold=True,
-    )
+    facts = [path(cited["uri"]), describe(cited["locator"]), voice, day(cited["time"])]
+    say(mark + ", ".join(filter(None, facts)), bold=True)
     if cited["heading"]:
         say(cited["heading"], dim=True)
     say(cited["quote"])
@@ -68,6 +82,11 @@ def citation(cited: Json, mark: str = "") -> None:
 
 def place(cited: Json) -> str:
     return f"{unquote(cited['uri'].rpartition('/')[2])}, {describe(cited['locator'])}"
+
+
+def place_or_title(cited: Json) -> str:
+    """Text that was written in the brain has no file to name."""
+    return cited["title"] if cited["uri"].startswith("brain://") else place(cited)
 
 
 def path(uri: str) -> str:

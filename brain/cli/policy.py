@@ -5,14 +5,14 @@ from typing import Annotated
 from typer import Argument, FileBinaryRead, Option, Typer
 
 from brain.cli import output
-from brain.cli.options import AsJson, Classification, DryRun, Limit, Space
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.cli.options import AsJson, Classification, DryRun, Limit, Space, read_text
+from brain.client import Json, connect
 from brain.errors import BrainError, Invalid
 from policies.names import within
 
 app = Typer(name="policy", help="Who may do what, and where.", no_args_is_help=True)
 
+NAMED_SPACES = 5
 Subject = Annotated[str, Argument(help="user:NAME or group:NAME.")]
 Action = Annotated[str, Argument(help="read, write, review or admin.")]
 Target = Annotated[str, Argument(help="A space, or an artifact's id.")]
@@ -40,10 +40,9 @@ def revoke(subject: Subject, action: Action, space: str, dry_run: DryRun = False
 @app.command("list")
 def list_rules(space: Space = None, limit: Limit = 1000, as_json: AsJson = False) -> None:
     """List the rules of the spaces that you administer."""
-    rules = [
-        rule for rule in connect().get("/policy")["rules"] if within(rule["space"], (space or "").rstrip("/") or "/")
-    ]
-    columns = {name: name for name in ("effect", "subject", "action", "space")}
+    top = (space or "").rstrip("/") or "/"
+    rules = [rule for rule in connect().get("/policy")["rules"] if within(rule["space"], top)]
+    columns = output.columns("effect", "subject", "action", "space")
     output.show_list("rules", rules[:limit], as_json, columns, empty="No rules.")
 
 
@@ -54,28 +53,23 @@ def explain(
     """Name the rule that decides whether a user may do something, and the groups that lead to it."""
 
     def describe(reply: Json) -> None:
-        for each in reply["decisions"]:
-            sheet = f"sheet {each['sheet']} in " if each["sheet"] else ""
-            what = f"{sheet}{each['space']} ({each['classification']})"
-            output.say(f"{each['user']} {'may' if each['allowed'] else 'may not'} {action} {what}: {each['reason']}.")
-            if len(each["chain"]) > 1:
-                output.say(f"  through {' > '.join(each['chain'])}")
+        for decision in reply["decisions"]:
+            sheet = f"sheet {decision['sheet']} in " if decision["sheet"] else ""
+            what = f"{sheet}{decision['space']} ({decision['classification']})"
+            verb = "may" if decision["allowed"] else "may not"
+            output.say(f"{decision['user']} {verb} {action} {what}: {decision['reason']}.")
+            if len(decision["chain"]) > 1:
+                output.say(f"  through {' > '.join(decision['chain'])}")
 
-    question = {
-        "user": user.removeprefix("user:"),
-        "target": target,
-        "action": action,
-        "classification": classification,
-    }
-    output.show(connect().get("/policy/explain", **question), as_json, describe)
+    question = {"target": target, "action": action, "classification": classification}
+    output.show(connect().get("/policy/explain", user=user.removeprefix("user:"), **question), as_json, describe)
 
 
 @app.command()
 def who(target: Target, action: Asked = "read", classification: Classification = None, as_json: AsJson = False) -> None:
     """List who can read a space or an artifact."""
     rows = connect().get("/policy/who", target=target, action=action, classification=classification)["decisions"]
-    columns: dict[str, output.Column | str] = {name: name for name in ("user", "sheet", "rule")}
-    columns["through"] = lambda row: " > ".join(row["chain"][1:])
+    columns = output.columns("user", "sheet", "rule", through=lambda row: " > ".join(row["chain"][1:]))
     output.show_list("decisions", rows, as_json, columns, empty="No one.")
 
 
@@ -88,16 +82,11 @@ def export(as_json: AsJson = False) -> None:
 @app.command()
 def apply(file: FileBinaryRead, dry_run: DryRun = False, as_json: AsJson = False) -> None:
     """Make the policy match a file. A bad file changes nothing."""
-    from connectors.base import Unreadable
-    from connectors.decoding import decode
-
+    text = read_text(file, BrainError)
     try:
-        amend("apply", text=decode(file.read()), dry_run=dry_run, as_json=as_json)
-    except (Invalid, Unreadable) as error:
+        amend("apply", text=text, dry_run=dry_run, as_json=as_json)
+    except Invalid as error:
         raise BrainError(f"{file.name}: {error}") from None
-
-
-NAMED_SPACES = 5
 
 
 def amend(op: str, *, as_json: bool, dry_run: bool = False, **fields: object) -> None:
@@ -117,7 +106,10 @@ def _show_amendment(reply: Json) -> None:
 
 
 def _describe_shift(shift: Json) -> str:
-    spaces, levels = shift["spaces"], " and ".join(shift["classifications"] or [])
-    where = ", ".join(spaces[:NAMED_SPACES]) + (f" and {more} more" if (more := len(spaces[NAMED_SPACES:])) else "")
+    spaces = shift["spaces"]
+    levels = " and ".join(shift["classifications"] or [])
+    where = ", ".join(spaces[:NAMED_SPACES])
+    if len(spaces) > NAMED_SPACES:
+        where += f" and {len(spaces) - NAMED_SPACES} more"
     what = f"{shift['action']} of {levels}" if levels else shift["action"]
     return f"{shift['user']} {'gains' if shift['gains'] else 'loses'} {what} in {where}"

@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from brain.cli import output
-from brain.client.transport import Client, Json
+from brain.client import Client, Json
 from brain.errors import Forbidden
+from brain.runtime.address import LOOPBACK
 
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 AGENT_LOGS = ("/.claude/projects/", "/.codex/sessions/", "/.codex/archived_sessions/")
 
 
@@ -21,7 +21,8 @@ def address(text: str) -> str:
 def local_path(text: str) -> Path | None:
     from brain.locations import local
 
-    return local.path_of(uri).resolve() if (uri := address(text)).startswith(local.SCHEME) else None
+    uri = address(text)
+    return local.path_of(uri).resolve() if uri.startswith(local.SCHEME) else None
 
 
 def register_on_server(client: Client, text: str, **request: object) -> list[Json] | None:
@@ -33,7 +34,7 @@ def register_on_server(client: Client, text: str, **request: object) -> list[Jso
     if urlsplit(client.url).hostname in LOOPBACK:
         with suppress(Forbidden):
             results = client.post("/artifacts", uris=[address(text)], **request)["artifacts"]
-            if not results or any(each["id"] or each["outcome"] != "refused" for each in results):
+            if not results or any(result["id"] or result["outcome"] != "refused" for result in results):
                 return list(results)
     return None
 
@@ -46,26 +47,26 @@ def register_snapshots(client: Client, paths: Sequence[str], placement: Json, ex
     for text in sorted(paths, key=address, reverse=True):
         if (registered := register_on_server(client, text, snapshot=True, exclude=exclude, **placement)) is None:
             unseen.append(Upload(str(local_path(text)), placement, exclude))
-        results = {each["uri"]: each for each in registered or []} | results
-    results |= {each["uri"]: each for each in Uploader(client).send(unseen)}
+        results = {result["uri"]: result for result in registered or []} | results
+    results |= {result["uri"]: result for result in Uploader(client).send(unseen)}
     return [results[uri] for uri in sorted(results)]
 
 
 def tell_reasons(artifacts: Sequence[Json]) -> None:
-    for reason, count in Counter(each["reason"] for each in artifacts if each["reason"]).items():
-        names = [output.path(each["uri"]) for each in artifacts if each["reason"] == reason]
+    for reason, count in Counter(file["reason"] for file in artifacts if file["reason"]).items():
+        names = [output.path(file["uri"]) for file in artifacts if file["reason"] == reason]
         output.tell("\n".join(f"{name}: {reason}" for name in names) if count <= 20 else f"{count} files: {reason}")
 
 
 def summarize(artifacts: Sequence[Json]) -> None:
     tell_reasons(artifacts)
-    outcomes = Counter(each["outcome"] for each in artifacts)
-    spaces = ", ".join(sorted({each["space"] for each in artifacts if each["outcome"] == "added"}))
+    outcomes = Counter(file["outcome"] for file in artifacts)
+    spaces = ", ".join(sorted({file["space"] for file in artifacts if file["outcome"] == "added"}))
     names = ["moved", "updated", "unchanged", "forgotten", "skipped", "withdrawn", "refused"]
     others = "".join(f", {outcomes[name]} {name}" for name in names if outcomes[name])
     output.say(f"Registered {output.counted(outcomes['added'], 'new file')}{spaces and ' in '}{spaces}{others}.")
 
 
 def suggest_snapshots(artifacts: Sequence[Json]) -> None:
-    if any(folder in each["uri"] for each in artifacts if each["outcome"] == "added" for folder in AGENT_LOGS):
+    if any(folder in file["uri"] for file in artifacts if file["outcome"] == "added" for folder in AGENT_LOGS):
         output.tell("An agent tool may delete its old logs, and their citations with them. `--snapshot` keeps a copy.")

@@ -4,12 +4,11 @@ import json
 from typing import Annotated
 from uuid import UUID
 
-from typer import Argument, BadParameter, Option, Typer
+from typer import Argument, Option, Typer
 
 from brain.cli import output
-from brain.cli.options import AsJson, AsOf, Limit, Space
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.cli.options import AsJson, AsOf, Limit, Space, parse_json
+from brain.client import Json, connect
 
 app = Typer()
 
@@ -26,11 +25,8 @@ def context(
     as_json: AsJson = False,
 ) -> None:
     """Print a cited context pack, ready to put in a prompt."""
-    output.show(
-        connect().post("/context", task=task, tokens=tokens, space=space, as_of=as_of, strict=strict),
-        as_json,
-        show_pack,
-    )
+    reply = connect().post("/context", task=task, tokens=tokens, space=space, as_of=as_of, strict=strict)
+    output.show(reply, as_json, show_pack)
 
 
 @app.command()
@@ -67,11 +63,5 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Read a source at a locator."""
-    output.show(connect().post("/inspect", artifact_id=id, locator=parse_locator(locator)), as_json, output.citation)
-
-
-def parse_locator(text: str) -> object:
-    try:
-        return json.loads(text)
-    except ValueError as error:
-        raise BadParameter(f"it is not JSON: {error}", param_hint="--locator") from None
+    cited = connect().post("/inspect", artifact_id=id, locator=parse_json(locator, "--locator"))
+    output.show(cited, as_json, output.citation)

@@ -25,10 +25,9 @@ def install(dry_run: DryRun = False, as_json: AsJson = False) -> None:
         except Unavailable:
             Change(change.path, change.after, change.before).apply()
             raise
-    said = change.diff() or "Nothing to change." if dry_run else f"The brain now starts at login, by {service.file}"
-    output.show(
-        {"file": str(service.file), "diff": change.diff(), "dry_run": dry_run}, as_json, lambda _: output.say(said)
-    )
+    outcome = f"The brain now starts at login, by {service.file}"
+    report = {"file": str(service.file), "diff": change.diff(), "dry_run": dry_run}
+    output.show_text(report, as_json, (change.diff() or "Nothing to change.") if dry_run else outcome)
 
 
 @app.command()
@@ -43,11 +42,6 @@ def uninstall(dry_run: DryRun = False, as_json: AsJson = False) -> None:
         service.disable()
         change.apply()
         stack.down(service.home)
-    said = (
-        "There is no service."
-        if change.before is None
-        else f"{'Would remove' if dry_run else 'Removed'} {service.file}"
-    )
-    output.show(
-        {"file": str(service.file), "diff": change.diff(), "dry_run": dry_run}, as_json, lambda _: output.say(said)
-    )
+    outcome = f"{'Would remove' if dry_run else 'Removed'} {service.file}"
+    report = {"file": str(service.file), "diff": change.diff(), "dry_run": dry_run}
+    output.show_text(report, as_json, "There is no service." if change.before is None else outcome)

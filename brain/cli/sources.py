@@ -8,8 +8,7 @@ from typer import Argument, Exit, Option, Typer
 from brain.cli import output, registration, sync, watch
 from brain.cli.options import AsJson, Classification, Limit, Space
 from brain.cli.registration import address
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.client import Json, connect
 
 app = Typer()
 app.add_typer(sync.app)
@@ -35,12 +34,8 @@ def register(
 ) -> None:
     """Register files and folders where they are. Nothing is copied without `--snapshot`."""
     client = connect()
-    placement = {
-        "space": space,
-        "classification": classification,
-        "artifact_type": artifact_type,
-        "include_hidden": include_hidden,
-    }
+    placement: Json = {"space": space, "classification": classification}
+    placement |= {"artifact_type": artifact_type, "include_hidden": include_hidden}
     if snapshot:
         artifacts = registration.register_snapshots(client, paths, placement, exclude or [])
     else:
@@ -48,9 +43,8 @@ def register(
         artifacts = client.post("/artifacts", uris=uris, exclude=exclude, **placement)["artifacts"]
         registration.suggest_snapshots(artifacts)
     output.show({"artifacts": artifacts}, as_json, lambda _: registration.summarize(artifacts))
-    if not as_json and any(
-        each["status"] == "pending" or each["outcome"] in ("moved", "updated") for each in artifacts
-    ):
+    unread = (row["status"] == "pending" or row["outcome"] in ("moved", "updated") for row in artifacts)
+    if not as_json and any(unread):
         output.tell("Next: brain understand")
     if any(artifact["outcome"] == "refused" for artifact in artifacts):
         raise Exit(1)
@@ -66,20 +60,19 @@ def sources(
     as_json: AsJson = False,
 ) -> None:
     """List the registered files, with the cause of any trouble."""
-    rows = list(
-        connect().items("/artifacts", "artifacts", limit=limit, name=name, kind=kind, status=status, space=space)
-    )
-    columns: dict[str, output.Column | str] = {
-        "id": "id",
-        "name": "name",
-        "kind": "kind",
-        "space": "space",
-        "status": lambda row: row["status"] if row["availability"] == "available" else row["availability"],
-        "note": lambda row: "; ".join(
-            filter(None, [row["snapshot"] and row["kind"] != "managed" and "snapshot", row["reason"], *row["notes"]])
-        ),
-    }
-    output.show_list("artifacts", rows, as_json, columns, empty="No sources. Add some with `brain register PATH`.")
+    rows = connect().items("/artifacts", "artifacts", limit=limit, name=name, kind=kind, status=status, space=space)
+    columns = output.columns("id", "name", "kind", "space", status=_status, note=_note)
+    hint = "No sources. Add some with `brain register PATH`."
+    output.show_list("artifacts", list(rows), as_json, columns, empty=hint)
+
+
+def _status(source: Json) -> object:
+    return source["status"] if source["availability"] == "available" else source["availability"]
+
+
+def _note(source: Json) -> str:
+    is_copied = source["snapshot"] and source["kind"] != "managed"
+    return "; ".join(filter(None, [is_copied and "snapshot", source["reason"], *source["notes"]]))
 
 
 @app.command()
@@ -93,11 +86,7 @@ def move(
 ) -> None:
     """Move or reclassify a file or one sheet. Its memories and episodes go with it."""
 
-    def describe(artifact: Json) -> None:
-        moved = next((each for each in artifact["sheets"] if each["name"] == sheet), artifact)
-        output.say(f"{moved['name']} is in {moved['space']}, as {moved['classification']}.")
-
-    reply = connect().post(
-        f"/artifacts/{id}/move", space=destination or space, classification=classification, sheet=sheet
-    )
-    output.show(reply, as_json, describe)
+    placement = {"space": destination or space, "classification": classification}
+    artifact = connect().post(f"/artifacts/{id}/move", sheet=sheet, **placement)
+    moved = next((part for part in artifact["sheets"] if part["name"] == sheet), artifact)
+    output.show_text(artifact, as_json, f"{moved['name']} is in {moved['space']}, as {moved['classification']}.")

@@ -10,8 +10,8 @@ from typer import Exit, Option, Typer
 
 from brain.cli import output
 from brain.cli.options import AsJson
+from brain.client import Client, Json
 from brain.client.discovery import configured_server, connect
-from brain.client.transport import Client, Json
 from brain.errors import BrainError, Unavailable
 from brain.home import Home
 
@@ -40,11 +40,10 @@ def status(as_json: AsJson = False) -> None:
     from brain.runtime import stack
 
     remote = configured_server(Home.current())
-    state = (
-        {"url": remote.url, "running": _is_ready(remote), "processes": []}
-        if remote
-        else asdict(stack.status(Home.current()))
-    )
+    if remote:
+        state = {"url": remote.url, "running": _is_ready(remote), "processes": []}
+    else:
+        state = asdict(stack.status(Home.current()))
     output.show(state, as_json, _describe)
     with suppress(BrainError):  # whether it runs has been answered, whatever is wrong with the token
         for warning in connect(start=False).get("/index")["warnings"] if state["running"] else []:

@@ -8,9 +8,8 @@ from uuid import UUID
 from typer import Argument, Exit, Option, Typer, confirm
 
 from brain.cli import output, registration, understand
-from brain.cli.options import AsJson, Space
-from brain.client.discovery import connect
-from brain.client.transport import Client, Json
+from brain.cli.options import AsJson, Space, Wait
+from brain.client import Client, Json, connect
 from brain.errors import Conflict, Invalid
 
 app = Typer()
@@ -21,7 +20,7 @@ ArtifactId = Annotated[UUID, Argument(help="The artifact, from `brain sources`."
 @app.command()
 def sync(
     space: Space = None,
-    wait: Annotated[bool, Option(help="Wait for the workers to finish.")] = True,
+    wait: Wait = True,
     as_json: AsJson = False,
 ) -> None:
     """Look in registered folders for new, moved, changed and missing files, and understand them."""
@@ -30,11 +29,9 @@ def sync(
     if wait:
         report |= understand.follow(client, report["since"], space=space)
     output.show(report, as_json, _describe_sync)
-    # That a file is gone is what a sync is there to find, and no failure of it.
-    troubled = wait and any(
-        understand.failed(each) and each["availability"] != "missing" for each in report["artifacts"]
-    )
-    if report["failures"] or troubled:
+    # Finding that a file is gone is a normal result of a sync, so it is not a failure.
+    failed = filter(understand.failed, report["artifacts"] if wait else [])
+    if report["failures"] or any(artifact["availability"] != "missing" for artifact in failed):
         raise Exit(1)
 
 
@@ -43,15 +40,12 @@ def _describe_sync(report: Json) -> None:
         output.tell(f"{output.path(failure['uri'])}: {failure['reason']}")
     registration.tell_reasons(report["left_out"])
     waited = "built" in report
-    new, moved = (sum(each["outcome"] == name for each in report["arrivals"]) for name in ("added", "moved"))
-    read = (
-        [each for each in report["artifacts"] if each["availability"] not in ("missing", "unreachable")]
-        if waited
-        else []
-    )
-    missing = [each for each in report["artifacts"] if each["availability"] == "missing"] if waited else []
-    for each in missing:
-        output.tell(f"{output.path(each['uri'])}: it is gone")
+    new, moved = (sum(arrival["outcome"] == name for arrival in report["arrivals"]) for name in ("added", "moved"))
+    artifacts = report["artifacts"] if waited else []
+    read = [artifact for artifact in artifacts if artifact["availability"] not in ("missing", "unreachable")]
+    missing = [artifact for artifact in artifacts if artifact["availability"] == "missing"]
+    for artifact in missing:
+        output.tell(f"{output.path(artifact['uri'])}: it is gone")
     output.say(f"Found {new} new, {moved} moved" + (f" and {len(missing)} missing." if waited else "."))
     if read:
         understand.summarize(report | {"artifacts": read, "total": len(read)})
@@ -65,7 +59,7 @@ def relink(
 ) -> None:
     """Follow a folder or file that has moved. Its ids, vectors and memories stay."""
     reply = connect().post("/relink", old=registration.address(old), new=registration.address(new))
-    output.show(reply, as_json, lambda _: output.say(f"Relinked {output.counted(len(reply['artifacts']), 'file')}."))
+    output.show_text(reply, as_json, f"Relinked {output.counted(len(reply['artifacts']), 'file')}.")
 
 
 @app.command()
@@ -73,7 +67,7 @@ def snapshot(id: ArtifactId, as_json: AsJson = False) -> None:
     """Keep a copy of a file as it is now. Its citations then outlive it."""
     client = connect()
     artifact = _send_again(client, id) or client.post(f"/artifacts/{id}/snapshot")
-    output.show(artifact, as_json, lambda _: output.say(f"{artifact['name']} is now read from its snapshot."))
+    output.show_text(artifact, as_json, f"{artifact['name']} is now read from its snapshot.")
 
 
 def _send_again(client: Client, id: UUID) -> Json | None:
@@ -105,8 +99,4 @@ def forget(
         output.tell(output.path(client.get(f"/artifacts/{id}")["uri"]))
         confirm("Forget it, with its snapshot and the memories that rest only on it?", abort=True, err=True)
     reply = client.delete(f"/artifacts/{id}")
-    output.show(
-        reply,
-        as_json,
-        lambda _: output.say(f"Forgot it, and {output.counted(reply['memories'], 'memory', 'memories')}."),
-    )
+    output.show_text(reply, as_json, f"Forgot it, and {output.counted(reply['memories'], 'memory', 'memories')}.")

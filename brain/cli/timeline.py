@@ -6,8 +6,7 @@ from typer import Argument, Option, Typer
 
 from brain.cli import output
 from brain.cli.options import AsJson, Limit, Space
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.client import Json, connect
 
 app = Typer()
 
@@ -57,13 +56,15 @@ def changes(
 
 
 def _show_timeline(reply: Json) -> None:
+    def when(moment: Json) -> object:
+        return moment["time"][:16].replace("T", " ")
+
     def kind(moment: Json) -> object:
         return moment["memory"]["type"] if moment["kind"] == "memory" else moment["kind"]
 
     if not reply["moments"]:
         output.tell("Nothing is on this timeline.")
         return
-    when: output.Column = lambda moment: moment["time"][:16].replace("T", " ")  # noqa: E731
     output.table(reply["moments"], {"time (UTC)": when, "kind": kind, "what": "label", "id": "id"})
     for more, option, edge in (("earlier", "before", 0), ("later", "after", -1)):
         if reply[more]:
@@ -73,7 +74,7 @@ def _show_timeline(reply: Json) -> None:
 def _show_changes(reply: Json) -> None:
     rows = [memory | {"change": change} for change in CHANGES for memory in reply[change]]
     if rows:
-        output.table(rows, {"change": "change", "type": "type", "statement": "statement", "id": "id"})
+        output.table(rows, output.columns("change", "type", "statement", "id"))
     if reply["notice"] or not rows:
         output.tell(reply["notice"] or "Nothing has changed.")
     output.tell(f"{'For the rest' if reply['more'] else 'Next time'}: brain changes {reply['cursor']}")

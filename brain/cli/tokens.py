@@ -11,8 +11,7 @@ from typer import Argument, Option, Typer
 
 from brain.cli import output
 from brain.cli.options import AsJson, Limit
-from brain.client.discovery import connect
-from brain.client.transport import Client, Json
+from brain.client import Client, connect
 from brain.home import Home
 
 tokens = Typer(name="token", help="Bearer tokens for people and agents.", no_args_is_help=True)
@@ -32,9 +31,8 @@ def create_token(
     as_json: AsJson = False,
 ) -> None:
     """Print a new token. It is shown only this once."""
-    reply = connect().post(
-        "/tokens", user=user, agent=agent, allow=allow, spaces=space, ceiling=ceiling, label=label, days=days
-    )
+    rights = {"agent": agent, "allow": allow, "spaces": space, "ceiling": ceiling}
+    reply = connect().post("/tokens", user=user, label=label, days=days, **rights)
     output.show(reply, as_json, lambda issued: output.say(issued["token"]))
 
 
@@ -46,11 +44,8 @@ def list_tokens(
     as_json: AsJson = False,
 ) -> None:
     """List your tokens, with those that an admin made in your name."""
-    columns: dict[str, output.Column | str] = {name: name for name in ("id", "user", "label", "actions", "spaces")}
-    columns |= {
-        "issued by": "issued_by",
-        "ends": lambda row: "revoked" if row["revoked_at"] else output.day(row["expires_at"]),
-    }
+    columns = output.columns("id", "user", "label", "actions", "spaces") | {"issued by": "issued_by"}
+    columns["ends"] = lambda row: "revoked" if row["revoked_at"] else output.day(row["expires_at"])
     rows = connect().get("/tokens", user=user, everyone=everyone)["tokens"][-limit:]
     output.show_list("tokens", rows, as_json, columns, empty="No tokens.")
 
@@ -58,9 +53,8 @@ def list_tokens(
 @tokens.command("revoke")
 def revoke_token(id: UUID, as_json: AsJson = False) -> None:
     """End a token, from the next request on."""
-    output.show(
-        connect().delete(f"/tokens/{id}"), as_json, lambda token: output.say(f"Revoked {token['label']} ({id}).")
-    )
+    token = connect().delete(f"/tokens/{id}")
+    output.show_text(token, as_json, f"Revoked {token['label']} ({id}).")
 
 
 @app.command()
@@ -69,7 +63,8 @@ def login(url: str) -> None:
     token = os.environ.get("BRAIN_TOKEN") or (
         typer.prompt("Token", hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
     )
-    client, home = Client(url.rstrip("/"), token.strip()), Home.current()
+    client = Client(url.rstrip("/"), token.strip())
+    home = Home.current()
     me = client.get("/me")
     home.write_private(home.login_file, json.dumps({"url": client.url, "token": client.token}))
     output.say(f"Signed in to {client.url} as {me['user']}.")
@@ -84,9 +79,6 @@ def logout() -> None:
 @app.command()
 def whoami(as_json: AsJson = False) -> None:
     """Say whom the token acts for."""
-
-    def describe(me: Json) -> None:
-        who = f"{me['agent']}, an agent of {me['user']}" if me["agent"] else me["user"]
-        output.say(f"{who}, cleared for {me['clearance']}, in {', '.join(me['groups'])}")
-
-    output.show(connect().get("/me"), as_json, describe)
+    me = connect().get("/me")
+    who = f"{me['agent']}, an agent of {me['user']}" if me["agent"] else me["user"]
+    output.show_text(me, as_json, f"{who}, cleared for {me['clearance']}, in {', '.join(me['groups'])}")

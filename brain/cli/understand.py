@@ -8,12 +8,11 @@ from contextlib import contextmanager
 from typing import Annotated
 from uuid import UUID
 
-from typer import Argument, Exit, Option, Typer
+from typer import Argument, Exit, Typer
 
 from brain.cli import output
-from brain.cli.options import AsJson, DryRun, Space
-from brain.client.discovery import connect
-from brain.client.transport import Client, Json
+from brain.cli.options import AsJson, DryRun, Space, Wait
+from brain.client import Client, Json, connect
 from brain.errors import Invalid, Unavailable
 
 app = Typer()
@@ -30,7 +29,7 @@ def understand(
     ] = None,
     space: Space = None,
     dry_run: DryRun = False,
-    wait: Annotated[bool, Option(help="Wait for the workers to finish.")] = True,
+    wait: Wait = True,
     as_json: AsJson = False,
 ) -> None:
     """Index words and vectors, split conversations into episodes, and propose memories."""
@@ -69,12 +68,14 @@ class OutageTimer:
 
 
 def follow(client: Client, since: str, **selection: object) -> Json:
-    pause, timer = 0.05, OutageTimer()
+    pause = 0.05
+    timer = OutageTimer()
     with _progress() as report:
         while (state := client.post("/understand/progress", since=since, **selection))["built"] is None:
             timer.check(state.get("outage"))
             report(state)
-            time.sleep(pause := min(pause * 1.3, LONGEST_PAUSE))
+            pause = min(pause * 1.3, LONGEST_PAUSE)
+            time.sleep(pause)
     return state
 
 
@@ -119,18 +120,15 @@ def _progress() -> Iterator[Callable[[Json], None]]:
 
 
 def _preview(client: Client, ids: list[str]) -> Json:
-    artifacts, built = [], Counter({"passages": 0, "episodes": 0, "memories": 0})
+    artifacts = []
+    built = Counter({"passages": 0, "episodes": 0, "memories": 0})
     with _progress() as report:
         for done, id in enumerate(ids):
             report({"total": len(ids), "searchable": done, "finished": done})
             artifact = client.get(f"/artifacts/{id}") | {"built": None}
             try:
-                artifact |= {
-                    "built": client.get(f"/artifacts/{id}/preview"),
-                    "status": "pending",
-                    "availability": "available",
-                    "reason": None,
-                }
+                artifact["built"] = client.get(f"/artifacts/{id}/preview")
+                artifact |= {"status": "pending", "availability": "available", "reason": None}
                 built.update(artifact["built"])
             except Invalid as error:
                 artifact |= {"status": "failed", "reason": str(error)}
@@ -140,12 +138,10 @@ def _preview(client: Client, ids: list[str]) -> Json:
 
 def _describe_preview(report: Json) -> None:
     for artifact in report["artifacts"]:
-        output.say(
-            f"{output.path(artifact['uri'])}: {_built(artifact['built']) if artifact['built'] else artifact['reason']}"
-        )
-    output.say(
-        f"Would build {_built(report['built'])} from {output.counted(report['total'], 'file')}. Nothing was written."
-    )
+        outcome = _built(artifact["built"]) if artifact["built"] else artifact["reason"]
+        output.say(f"{output.path(artifact['uri'])}: {outcome}")
+    files = output.counted(report["total"], "file")
+    output.say(f"Would build {_built(report['built'])} from {files}. Nothing was written.")
 
 
 def _built(built: Json) -> str:

@@ -8,8 +8,7 @@ from typer import Argument, Option, Typer
 from brain.cli import output, timeline
 from brain.cli.graph import show_limits
 from brain.cli.options import AsJson, Space
-from brain.client.discovery import connect
-from brain.client.transport import Json
+from brain.client import Json, connect
 
 app = Typer()
 SIGNS = {"supports": "+", "contradicts": "-"}
@@ -32,10 +31,11 @@ app.add_typer(timeline.app)
 
 def show_report(report: Json) -> None:
     show_findings(report)
-    _section("Inferred", [f'"{link["source"]["label"]}" = "{link["target"]["label"]}"' for link in report["inferred"]])
+    pairs = ((link["source"]["label"], link["target"]["label"]) for link in report["inferred"])
+    output.section("Inferred", (f'"{source}" = "{target}"' for source, target in pairs))
     if report["verdict"] != "unknown":
-        _section("Stability", list(_stability(report["stability"])))
-    _section("Warnings", report["warnings"])
+        output.section("Stability", _stability(report["stability"]))
+    output.section("Warnings", report["warnings"])
 
 
 def show_findings(report: Json) -> None:
@@ -50,22 +50,15 @@ def show_findings(report: Json) -> None:
         "Not counted": "discounted",
     }
     for title, key in sides.items():
-        _section(title, [line for each in report[key] for line in _evidence(each)])
-    _section("Causes, as stated", list(_causes(report["paths"])))
+        output.section(title, [line for evidence in report[key] for line in _evidence(evidence)])
+    output.section("Causes, as stated", _causes(report["paths"]))
     show_limits(report)
-    _section("Missing", list(_missing(report["missing"])))
-
-
-def _section(title: str, lines: list[str]) -> None:
-    if lines:
-        output.say(f"\n{title}", bold=True)
-    for line in lines:
-        output.say(f"  {line}", dim=line.startswith(" "))
+    output.section("Missing", _missing(report["missing"]))
 
 
 def _evidence(evidence: Json) -> Iterator[str]:
     cited = evidence["citation"]
-    place = cited["title"] if cited["uri"].startswith("brain://") else output.place(cited)
+    place = output.place_or_title(cited)
     facts = [place, evidence["authority"], cited["speaker"], output.day(cited["time"]), evidence["caution"]]
     yield f"{SIGNS[evidence['stance']]} {evidence['statement']}"
     yield "  " + " | ".join(filter(None, facts))

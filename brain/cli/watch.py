@@ -8,8 +8,7 @@ from typer import Argument, Option, Typer
 
 from brain.cli import output, registration
 from brain.cli.options import AsJson, Classification
-from brain.client.discovery import connect
-from brain.client.transport import Client, Json
+from brain.client import Client, Json, connect
 from brain.errors import Invalid, RateLimited, Unavailable
 
 LEFT_OUT = ("refused", "skipped", "withdrawn")
@@ -34,19 +33,19 @@ def watch(
     from brain.client import uploads
 
     client = connect()
-    sending, path = uploads.load_watched(client), folder and str(registration.local_path(folder))
+    sending = uploads.load_watched(client)
+    path = folder and str(registration.local_path(folder))
     placement = {"space": space, "classification": classification}
     if folder is None:
         if stop or (snapshot and not sending):
             raise Invalid("name the folder")
         return _keep_sending(client, seconds) if snapshot else _list_folders(client, as_json)
     if stop and path in sending:
-        uploads.save_watched(client, (each for each in sending.values() if each.path != path))
+        uploads.save_watched(client, (upload for upload in sending.values() if upload.path != path))
         return output.show({"uri": registration.address(folder), "watched": False}, as_json, _describe_watch)
     if not (stop or _register(client, folder, snapshot=snapshot, exclude=exclude or [], **placement)):
-        uploads.save_watched(
-            client, (sending | {str(path): uploads.Upload(str(path), placement, exclude or [])}).values()
-        )
+        sending[str(path)] = uploads.Upload(str(path), placement, exclude or [])
+        uploads.save_watched(client, sending.values())
         return _keep_sending(client, seconds)
     watched = client.post("/folders/watch", uri=registration.address(folder), watched=not stop)
     if not stop:
@@ -75,11 +74,11 @@ def _list_folders(client: Client, as_json: bool) -> None:
     from brain.client import uploads
 
     rows = list(client.items("/folders", "folders", limit=sys.maxsize))
-    for each in uploads.load_watched(client).values():
+    for upload in uploads.load_watched(client).values():
         sent = {"watched": True, "snapshot": True, "trouble": None}
-        rows.append({"uri": registration.address(each.path), "space": each.placement["space"], **sent})
-    columns: dict[str, output.Column | str] = {"folder": lambda row: output.path(row["uri"]), "space": "space"}
-    columns |= {name: name for name in ("watched", "snapshot", "trouble")}
+        rows.append({"uri": registration.address(upload.path), "space": upload.placement["space"], **sent})
+    columns: output.Columns = {"folder": lambda row: output.path(row["uri"]), "space": "space"}
+    columns |= output.columns("watched", "snapshot", "trouble")
     output.show_list("folders", rows, as_json, columns, empty="No folders. Add one with `brain watch FOLDER`.")
 
 
@@ -87,7 +86,9 @@ def _keep_sending(client: Client, seconds: float) -> None:
     from brain.client import uploads
 
     output.tell(f"Sending snapshots to {client.url} until you stop this. `brain watch --snapshot` resumes it.")
-    uploader, told, unread = uploads.Uploader(client), set[str](), set[str]()
+    uploader = uploads.Uploader(client)
+    told = set[str]()
+    unread = set[str]()
     while watched := uploads.load_watched(client).values():
         troubles = set()
         try:

@@ -3,7 +3,7 @@
 from brain.client.brain import Brain
 from brain.client.discovery import connect
 from brain.client.replies import Citation, Episode, Memory, Pack, Proposed, Verification
-from brain.client.transport import Client
+from brain.client.transport import Client, Json
 from brain.errors import BrainError
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Citation",
     "Client",
     "Episode",
+    "Json",
     "Memory",
     "Pack",
     "Proposed",

@@ -41,5 +41,5 @@ class Brain(Client):
         self, statement: str, *, evidence: Sequence[Citation] = (), type: str | None = None, space: str | None = None
     ) -> Proposed:
         """Add a memory. Without evidence, it is kept as the caller's own statement."""
-        cited = [{"artifact_id": c["artifact_id"], "locator": c["locator"], "quote": c["quote"]} for c in evidence]
+        cited = [{key: citation[key] for key in ("artifact_id", "locator", "quote")} for citation in evidence]
         return cast(Proposed, self.post("/memories", statement=statement, evidence=cited, type=type, space=space))

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from brain.client.brain import Brain
 from brain.errors import Unauthenticated, Unavailable
 from brain.home import Home
-from brain.runtime.address import local_url
+from brain.runtime.address import LOOPBACK, local_url
 
 
 def connect(*, start: bool = True) -> Brain:
@@ -31,7 +31,7 @@ def configured_server(home: Home) -> Brain | None:
         return None
     if token := os.environ.get("BRAIN_TOKEN") or (saved["token"] if saved.get("url") == url else None):
         return Brain(url, token)
-    if urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1"):
+    if urlsplit(url).hostname in LOOPBACK:
         return Brain(url, _owner_token(home))
     raise Unauthenticated(f"set BRAIN_TOKEN, or run `brain login {url}`")
 

@@ -60,11 +60,11 @@ class Client:
             raise errors.TooLarge(f"a request may be at most {errors.LARGEST_REQUEST >> 20} MiB")
         try:
             with closing(self._connect()) as connection:
-                connection.request(
-                    method, urlsplit(self.url).path.rstrip("/") + quote(path, safe="/?&=%+"), data, headers
-                )
+                target = urlsplit(self.url).path.rstrip("/") + quote(path, safe="/?&=%+")
+                connection.request(method, target, data, headers)
                 response = connection.getresponse()
-                status, content = response.status, response.read()
+                status = response.status
+                content = response.read()
         except (OSError, HTTPException) as error:
             raise errors.Unavailable(f"no brain answers at {self.url}: {error}") from None
         except ValueError:

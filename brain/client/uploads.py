@@ -95,9 +95,8 @@ class Uploader:
                 return _refused(path, reason)
             modified = datetime.fromtimestamp(int(status.st_mtime), UTC)
             with path.open("rb") as file, first_bytes(file, status.st_size) as stream:
-                result = self._upload(
-                    stream, placement | {"host": host(), "path": _encode_path(path), "modified": modified}
-                )
+                offer = placement | {"host": host(), "path": _encode_path(path), "modified": modified}
+                result = self._upload(stream, offer)
         except OSError as error:
             return _refused(path, f"it cannot be read: {error.strerror}")
         except (Conflict, TooLarge) as error:
@@ -133,11 +132,11 @@ def host() -> str:
 
 def load_watched(client: Client) -> dict[str, Upload]:
     """The folders that this machine keeps sending to this brain, by path."""
-    return {each["path"]: Upload(**each) for each in _all_watched().get(client.url, [])}
+    return {saved["path"]: Upload(**saved) for saved in _all_watched().get(client.url, [])}
 
 
 def save_watched(client: Client, uploads: Iterable[Upload]) -> None:
-    saved = _all_watched() | {client.url: [asdict(each) for each in uploads]}
+    saved = _all_watched() | {client.url: [asdict(upload) for upload in uploads]}
     Home.current().write_private(_watched_file(), json.dumps(saved, indent=2))
 
 

@@ -1,1 +1,1 @@
-"""The web door, for admins and reviewers."""
+"""The web console, for admins and reviewers."""

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from fastapi import HTTPException, Request, Response
 
 from brain.access.tokens import digest
-from brain.web.hosts import base_url, is_own_host
+from brain.web.hosts import base_url, require_own_host
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +18,8 @@ class Cookie:
         return request.cookies.get(self._name(request), "")
 
     def write(self, request: Request, response: Response, value: str, lifetime: timedelta) -> None:
-        seconds, secure = int(lifetime.total_seconds()), _is_secure(request)
+        seconds = int(lifetime.total_seconds())
+        secure = _is_secure(request)
         response.set_cookie(self._name(request), value, seconds, secure=secure, httponly=True, samesite="strict")
 
     def clear(self, request: Request, response: Response) -> None:
@@ -32,8 +33,7 @@ class Cookie:
 def require_own_page(request: Request) -> None:
     """Refuse another site's page, also one that has pointed its own name at this server's address."""
     host, origin = request.headers.get("Host", ""), request.headers.get("Origin")
-    if not is_own_host(host):
-        raise HTTPException(421, "this Host is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
+    require_own_host(request)
     if origin and origin.partition("://")[2] not in (host, urlsplit(base_url(request)).netloc):
         raise HTTPException(403, "this request came from another site; behind a proxy, set BRAIN_PUBLIC_URL")
 

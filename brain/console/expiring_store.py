@@ -19,7 +19,8 @@ T = TypeVar("T")
 class ExpiringStore(Generic[T]):
     def __init__(self, name: str, kind: type[T], lifetime: timedelta) -> None:
         self.lifetime = lifetime
-        self._name, self._shape = name, TypeAdapter(kind)
+        self._name = name
+        self._shape = TypeAdapter(kind)
 
     def put(self, value: T) -> str:
         """Gives the secret, which is in hexadecimal."""

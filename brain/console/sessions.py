@@ -57,5 +57,10 @@ def _is_still_valid(caller: Caller) -> bool:
     if caller.expires_at and caller.expires_at <= datetime.now(UTC):
         return False
     with transaction() as db:
-        user, token = db.get(t.User, caller.user), caller.token_id and db.get(t.Token, caller.token_id)
-        return bool(user and not user.disabled and (caller.token_id is None or (token and not token.revoked_at)))
+        user = db.get(t.User, caller.user)
+        if user is None or user.disabled:
+            return False
+        if caller.token_id is None:
+            return True
+        token = db.get(t.Token, caller.token_id)
+        return token is not None and not token.revoked_at

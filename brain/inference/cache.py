@@ -5,8 +5,6 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pydantic import BaseModel
-
 from brain.errors import Unavailable
 from brain.settings import settings
 
@@ -51,12 +49,3 @@ def _install(name: str, target: Path) -> None:
             staged = Path(scratch, "converted")
             convert(name, fetch(name, Path(scratch, "download")), staged)
             staged.rename(target)
-
-
-class Manifest(BaseModel, frozen=True):
-    max_tokens: int
-    labels: tuple[str, ...]
-    """A classifier's outputs, in order. An embedding model has none."""
-    pools_first_token: bool
-    query_prefix: str
-    passage_prefix: str

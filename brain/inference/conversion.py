@@ -12,8 +12,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from brain.errors import Unavailable
-from brain.inference.cache import Manifest
 from brain.inference.graph import Encoder
+from brain.inference.manifest import Manifest
 
 REQUIRED = ("config.json", "tokenizer.json", "model.safetensors")
 OPTIONAL = ("README.md", "1_Pooling/config.json", "config_sentence_transformers.json")
@@ -48,7 +48,8 @@ def convert(name: str, source: Path, target: Path) -> None:
         raise Unavailable(f"The model {name} lacks {', '.join(missing)}.")
     try:
         encoder = Encoder(_json(source / "config.json"), load_file(source / "model.safetensors"))
-        model, manifest = encoder.build(), _manifest(name, source, encoder)
+        model = encoder.build()
+        manifest = _manifest(name, source, encoder)
     except KeyError as error:
         raise Unavailable(f"Cannot use the model {name}: it has no {error}.") from error
     except (SafetensorError, TypeError, ValueError) as error:
@@ -77,9 +78,8 @@ def _manifest(name: str, source: Path, encoder: Encoder) -> Manifest:
 def _is_e5(name: str, source: Path) -> bool:
     """The E5 family states its prefixes only in its model card, which a copy in a folder may have lost."""
     card = source / "README.md"
-    return bool(re.search(r"\be5\b", Path(name).name, re.IGNORECASE)) or (
-        card.is_file() and b'"passage: "' in card.read_bytes()
-    )
+    is_named_e5 = bool(re.search(r"\be5\b", Path(name).name, re.IGNORECASE))
+    return is_named_e5 or (card.is_file() and b'"passage: "' in card.read_bytes())
 
 
 def _json(path: Path) -> dict[str, Any]:

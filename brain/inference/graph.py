@@ -22,7 +22,7 @@ class Encoder:
         if family not in {"bert", "roberta", "xlm-roberta"} or config["hidden_act"] != "gelu":
             raise ValueError(f"only BERT and RoBERTa models with GELU are supported, and this one is {family}")
         self._config = config
-        self._weights = {name.removeprefix("bert.").removeprefix("roberta."): each for name, each in weights.items()}
+        self._weights = {name.removeprefix("bert.").removeprefix("roberta."): array for name, array in weights.items()}
         self._first_position: int = 0 if family == "bert" else config["pad_token_id"] + 1
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
@@ -39,7 +39,8 @@ class Encoder:
         return tuple(names[str(index)].lower() for index in range(len(names)))
 
     def build(self) -> ModelProto:
-        state, layers = self._embeddings(), self._config["num_hidden_layers"]
+        state = self._embeddings()
+        layers = self._config["num_hidden_layers"]
         for layer in range(layers):
             # A classifier reads only the first token, so its last layer can skip the others.
             wanted = self._first_token(state) if self.labels and layer == layers - 1 else state

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from brain.errors import Unavailable
-from brain.inference.cache import Manifest, converted
+from brain.inference.cache import converted
+from brain.inference.manifest import Manifest
 
 CHARACTERS_PER_TOKEN = 32  # a generous bound, which spares tokenizing megabytes only to cut them off
 

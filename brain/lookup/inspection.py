@@ -17,14 +17,14 @@ def inspect(caller: Caller, request: Inspection) -> Citation:
     with reading(caller) as view:
         artifact = find_artifact(view, request.artifact_id)
         rows = passages_at(view, artifact, request.locator)
-        quotes = (quoter := Quoter(view)).quote(rows)
+        quoter = Quoter(view)
+        quotes = quoter.quote(rows)
         if quoter.delayed:
             raise Unavailable(f"{artifact.name} is slow to read, and is still being read; ask again in a minute")
         if len(quotes) < len(rows):
             _, reason = availability_now(artifact, view.rights.policy)
-            raise Conflict(
-                f"{artifact.name} cannot be quoted there: {reason or 'it has changed'}; run `brain understand`"
-            )
+            cause = reason or "it has changed"
+            raise Conflict(f"{artifact.name} cannot be quoted there: {cause}; run `brain understand`")
         [citation] = mark_cautions(view, [cite(quotes)])
         record_served(view, "inspect", [citation])
         return citation

@@ -7,10 +7,11 @@ from dataclasses import replace
 from typing import Literal, TypeVar
 from uuid import UUID
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from brain.access.caller import Caller
 from brain.errors import Invalid
+from brain.mcp.protocol import parse_arguments
 from brain.mcp.tool import Tool
 from brain.memory import listing
 from brain.memory.live import buffer, turns
@@ -18,7 +19,7 @@ from brain.memory.profiles import labels
 from brain.memory.review import conflicts, explanations, inbox, proposals, resolutions, reviews
 from brain.memory.review.views import Claim, Destination, Proposal, Proposed, Statement
 from brain.memory.review.writes import Write
-from brain.messages import Label, Listing, Request, SpaceFilter, Text, describe_problems
+from brain.messages import Label, Listing, Request, SpaceFilter, Text
 from brain.store import tables as t
 from policies.facts import Action
 
@@ -109,10 +110,7 @@ def _as_agent(caller: Caller) -> Caller:
 
 def _convert(kind: type[R], request: BaseModel, *used: str, **more: object) -> R:
     """An argument that the action does not take is refused, as it is over HTTP."""
-    try:
-        return kind.model_validate(request.model_dump(exclude={"action", *used}, exclude_defaults=True) | more)
-    except ValidationError as error:
-        raise Invalid(describe_problems(error.errors())) from None
+    return parse_arguments(kind, request.model_dump(exclude={"action", *used}, exclude_defaults=True) | more)
 
 
 TOOLS = [

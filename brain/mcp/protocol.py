@@ -27,9 +27,8 @@ def new_server(**handlers: Any) -> Server[Any]:
 
 
 def failure(message: str) -> types.CallToolResult:
-    return types.CallToolResult(
-        content=[types.TextContent(text=message.encode(errors="replace").decode())], is_error=True
-    )
+    text = message.encode(errors="replace").decode()
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
 
 
 R = TypeVar("R", bound=BaseModel)

@@ -23,21 +23,20 @@ R = TypeVar("R")
 
 
 def build_server() -> Server[Any]:
+    templates = types.ListResourceTemplatesResult(resource_templates=[resources.CITATION])
     return new_server(
         on_list_tools=_list_tools,
         on_call_tool=_call_tool,
         on_list_prompts=_constant_handler(types.ListPromptsResult(prompts=[prompts.CONTEXT])),
         on_get_prompt=_make_handler(prompts.get_prompt),
         on_list_resources=_constant_handler(types.ListResourcesResult(resources=[])),
-        on_list_resource_templates=_constant_handler(
-            types.ListResourceTemplatesResult(resource_templates=[resources.CITATION])
-        ),
+        on_list_resource_templates=_constant_handler(templates),
         on_read_resource=_make_handler(resources.read_citation),
     )
 
 
 def caller_in(context: Context) -> Caller:
-    """The gate has put it there. Without the gate this raises, so no caller is ever assumed."""
+    """`McpEndpoint` has authenticated the request. If it has not, this raises, so no caller is ever assumed."""
     caller: Caller = context.request.state.caller  # type: ignore[union-attr]
     return caller
 
@@ -77,7 +76,8 @@ async def _call_tool(context: Context, call: types.CallToolRequestParams) -> typ
 
 
 def _run(caller: Caller, call: types.CallToolRequestParams) -> types.CallToolResult:
-    if (tool := next((tool for tool in TOOLS if tool.name == call.name), None)) is None:
+    tool = next((tool for tool in TOOLS if tool.name == call.name), None)
+    if tool is None:
         raise NotFound(f"there is no tool {call.name!r}")
     if tool.action not in caller.actions:  # a client can call a tool that it was not shown
         raise Forbidden(f"this token may not {tool.action}")

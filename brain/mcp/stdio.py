@@ -21,13 +21,12 @@ def relay(connect: Callable[[], Client]) -> None:
 
     def forward(method: str, result: type[R]) -> Callable[[Context, Any], Awaitable[R]]:
         def ask(params: BaseModel | None) -> R:
-            arguments = (
-                params.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"meta"}) if params else {}
-            )
+            arguments = {}
+            if params:
+                arguments = params.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"meta"})
+            message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": arguments}
             try:
-                reply = connect().request(
-                    "POST", "/mcp", {"jsonrpc": "2.0", "id": 1, "method": method, "params": arguments}
-                )
+                reply = connect().request("POST", "/mcp", message)
             except BrainError as error:
                 if result is types.CallToolResult:
                     return result.model_validate(failure(str(error)))

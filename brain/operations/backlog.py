@@ -47,7 +47,8 @@ def measure_system() -> System:
 
 def system_problems(system: System | None) -> list[Problem]:
     """Anyone is told what is down. Only those who may measure the system are told of its backlog."""
-    outages = [outage] if (outage := liveness.find_outage()) else liveness.failing_tasks().values()
+    outage = liveness.find_outage()
+    outages = [outage] if outage else liveness.failing_tasks().values()
     problems = [Problem(kind=outage.kind, summary=outage.summary, remedy=outage.remedy) for outage in outages]
     if system and system.stalled and system.redis_answers:
         summary = "Jobs that no worker takes"

@@ -19,8 +19,6 @@ from brain.parsers import sandbox, tasks
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
 from connectors.base import Passage, Place, Unreadable
-from policies import names
-from policies.facts import Action
 
 MOST_FAILURES = 20
 BATCH = 2000
@@ -61,14 +59,15 @@ def evaluate(caller: Caller, request: Evaluation) -> Evaluated:
         artifacts = view.db.scalars(artifacts_of(view).order_by(t.Artifact.uri)).all()
         locators, lost = _check_locators(view, artifacts)
         checks = [locators, _check_memories(view, lost)]
-        is_admin = view.rights.allows(caller, Action.ADMIN, names.ROOT)
+        is_admin = view.is_root_admin
     checks += [_check_copies(artifacts), *([_check_ledger(caller)] if is_admin else [])]
     return Evaluated(passed=not any(check.failed for check in checks), checks=checks)
 
 
 def _check_locators(view: View, artifacts: Sequence[t.Artifact]) -> tuple[Check, set[UUID]]:
     """With the passages that did not resolve."""
-    lost, failures = set[UUID](), []
+    lost = set[UUID]()
+    failures = []
     for artifact in artifacts:
         ids, reason = _unresolved(view, artifact)
         if ids:
@@ -82,12 +81,13 @@ def _unresolved(view: View, artifact: t.Artifact) -> tuple[set[UUID], str]:
     row = t.Passage
     query = select(row.id, row.digest, row.locator, row.offset).join(t.Part).where(view.permits(row))
     rows = view.db.execute(query.where(t.Part.artifact_id == artifact.id).order_by(row.part_id, row.ordinal)).all()
-    expected = {(each.digest, json.dumps(each.locator, sort_keys=True)): each.id for each in rows}
+    expected = {(stored.digest, json.dumps(stored.locator, sort_keys=True)): stored.id for stored in rows}
+    places = [Place(stored.locator, stored.offset) for stored in rows]
     try:
-        for passage in _reread(view, artifact, [Place(each.locator, each.offset) for each in rows]) if rows else []:
+        for passage in _reread(view, artifact, places) if places else []:
             expected.pop((passage.digest, json.dumps(passage.locator, sort_keys=True)), None)
     except Unreadable as error:
-        return {each.id for each in rows}, str(error)
+        return {stored.id for stored in rows}, str(error)
     return set(expected.values()), f"{len(expected)} of its {len(rows)} passages are not as they were indexed"
 
 
@@ -110,7 +110,8 @@ def _check_memories(view: View, lost: set[UUID]) -> Check:
     live = select(t.Memory.id).where(view.permits(t.Memory), t.Memory.lifecycle.in_(t.LIVE))
     live = live.where(~(edited_away & (t.Memory.lifecycle == t.Lifecycle.CANDIDATE)))
     cited = select(t.Passage.id).join(said, t.Passage.id == said.cites.any_()).where(view.permits(t.Passage))
-    standing, backed = set(view.db.scalars(cited)) - lost, defaultdict[UUID, bool](bool)
+    standing = set(view.db.scalars(cited)) - lost
+    backed = defaultdict[UUID, bool](bool)
     query = live.add_columns(said.cites).outerjoin(said, (said.memory_id == t.Memory.id) & view.permits(said))
     for id, cites in view.db.execute(query.order_by(said.statement, said.time)):
         backed[id] |= bool(cites) and standing.issuperset(cites)
@@ -121,13 +122,15 @@ def _check_memories(view: View, lost: set[UUID]) -> Check:
 
 def _check_copies(artifacts: Sequence[t.Artifact]) -> Check:
     """Whoever asks for a copy leaves an entry in the ledger. An upload is a request in itself, even unfinished."""
-    ids, entry = [each.id for each in artifacts if not each.root.startswith(t.UPLOADED)], t.LedgerEntry
+    ids = [artifact.id for artifact in artifacts if not artifact.root.startswith(t.UPLOADED)]
+    entry = t.LedgerEntry
     stored = union(*(select(kind.artifact_id).where(among(kind.artifact_id, ids)) for kind in (t.Chunk, t.Snapshot)))
     with transaction(snapshot=True) as db:
         requests = db.scalars(select(entry.artifacts).where(entry.event.in_(["snapshot", "keep"])))
         unasked = set(db.scalars(stored)) - {id for named in requests for id in named}
     reason = "its bytes are stored, and nobody asked for that"
-    failures = [Failure(id=each.id, uri=each.uri, reason=reason) for each in artifacts if each.id in unasked]
+    copied = [artifact for artifact in artifacts if artifact.id in unasked]
+    failures = [Failure(id=artifact.id, uri=artifact.uri, reason=reason) for artifact in copied]
     return Check.of("copies", "No source is copied unasked", len(artifacts), failures, "brain forget ID")
 
 

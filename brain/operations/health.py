@@ -13,8 +13,6 @@ from brain.operations.backlog import System, measure_system, system_problems
 from brain.operations.problems import Problem, source_problems
 from brain.store import embedding_models
 from brain.store import tables as t
-from policies import names
-from policies.facts import Action
 
 BROKEN = (t.Availability.MISSING, t.Availability.FORBIDDEN, t.Availability.UNREACHABLE, t.Availability.INVALID)
 
@@ -53,10 +51,12 @@ class Health(Reply):
 def check_health(caller: Caller, request: HealthQuery) -> Health:
     """Counts, bytes referenced and copied, and each problem with the command that mends it."""
     with reading(caller, request.space) as view:
-        counts, sizes, problems = _counts(view), _bytes(view), source_problems(view)
+        counts = _counts(view)
+        sizes = _bytes(view)
+        problems = source_problems(view)
         mismatches = embedding_models.mismatches(view.db)
-        problems += [Problem(kind="reindex", summary=each, remedy="brain reindex") for each in mismatches]
-        is_admin = view.rights.allows(caller, Action.ADMIN, names.ROOT)
+        problems += [Problem(kind="reindex", summary=mismatch, remedy="brain reindex") for mismatch in mismatches]
+        is_admin = view.is_root_admin
     system = measure_system() if is_admin else None
     problems += system_problems(system)
     return Health(

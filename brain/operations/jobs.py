@@ -70,9 +70,8 @@ def retry_jobs(caller: Caller, request: Retry) -> Started:
         if Action.WRITE not in caller.actions:
             raise Forbidden("this token may not write")
         writable = change.scopes & change.rights.permitted(caller, Action.WRITE, request.space or names.ROOT)
-        failed = jobs_of(change).where(
-            t.Job.state == t.JobState.FAILED, t.Artifact.parts.any(among(t.Part.scope_id, writable))
-        )
+        is_writable = t.Artifact.parts.any(among(t.Part.scope_id, writable))
+        failed = jobs_of(change).where(t.Job.state == t.JobState.FAILED, is_writable)
         chosen = failed.where(among(t.Job.id, request.ids)) if request.ids else failed
         ids = list(change.db.scalars(chosen.with_only_columns(t.Job.id).order_by(t.Artifact.uri)))
         if missing := set(request.ids) - set(ids):

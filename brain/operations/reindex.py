@@ -29,8 +29,6 @@ from brain.settings import settings
 from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from policies import names
-from policies.facts import Action
 
 
 class Reindexing(Request):
@@ -63,7 +61,7 @@ def describe_index(caller: Caller) -> Index:
 def reindex(caller: Caller, request: Reindexing) -> Index:
     """Start to build another model's vectors. Naming the model in use gives up a change that is under way."""
     with command(caller) as change:
-        change.require(Action.ADMIN, names.ROOT)
+        change.require_root_admin()
         embedding_models.pin(change.db)
         model = request.model or _default_model(change.db)
     _require_usable(model)
@@ -137,13 +135,12 @@ def _queue_unembedded(db: Session, model: str) -> bool:
 
 def _describe(change: Command) -> Index:
     models = embedding_models.current(change.db)
-    is_admin = change.rights.allows(change.caller, Action.ADMIN, names.ROOT)
     return Index(
         embedder=models.embedder,
         building=models.building,
         stemmer=settings().stemmer,
         warnings=embedding_models.warnings(change.db),
-        backlog=_backlog(change.db, models.building or models.embedder) if is_admin else None,
+        backlog=_backlog(change.db, models.building or models.embedder) if change.is_root_admin else None,
     )
 
 

@@ -45,7 +45,9 @@ def resume_upgrade() -> None:
     with transaction() as db:
         if not db.scalar(select(func.pg_try_advisory_xact_lock(func.hashtext("resume upgrade")))):
             return
-        policy, returned, unreachable_roots = current_rights(db).policy, [], set()
+        policy = current_rights(db).policy
+        returned = []
+        unreachable_roots = set()
         for artifact in _outdated(db):
             if artifact.root in unreachable_roots and not artifact.snapshot:
                 continue

@@ -84,4 +84,4 @@ def _has_name(user: int) -> bool:
 
 def _reachable(folder: Path) -> bool:
     folders = (folder, *folder.parents)
-    return os.geteuid() != 0 or all(each.stat().st_mode & stat.S_IXOTH for each in folders if each.exists())
+    return os.geteuid() != 0 or all(path.stat().st_mode & stat.S_IXOTH for path in folders if path.exists())

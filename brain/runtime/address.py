@@ -4,6 +4,7 @@ from brain.home import Home
 from brain.runtime.process_record import ProcessRecord
 
 HOST = "127.0.0.1"
+LOOPBACK = ("localhost", HOST, "::1")
 
 
 def local_url(home: Home) -> str | None:
@@ -12,8 +13,8 @@ def local_url(home: Home) -> str | None:
     A live worker also proves that the API holds its port, since a worker is only ever started after that.
     """
     required = [ProcessRecord.load(home, name) for name in ("api", "worker")]
-    embedded = [record for name in ("postgres", "redis") if (record := ProcessRecord.load(home, name))]
-    return saved_url(home) if all(record and record.alive for record in required + embedded) else None
+    embedded = filter(None, (ProcessRecord.load(home, name) for name in ("postgres", "redis")))
+    return saved_url(home) if all(record and record.alive for record in (*required, *embedded)) else None
 
 
 def saved_url(home: Home) -> str | None:

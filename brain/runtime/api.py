@@ -3,7 +3,6 @@
 import json
 import random
 import socket
-import sys
 from collections.abc import Mapping
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
@@ -12,10 +11,10 @@ import psutil
 
 from brain.errors import Unavailable
 from brain.home import Home
+from brain.runtime import BRAIN
 from brain.runtime.address import HOST, save_port, saved_port
 from brain.runtime.daemon import Daemon, wait_for
 
-BRAIN = (sys.executable, "-P", "-m", "brain")
 PORTS = range(20_000, 32_768)  # below the ports that the system lends to outgoing connections
 READY_SECONDS = 10
 
@@ -25,14 +24,16 @@ def daemon(home: Home) -> Daemon:
 
 
 def start(home: Home, env: Mapping[str, str]) -> None:
-    server, port = daemon(home), saved_port(home)
+    server = daemon(home)
+    port = saved_port(home)
     if server.pid is None or port is None:
         server.stop()  # children of a killed API may still hold the port
         port = _choose_port(port)
         save_port(home, port)
         server.start([*BRAIN, "serve", "--host", HOST, "--port", str(port)], env=env)
     server.wait_until(lambda: _is_listening(server, port))
-    if not wait_for(READY_SECONDS, lambda: _readiness_error(port) is None) and (trouble := _readiness_error(port)):
+    is_ready = wait_for(READY_SECONDS, lambda: _readiness_error(port) is None)
+    if not is_ready and (trouble := _readiness_error(port)):
         raise Unavailable(trouble)
 
 
@@ -58,7 +59,7 @@ def _is_listening(server: Daemon, port: int) -> bool:
         sockets = psutil.Process(server.pid).net_connections("tcp4")
     except psutil.NoSuchProcess:
         return False
-    return any(each.status == psutil.CONN_LISTEN and each.laddr == (HOST, port) for each in sockets)
+    return any(bound.status == psutil.CONN_LISTEN and bound.laddr == (HOST, port) for bound in sockets)
 
 
 def _readiness_error(port: int) -> str | None:

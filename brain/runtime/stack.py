@@ -62,7 +62,7 @@ def status(home: Home) -> Status:
         for server, url in zip(embedded, given, strict=True)
         if ProcessRecord.load(home, server.name) or not (url or running)
     ]
-    processes = [_describe(each) for each in (*expected, api.daemon(home), worker.daemon(home))]
+    processes = [_describe(daemon) for daemon in (*expected, api.daemon(home), worker.daemon(home))]
     return Status(saved_url(home), running, processes)
 
 

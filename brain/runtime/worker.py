@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import psutil
 
 from brain.home import Home
-from brain.runtime.api import BRAIN
+from brain.runtime import BRAIN
 from brain.runtime.daemon import Daemon
 
 

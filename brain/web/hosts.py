@@ -2,12 +2,13 @@
 
 from urllib.parse import urlsplit
 
+from fastapi import HTTPException
 from starlette.requests import HTTPConnection
 
+from brain.runtime.address import LOOPBACK
 from brain.settings import settings
 
 METADATA_PATH = "/.well-known/oauth-protected-resource/mcp"
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def base_url(request: HTTPConnection) -> str:
@@ -16,6 +17,12 @@ def base_url(request: HTTPConnection) -> str:
 
 def metadata_url(request: HTTPConnection) -> str:
     return base_url(request) + METADATA_PATH
+
+
+def require_own_host(request: HTTPConnection) -> None:
+    """A web page must not reach a laptop's brain by pointing its own name at the loopback address."""
+    if not is_own_host(request.headers.get("Host", "")):
+        raise HTTPException(421, "this Host is not allowed; add its name to BRAIN_ALLOWED_HOSTS")
 
 
 def is_own_host(address: str) -> bool:

@@ -30,7 +30,7 @@ ID_FIELDS = {"id", "artifact_id", "node"}
 VARIATIONS = [{"limit": 2}, {"space": "/b"}, {"as_of": "2026-03-04T09:01:00Z"}, {"topic": "refunds"}]
 
 
-def requests_for(model, ids):
+def requests_for(model, ids, folder):
     """Only what is required, and then each variation that the request takes."""
     fields = model.model_fields if model else {}
     required = [name for name, field in fields.items() if field.is_required() or name == "query"]
@@ -38,21 +38,22 @@ def requests_for(model, ids):
     assert all(choices), f"give tests/access/probes.py a value for each of {required}"
     plain = [dict(zip(required, values, strict=True)) for values in product(*choices)]
     unranked = [{}] * ("query" in fields and not fields["query"].is_required())
-    varied = [(unranked or plain)[0] | variation for variation in VARIATIONS if variation.keys() <= fields.keys()]
+    variations = [*VARIATIONS, {"project": str(folder)}]  # it holds both visible and hidden files
+    varied = [(unranked or plain)[0] | variation for variation in variations if variation.keys() <= fields.keys()]
     return plain + unranked + varied
 
 
 def answers(brain, client, ids, only=""):
     """What each read gives the client, errors included. With `only`, just the reads that name it."""
-    return _over_http(client, ids, only) | anyio.run(_over_mcp, brain, client, ids, only)
+    return _over_http(client, ids, only, brain.folder) | anyio.run(_over_mcp, brain, client, ids, only)
 
 
-def _over_http(client, ids, only):
+def _over_http(client, ids, only, folder):
     given = {}
     for route in (route for route in ROUTES if not route.writes):
         request = inspect.signature(route.use_case).parameters.get("request")
         model, send = request and request.annotation, getattr(client, route.method.lower())
-        for id, fields in product(ids if "{id}" in route.path else [""], requests_for(model, ids)):
+        for id, fields in product(ids if "{id}" in route.path else [""], requests_for(model, ids, folder)):
             if only not in f"{id}{fields}":
                 continue
             try:
@@ -69,7 +70,7 @@ async def _over_mcp(brain, client, ids, only):
     async with brain.mcp(client) as session:
         given = {("tools", "", ""): {"names": [tool.name for tool in (await session.list_tools()).tools]}}
         for tool in (tool for tool in TOOLS if tool.action == Action.READ):
-            for fields in (each for each in requests_for(tool.request, ids) if only in str(each)):
+            for fields in (fields for fields in requests_for(tool.request, ids, brain.folder) if only in str(fields)):
                 result = await session.call_tool(tool.name, fields)
                 reply = {"error": result.content[0].text} if result.is_error else result.structured_content
                 given[tool.name, "", json.dumps(fields)] = _comparable(reply)

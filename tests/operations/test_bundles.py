@@ -92,7 +92,8 @@ def test_without_snapshots_and_at_other_paths_it_says_what_cannot_be_quoted(brai
     brain.register(brain.write("old/copied.md", HERON), snapshot=True)
     brain.write("old/rule.md", RULE)
     upload = Upload(str(brain.write("laptop/sent.md", "Sent from a laptop.")), {"space": "/acme"}, [])
-    assert all(each["id"] for each in Uploader(brain.owner).send([upload]))
+    [sent] = Uploader(brain.owner).send([upload])
+    assert sent["id"]
     brain.load(brain.folder / "old")
     brain.owner.post("/memories", statement="Deploys are on Tuesday.", space="/acme")
     memories = {each["id"] for each in brain.owner.get("/memories")["memories"]}
@@ -112,7 +113,8 @@ def test_without_snapshots_and_at_other_paths_it_says_what_cannot_be_quoted(brai
     assert admin.get("/audit/verify")["intact"]
 
     brain.owner.post("/relink", old=str(brain.folder / "old"), new=str(brain.folder / "new"))
-    assert all(each["id"] for each in Uploader(brain.owner).send([upload]))
+    [sent] = Uploader(brain.owner).send([upload])
+    assert sent["id"]
     brain.understand()
     assert {HERON, RULE, "Sent from a laptop."} < set(quotes(brain.search("heron refunds laptop")))
     assert {each["id"] for each in brain.owner.get("/memories")["memories"]} == memories

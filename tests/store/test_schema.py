@@ -54,10 +54,12 @@ def test_a_query_that_forgets_the_filter_returns_nothing_from_any_table(brain):
 
 
 def test_every_table_that_a_reader_may_select_has_row_level_security(brain):
-    unguarded = """
-        SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') AND relnamespace = 'public'::regnamespace
-        AND has_table_privilege('brain_reader', oid, 'SELECT') AND NOT relrowsecurity
+    selectable = """
+        SELECT relname, relrowsecurity FROM pg_class WHERE relkind IN ('r', 'p')
+        AND relnamespace = 'public'::regnamespace AND has_table_privilege('brain_reader', oid, 'SELECT')
     """
     with transaction() as db:
-        assert db.scalars(text(unguarded)).all() == []
+        is_guarded = dict(db.execute(text(selectable)).all())
+        assert {"artifacts", "passages", "memories"} <= is_guarded.keys()
+        assert [table for table, guarded in is_guarded.items() if not guarded] == []
         assert not db.scalar(text("SELECT rolbypassrls OR rolsuper FROM pg_roles WHERE rolname = 'brain_reader'"))

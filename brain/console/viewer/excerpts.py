@@ -4,15 +4,15 @@ The passages are checked as every quote is, and a grid is made of their cells. A
 so it is added only if the file is still the one that was indexed, and nothing on the page was masked.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from pydantic import Field
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
-from brain.console.viewer.grids import GridCell, lay_out_grid
 from brain.console.viewer.pages import Picture, draw
 from brain.errors import Conflict, NotFound, Unavailable
 from brain.evidence.citations import cite, record_served
@@ -24,13 +24,27 @@ from brain.evidence.views import Citation
 from brain.messages import Reply
 from brain.parsers import sandbox
 from brain.store import tables as t
-from connectors.base import Unreadable
+from connectors.base import Passage, Unreadable
+from connectors.blocks import Kind
 from connectors.locators import Span
 from connectors.secrets import MASK
+from connectors.text.values import FIGURES
 
 NEIGHBOURS = {"pages": 0, "range": 8, "rows": 8}
 USUAL_NEIGHBOURS = 3
 MOST_PAGES = 3
+
+
+@dataclass(frozen=True, slots=True)
+class GridCell:
+    """Covers the columns `left` to `right`, counted from 1. `kind` is `header`, `number` or `words`."""
+
+    row: int
+    left: int
+    right: int
+    text: str
+    kind: str
+    cited: bool
 
 
 class Shown(Citation):
@@ -47,8 +61,10 @@ class Excerpt(Reply):
 def excerpt(caller: Caller, request: Inspection) -> Excerpt:
     """The source at a locator, with what surrounds it."""
     with reading(caller) as view:
-        artifact, quoter = find_artifact(view, request.artifact_id), Quoter(view)
-        cited, unit = passages_at(view, artifact, request.locator), Span.parse(request.locator).unit
+        artifact = find_artifact(view, request.artifact_id)
+        quoter = Quoter(view)
+        cited = passages_at(view, artifact, request.locator)
+        unit = Span.parse(request.locator).unit
         if len(quoter.quote(cited)) < len(cited):
             if quoter.delayed:
                 raise Unavailable(f"{artifact.name} is slow to read, and is still being read; try again in a minute")
@@ -72,8 +88,10 @@ def excerpt(caller: Caller, request: Inspection) -> Excerpt:
 
 
 def _surrounding_passages(view: View, cited: Sequence[t.Passage], unit: str) -> Sequence[t.Passage]:
-    first, last, reach = cited[0], cited[-1], NEIGHBOURS.get(unit, USUAL_NEIGHBOURS)
-    near = t.Passage.ordinal.between(first.ordinal - reach, last.ordinal + reach)
+    first = cited[0]
+    last = cited[-1]
+    margin = NEIGHBOURS.get(unit, USUAL_NEIGHBOURS)
+    near = t.Passage.ordinal.between(first.ordinal - margin, last.ordinal + margin)
     on_its_pages = t.Passage.first.between(first.first, last.last)
     query = passages_of(view).where(t.Passage.part_id == first.part_id, on_its_pages if unit == "pages" else near)
     return view.db.scalars(query.order_by(t.Passage.ordinal)).all()
@@ -93,7 +111,7 @@ def _draw_pages(quotes: Sequence[Quote], cited: Sequence[t.Passage]) -> list[Pic
     by_page = {number: list(found) for number, found in groupby(quotes, lambda quote: quote.row.first)}
     if len(by_page) > MOST_PAGES or any(MASK in quote.passage.text for quote in quotes):
         return []
-    marked = {number: [each.passage for each in found if each.row in cited] for number, found in by_page.items()}
+    marked = {number: [quote.passage for quote in found if quote.row in cited] for number, found in by_page.items()}
     return list(sandbox.run(draw, origin_of(quotes[0].artifact), marked))
 
 
@@ -101,3 +119,18 @@ def _is_as_indexed(view: View, artifact: t.Artifact) -> bool:
     with suppress(Unreadable):
         return signature_of(artifact, view.rights.policy) == artifact.signature
     return False
+
+
+def lay_out_grid(checked: Iterable[tuple[Passage, bool]]) -> list[GridCell]:
+    """Each passage comes with whether it is cited. A cell that was cut between two of them is put together again."""
+    grid: dict[tuple[int, int], GridCell] = {}
+    for passage, cited in checked:
+        [block], row = passage.blocks, Span.parse(passage.locator).first
+        for cell in block.cells:
+            if start := grid.get((row, cell.left)):
+                grid[row, cell.left] = replace(start, text=f"{start.text} {cell.text}", cited=start.cited or cited)
+            else:
+                kind = "number" if cell.value.type in FIGURES else "words"
+                kind = "header" if block.kind is Kind.HEADER_ROW else kind
+                grid[row, cell.left] = GridCell(row, cell.left, cell.right, cell.text, kind, cited)
+    return list(grid.values())

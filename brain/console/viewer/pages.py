@@ -39,10 +39,11 @@ def draw(origin: Origin, marked: Mapping[int, Sequence[Passage]]) -> Iterator[Pi
 
 def _draw_page(page: pdfium.PdfPage, number: int, passages: Sequence[Passage]) -> Picture:
     left_out = [] if _is_scan(page) else list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
-    for each in left_out:
-        pdfium.raw.FPDFPageObj_SetIsActive(each, False)
+    for image in left_out:
+        pdfium.raw.FPDFPageObj_SetIsActive(image, False)
     bitmap = page.render(scale=LONGEST_SIDE / max(page.get_size()), draw_annots=False, may_draw_forms=False)
-    bitmap.to_pil().save(png := io.BytesIO(), "PNG", compress_level=3)
+    png = io.BytesIO()
+    bitmap.to_pil().save(png, "PNG", compress_level=3)
     marks = [box for passage in passages for box in _find_marks(page, bitmap, passage)]
     return Picture(number, f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}", marks, bool(left_out))
 
@@ -71,7 +72,8 @@ def _rectangles(page: pdfium.PdfPage, text: str) -> list[Box]:
     with closing(page.get_textpage()) as layer:
         characters = ((n, chr(pdfium.raw.FPDFText_GetUnicode(layer, n))) for n in range(layer.count_chars()))
         letters = {n: character for n, character in characters if character.isalnum()}
-        wanted, places = "".join(filter(str.isalnum, text)), list(letters)
+        wanted = "".join(filter(str.isalnum, text))
+        places = list(letters)
         if not wanted or (found := "".join(letters.values()).find(wanted)) < 0:
             return []
         first, last = places[found], places[found + len(wanted) - 1]

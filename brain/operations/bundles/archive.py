@@ -46,7 +46,8 @@ class Writer:
         self._archive = ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1)
 
     def add(self, name: str, columns: list[str], rows: Iterable[bytes]) -> Table:
-        digest, count = hashlib.sha256(), 0
+        digest = hashlib.sha256()
+        count = 0
         with self._archive.open(_member(name), "w", force_zip64=True) as member:
             for row in rows:
                 member.write(row)

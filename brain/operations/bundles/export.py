@@ -25,8 +25,7 @@ from brain.operations.bundles.secrets import refuse_secrets
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from connectors.base import Unreadable
-from policies import names
-from policies.facts import Action, Classification
+from policies.facts import Classification
 
 # What people asked, and the keys of their recent retries. Neither is knowledge, and nothing refers to them.
 # Without the record of maskings, an import masks whatever it loads.
@@ -53,7 +52,9 @@ def export_bundle(caller: Caller, request: Export, file: IO[bytes]) -> None:
             _refuse_losing_copies(db)
         refuse_secrets(db)
         tables = [
-            writer.add(table.name, [each.name for each in stored_columns(table)], copy_out(db, _rows(table, request)))
+            writer.add(
+                table.name, [column.name for column in stored_columns(table)], copy_out(db, _rows(table, request))
+            )
             for table in t.Base.metadata.sorted_tables
             if table.name not in LEFT_OUT
         ]
@@ -70,7 +71,7 @@ def export_bundle(caller: Caller, request: Export, file: IO[bytes]) -> None:
 
 
 def require_unrestricted_admin(change: Command) -> None:
-    change.require(Action.ADMIN, names.ROOT)
+    change.require_root_admin()
     if change.caller.ceiling != Classification.RESTRICTED:
         raise Forbidden("a bundle holds every classification, so a token with a ceiling may not handle one")
 

@@ -56,27 +56,28 @@ def import_bundle(caller: Caller, request: Import, file: IO[bytes]) -> Imported:
     with command(caller) as change:
         _lock_everything(change)
         _require_empty(change)
-        importer, own = change.rights.policy.users[caller.user], _own_rows(change)
+        importer = change.rights.policy.users[caller.user]
+        own = _own_rows(change)
         _replace_everything(change, bundle)
         warnings = [*manifest.warnings, *_ledger_warnings(change.db), *_ensure_admin(change, importer)]
         warnings += _revoke_bundle_tokens(change, own[t.Token], keep=request.keep_tokens)
         _restore_own_rows(change, own)
-        change.record(
-            "import", manifest=ledger.fingerprint(manifest.model_dump_json()), keep_tokens=request.keep_tokens
-        )
+        fingerprint = ledger.fingerprint(manifest.model_dump_json())
+        change.record("import", manifest=fingerprint, keep_tokens=request.keep_tokens)
         upgrade_contents(change.db)
         warnings += _missing_folder_warnings(change.db)
-    return Imported(rows={each.name: each.rows for each in manifest.tables}, warnings=warnings)
+    return Imported(rows={table.name: table.rows for table in manifest.tables}, warnings=warnings)
 
 
 def _require_empty(change: Command) -> None:
     require_unrestricted_admin(change)
     policy = change.rights.policy
     held = [kind.__tablename__ for kind in (t.Artifact, t.Folder, t.Link, t.Root) if change.db.query(kind).first()]
-    if held := held + ["users"] * bool(policy.users.keys() - {OWNER, change.caller.user}):
-        raise Conflict(
-            f"this brain has {' and '.join(held)} of its own; import into a new one, such as a new BRAIN_HOME"
-        )
+    if policy.users.keys() - {OWNER, change.caller.user}:
+        held.append("users")
+    if held:
+        remedy = "import into a new one, such as a new BRAIN_HOME"
+        raise Conflict(f"this brain has {' and '.join(held)} of its own; {remedy}")
 
 
 def _lock_everything(change: Command) -> None:
@@ -104,21 +105,22 @@ def _replace_everything(change: Command, bundle: Bundle) -> None:
         change.db.execute(delete(table))
     tables.load(change.db, bundle)
     change.db.execute(update(t.PolicyVersion).values(stamp=func.gen_random_uuid()))
-    change.rights = current_rights(change.db)  # in which the importer may be no one yet
+    change.rights = current_rights(change.db)  # the importer may not be a user in the bundle's policy
 
 
 def _ensure_admin(change: Command, importer: User) -> Iterator[str]:
     policy, name = change.rights.policy, importer.name
-    if policy.is_active(name) and change.rights.allows(change.caller, Action.ADMIN, names.ROOT):
+    if policy.is_active(name) and change.is_root_admin:
         return
-    known, rule = policy.users.get(name, importer), Rule(Effect.ALLOW, f"user:{name}", Action.ADMIN, names.ROOT)
+    known = policy.users.get(name, importer)
+    rule = Rule(Effect.ALLOW, f"user:{name}", Action.ADMIN, names.ROOT)
     barring: list[Fact] = [known, replace(rule, effect=Effect.DENY)]
     save_policy(change, policy.amend(add=[replace(known, disabled=False), rule], remove=barring))
     yield f"{name} was not an admin of / in the bundle, and has been made one."
 
 
 def _revoke_bundle_tokens(change: Command, own: Sequence[dict[str, Any]], *, keep: bool) -> list[str]:
-    """Of a token that this brain had too, it knows better than the bundle whether it has been revoked."""
+    """A token that both this brain and the bundle hold stays revoked if this brain has revoked it."""
     foreign = ~among(t.Token.id, (row["id"] for row in own))
     _revoke(change, among(t.Token.id, (row["id"] for row in own if row["revoked_at"])))
     if keep or not (count := _revoke(change, foreign)):

@@ -1,4 +1,4 @@
-"""Look for credentials in what was derived from sources. They are masked on the way in, so this is a second wall."""
+"""Look for credentials in what was derived from sources, in case masking missed one on the way in."""
 
 from collections.abc import Iterator
 from itertools import islice

@@ -29,13 +29,13 @@ def migrations() -> list[Script]:
 
 
 def require_known(revision: str) -> None:
-    if revision not in (each.revision for each in migrations()):
+    if revision not in (script.revision for script in migrations()):
         raise Conflict(f"the bundle's data has format {revision}, which is newer or unknown; upgrade company-brain")
 
 
 def load(db: Session, bundle: Bundle) -> None:
     scripts = migrations()
-    applied = [each.revision for each in scripts].index(bundle.manifest.revision) + 1
+    applied = [script.revision for script in scripts].index(bundle.manifest.revision) + 1
     if scripts[applied:]:
         _load_older(db, bundle, scripts[:applied], scripts[applied:])
     else:
@@ -65,20 +65,20 @@ def apply(db: Session, scripts: list[Script]) -> None:
 
 def _fill(db: Session, bundle: Bundle, schema: str) -> None:
     expected = set(inspect(db.connection()).get_table_names(schema)) - {"alembic_version", *LEFT_OUT}
-    if odd := expected ^ {each.name for each in bundle.manifest.tables}:
+    if odd := expected ^ {saved.name for saved in bundle.manifest.tables}:
         raise Invalid(f"the bundle's tables are not those of its format: see {', '.join(sorted(odd))}")
-    for each in bundle.manifest.tables:
-        db.execute(delete(table(each.name, schema=schema)))  # a migration may have put a first row there
+    for saved in bundle.manifest.tables:
+        db.execute(delete(table(saved.name, schema=schema)))  # a migration may have put a first row there
         try:
-            copy_in(db, schema, each.name, each.columns, bundle.pieces(each))
+            copy_in(db, schema, saved.name, saved.columns, bundle.pieces(saved))
         except (psycopg.DataError, psycopg.IntegrityError, psycopg.ProgrammingError) as error:
             # Its message would quote the row.
-            raise Invalid(f"the bundle's table {each.name} cannot be loaded: {type(error).__name__}") from None
+            raise Invalid(f"the bundle's table {saved.name} cannot be loaded: {type(error).__name__}") from None
 
 
 def _advance_sequences(db: Session) -> None:
     """Only ever forwards, since a rollback does not undo this."""
-    for each in t.Base.metadata.sorted_tables:
-        if (column := each.autoincrement_column) is not None:
-            sequence = func.pg_get_serial_sequence(each.name, column.name)
+    for declared in t.Base.metadata.sorted_tables:
+        if (column := declared.autoincrement_column) is not None:
+            sequence = func.pg_get_serial_sequence(declared.name, column.name)
             db.execute(select(func.setval(sequence, func.greatest(func.max(column), func.nextval(sequence)))))

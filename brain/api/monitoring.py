@@ -1,4 +1,8 @@
-"""Count and log every request by its route's template. A path or a query string may hold names and questions."""
+"""Health probes, metrics and the request log.
+
+The probes are for load balancers, so they take no token and tell only which part is down. A request is counted and
+logged by its route's template, since a path or a query string may hold names and questions.
+"""
 
 import logging
 import time
@@ -7,14 +11,17 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from sqlalchemy import select
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from brain.access.caller import Caller
 from brain.access.transactions import command
 from brain.api.callers import caller_of
+from brain.errors import Unavailable
+from brain.jobs import liveness
 from brain.operations.backlog import measure_system
-from policies import names
-from policies.facts import Action
+from brain.store import tables as t
+from brain.store.postgres import transaction
 
 POLLED = ("/healthz", "/readyz", "/metrics")
 
@@ -36,7 +43,8 @@ class MetricsMiddleware:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        status, started = 500, time.perf_counter()
+        status = 500
+        started = time.perf_counter()
 
         async def noting_status(message: Message) -> None:
             nonlocal status
@@ -62,7 +70,7 @@ def _observe(scope: Scope, status: int, seconds: float) -> None:
 def metrics(caller: Annotated[Caller, Depends(caller_of)]) -> Response:
     """For Prometheus, with the token of an admin of `/`. Requests are this process's own."""
     with command(caller) as change:
-        change.require(Action.ADMIN, names.ROOT)
+        change.require_root_admin()
     system = measure_system()
     for state, count in system.jobs.items():
         _jobs.labels(state).set(count)
@@ -70,3 +78,21 @@ def metrics(caller: Annotated[Caller, Depends(caller_of)]) -> Response:
         _queues.labels(stage).set(count)
     _database.set(system.database_bytes)
     return Response(generate_latest(_registry), media_type=CONTENT_TYPE_LATEST)
+
+
+@router.get("/healthz")
+async def alive() -> dict[str, str]:
+    return {"status": "alive"}
+
+
+@router.get("/readyz")
+def ready(workers: bool = True) -> dict[str, str]:
+    """Whether the whole brain is at work. With `workers=false`, only whether this API can reach both databases."""
+    try:
+        with transaction() as db:
+            db.execute(select(t.PolicyVersion.number))
+    except Unavailable as error:
+        raise Unavailable("PostgreSQL does not answer") from error
+    if outage := liveness.find_outage() if workers else liveness.redis_outage():
+        raise Unavailable(str(outage))
+    return {"status": "ready"}
