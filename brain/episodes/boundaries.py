@@ -6,7 +6,7 @@ Only a person opens an episode, apart from the first. The first reason that appl
 2. Nothing happened for half an hour, and the message is more than a yes or a thank-you.
 3. The work was handed over: in so many words, or because another person took over the assistant.
 4. The goal changed: the speaker says so or, in a meeting, the topic model does.
-5. The assistant had finished, and the message is a request that does not lean on what came before.
+5. The assistant had finished, and the message is a request that does not refer to what came before.
 """
 
 import re
@@ -37,26 +37,27 @@ _REFERS_BACK = phrases(
 )
 
 
-def find_boundaries(said: Sequence[Message], passages: Sequence[Passage], embed: Embed) -> dict[int, Boundary]:
-    """The positions in `said` at which episodes begin."""
-    meeting = is_meeting(said)
-    found = dict.fromkeys(find_topic_starts(said, embed) if meeting else (), Boundary.NEW_GOAL) | {0: Boundary.START}
-    opening = person = None
-    for number, message in enumerate(said):
+def find_boundaries(messages: Sequence[Message], passages: Sequence[Passage], embed: Embed) -> dict[int, Boundary]:
+    """The positions in `messages` at which episodes begin."""
+    meeting = is_meeting(messages)
+    found = dict.fromkeys(find_topic_starts(messages, embed) if meeting else (), Boundary.NEW_GOAL)
+    found[0] = Boundary.START
+    opening = last_human = None
+    for number, message in enumerate(messages):
         if not message.is_human:
             continue
-        if opening and person:
-            reason = _detect_interruption(message, person, passages) or (
-                None if meeting else _detect_new_work(message, person, opening, said[number - 1], passages)
-            )
+        if opening and last_human:
+            reason = _detect_interruption(message, last_human, passages)
+            if not reason and not meeting:
+                reason = _detect_new_work(message, last_human, opening, messages[number - 1], passages)
             if reason:
                 found[number], opening = reason, message
-        opening, person = opening or message, message
+        opening, last_human = opening or message, message
     return dict(sorted(found.items()))
 
 
-def _detect_interruption(message: Message, person: Message, passages: Sequence[Passage]) -> Boundary | None:
-    if _is_other_project(message.turn.project, person.turn.project):
+def _detect_interruption(message: Message, last_human: Message, passages: Sequence[Passage]) -> Boundary | None:
+    if _is_other_project(message.turn.project, last_human.turn.project):
         return Boundary.NEW_PROJECT
     if _idle_seconds(message, passages) >= GAP_SECONDS and not _is_reply(message):
         return Boundary.TIME_GAP
@@ -66,11 +67,11 @@ def _detect_interruption(message: Message, person: Message, passages: Sequence[P
 
 
 def _detect_new_work(
-    message: Message, person: Message, opening: Message, previous: Message, passages: Sequence[Passage]
+    message: Message, last_human: Message, opening: Message, previous: Message, passages: Sequence[Passage]
 ) -> Boundary | None:
     if previous.is_human or _is_reply(message) or _was_working(previous, message, passages):
         return None
-    if message.turn.speaker and person.turn.speaker and message.voice != person.voice:
+    if message.turn.speaker and last_human.turn.speaker and message.voice != last_human.voice:
         return Boundary.HANDOFF
     return Boundary.NEW_REQUEST if _stands_alone(message, opening, previous) else None
 

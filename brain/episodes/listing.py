@@ -68,7 +68,7 @@ def _search_episodes(view: View, quoter: Quoter, query: str, session: UUID | Non
 def select_episodes(view: View) -> Select[t.Episode]:
     """A resumed or forked log repeats episodes. Of each set of repeats, only the longest counts."""
     twin, part, source = aliased(t.Episode), aliased(t.Part), aliased(t.Artifact)
-    outdone = (
+    longer_repeat = (
         select(twin.id)
         .join(part, part.id == twin.part_id)
         .join(source, source.id == part.artifact_id)
@@ -77,7 +77,7 @@ def select_episodes(view: View) -> Select[t.Episode]:
         .where(view.had_happened(twin.ended_at))
     )
     query = view.select(t.Episode).join(t.Episode.part).join(t.Part.artifact)
-    return query.where(view.had_happened(func.coalesce(t.Episode.ended_at, t.Artifact.time)), ~outdone.exists())
+    return query.where(view.had_happened(func.coalesce(t.Episode.ended_at, t.Artifact.time)), ~longer_repeat.exists())
 
 
 def find_relevant_episodes(view: View, query: str, passages: Sequence[t.Passage]) -> list[t.Episode]:
@@ -85,7 +85,8 @@ def find_relevant_episodes(view: View, query: str, passages: Sequence[t.Passage]
     holding = keep_ended(view, find_episodes_by_passage(view, [key_of(row) for row in passages]).values())
     touching = find_episodes_by_entity(view, query)
     unrepeated: dict[object, t.Episode] = {}
-    for episode in [*(each for each in holding if each in touching), *touching, *holding]:
+    both = [episode for episode in holding if episode in touching]
+    for episode in [*both, *touching, *holding]:
         unrepeated.setdefault(episode.opening or episode.id, episode)
     return list(unrepeated.values())
 
@@ -94,17 +95,17 @@ def find_episodes_by_passage(view: View, keys: Sequence[int]) -> dict[int, t.Epi
     """The episode of each passage that is in one, in the order of the keys."""
     places = {key: divmod(key, 2**32) for key in keys}
     query = view.select(t.Episode).where(among(t.Episode.part_id, {part_id for part_id, _ in places.values()}))
-    near = view.db.scalars(query).all()
-    return {
-        key: each
-        for key, (part_id, ordinal) in places.items()
-        for each in near
-        if each.part_id == part_id and each.first <= ordinal <= each.last
-    }
+    episodes = view.db.scalars(query).all()
+    found = {}
+    for key, (part_id, ordinal) in places.items():
+        for episode in episodes:
+            if episode.part_id == part_id and episode.first <= ordinal <= episode.last:
+                found[key] = episode
+    return found
 
 
 def find_episodes_by_entity(view: View, query: str) -> Sequence[t.Episode]:
-    """Newest first."""
+    """The episodes that touched a file, ticket or commit that the query names, newest first."""
     named = [f"{kind}:{name}" for kind, name in find_entities(query) if kind in (Kind.FILE, Kind.TICKET, Kind.COMMIT)]
     touching = select_episodes(view).where(t.Episode.entities.overlap(named))
     newest = touching.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)

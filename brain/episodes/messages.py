@@ -67,7 +67,7 @@ class Message:
 def assemble_messages(passages: Sequence[Passage]) -> list[Message]:
     """Human and assistant messages in order. One that the log repeats counts where it first appears."""
     found: dict[tuple[str, str], Message] = {}
-    for _, run in groupby(_spoken_turns(passages), key=lambda each: (each[1].event, each[1].role)):
+    for _, run in groupby(_spoken_turns(passages), key=lambda pair: (pair[1].event, pair[1].role)):
         turns = dict(run)
         message = Message(next(iter(turns.values())), _without_repeats({index: passages[index] for index in turns}))
         found.setdefault((message.turn.event, message.text), message)
@@ -75,9 +75,9 @@ def assemble_messages(passages: Sequence[Passage]) -> list[Message]:
     return [replace(message, is_speech=spoken_aloud and message.is_human) for message in found.values()]
 
 
-def is_meeting(said: Sequence[Message]) -> bool:
+def is_meeting(messages: Sequence[Message]) -> bool:
     """Whether people are talking among themselves, with no assistant."""
-    return all(message.is_human for message in said) and len({message.voice for message in said}) > 1
+    return all(message.is_human for message in messages) and len({message.voice for message in messages}) > 1
 
 
 def _spoken_turns(passages: Sequence[Passage]) -> Iterator[tuple[int, Turn]]:

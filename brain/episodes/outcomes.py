@@ -22,35 +22,36 @@ _CALLED_OFF = phrases(r"never ?mind|forget (?:it|about (?:it|that|this))|(?:scra
 
 
 def judge_outcome(
-    said: Sequence[Message], activity: Activity, *, last_tool: int, is_latest: bool, is_meeting: bool
+    messages: Sequence[Message], activity: Activity, *, last_tool: int, is_latest: bool, is_meeting: bool
 ) -> tuple[Status, str]:
     """The status and a sentence on the outcome. `last_tool` is the position of the last tool passage, or -1."""
-    last = next((message for message in reversed(said) if not THANKS.match(message.prose)), said[-1])
-    if not is_meeting and any(each.is_human and _CALLED_OFF.match(without_openers(each.prose)) for each in said[-2:]):
+    last = next((message for message in reversed(messages) if not THANKS.match(message.prose)), messages[-1])
+    closing = [without_openers(message.prose) for message in messages[-2:] if message.is_human]
+    if not is_meeting and any(map(_CALLED_OFF.match, closing)):
         return Status.ABANDONED, WITHDRAWN
     if blocker := _find_sentence(BLOCKED, last):
         return Status.BLOCKED, blocker
     failure = "The last test run failed." if activity.tests_pass is False else ""
-    if not is_meeting and (last.is_human or last_tool > said[-1].last or _is_under_way(last)):
+    if not is_meeting and (last.is_human or last_tool > messages[-1].last or _is_under_way(last)):
         return Status.ACTIVE if is_latest else Status.ABANDONED, failure
     if shortfall := failure or _find_sentence(UNFINISHED, last):
         return Status.PARTIAL, shortfall
-    return Status.COMPLETED, "" if is_meeting else _find_report(said) or _summarize_activity(activity)
+    return Status.COMPLETED, "" if is_meeting else _find_report(messages) or _summarize_activity(activity)
 
 
-def _find_report(said: Sequence[Message]) -> str:
+def _find_report(messages: Sequence[Message]) -> str:
     """The latest word from the assistant on what was done. "Fixed and pushed" serves only if nothing is fuller."""
-    sayings = (_find_sentence(DONE, message) for message in reversed(said) if not message.is_human)
+    sayings = (_find_sentence(DONE, message) for message in reversed(messages) if not message.is_human)
     reports = [text for text in sayings if text and not PLANNED.search(text)]
     return max(reports[:3], key=lambda text: len(keywords(text)) >= 4, default="")
 
 
 def _is_under_way(message: Message) -> bool:
-    return 0 < len(message.sentences) <= 2 and all(PROGRESS.search(each.text) for each in message.sentences)
+    return 0 < len(message.sentences) <= 2 and all(PROGRESS.search(sentence.text) for sentence in message.sentences)
 
 
 def _find_sentence(pattern: Pattern[str], message: Message) -> str:
-    texts = (without_openers(each.text) for each in message.sentences if not each.text.endswith((":", "?")))
+    texts = (without_openers(sentence.text) for sentence in message.sentences if not sentence.text.endswith((":", "?")))
     found = next((text for text in texts if pattern.search(text) and keywords(pattern.sub("", text))), None)
     return f"{shorten(capitalized(found), SENTENCE_CHARS - 1)}." if found else ""
 

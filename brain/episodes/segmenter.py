@@ -18,21 +18,22 @@ _PLANS = phrases(r"(?:the|my|our) plan|I (?:propose|suggest|recommend)|next step
 
 def segment(passages: Sequence[Passage], embed: Embed) -> list[EpisodeDraft]:
     """Episodes cover every passage from the first message on, without overlap. A document has none."""
-    said = assemble_messages(passages)
-    if not said:
+    messages = assemble_messages(passages)
+    if not messages:
         return []
-    starts, meeting = find_boundaries(said, passages, embed), is_meeting(said)
-    stretches = [said[start:stop] for start, stop in pairwise([*starts, len(said)])]
+    starts = find_boundaries(messages, passages, embed)
+    meeting = is_meeting(messages)
+    stretches = [messages[start:stop] for start, stop in pairwise([*starts, len(messages)])]
     spans = pairwise([*(stretch[0].first for stretch in stretches), len(passages)])
     rarity = measure_rarity(stretches)
     drafts = []
     for stretch, boundary, (first, stop) in zip(stretches, starts.values(), spans, strict=True):
         activity = Activity(passages[first:stop])
         title, goal = write_title_and_goal(stretch, rarity, commit_subject=activity.commit_subject, is_meeting=meeting)
-        last_tool = max((at for at in range(first, stop) if (turn := passages[at].turn) and turn.tool), default=-1)
-        status, outcome = judge_outcome(
-            stretch, activity, last_tool=last_tool, is_latest=stop == len(passages), is_meeting=meeting
-        )
+        turns = enumerate((passage.turn for passage in passages[first:stop]), first)
+        last_tool = max((position for position, turn in turns if turn and turn.tool), default=-1)
+        is_latest = stop == len(passages)
+        status, outcome = judge_outcome(stretch, activity, last_tool=last_tool, is_latest=is_latest, is_meeting=meeting)
         named = sorted({entity for message in stretch for entity in find_entities(message.prose)})
         drafts.append(
             EpisodeDraft(
@@ -53,9 +54,9 @@ def segment(passages: Sequence[Passage], embed: Embed) -> list[EpisodeDraft]:
     return drafts
 
 
-def _list_phases(said: Sequence[Message], activity: Activity, status: Status) -> tuple[Phase, ...]:
+def _list_phases(messages: Sequence[Message], activity: Activity, status: Status) -> tuple[Phase, ...]:
     seen = {Phase.UNDERSTAND, *activity.phases}
-    if any(_PLANS.search(message.prose) for message in said):
+    if any(_PLANS.search(message.prose) for message in messages):
         seen.add(Phase.PLAN)
     if status is Status.COMPLETED:
         seen.add(Phase.CONCLUDE)
@@ -63,4 +64,5 @@ def _list_phases(said: Sequence[Message], activity: Activity, status: Status) ->
 
 
 def _list_names(kind: Kind, entities: Sequence[tuple[Kind, str]], observed: Sequence[str] = ()) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([*observed, *(name for each, name in entities if each is kind)]))[:MAX_FILES]
+    names = [name for entity_kind, name in entities if entity_kind is kind]
+    return tuple(dict.fromkeys([*observed, *names]))[:MAX_FILES]

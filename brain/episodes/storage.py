@@ -50,9 +50,8 @@ def save_episodes(
 
 def identify_session(db: Session, part: t.Part, conversation: Conversation) -> None:
     known = {"tool": conversation.tool, "own_id": conversation.session_id, "parent_id": conversation.parent_id}
-    db.execute(
-        update(t.Session).where(t.Session.part_id == part.id).values(**known, is_subagent=conversation.is_subagent)
-    )
+    session = update(t.Session).where(t.Session.part_id == part.id)
+    db.execute(session.values(**known, is_subagent=conversation.is_subagent))
 
 
 def _ensure_session(db: Session, part: t.Part) -> t.Session:
@@ -69,8 +68,11 @@ def _ensure_session(db: Session, part: t.Part) -> t.Session:
 def _build_episode(
     session: t.Session, draft: EpisodeDraft, passages: Sequence[Passage], ids: Sequence[UUID], *, offset: int
 ) -> t.Episode:
-    passages, ids = passages[draft.first : draft.last + 1], ids[draft.first : draft.last + 1]
-    first, last, turns = Span.parse(passages[0].locator), Span.parse(passages[-1].locator), _turns(passages)
+    passages = passages[draft.first : draft.last + 1]
+    ids = ids[draft.first : draft.last + 1]
+    first = Span.parse(passages[0].locator)
+    last = Span.parse(passages[-1].locator)
+    turns = _turns(passages)
     return t.Episode(
         id=uuid5(ids[0], "episode"),
         part_id=session.part_id,
@@ -93,7 +95,7 @@ def _build_episode(
 def _collect_entities(session: t.Session, draft: EpisodeDraft, passages: Sequence[Passage]) -> set[str]:
     spoken = [passage for passage in passages if passage.turn and passage.turn.role in SPEAKING]
     found: set[tuple[str, str]] = {
-        *(each for passage in spoken for each in find_entities(passage.text)),
+        *(entity for passage in spoken for entity in find_entities(passage.text)),
         *((Kind.FILE, PurePath(file).name) for file in draft.files),
         *((Kind.COMMIT, commit) for commit in draft.commits),
         *((Kind.TICKET, ticket) for ticket in draft.tickets),

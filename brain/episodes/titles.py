@@ -42,14 +42,14 @@ _REWORDINGS = [
 
 
 def write_title_and_goal(
-    said: Sequence[Message], rarity: dict[str, float], *, commit_subject: str | None, is_meeting: bool
+    messages: Sequence[Message], rarity: dict[str, float], *, commit_subject: str | None, is_meeting: bool
 ) -> tuple[str, str]:
     """The title and the goal. A commit's subject makes the best title, and a request the best goal."""
-    opening = next((message for message in said if message.is_human), None)
+    opening = next((message for message in messages if message.is_human), None)
     request = None if is_meeting or not opening else _find_request(opening)
     is_trouble = not is_meeting and opening and _TROUBLE.search(opening.text)
-    subjects = f"{'Investigate trouble with' if is_trouble else 'Discuss'} {_name_subjects(said, rarity)}"
-    goal = capitalized(request or commit_subject or _find_decision(said) or _find_change(said) or subjects)
+    subjects = f"{'Investigate trouble with' if is_trouble else 'Discuss'} {_name_subjects(messages, rarity)}"
+    goal = capitalized(request or commit_subject or _find_decision(messages) or _find_change(messages) or subjects)
     return shorten(commit_subject or goal, TITLE_CHARS), shorten(goal, SENTENCE_CHARS)
 
 
@@ -64,39 +64,41 @@ def shorten(text: str, limit: int) -> str:
 
 def measure_rarity(episodes: Sequence[Sequence[Message]]) -> dict[str, float]:
     """How well each word tells one of a conversation's episodes from the others."""
-    spread = Counter(word for said in episodes for word in {word.lower() for word in _keywords(said)})
+    spread = Counter(word for messages in episodes for word in {word.lower() for word in _keywords(messages)})
     return {word: math.log(1 + len(episodes) / count) for word, count in spread.items()}
 
 
 def _find_request(message: Message) -> str | None:
-    texts = [without_openers(each.text) for each in message.sentences[:6] if not has_injection(each.text)]
-    requests = [found["action"] for text in texts if (found := REQUEST.match(text))]
+    opening = [sentence.text for sentence in message.sentences[:6]]
+    texts = [without_openers(text) for text in opening if not has_injection(text)]
+    requests = [match["action"] for match in map(REQUEST.match, texts) if match]
     request = next((text for text in [*requests, *filter(_QUESTION.match, texts)] if keywords(text)), None)
     for pattern, replacement in _REWORDINGS:
         request = request and pattern.sub(replacement, request)
     return request
 
 
-def _find_decision(said: Sequence[Message]) -> str | None:
-    texts = (without_openers(each.text) for message in said if not message.is_speech for each in message.sentences)
+def _find_decision(messages: Sequence[Message]) -> str | None:
+    written = [message for message in messages if not message.is_speech]
+    texts = (without_openers(sentence.text) for message in written for sentence in message.sentences)
     found = next(filter(None, map(_DECISION.match, texts)), None)
     return found[1] if found else None
 
 
-def _find_change(said: Sequence[Message]) -> str | None:
+def _find_change(messages: Sequence[Message]) -> str | None:
     """The first change that the assistant reported, as an order: "I fixed the parser" gives "fix the parser"."""
-    texts = (each.text for message in said if not message.is_human for each in message.sentences[:2])
+    texts = (sentence.text for message in messages if not message.is_human for sentence in message.sentences[:2])
     for found in filter(None, map(_REPORT.match, texts)):
         if verb := next((verb for verb in ACTIONS.split("|") if found[1].lower() in {f"{verb}d", f"{verb}ed"}), None):
             return f"{verb} {shorten(found[2], TITLE_CHARS)}"
     return None
 
 
-def _name_subjects(said: Sequence[Message], rarity: dict[str, float]) -> str:
+def _name_subjects(messages: Sequence[Message], rarity: dict[str, float]) -> str:
     """Up to three words that are frequent here and rare elsewhere. One soon after "the" is likely a noun."""
-    words = [word for word in _keywords(said) if len(word) <= 24]
+    words = [word for word in _keywords(messages) if len(word) <= 24]
     counts = Counter(word.lower() for word in words)
-    nouns = Counter(word.lower() for message in said for word in " ".join(_NOUN.findall(message.prose)).split())
+    nouns = Counter(word.lower() for message in messages for word in " ".join(_NOUN.findall(message.prose)).split())
     spelling = {word.lower(): word for word in sorted(words)}  # lower case sorts last, and so wins where it occurs
     chosen: dict[str, str] = {}
     for word in sorted(counts, key=lambda word: -(counts[word] + 4 * nouns[word]) * rarity[word]):
@@ -105,5 +107,5 @@ def _name_subjects(said: Sequence[Message], rarity: dict[str, float]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _keywords(said: Sequence[Message]) -> list[str]:
-    return [word for message in said for word in keywords(re.sub(r"\S*/\S*", "", message.prose))]
+def _keywords(messages: Sequence[Message]) -> list[str]:
+    return [word for message in messages for word in keywords(re.sub(r"\S*/\S*", "", message.prose))]

@@ -30,49 +30,53 @@ _WORDINGS = {
 }
 
 
-def find_topic_starts(said: Sequence[Message], embed: Embed) -> list[int]:
-    if len(said) <= 2 * SPACING:
+def find_topic_starts(messages: Sequence[Message], embed: Embed) -> list[int]:
+    if len(messages) <= 2 * SPACING:
         return []
     head = load_head(HEAD, encoder=ENCODER)
-    return find_peaks([head.probability(example) for example in build_examples(said, embed)])
+    return find_peaks([head.probability(example) for example in build_examples(messages, embed)])
 
 
 def find_peaks(scores: Sequence[float], threshold: float = THRESHOLD) -> list[int]:
-    def is_highest(at: int) -> bool:
-        return at == max(range(at - SPACING, min(at + SPACING + 1, len(scores))), key=scores.__getitem__)
+    def is_highest(position: int) -> bool:
+        nearby = range(position - SPACING, min(position + SPACING + 1, len(scores)))
+        return position == max(nearby, key=scores.__getitem__)
 
-    return [at for at in range(SPACING, len(scores) - 3) if scores[at] >= threshold and is_highest(at)]
+    high = [position for position in range(SPACING, len(scores) - 3) if scores[position] >= threshold]
+    return list(filter(is_highest, high))
 
 
-def build_examples(said: Sequence[Message], embed: Embed) -> Iterator[Example]:
-    vectors = np.array([message.vector(embed) for message in said])
-    words = [stems(message.prose) for message in said]
-    weighted = vectors * np.array([[math.sqrt(len(each))] for each in words], np.float32)
-    for at in range(len(said)):
-        values = _measure_wording(said, at)
+def build_examples(messages: Sequence[Message], embed: Embed) -> Iterator[Example]:
+    vectors = np.array([message.vector(embed) for message in messages])
+    words = [stems(message.prose) for message in messages]
+    weighted = vectors * np.array([[math.sqrt(len(terms))] for terms in words], np.float32)
+    for position in range(len(messages)):
+        values = _measure_wording(messages, position)
         for size in WINDOWS:
-            before, after = slice(max(0, at - size), at), slice(at, at + size)
+            before, after = slice(max(0, position - size), position), slice(position, position + size)
             values |= {
                 f"meaning_{size}": _drift(weighted[before], weighted[after]),
                 f"words_{size}": _overlap(words[before], words[after]),
-                f"floor_{size}": _change_of_speakers(said[before], said[after]),
-                f"length_before_{size}": _mean_length(said[before]),
-                f"length_after_{size}": _mean_length(said[after]),
+                f"floor_{size}": _change_of_speakers(messages[before], messages[after]),
+                f"length_before_{size}": _mean_length(messages[before]),
+                f"length_after_{size}": _mean_length(messages[after]),
             }
-        yield Example(vectors[at], values)
+        yield Example(vectors[position], values)
 
 
-def _measure_wording(said: Sequence[Message], at: int) -> dict[str, float]:
-    message, earlier, later = said[at], said[max(0, at - 3) : at], said[at + 1 : at + 4]
+def _measure_wording(messages: Sequence[Message], position: int) -> dict[str, float]:
+    message = messages[position]
+    earlier = messages[max(0, position - 3) : position]
+    later = messages[position + 1 : position + 4]
     values = {
         "length": _mean_length([message]),
-        "opened_the_talk": message.voice == said[0].voice,
+        "opened_the_talk": message.voice == messages[0].voice,
         "pause": _pause(earlier[-1], message) if earlier else 0,
         "pause_after": _pause(message, later[0]) if later else 0,
     }
     for name, pattern in _WORDINGS.items():
         for side, group in (("", [message]), ("_before", earlier), ("_after", later)):
-            values[name + side] = math.log1p(sum(len(pattern.findall(each.prose)) for each in group))
+            values[name + side] = math.log1p(sum(len(pattern.findall(other.prose)) for other in group))
     return values
 
 
@@ -97,12 +101,12 @@ def _change_of_speakers(before: Sequence[Message], after: Sequence[Message]) -> 
     return sum(abs(one.get(voice, 0) - other.get(voice, 0)) for voice in one | other) / 2
 
 
-def _speaking_shares(said: Sequence[Message]) -> dict[object, float]:
+def _speaking_shares(messages: Sequence[Message]) -> dict[object, float]:
     spoken: Counter[object] = Counter()
-    for message in said:
+    for message in messages:
         spoken[message.voice] += len(message.text)
     return {voice: length / spoken.total() for voice, length in spoken.items()}
 
 
-def _mean_length(said: Sequence[Message]) -> float:
-    return math.log1p(sum(len(message.text) for message in said) / max(len(said), 1) / 20)
+def _mean_length(messages: Sequence[Message]) -> float:
+    return math.log1p(sum(len(message.text) for message in messages) / max(len(messages), 1) / 20)

@@ -49,28 +49,28 @@ class Episode(Sourced):
 
 def describe_session(row: t.Session) -> Session:
     artifact = row.part.artifact
-    return Session.model_validate(
-        vars(row) | {"artifact_id": artifact.id, "uri": artifact.uri, "title": artifact.title}
-    )
+    source = {"artifact_id": artifact.id, "uri": artifact.uri, "title": artifact.title}
+    return Session.model_validate(vars(row) | source)
 
 
 def keep_ended(view: View, rows: Iterable[t.Episode]) -> list[t.Episode]:
     """An episode is described from all of its messages, so one that went on after `as_of` cannot be shown in part."""
-    return [row for row in rows if view.as_of is None or ((end := _end_time(row)) and end <= view.as_of)]
+    if view.as_of is None:
+        return list(rows)
+    return [row for row in rows if (end := _end_time(row)) and end <= view.as_of]
 
 
 def describe_episodes(view: View, quoter: Quoter, rows: Sequence[t.Episode]) -> list[Episode]:
-    """Those whose opening is still in its source. If the source has changed, all that was said in them must be."""
+    """Describe the episodes whose opening is still in its source. If that has changed, all their messages must be."""
     openings = view.db.scalars(passages_of(view).where(among(t.Passage.id, (row.opening_id for row in rows))))
     sources = {quote.row.id: quote.artifact for quote in quoter.quote(openings)}
-    return [
-        Episode.model_validate(
-            vars(row) | {"artifact_id": source.id, "uri": source.uri, "status": _current_status(view, row)}
-        )
-        for row in keep_ended(view, rows)
-        if (source := sources.get(row.opening_id))
-        and (source.id not in quoter.drifted or _is_unchanged(view, quoter, row))
-    ]
+    episodes = []
+    for row in keep_ended(view, rows):
+        source = sources.get(row.opening_id)
+        if source and (source.id not in quoter.drifted or _is_unchanged(view, quoter, row)):
+            current = {"artifact_id": source.id, "uri": source.uri, "status": _current_status(view, row)}
+            episodes.append(Episode.model_validate(vars(row) | current))
+    return episodes
 
 
 def _is_unchanged(view: View, quoter: Quoter, row: t.Episode) -> bool:
@@ -81,7 +81,8 @@ def _is_unchanged(view: View, quoter: Quoter, row: t.Episode) -> bool:
 
 def _current_status(view: View, row: t.Episode) -> str:
     status = Status.ACTIVE if view.as_of and _was_left_later(view, row) else row.status
-    is_idle = status == Status.ACTIVE and (end := _end_time(row)) and (view.as_of or datetime.now(UTC)) - end > IDLE
+    end = _end_time(row) if status == Status.ACTIVE else None
+    is_idle = end and (view.as_of or datetime.now(UTC)) - end > IDLE
     return Status.ABANDONED if is_idle else status
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from brain.evidence.citations import cite
 from brain.evidence.quotes import Quote
+from brain.evidence.views import Citation
 from brain.graph.nodes import NodeFinder
 from brain.graph.views import Link, LinkKind, Node
 from brain.retrieval.ranking import shortlist
@@ -20,66 +21,6 @@ from connectors.base import Role
 from connectors.text.prose import sentences
 
 MOST_PASSAGES = 15
-
-
-def find_memory_causes(nodes: NodeFinder, node: Node) -> Iterator[Link]:
-    stated = list(extract_causes(node.label))
-    for each in stated:
-        cause, citation = Node.event(each.cause), nodes.citations[node.id]
-        yield Link(source=node, kind=each.kind, target=cause, reason=each.sentence, citation=citation)
-    subject = stated[0].effect if stated else node.label
-    own = {each.cause for each in stated}
-    for link in _extract_links(_search_passages(nodes, subject)):
-        if link.target.label not in own:
-            yield from (
-                _link_as_same(node, side) for side in (link.source, link.target) if is_same_event(subject, side.label)
-            )
-
-
-def find_event_causes(nodes: NodeFinder, node: Node) -> Iterator[Link]:
-    quotes = _search_passages(nodes, node.label)
-    for link in _extract_links(quotes):
-        if node.id in (link.source.id, link.target.id):
-            yield link
-        else:
-            yield from (
-                _link_as_same(node, side)
-                for side in (link.source, link.target)
-                if is_same_event(node.label, side.label)
-            )
-    for memory in nodes.memory(among(t.Assertion.passage_id, (quote.row.id for quote in quotes))):
-        stated = next(extract_causes(memory.label), None)
-        if stated and stated.cause == node.label:
-            yield Link(
-                source=memory,
-                kind=stated.kind,
-                target=node,
-                reason=stated.sentence,
-                citation=nodes.citations[memory.id],
-            )
-        elif is_same_event(node.label, stated.effect if stated else memory.label):
-            yield _link_as_same(node, memory)
-
-
-def _search_passages(nodes: NodeFinder, phrase: str) -> list[Quote]:
-    quotes = shortlist(nodes.view, nodes.quoter, phrase, MOST_PASSAGES)
-    return [quote for quote in quotes if quote.row.role != Role.TOOL]
-
-
-def _extract_links(quotes: list[Quote]) -> Iterator[Link]:
-    for quote in quotes:
-        for stated in extract_causes(quote.passage.text):
-            effect, cause = Node.event(stated.effect), Node.event(stated.cause)
-            yield Link(source=effect, kind=stated.kind, target=cause, reason=stated.sentence, citation=cite([quote]))
-
-
-def _link_as_same(one: Node, other: Node) -> Link:
-    one, other = sorted((one, other), key=lambda node: (node.kind, node.label))
-    return Link(
-        source=one, kind=LinkKind.SAME_AS, target=other, observed=False, reason="they are told in the same words"
-    )
-
-
 LONGEST_PHRASE = 200
 SHARED_TERMS = 0.6
 
@@ -118,14 +59,68 @@ class CausalStatement:
     sentence: str
 
 
+def find_memory_causes(nodes: NodeFinder, node: Node) -> Iterator[Link]:
+    statements = list(extract_causes(node.label))
+    for statement in statements:
+        yield _link_cause(node, statement, nodes.citations[node.id])
+    subject = statements[0].effect if statements else node.label
+    own_causes = {statement.cause for statement in statements}
+    for link in _extract_links(_search_passages(nodes, subject)):
+        if link.target.label not in own_causes:
+            yield from _link_same_events(node, subject, link)
+
+
+def find_event_causes(nodes: NodeFinder, node: Node) -> Iterator[Link]:
+    quotes = _search_passages(nodes, node.label)
+    for link in _extract_links(quotes):
+        if node.id in (link.source.id, link.target.id):
+            yield link
+        else:
+            yield from _link_same_events(node, node.label, link)
+    for memory in nodes.memory(among(t.Assertion.passage_id, (quote.row.id for quote in quotes))):
+        statement = next(extract_causes(memory.label), None)
+        if statement and statement.cause == node.label:
+            yield _link_cause(memory, statement, nodes.citations[memory.id])
+        elif is_same_event(node.label, statement.effect if statement else memory.label):
+            yield _link_as_same(node, memory)
+
+
+def _search_passages(nodes: NodeFinder, phrase: str) -> list[Quote]:
+    quotes = shortlist(nodes.view, nodes.quoter, phrase, MOST_PASSAGES)
+    return [quote for quote in quotes if quote.row.role != Role.TOOL]
+
+
+def _extract_links(quotes: list[Quote]) -> Iterator[Link]:
+    for quote in quotes:
+        for statement in extract_causes(quote.passage.text):
+            yield _link_cause(Node.event(statement.effect), statement, cite([quote]))
+
+
+def _link_cause(effect: Node, statement: CausalStatement, citation: Citation) -> Link:
+    cause = Node.event(statement.cause)
+    return Link(source=effect, kind=statement.kind, target=cause, reason=statement.sentence, citation=citation)
+
+
+def _link_same_events(node: Node, phrase: str, link: Link) -> list[Link]:
+    return [_link_as_same(node, end) for end in (link.source, link.target) if is_same_event(phrase, end.label)]
+
+
+def _link_as_same(one: Node, other: Node) -> Link:
+    one, other = sorted((one, other), key=lambda node: (node.kind, node.label))
+    return Link.inferred(one, LinkKind.SAME_AS, other, "they are told in the same words")
+
+
 def extract_causes(text: str) -> Iterator[CausalStatement]:
-    """A question, a guess or a denial states nothing."""
-    for sentence in (each.text for each in sentences({0: text}) if not _UNSTATED.search(each.text)):
-        kind, found = next(((k, m) for k, form in _PATTERNS if (m := form.fullmatch(sentence))), (None, None))
-        if kind and found:
-            effect, cause = (found[side].strip(" .,;:!")[:LONGEST_PHRASE] for side in ("effect", "cause"))
-            if terms_of(effect) and terms_of(cause):
-                yield CausalStatement(kind, effect, cause, sentence)
+    """A question, a guess or a denial states nothing. Otherwise the first pattern that fits a sentence counts."""
+    for sentence in sentences({0: text}):
+        if _UNSTATED.search(sentence.text):
+            continue
+        for kind, pattern in _PATTERNS:
+            if match := pattern.fullmatch(sentence.text):
+                effect, cause = (match[side].strip(" .,;:!")[:LONGEST_PHRASE] for side in ("effect", "cause"))
+                if terms_of(effect) and terms_of(cause):
+                    yield CausalStatement(kind, effect, cause, sentence.text)
+                break
 
 
 def is_same_event(phrase: str, other: str) -> bool:

@@ -12,7 +12,6 @@ from brain.access.transactions import Command, command
 from brain.errors import Conflict, Forbidden, Invalid, NotFound
 from brain.evidence.listing import find_artifact
 from brain.evidence.places import Inspection, passages_at
-from brain.evidence.quotes import Quoter
 from brain.graph.nodes import MOST_NEIGHBOURS, NodeFinder
 from brain.graph.views import Link, LinkKind, Node
 from brain.messages import Label, Reply, Request, SpacePath
@@ -41,12 +40,13 @@ def add_link(caller: Caller, request: NewLink) -> Link:
     if request.kind in CAUSAL and not (request.reason and request.evidence):
         raise Invalid(f"a {request.kind} link needs a reason and evidence")
     with command(caller) as change:
-        nodes = NodeFinder(change, Quoter(change))
+        nodes = NodeFinder(change)
         source, target = nodes.find(request.source), nodes.find(request.target)
         if source.id == target.id:
             raise Invalid("a link joins two different things")
         evidence = _check_evidence(change, nodes, request.evidence) if request.evidence else None
-        scope = change.rights.scopes[evidence.scope_id] if evidence else _own_scope(caller)
+        private = Scope(names.private_space(caller.user), Classification.INTERNAL)
+        scope = change.rights.scopes[evidence.scope_id] if evidence else private
         scope = Scope(request.space or scope.space, scope.classification)
         change.require_scope(Action.WRITE, scope)
         columns = {"source": source.id, "kind": request.kind, "target": target.id, "reason": request.reason}
@@ -80,7 +80,7 @@ def find_added_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
             links.append(_describe(nodes, row, source, target))
         if len(links) > MOST_NEIGHBOURS:
             break
-    yield from nodes.capped(links)
+    yield from nodes.cap_neighbours(links)
 
 
 def _check_evidence(change: Command, nodes: NodeFinder, place: Inspection) -> t.Passage:
@@ -88,10 +88,6 @@ def _check_evidence(change: Command, nodes: NodeFinder, place: Inspection) -> t.
     if not nodes.passage(t.Passage.id == first.id):
         raise Conflict("the evidence has changed since it was indexed; run `brain understand`")
     return first
-
-
-def _own_scope(caller: Caller) -> Scope:
-    return Scope(names.private_space(caller.user), Classification.INTERNAL)
 
 
 def _describe(nodes: NodeFinder, row: t.Link, source: Node, target: Node) -> Link:

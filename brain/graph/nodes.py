@@ -13,7 +13,7 @@ from brain.episodes.views import describe_episodes
 from brain.errors import NotFound
 from brain.evidence.citations import cite
 from brain.evidence.listing import artifacts_of
-from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.evidence.quotes import Quoter, passages_of
 from brain.evidence.views import Citation
 from brain.graph.views import Limit, Node
 from brain.memory.views import Memory, describe_memories
@@ -31,19 +31,20 @@ _NAMED = re.compile(rf"(?:{'|'.join(Kind)}|person|event):.+", re.DOTALL)
 class NodeFinder:
     """Each method gives the nodes that meet some conditions, that the caller may read, and whose evidence stands."""
 
-    def __init__(self, view: View, quoter: Quoter) -> None:
-        self.view, self.quoter = view, quoter
+    def __init__(self, view: View, quoter: Quoter | None = None) -> None:
+        self.view = view
+        self.quoter = quoter or Quoter(view)
         self.memories: dict[str, Memory] = {}
         self.citations: dict[str, Citation] = {}
         self.limits_reached: set[Limit] = set()
 
-    def capped(self, neighbours: Sequence[T]) -> Sequence[T]:
+    def cap_neighbours(self, neighbours: Sequence[T]) -> Sequence[T]:
         if len(neighbours) > MOST_NEIGHBOURS:
             self.limits_reached.add(Limit.NEIGHBOURS)
         return neighbours[:MOST_NEIGHBOURS]
 
     def _first_rows(self, query: Select[T]) -> Sequence[T]:
-        return self.capped(self.view.db.scalars(query.limit(MOST_NEIGHBOURS + 1)).all())
+        return self.cap_neighbours(self.view.db.scalars(query.limit(MOST_NEIGHBOURS + 1)).all())
 
     def find(self, reference: str) -> Node:
         """An id, an entity such as `push.go` or `ticket:OPS-12`, or any other words, which are taken as an event."""
@@ -79,7 +80,7 @@ class NodeFinder:
         query = self.view.select(t.Episode).join(t.Episode.part).join(t.Part.artifact).where(*conditions)
         newest = query.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)
         episodes = describe_episodes(self.view, self.quoter, self._first_rows(newest))
-        return [Node(id=str(each.id), kind="episode", label=each.title, time=each.started_at) for each in episodes]
+        return [Node(id=str(row.id), kind="episode", label=row.title, time=row.started_at) for row in episodes]
 
     def artifact(self, *conditions: ColumnElement[bool]) -> list[Node]:
         query = artifacts_of(self.view).where(self.view.had_happened(t.Artifact.time), *conditions)
@@ -90,22 +91,18 @@ class NodeFinder:
         """The conditions may also be on a memory's assertions."""
         query = self.view.select(t.Memory).join(t.Memory.assertions).where(t.Memory.lifecycle.in_(SHOWN), *conditions)
         query = query.where(self.view.had_happened(t.Assertion.time))
-        newest = query.group_by(t.Memory.id).order_by(
-            func.max(t.Assertion.time).desc(), func.min(t.Assertion.statement)
-        )
+        order = func.max(t.Assertion.time).desc(), func.min(t.Assertion.statement)
+        newest = query.group_by(t.Memory.id).order_by(*order)
         memories = describe_memories(self.view, self.quoter, self._first_rows(newest))
-        self.memories |= {str(each.id): each for each in memories}
-        self.citations |= {str(each.id): each.evidence[0] for each in memories}
-        return [Node(id=str(each.id), kind="memory", label=each.statement, time=each.time) for each in memories]
+        self.memories |= {str(memory.id): memory for memory in memories}
+        self.citations |= {str(memory.id): memory.evidence[0] for memory in memories}
+        return [Node(id=str(row.id), kind="memory", label=row.statement, time=row.time) for row in memories]
 
     def passage(self, *conditions: ColumnElement[bool]) -> list[Node]:
         written = select(t.Artifact.time).join(t.Part).where(t.Part.id == t.Passage.part_id).scalar_subquery()
-        query = passages_of(self.view).where(
-            self.view.had_happened(func.coalesce(t.Passage.time, written)), *conditions
-        )
-        return self.of_quotes(self.quoter.quote(self.view.db.scalars(query)))
-
-    def of_quotes(self, quotes: Sequence[Quote]) -> list[Node]:
+        time = func.coalesce(t.Passage.time, written)
+        query = passages_of(self.view).where(self.view.had_happened(time), *conditions)
+        quotes = self.quoter.quote(self.view.db.scalars(query))
         nodes = []
         for quote in sorted(quotes, key=lambda quote: (quote.artifact.uri, quote.row.part.name, quote.row.ordinal)):
             id, citation = str(quote.row.id), cite([quote])

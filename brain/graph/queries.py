@@ -10,12 +10,11 @@ from brain.access.transactions import View, reading
 from brain.episodes.views import Episode, Session, describe_episodes, describe_session
 from brain.errors import NotFound
 from brain.evidence.citations import record_served
-from brain.evidence.quotes import Quoter
 from brain.graph.nodes import NodeFinder
 from brain.graph.structure import is_asserted_in
 from brain.graph.views import Link, LinkKind, Node, Walked
 from brain.graph.walker import Walker
-from brain.memory.views import Memory
+from brain.memory.views import Memory, collect_citations
 from brain.messages import Label, Request, SpaceFilter, Time
 from brain.store import tables as t
 
@@ -74,9 +73,9 @@ class EpisodeId(Request):
 def graph(caller: Caller, request: GraphRequest) -> Graph:
     """The links around a node."""
     with reading(caller, request.space) as view:
-        nodes = NodeFinder(view, Quoter(view))
+        nodes = NodeFinder(view)
         center, walker = nodes.find(request.node), Walker(nodes)
-        links = _record_links(view, "graph", walker.around(center, request.depth))
+        links = _record_links(view, "graph", walker.walk_around(center, request.depth))
         ends = {node.id: node for link in links for node in (link.source, link.target)}
         reached = list(({center.id: center} | ends).values())
         return Graph(center=center, nodes=reached, links=links, stopped_at=walker.stopped_at)
@@ -85,10 +84,10 @@ def graph(caller: Caller, request: GraphRequest) -> Graph:
 def trace(caller: Caller, request: TraceRequest) -> Trace:
     """The path between two things."""
     with reading(caller, request.space) as view:
-        nodes = NodeFinder(view, Quoter(view))
+        nodes = NodeFinder(view)
         source, target = nodes.find(request.source), nodes.find(request.target)
         walker = Walker(nodes)
-        path = walker.between(source, target, request.depth)
+        path = walker.find_path(source, target, request.depth)
         _record_links(view, "trace", path or [])
         return Trace(source=source, target=target, path=path, stopped_at=walker.stopped_at if path is None else [])
 
@@ -96,29 +95,28 @@ def trace(caller: Caller, request: TraceRequest) -> Trace:
 def why(caller: Caller, request: WhyRequest) -> Reasons:
     """What led to something."""
     with reading(caller, request.space, as_of=request.as_of) as view:
-        nodes = NodeFinder(view, Quoter(view))
+        nodes = NodeFinder(view)
         node, walker = nodes.find(request.node), Walker(nodes)
-        paths = walker.causes(node, request.depth)
-        origins = [link for link in walker.links(node) if link.source.id == node.id and link.kind in ORIGINS]
+        paths = walker.find_causes(node, request.depth)
+        origins = [link for link in walker.find_links(node) if link.source.id == node.id and link.kind in ORIGINS]
         _record_links(view, "why", (link for path in paths for link in path))
         return Reasons(node=node, paths=paths, origins=origins, stopped_at=walker.stopped_at)
 
 
 def get_episode(caller: Caller, id: UUID) -> EpisodeDetail:
     with reading(caller) as view:
-        nodes = NodeFinder(view, Quoter(view))
+        nodes = NodeFinder(view)
         rows = view.db.scalars(view.select(t.Episode).where(t.Episode.id == id)).all()
         if not (episodes := describe_episodes(view, nodes.quoter, rows)):
             raise NotFound(f"there is no episode {id}")
         memories = [nodes.memories[node.id] for node in reversed(nodes.memory(is_asserted_in(rows[0])))]
         walker = Walker(nodes)
-        links = walker.links(nodes.find(str(id)))
-        cited = [*(each for memory in memories for each in memory.evidence), *(k.citation for k in links if k.citation)]
-        record_served(view, "episode", cited)
+        links = walker.find_links(nodes.find(str(id)))
+        link_citations = [link.citation for link in links if link.citation]
+        record_served(view, "episode", collect_citations(memories) + link_citations)
         session = describe_session(view.db.get_one(t.Session, rows[0].session_id))
-        return EpisodeDetail(
-            **dict(episodes[0]), session=session, memories=memories, links=links, stopped_at=walker.stopped_at
-        )
+        episode = dict(episodes[0])
+        return EpisodeDetail(**episode, session=session, memories=memories, links=links, stopped_at=walker.stopped_at)
 
 
 def open_episode(caller: Caller, request: EpisodeId) -> EpisodeDetail:

@@ -12,32 +12,28 @@ from brain.graph.views import Link, LinkKind, Node
 from brain.store import tables as t
 from brain.store.postgres import among
 
-CONTINUES, MENTIONS, DERIVED_FROM = LinkKind.CONTINUES, LinkKind.MENTIONS, LinkKind.DERIVED_FROM
+CONTINUES, MENTIONS = LinkKind.CONTINUES, LinkKind.MENTIONS
+DERIVED_FROM, VERIFIED_BY = LinkKind.DERIVED_FROM, LinkKind.VERIFIED_BY
 
 
 def find_session_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
     row = nodes.view.db.scalars(nodes.view.select(t.Session).where(t.Session.id == UUID(node.id))).one()
     yield from _link_to(node, DERIVED_FROM, nodes.artifact(t.Artifact.id == row.part.artifact_id))
     yield from _link_from(nodes.episode(t.Episode.session_id == row.id), DERIVED_FROM, node)
-    others, named = t.Session.id != row.id, "its log names that session as its parent"
+    others = t.Session.id != row.id
+    reason = "its log names that session as its parent"
     parents = nodes.session(others, _equals(t.Session.own_id, row.parent_id), ~t.Session.is_subagent)
     children = [] if row.is_subagent else nodes.session(others, _equals(t.Session.parent_id, row.own_id))
-    yield from _link_to(node, CONTINUES, parents, reason=named)
-    yield from _link_from(children, CONTINUES, node, reason=named)
+    yield from _link_to(node, CONTINUES, parents, reason=reason)
+    yield from _link_from(children, CONTINUES, node, reason=reason)
     openings = select(t.Episode.opening).where(t.Episode.session_id == row.id)
     repeating = t.Session.id.in_(select(t.Episode.session_id).where(t.Episode.opening.in_(openings)))
     for other in nodes.session(others, repeating):
         if other not in parents + children:
-            twin = nodes.view.db.get_one(t.Session, UUID(other.id))
-            is_later = (row.ended_at, row.part.artifact.uri) > (twin.ended_at, twin.part.artifact.uri)
+            other_row = nodes.view.db.get_one(t.Session, UUID(other.id))
+            is_later = (row.ended_at, row.part.artifact.uri) > (other_row.ended_at, other_row.part.artifact.uri)
             later, earlier = (node, other) if is_later else (other, node)
-            yield Link(
-                source=later,
-                kind=CONTINUES,
-                target=earlier,
-                observed=False,
-                reason="it repeats that session's messages",
-            )
+            yield Link.inferred(later, CONTINUES, earlier, "it repeats that session's messages")
 
 
 def find_episode_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
@@ -48,11 +44,9 @@ def find_episode_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
     yield from _link_from(nodes.episode(siblings, t.Episode.first == row.last + 1), CONTINUES, node)
     yield from _link_from(nodes.memory(is_asserted_in(row)), DERIVED_FROM, node)
     for proof in nodes.passage(_equals(t.Passage.id, row.proof_id)):
-        citation = nodes.citations[proof.id]
-        yield Link(
-            source=node, kind=LinkKind.VERIFIED_BY, target=proof, reason="its last test run passed", citation=citation
-        )
-    yield from _link_to(node, MENTIONS, [Node.named(entity) for entity in nodes.capped(row.entities)])
+        reason = "its last test run passed"
+        yield Link(source=node, kind=VERIFIED_BY, target=proof, reason=reason, citation=nodes.citations[proof.id])
+    yield from _link_to(node, MENTIONS, [Node.named(entity) for entity in nodes.cap_neighbours(row.entities)])
 
 
 def is_asserted_in(episode: t.Episode) -> ColumnElement[bool]:
@@ -61,13 +55,16 @@ def is_asserted_in(episode: t.Episode) -> ColumnElement[bool]:
 
 
 def find_memory_links(nodes: NodeFinder, node: Node) -> Iterator[Link]:
-    own = nodes.view.db.scalars(nodes.view.select(t.Assertion).where(t.Assertion.memory_id == UUID(node.id))).all()
-    passages, citation = [each.passage_id for each in own if each.passage_id], nodes.citations[node.id]
+    query = nodes.view.select(t.Assertion).where(t.Assertion.memory_id == UUID(node.id))
+    assertions = nodes.view.db.scalars(query).all()
+    passages = [assertion.passage_id for assertion in assertions if assertion.passage_id]
+    citation = nodes.citations[node.id]
     yield from _link_to(node, DERIVED_FROM, nodes.passage(among(t.Passage.id, passages)))
     yield from _link_to(node, DERIVED_FROM, nodes.episode(_holds_any(passages)))
-    for outcome in nodes.memory(among(t.Assertion.id, (each.closed_by for each in own if each.closed_by))):
+    outcome_ids = [assertion.closed_by for assertion in assertions if assertion.closed_by]
+    for outcome in nodes.memory(among(t.Assertion.id, outcome_ids)):
         yield _link_outcome(nodes, node, outcome)
-    for task in nodes.memory(among(t.Assertion.closed_by, (each.id for each in own))):
+    for task in nodes.memory(among(t.Assertion.closed_by, (assertion.id for assertion in assertions))):
         yield _link_outcome(nodes, task, node)
     for kind, name in sorted(find_entities(node.label)):
         yield Link(source=node, kind=MENTIONS, target=Node.named(f"{kind}:{name}"), citation=citation)
@@ -109,29 +106,17 @@ def _holds_any(passages: list[UUID]) -> ColumnElement[bool]:
 
 
 def _link_outcome(nodes: NodeFinder, task: Node, outcome: Node) -> Link:
-    citation = nodes.citations[outcome.id]
-    return Link(
-        source=task,
-        kind=LinkKind.VERIFIED_BY,
-        target=outcome,
-        observed=False,
-        reason="a later outcome reports it done",
-        citation=citation,
-    )
+    link = Link.inferred(task, VERIFIED_BY, outcome, "a later outcome reports it done")
+    return link.model_copy(update={"citation": nodes.citations[outcome.id]})
 
 
 def _link_named_file(nodes: NodeFinder, memory: Node, artifact: Node) -> Link:
-    return Link(
-        source=memory,
-        kind=MENTIONS,
-        target=artifact,
-        reason=f"it names {artifact.label}",
-        citation=nodes.citations[memory.id],
-    )
+    reason = f"it names {artifact.label}"
+    return Link(source=memory, kind=MENTIONS, target=artifact, reason=reason, citation=nodes.citations[memory.id])
 
 
 def _link_same_name(entity: Node, artifact: Node) -> Link:
-    return Link(source=entity, kind=LinkKind.SAME_AS, target=artifact, observed=False, reason="they have the same name")
+    return Link.inferred(entity, LinkKind.SAME_AS, artifact, "they have the same name")
 
 
 def _equals(column: SQLColumnExpression[Any], value: object) -> ColumnElement[bool]:

@@ -61,5 +61,9 @@ class Link(Reply):
     id: UUID | None = Field(None, description="Set, with `author`, on a link that someone added.")
     author: str | None = None
 
+    @classmethod
+    def inferred(cls, source: Node, kind: LinkKind, target: Node, reason: str) -> Self:
+        return cls(source=source, kind=kind, target=target, observed=False, reason=reason)
+
     def other_end(self, node: Node) -> Node:
         return self.target if self.source.id == node.id else self.source

@@ -35,74 +35,81 @@ class Walker:
     def stopped_at(self) -> list[Limit]:
         return sorted(self._nodes.limits_reached)
 
-    def links(self, node: Node) -> list[Link]:
+    def find_links(self, node: Node) -> list[Link]:
         if node.id not in self._known:
             finders = (find_added_links, *_FINDERS.get(node.kind, (structure.find_entity_links,)))
             self._known[node.id] = _dedupe_links([link for find in finders for link in find(self._nodes, node)])
         return self._known[node.id]
 
-    def around(self, start: Node, depth: int) -> list[Link]:
-        reached = [node for node, _ in self._reach(start, depth - 1)]
+    def walk_around(self, start: Node, depth: int) -> list[Link]:
+        reached = [node for node, _ in self._walk(start, depth - 1)]
         self._nodes.limits_reached.discard(Limit.DEPTH)  # the depth is the question here, and cuts no answer short
-        return _dedupe_links([link for node in reached for link in self.links(node)])
+        return _dedupe_links([link for node in reached for link in self.find_links(node)])
 
-    def between(self, start: Node, goal: Node, depth: int) -> Path | None:
+    def find_path(self, start: Node, goal: Node, depth: int) -> Path | None:
         """A shortest path. A chain of stated causes is preferred to one that merely shares a file or a session."""
         # No link leads to an event in the user's own words, so the last step is found from that end.
-        last_steps = {link.other_end(goal).id: link for link in self.links(goal) if link.kind == LinkKind.SAME_AS}
+        last_steps = {link.other_end(goal).id: link for link in self.find_links(goal) if link.kind == LinkKind.SAME_AS}
         for causal in (True, False):
-            for node, path in self._reach(start, 2 * depth if causal else depth, causal=causal):
+            for node, path in self._walk(start, 2 * depth if causal else depth, causal=causal):
                 if node.id == goal.id:
                     return path
                 if node.id in last_steps:
                     return [*path, last_steps[node.id]]
         return None
 
-    def causes(self, start: Node, depth: int) -> list[Path]:
+    def find_causes(self, start: Node, depth: int) -> list[Path]:
         """Each chain of at most `depth` causes that leads back from `start`, with the inferred steps that join them."""
         paths: list[Path] = []
-        seen, waiting = {start.id}, deque[tuple[Node, Path]]([(start, [])])
-        told: set[str | None] = set()
-        while waiting and len(self._known) < MOST_VISITS:
-            node, path = waiting.popleft()
-            for link in self.links(node):
-                following, is_cause = link.other_end(node), link.kind in CAUSAL
-                # A memory and its passage tell the same cause, and once is enough.
-                if not _carries_cause(link, path) or (is_cause and (link.source.id != node.id or link.reason in told)):
+        seen = {start.id}
+        queue = deque[tuple[Node, Path]]([(start, [])])
+        reasons: set[str | None] = set()
+        while queue and len(self._known) < MOST_VISITS:
+            node, path = queue.popleft()
+            for link in self.find_links(node):
+                if not _carries_cause(link, path):
                     continue
-                if is_cause:
-                    told.add(link.reason)
-                    paths.append([*path, link])
-                steps = sum(each.kind in CAUSAL for each in [*path, link])
-                if following.id not in seen and steps < depth:
+                extended = [*path, link]
+                if link.kind in CAUSAL:
+                    # A memory and its passage state the same cause, and once is enough.
+                    if link.source.id != node.id or link.reason in reasons:
+                        continue
+                    reasons.add(link.reason)
+                    paths.append(extended)
+                following = link.other_end(node)
+                if following.id in seen:
+                    continue
+                if sum(step.kind in CAUSAL for step in extended) < depth:
                     seen.add(following.id)
-                    waiting.append((following, [*path, link]))
-                elif following.id not in seen:
+                    queue.append((following, extended))
+                else:
                     self._nodes.limits_reached.add(Limit.DEPTH)
-        if waiting:
+        if queue:
             self._nodes.limits_reached.add(Limit.NODES)
-        return [
-            path for path in paths if not any(len(other) > len(path) and other[: len(path)] == path for other in paths)
-        ]
+        prefixes = [path[:length] for path in paths for length in range(1, len(path))]
+        return [path for path in paths if path not in prefixes]
 
-    def _reach(self, start: Node, depth: int, *, causal: bool = False) -> Iterator[tuple[Node, Path]]:
-        seen, waiting, visits = {start.id}, deque[tuple[Node, Path]]([(start, [])]), 0
+    def _walk(self, start: Node, depth: int, *, causal: bool = False) -> Iterator[tuple[Node, Path]]:
+        seen = {start.id}
+        queue = deque[tuple[Node, Path]]([(start, [])])
+        visits = 0
         yield start, []
-        while waiting:
-            node, path = waiting.popleft()
+        while queue:
+            node, path = queue.popleft()
             visits += 1
             if len(path) == depth or visits > MOST_VISITS:
                 self._nodes.limits_reached.add(Limit.DEPTH if len(path) == depth else Limit.NODES)
                 return
-            for link in self.links(node):
-                if (following := link.other_end(node)).id not in seen and (not causal or _carries_cause(link, path)):
+            for link in self.find_links(node):
+                following = link.other_end(node)
+                if following.id not in seen and (not causal or _carries_cause(link, path)):
                     seen.add(following.id)
-                    waiting.append((following, [*path, link]))
-                    yield waiting[-1]
+                    queue.append((following, [*path, link]))
+                    yield queue[-1]
 
 
 def _carries_cause(link: Link, path: Path) -> bool:
-    """Sameness is not transitive enough to take two such steps in a row."""
+    """Two `same_as` links in a row are not followed, since each is only approximate."""
     return link.kind in CAUSAL or (link.kind == LinkKind.SAME_AS and not (path and path[-1].kind == link.kind))
 
 

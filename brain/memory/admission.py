@@ -1,4 +1,4 @@
-"""What becomes of a new statement: a table of who says it against how much harm it could do."""
+"""Decide a new statement's lifecycle, from its authority and the harm that it could do."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Mark the evidence behind a memory that was turned down, so that it does not come back in as a quote unremarked."""
+"""Warn about a quote whose memory was rejected, retracted, superseded or never reviewed."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -42,27 +42,28 @@ def mark_cautions(view: View, citations: Sequence[Citation]) -> list[Citation]:
 
 
 def apply_cautions(citations: Iterable[Citation], cautions: Sequence[Caution]) -> list[Citation]:
-    def caution_for(citation: Citation) -> str | None:
-        return "; ".join(sorted({each.text for each in cautions if each.covers(citation)})) or citation.caution
-
-    return [citation.model_copy(update={"caution": caution_for(citation)}) for citation in citations]
+    marked = []
+    for citation in citations:
+        texts = sorted({caution.text for caution in cautions if caution.covers(citation)})
+        marked.append(citation.model_copy(update={"caution": "; ".join(texts) or citation.caution}))
+    return marked
 
 
 def find_cautions(view: View, artifact_ids: Iterable[UUID]) -> list[Caution]:
     """A proposal that was turned down casts no doubt on a source that it merely cited."""
-    said, state = t.Assertion, lifecycle_in(view)
-    waiting = state.in_(t.LIVE) & (said.standing == t.Lifecycle.CANDIDATE) & said.author.is_not(None)
+    said, current_lifecycle = t.Assertion, lifecycle_in(view)
+    is_unreviewed = current_lifecycle.in_(t.LIVE) & (said.standing == t.Lifecycle.CANDIDATE) & said.author.is_not(None)
     other = aliased(t.Assertion)
     unremarked = (other.remark.is_(None), other.author.is_(None), other.passage_id.is_not(None))
-    holds_more = select(other.id).where(other.part_id == said.part_id, *unremarked).exists()
+    has_other_statements = select(other.id).where(other.part_id == said.part_id, *unremarked).exists()
     query = (
-        select(t.Part.artifact_id, t.Passage.locator, state, said.remark, holds_more)
+        select(t.Part.artifact_id, t.Passage.locator, current_lifecycle, said.remark, has_other_statements)
         .select_from(said)
         .join(t.Memory)
         .join(t.Passage, t.Passage.id == said.passage_id)
         .join(t.Part, t.Part.id == said.part_id)
         .where(view.permits(said), among(t.Part.artifact_id, artifact_ids), said.cited_parts == [])
-        .where(state.in_(TURNED_DOWN) | said.remark.is_not(None) | waiting)
+        .where(current_lifecycle.in_(TURNED_DOWN) | said.remark.is_not(None) | is_unreviewed)
     )
     cautions = []
     for artifact_id, locator, lifecycle, remark, is_one_of_several in view.db.execute(query):

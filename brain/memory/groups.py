@@ -1,11 +1,11 @@
-"""Work out memories from assertions and their ties. The result does not depend on the order in which they came.
+"""Group assertions into memories. The result does not depend on the order in which they arrived.
 
 1. Within a scope, assertions with the same words or a `same` tie form a cluster.
-2. A supersession cuts a cluster in time: what is said again afterwards is a new memory, and not the old one revived.
-3. A piece keeps the memory that it had. Where two claim one, the piece that stayed in its scope wins, then one that was
-   reviewed, then the older.
-4. Its lifecycle is that of its weightiest assertion: the latest review in this scope, else an admitted statement, else
-   a review from before a move, else the best that admission gave. A live memory with a successor is superseded.
+2. A cluster is split into groups at each time that it was superseded, so what is said again later is a new memory.
+3. A group keeps the memory that it had. If two had the same one, it goes to the group that stayed in its scope, then
+   to one that was reviewed, then to the older.
+4. The memory's lifecycle comes from the latest review in this scope, else an admitted statement, else a review from
+   before a move, else the best that admission gave. A live memory with a successor is superseded.
 """
 
 from collections import defaultdict
@@ -35,13 +35,11 @@ class Ending:
 
 
 def start_memories(db: Session, assertions: Sequence[t.Assertion]) -> None:
-    """Store new assertions, each as a memory of its own until `rebuild_memories` has run.
-
-    A proposal's memory takes its id, so that the id still leads somewhere after a merge.
-    """
+    """Store new assertions, each as a memory of its own until `rebuild_memories` has run."""
     for assertion in assertions:
+        # A proposal's memory takes the proposal's id, so that the id still leads somewhere after a merge.
         assertion.memory_id = assertion.id if assertion.author else uuid4()
-    db.add_all(t.Memory(id=each.memory_id, scope_id=each.scope_id, lifecycle=each.standing) for each in assertions)
+        db.add(t.Memory(id=assertion.memory_id, scope_id=assertion.scope_id, lifecycle=assertion.standing))
     db.flush()
     db.add_all(assertions)
     db.flush()
@@ -50,33 +48,38 @@ def start_memories(db: Session, assertions: Sequence[t.Assertion]) -> None:
 def rebuild_memories(db: Session, ids: Collection[UUID]) -> None:
     """Bring up to date every memory that these assertions bear on. The caller has locked their spaces."""
     assertions = find_connected(db, ids)
-    query = select(t.Memory).where(among(t.Memory.id, {each.memory_id for each in assertions}))
+    query = select(t.Memory).where(among(t.Memory.id, {assertion.memory_id for assertion in assertions}))
     unclaimed = {row.id: row for row in db.scalars(query.execution_options(populate_existing=True))}
     endings = _find_endings(db, assertions)
-    pieces = [piece for cluster in _cluster_assertions(db, assertions) for piece in _split_at_endings(cluster, endings)]
+    groups = [group for cluster in _cluster_assertions(db, assertions) for group in _split_at_endings(cluster, endings)]
 
-    def has_moved(piece: Group) -> bool:
-        return all(unclaimed[each.memory_id].scope_id != each.scope_id for each in piece)
+    def has_moved(group: Group) -> bool:
+        return all(unclaimed[assertion.memory_id].scope_id != assertion.scope_id for assertion in group)
 
-    def priority(piece: Group) -> tuple[bool, bool, datetime]:
-        return has_moved(piece), not any(assertion.reviewed_at for assertion in piece), piece[0].learned_at
+    def priority(group: Group) -> tuple[bool, bool, datetime]:
+        return has_moved(group), not any(assertion.reviewed_at for assertion in group), group[0].learned_at
 
-    for piece in sorted(pieces, key=priority):
-        _update_memory(db, _assign_memory(db, piece, unclaimed), piece, endings)
+    for group in sorted(groups, key=priority):
+        _update_memory(db, _assign_memory(db, group, unclaimed), group, endings)
     db.flush()
     db.execute(delete(t.Memory).where(among(t.Memory.id, unclaimed)))
-    _update_searchable(db, [each.id for each in assertions if each.author and not each.cited_parts])
+    _update_searchable(db, [said.id for said in assertions if said.author and not said.cited_parts])
 
 
 def find_connected(db: Session, ids: Collection[UUID]) -> list[t.Assertion]:
     """The assertions, and all whose memory could change with them, oldest first."""
-    known, new, a, seed = set[UUID](), set(ids), t.Assertion, aliased(t.Assertion)
+    known = set[UUID]()
+    new = set(ids)
+    said = t.Assertion
+    seed = aliased(t.Assertion)
     while new:
         known |= new
         seeds = select(seed).where(among(seed.id, new))
         reached = union(
-            select(a.id).where(a.memory_id.in_(seeds.with_only_columns(seed.memory_id))),
-            select(a.id).where(tuple_(a.scope_id, a.key).in_(seeds.with_only_columns(seed.scope_id, seed.key))),
+            select(said.id).where(said.memory_id.in_(seeds.with_only_columns(seed.memory_id))),
+            select(said.id).where(
+                tuple_(said.scope_id, said.key).in_(seeds.with_only_columns(seed.scope_id, seed.key))
+            ),
             select(t.Tie.other_id).where(
                 among(t.Tie.assertion_id, new), t.Tie.kind.in_([t.TieKind.SAME, *t.SUPERSEDING])
             ),
@@ -84,29 +87,28 @@ def find_connected(db: Session, ids: Collection[UUID]) -> list[t.Assertion]:
         )
         db.flush()
         new = set(db.scalars(reached)) - known
-    query = select(a).where(among(a.id, known)).order_by(a.learned_at, a.time, a.statement)
+    query = select(said).where(among(said.id, known)).order_by(said.learned_at, said.time, said.statement)
     return list(db.scalars(query.execution_options(populate_existing=True)))
 
 
 def _cluster_assertions(db: Session, assertions: Sequence[t.Assertion]) -> list[Group]:
-    wording = {each.id: (each.scope_id, each.key) for each in assertions}
-    leader = {place: place for place in wording.values()}
+    wording = {assertion.id: (assertion.scope_id, assertion.key) for assertion in assertions}
+    parent = {key: key for key in wording.values()}
 
-    def root(id: UUID) -> tuple[int, bytes]:
-        place = wording[id]
-        while leader[place] != place:
-            place = leader[place]
-        return place
+    def find_root(id: UUID) -> tuple[int, bytes]:
+        key = wording[id]
+        while parent[key] != key:
+            key = parent[key]
+        return key
 
-    alike = select(t.Tie.assertion_id, t.Tie.other_id).where(
-        among(t.Tie.assertion_id, wording), t.Tie.kind == t.TieKind.SAME
-    )
+    alike = select(t.Tie.assertion_id, t.Tie.other_id).where(t.Tie.kind == t.TieKind.SAME)
+    alike = alike.where(among(t.Tie.assertion_id, wording))
     for one, other in db.execute(alike):
         if other in wording and wording[one][0] == wording[other][0]:
-            leader[root(one)] = root(other)
+            parent[find_root(one)] = find_root(other)
     clusters = defaultdict(list)
     for assertion in assertions:
-        clusters[root(assertion.id)].append(assertion)
+        clusters[find_root(assertion.id)].append(assertion)
     return list(clusters.values())
 
 
@@ -122,7 +124,7 @@ def _find_endings(db: Session, assertions: Sequence[t.Assertion]) -> dict[UUID, 
         .join(old_scope, old_scope.id == old.scope_id)
         .join(new_scope, new_scope.id == new.scope_id)
         .where(
-            among(t.Tie.other_id, (each.id for each in assertions)),
+            among(t.Tie.other_id, (assertion.id for assertion in assertions)),
             t.Tie.kind.in_(t.SUPERSEDING),
             shared | held_together,
         )
@@ -132,46 +134,51 @@ def _find_endings(db: Session, assertions: Sequence[t.Assertion]) -> dict[UUID, 
 
 
 def _split_at_endings(cluster: Group, endings: dict[UUID, Ending]) -> Iterable[Group]:
-    cuts = sorted(endings[each.id].since for each in cluster if each.id in endings)
-    eras = defaultdict(list)
-    for each in cluster:
-        later = (cut for cut in cuts if cut > each.time)
-        eras[endings[each.id].since if each.id in endings else next(later, None)].append(each)
-    return eras.values()
+    cuts = sorted(endings[assertion.id].since for assertion in cluster if assertion.id in endings)
+    by_end = defaultdict(list)
+    for assertion in cluster:
+        next_cut = next((cut for cut in cuts if cut > assertion.time), None)
+        end = endings[assertion.id].since if assertion.id in endings else next_cut
+        by_end[end].append(assertion)
+    return by_end.values()
 
 
-def _assign_memory(db: Session, piece: Group, unclaimed: dict[UUID, t.Memory]) -> t.Memory:
-    held = [unclaimed[each.memory_id] for each in piece if each.memory_id in unclaimed]
-    if held:
-        return unclaimed.pop(min(held, key=lambda memory: memory.scope_id != piece[0].scope_id).id)
-    own_id = piece[0].id if piece[0].author and not db.get(t.Memory, piece[0].id) else uuid4()
-    db.add(memory := t.Memory(id=own_id, scope_id=piece[0].scope_id, lifecycle=piece[0].standing))
+def _assign_memory(db: Session, group: Group, unclaimed: dict[UUID, t.Memory]) -> t.Memory:
+    former = [unclaimed[assertion.memory_id] for assertion in group if assertion.memory_id in unclaimed]
+    if former:
+        return unclaimed.pop(min(former, key=lambda memory: memory.scope_id != group[0].scope_id).id)
+    own_id = group[0].id if group[0].author and not db.get(t.Memory, group[0].id) else uuid4()
+    memory = t.Memory(id=own_id, scope_id=group[0].scope_id, lifecycle=group[0].standing)
+    db.add(memory)
     db.flush()
     return memory
 
 
-def _update_memory(db: Session, memory: t.Memory, piece: Group, endings: dict[UUID, Ending]) -> None:
-    lifecycle, was = max(piece, key=_precedence).standing, memory.lifecycle
-    ending = min((endings[each.id] for each in piece if each.id in endings), default=None)
-    if lifecycle in t.LIVE and (ending or _is_withdrawn(piece)):
+def _update_memory(db: Session, memory: t.Memory, group: Group, endings: dict[UUID, Ending]) -> None:
+    lifecycle = max(group, key=_precedence).standing
+    previous = memory.lifecycle
+    ending = min((endings[assertion.id] for assertion in group if assertion.id in endings), default=None)
+    if lifecycle in t.LIVE and (ending or _is_withdrawn(group)):
         lifecycle = t.Lifecycle.SUPERSEDED
-    memory.scope_id, memory.lifecycle = piece[0].scope_id, lifecycle
+    memory.scope_id, memory.lifecycle = group[0].scope_id, lifecycle
     memory.until = ending.since if ending else None
-    for assertion in piece:
+    for assertion in group:
         assertion.memory_id = memory.id
-    if lifecycle == t.Lifecycle.SUPERSEDED and was != lifecycle:
+    if lifecycle == t.Lifecycle.SUPERSEDED and previous != lifecycle:
         cause_id = ending.successor_id if ending else None
-        record_event(db, t.EventKind.SUPERSEDED, piece, lifecycle, valid_at=memory.until, cause_id=cause_id)
+        record_event(db, t.EventKind.SUPERSEDED, group, lifecycle, valid_at=memory.until, cause_id=cause_id)
 
 
 def _precedence(assertion: t.Assertion) -> tuple[int, float]:
+    """The order of step 4: the highest decides the memory's lifecycle."""
     if assertion.reviewed_at:
         return 3 if assertion.reviewed_in == assertion.scope_id else 1, assertion.reviewed_at.timestamp()
     return 2 if assertion.standing == t.Lifecycle.ACTIVE else 0, _ADMISSION_ORDER.index(assertion.standing)
 
 
-def _is_withdrawn(piece: Group) -> bool:
-    return all(each.remark == SUPERSEDED for each in [each for each in piece if each.passage_id] or piece)
+def _is_withdrawn(group: Group) -> bool:
+    with_evidence = [assertion for assertion in group if assertion.passage_id]
+    return all(assertion.remark == SUPERSEDED for assertion in with_evidence or group)
 
 
 def _update_searchable(db: Session, ids: Collection[UUID]) -> None:

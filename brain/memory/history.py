@@ -37,7 +37,7 @@ def record_event(
     valid_at: datetime | None = None,
     cause_id: UUID | None = None,
 ) -> None:
-    """Record one act."""
+    """Record one act, as a row for each assertion that it concerns."""
     db.flush()
     act = {"act": uuid4(), "kind": kind, "lifecycle": lifecycle, "reason": reason, "cause_id": cause_id}
     when = {"valid_at": valid_at or datetime.now(UTC), "user": by and by.user, "agent": by and by.agent}

@@ -1,4 +1,4 @@
-"""Follow the ties between memories, as far as the caller can read both ends."""
+"""Load memories, and follow the ties between them as far as the caller can read both ends."""
 
 from collections.abc import Collection, Iterable, Sequence
 from uuid import UUID
@@ -27,9 +27,9 @@ def find_memory(view: View, id: UUID) -> t.Memory:
 
 
 def load_memories(view: View, ids: Iterable[UUID]) -> list[t.Memory]:
-    places = {id: place for place, id in enumerate(dict.fromkeys(ids))}
-    rows = view.db.scalars(view.select(t.Memory).where(among(t.Memory.id, places)))
-    return sorted(rows, key=lambda row: places[row.id])
+    positions = {id: position for position, id in enumerate(dict.fromkeys(ids))}
+    rows = view.db.scalars(view.select(t.Memory).where(among(t.Memory.id, positions)))
+    return sorted(rows, key=lambda row: positions[row.id])
 
 
 def load_assertions(view: View, memory: t.Memory) -> Sequence[t.Assertion]:
@@ -63,34 +63,30 @@ def load_revisions(view: View, id: UUID) -> list[t.Memory]:
     known, new = set[UUID](), {id}
     while new:
         known |= new
-        new = {
-            end for pair in view.db.execute(filter_ties(select_ties(view, *t.SUPERSEDING), new)) for end in pair
-        } - known
+        pairs = view.db.execute(filter_ties(select_ties(view, *t.SUPERSEDING), new))
+        new = {end for pair in pairs for end in pair} - known
     query = view.select(t.Memory).join(t.Assertion).where(among(t.Memory.id, known))
     return list(dict.fromkeys(view.db.scalars(query.order_by(t.Assertion.time, t.Assertion.learned_at))))
 
 
 def select_undermined(view: View, ids: Collection[UUID] | None = None) -> Select[UUID]:
-    """The memories that derive from one that has fallen, and have not been approved again since."""
+    """Select the memories that derive from one that has ended, and have not been approved again since."""
     basis = aliased(t.Memory)
-    news = select(t.MemoryEvent.id).where(
+    ended_after_review = select(t.MemoryEvent.id).where(
         t.MemoryEvent.assertion_id == TIE_TARGET.id,
         t.MemoryEvent.lifecycle == basis.lifecycle,
         t.MemoryEvent.learned_at > TIE_SOURCE.reviewed_at,
     )
-    query = (
-        select_ties(view, t.TieKind.DERIVES)
-        .join(basis, basis.id == TIE_TARGET.memory_id)
-        .with_only_columns(TIE_SOURCE.memory_id)
-    )
-    query = query.where(lifecycle_in(view, basis).in_(ENDED), TIE_SOURCE.reviewed_at.is_(None) | news.exists())
+    ties = select_ties(view, t.TieKind.DERIVES).join(basis, basis.id == TIE_TARGET.memory_id)
+    query = ties.with_only_columns(TIE_SOURCE.memory_id).where(lifecycle_in(view, basis).in_(ENDED))
+    query = query.where(TIE_SOURCE.reviewed_at.is_(None) | ended_after_review.exists())
     return query if ids is None else query.where(among(TIE_SOURCE.memory_id, ids))
 
 
 def lifecycle_in(view: View, memory: type[t.Memory] = t.Memory) -> SQLColumnExpression[t.Lifecycle]:
-    """What was superseded only later, or by a source that does not say when, was still in force.
+    """A memory's lifecycle at the view's `as_of`. Reviews are always today's.
 
-    Like any active memory, it is shown as active only if its words were approved or admitted.
+    What was superseded only later, or by a source that does not say when, was still active.
     """
     if view.as_of is None:
         return memory.lifecycle

@@ -90,11 +90,11 @@ def find_similar_memories(view: View, text: str, count: int, *conditions: Column
 
 
 def rerank_memories(
-    text: str, memories: Sequence[Memory], bar: Callable[[Memory], float] = lambda _: RELEVANT
+    text: str, memories: Sequence[Memory], threshold: Callable[[Memory], float] = lambda _: RELEVANT
 ) -> list[Memory]:
-    """Best first."""
+    """The memories whose relevance to the text reaches their threshold, best first."""
     scored = zip(memories, relevances(text, [memory.statement for memory in memories]), strict=True)
-    return [memory for memory, score in sorted(scored, key=lambda pair: -pair[1]) if score >= bar(memory)]
+    return [memory for memory, score in sorted(scored, key=lambda pair: -pair[1]) if score >= threshold(memory)]
 
 
 def _list_by_query(view: View, request: MemoryFilter, query: str) -> Memories:
@@ -109,7 +109,8 @@ def _list_by_time(view: View, request: MemoryFilter) -> Memories:
     time, statement = func.min(t.Assertion.time).label("time"), func.min(t.Assertion.statement).label("statement")
     matching = select(t.Assertion.memory_id, time, statement).join(t.Memory).where(view.permits(t.Assertion))
     said = matching.where(*_build_conditions(view, request)).group_by(t.Assertion.memory_id).subquery()
-    query, order = view.select(t.Memory).join(said), (said.c.time, said.c.statement, t.Memory.id)
+    query = view.select(t.Memory).join(said)
+    order = (said.c.time, said.c.statement, t.Memory.id)
     found, cursor = list[Memory](), request.cursor
     # Only reading the sources tells which are stale, so a page may have to be topped up.
     while len(found) < request.limit:

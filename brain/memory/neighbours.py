@@ -36,42 +36,43 @@ def lock_spaces(db: Session, scope_ids: Collection[int]) -> None:
 
 
 def tie_to_neighbours(db: Session, assertions: Sequence[t.Assertion], *, also_lock: Collection[int] = ()) -> None:
-    """Returns with the spaces locked."""
+    """Add `same` and `conflict` ties. The spaces stay locked until the transaction ends."""
     if not assertions:
         lock_spaces(db, also_lock)
         return
     scopes = {assertion.scope_id for assertion in assertions}
-    present = select(t.Assertion.id).where(t.Assertion.scope_id.in_(select_peer_scopes(scopes)))
-    before = set(db.scalars(present))
+    peers = select(t.Assertion.id).where(t.Assertion.scope_id.in_(select_peer_scopes(scopes)))
+    before = set(db.scalars(peers))
     found = _judge_all(db, assertions)
     lock_spaces(db, scopes.union(also_lock))
-    now = set(db.scalars(present))
-    if latecomers := now - before:
-        found |= _judge_all(db, assertions, only=latecomers)
+    after = set(db.scalars(peers))
+    if added_meanwhile := after - before:
+        found |= _judge_all(db, assertions, only=added_meanwhile)
     scope_of = {assertion.id: assertion.scope_id for assertion in assertions}
     rows = [
         {"assertion_id": id, "scope_id": scope_of[id], "other_id": other, "kind": t.TieKind(relation)}
         for (id, other), relation in found.items()
-        if other in now
+        if other in after
     ]
     if rows:
         db.execute(insert(t.Tie).values(judge_version=VERSION).on_conflict_do_nothing(), rows)
 
 
 def select_peer_scopes(scope_ids: Collection[int]) -> Select[int]:
+    """Select the scopes with the same space and classification as these, whoever holds them."""
     own = aliased(t.Scope)
     alike = (own.space == t.Scope.space) & (own.classification == t.Scope.classification)
     return select(t.Scope.id).join(own, alike).where(among(own.id, scope_ids))
 
 
 def _judge_all(db: Session, assertions: Sequence[t.Assertion], only: Collection[UUID] | None = None) -> Relations:
-    return {
-        (assertion.id, other): relation
-        for assertion in assertions
-        if assertion.type not in TRANSIENT_TYPES
-        for other, relation in _judge_neighbours(db, assertion, only)
-        if relation != Relation.NEW
-    }
+    relations: Relations = {}
+    for assertion in assertions:
+        if assertion.type not in TRANSIENT_TYPES:
+            for other_id, relation in _judge_neighbours(db, assertion, only):
+                if relation != Relation.NEW:
+                    relations[assertion.id, other_id] = relation
+    return relations
 
 
 def _judge_neighbours(

@@ -1,9 +1,9 @@
-"""Take apart the merges that an earlier judge of sameness made, and that today's would not. It reads no source.
+"""Split the memories that an earlier version of the sameness check merged wrongly. No source is read.
 
-1. Each `same` tie of an earlier judge is judged again, and is dropped, or made a conflict, if it no longer holds.
+1. Each `same` tie of an earlier version is judged again, and is dropped, or made a conflict, if it no longer holds.
 2. Whatever was done to a merged memory (a review, a revision, a derivation) was recorded on all of its assertions, but
    was meant for the one whose words were shown. It is taken from those that say something else.
-3. An assertion that loses a review stands as it did before. A proposal that it had released is held again.
+3. An assertion that loses a review gets its earlier lifecycle back. A proposal that the review released is held again.
 """
 
 import time
@@ -57,7 +57,7 @@ def _repair_around(db: Session, id: UUID) -> None:
 
 
 def _rejudge_ties(db: Session, assertions: ById) -> bool:
-    """Whether any no longer holds."""
+    """Return whether any tie was dropped."""
     is_split = False
     for tie in db.scalars(select(t.Tie).where(OUTDATED, among(t.Tie.assertion_id, assertions))).all():
         relation = _relate_assertions(assertions[tie.assertion_id], assertions[tie.other_id])
@@ -82,13 +82,12 @@ def _drop_misplaced_ties(db: Session, assertions: ById) -> None:
             assertion = assertions[own_id]
             acts[far_id, tie.kind, tie.since, assertion.memory_id][assertion] = tie.id
         for ties in acts.values():
-            db.execute(
-                delete(t.Tie).where(among(t.Tie.id, (ties[other] for other in _find_wrongly_merged(db, list(ties)))))
-            )
+            misplaced = [ties[other] for other in _find_wrongly_merged(db, list(ties))]
+            db.execute(delete(t.Tie).where(among(t.Tie.id, misplaced)))
 
 
 def _drop_misplaced_events(db: Session, assertions: ById) -> set[t.Assertion]:
-    """Gives the assertions that lost a review."""
+    """Return the assertions that lost a review."""
     acts = defaultdict[UUID, dict[t.Assertion, t.MemoryEvent]](dict)
     for event in db.scalars(select(t.MemoryEvent).where(among(t.MemoryEvent.assertion_id, assertions))):
         acts[event.act][assertions[event.assertion_id]] = event
@@ -105,9 +104,8 @@ def _find_wrongly_merged(db: Session, merged: Sequence[t.Assertion]) -> list[t.A
     """Those of a memory's assertions that do not say what the memory was shown as saying."""
 
     def precedence(said: t.Assertion) -> tuple[bool, bool, int, datetime, str, int, str]:
-        was_rewritten = said.passage_id is None and any(
-            other.part_id == said.part_id and other.learned_at > said.learned_at for other in merged
-        )
+        has_newer = any(other.part_id == said.part_id and other.learned_at > said.learned_at for other in merged)
+        was_rewritten = said.passage_id is None and has_newer
         uri, ordinal = _locate_assertion(db, said)
         return was_rewritten, said.remark is not None, said.authority.rank, said.time, uri, ordinal, said.statement
 
@@ -121,9 +119,8 @@ def _locate_assertion(db: Session, assertion: t.Assertion) -> tuple[str, int]:
 
 
 def _restore_standing(db: Session, assertion: t.Assertion) -> None:
-    events = select(t.MemoryEvent).where(
-        t.MemoryEvent.assertion_id == assertion.id, t.MemoryEvent.kind.in_([*ADMISSIONS, *REVIEWS])
-    )
+    sets_standing = t.MemoryEvent.kind.in_([*ADMISSIONS, *REVIEWS])
+    events = select(t.MemoryEvent).where(t.MemoryEvent.assertion_id == assertion.id, sets_standing)
     last = db.scalar(events.order_by(t.MemoryEvent.learned_at.desc()).limit(1))
     assertion.standing = (last or decide_admission(assertion.statement, assertion.type, assertion.authority)).lifecycle
     if last and last.kind in REVIEWS:

@@ -1,4 +1,4 @@
-"""Tell which new assertions only take the place of old ones, and so inherit their reviews, ties and history."""
+"""Match new assertions to the old ones that they replace, so that they inherit reviews, ties and history."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,7 @@ _WORD = re.compile(rf"{re.escape(MASK)}|\w+")
 
 
 def match_replacements(gone: Sequence[t.Assertion], added: Sequence[t.Assertion]) -> dict[UUID, t.Assertion]:
-    """By the id of an assertion that was not found again, the new one that only takes its place.
+    """Map the id of each assertion that was not found again to the new one that replaces it, if any.
 
     That is one from the same passage which a reader now words or masks differently, or else one with the same words in
     a passage that was edited around them.
@@ -23,22 +23,23 @@ def match_replacements(gone: Sequence[t.Assertion], added: Sequence[t.Assertion]
         by_passage[assertion.passage_id].append(assertion)
         by_key[assertion.part_id, assertion.key].append(assertion)
 
-    def in_place(old: t.Assertion) -> list[t.Assertion]:
+    def in_same_passage(old: t.Assertion) -> list[t.Assertion]:
         neighbours = [new for id in old.cites for new in by_passage[id]]
         alike = [new for new in neighbours if has_same_words(old.statement, new.statement)]
         return sorted(alike, key=lambda new: new.key != old.key)
 
-    def elsewhere(old: t.Assertion) -> list[t.Assertion]:
+    def in_same_part(old: t.Assertion) -> list[t.Assertion]:
         return by_key[old.part_id, old.key]
 
-    heirs: dict[UUID, t.Assertion] = {}
-    vacant = set(added)
-    for candidates in (in_place, elsewhere):
+    replacements: dict[UUID, t.Assertion] = {}
+    unmatched = set(added)
+    for find_candidates in (in_same_passage, in_same_part):
         for old in gone:
-            if old.id not in heirs and (heir := next((new for new in candidates(old) if new in vacant), None)):
-                heirs[old.id] = heir
-                vacant.remove(heir)
-    return heirs
+            match = next((new for new in find_candidates(old) if new in unmatched), None)
+            if match and old.id not in replacements:
+                replacements[old.id] = match
+                unmatched.remove(match)
+    return replacements
 
 
 def has_same_words(one: str, other: str) -> bool:

@@ -37,14 +37,16 @@ def build_assertions(
 ) -> list[t.Assertion]:
     assertions = []
     for draft, remark in zip(drafts, find_withdrawals(drafts, passages), strict=True):
-        turn, key, stating = passages[draft.cites[0]].turn, hash_statement(draft.statement), ids[draft.cites[0]]
+        turn = passages[draft.cites[0]].turn
+        key = hash_statement(draft.statement)
+        passage_id = ids[draft.cites[0]]
         authority = t.Authority.TRANSCRIPT if turn else t.Authority.DOCUMENT
         assertion = t.Assertion(
-            id=uuid5(stating, key.hex()),
+            id=uuid5(passage_id, key.hex()),
             part_id=part.id,
             follows_id=part.id,
             scope_id=part.scope_id,
-            passage_id=stating,
+            passage_id=passage_id,
             cites=[ids[position] for position in draft.cites],
             key=key,
             type=draft.type,
@@ -66,7 +68,7 @@ def build_assertions(
 
 
 def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Assertion]) -> None:
-    """Make `found` the parts' assertions. One whose passage was edited away stays, to keep its memory as stale."""
+    """Make `found` the parts' assertions. One whose passage was edited away stays, so its memory shows as stale."""
     own = among(t.Assertion.part_id, (part.id for part in parts))
     extracted = select(t.Assertion).where(own, t.Assertion.author.is_(None))
     old_ids = set(db.scalars(extracted.with_only_columns(t.Assertion.id)))
@@ -75,33 +77,34 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
     for assertion in added:
         assertion.embedding = vector_of(assertion.statement).tolist()
     gone = db.scalars(extracted.where(among(t.Assertion.id, old_ids - new.keys())).order_by(t.Assertion.time)).all()
-    heirs = match_replacements(gone, added)
-    inheriting = set(heirs.values())
-    first_said = [assertion for assertion in added if assertion not in inheriting]
+    replacements = match_replacements(gone, added)
+    replacing = set(replacements.values())
+    novel = [assertion for assertion in added if assertion not in replacing]
     start_memories(db, added)
-    tie_to_neighbours(db, first_said, also_lock={part.scope_id for part in parts})
-    touched = {each.id for each in find_connected(db, old_ids | new.keys())}
-    _update_existing(db, db.scalars(extracted.where(among(t.Assertion.id, old_ids))).all(), new, heirs)
-    for assertion in first_said:
+    tie_to_neighbours(db, novel, also_lock={part.scope_id for part in parts})
+    touched = {assertion.id for assertion in find_connected(db, old_ids | new.keys())}
+    _update_existing(db, db.scalars(extracted.where(among(t.Assertion.id, old_ids))).all(), new, replacements)
+    for assertion in novel:
         reason = decide_admission(assertion.statement, assertion.type, assertion.authority).reason
         record_event(db, t.EventKind.ADDED, [assertion], assertion.standing, reason=reason, valid_at=assertion.time)
-    returned = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
-    db.execute(update(t.Assertion).where(own, t.Assertion.passage_id.is_(None)).values(passage_id=returned))
+    first_cited = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
+    db.execute(update(t.Assertion).where(own, t.Assertion.passage_id.is_(None)).values(passage_id=first_cited))
     rebuild_memories(db, touched)
     _drop_empty_memories(db, {part.scope_id for part in parts})
 
 
 def regroup_moved_parts(db: Session, part_ids: Collection[int]) -> None:
-    """After parts have moved, have each take its share of every memory along."""
+    """After parts have moved to another scope, move their assertions and rebuild the memories on both sides."""
     query = select(t.Assertion).where(resting_on(part_ids)).execution_options(populate_existing=True)
     if not (moved := db.scalars(query).all()):
         return
-    left = set(db.scalars(select(t.Memory.scope_id).where(among(t.Memory.id, (each.memory_id for each in moved)))))
+    memory_ids = {assertion.memory_id for assertion in moved}
+    former_scopes = set(db.scalars(select(t.Memory.scope_id).where(among(t.Memory.id, memory_ids))))
     for assertion in moved:
         place_proposal(db, assertion)
-    tie_to_neighbours(db, moved, also_lock=left)
-    rebuild_memories(db, [each.id for each in moved])
-    reset_profiles(db, left)
+    tie_to_neighbours(db, moved, also_lock=former_scopes)
+    rebuild_memories(db, [assertion.id for assertion in moved])
+    reset_profiles(db, former_scopes)
 
 
 @contextmanager
@@ -110,7 +113,7 @@ def deleting_parts(db: Session, part_ids: Collection[int]) -> Iterator[None]:
     leaving = dict(db.execute(select(t.Assertion.id, t.Assertion.scope_id).where(resting_on(part_ids))).all())
     scopes = set(leaving.values())
     lock_spaces(db, scopes)
-    touched = [each.id for each in find_connected(db, leaving)]
+    touched = [assertion.id for assertion in find_connected(db, leaving)]
     yield
     db.flush()
     rebuild_memories(db, touched)
@@ -121,10 +124,11 @@ def deleting_parts(db: Session, part_ids: Collection[int]) -> Iterator[None]:
 def place_proposal(db: Session, assertion: t.Assertion) -> None:
     """Put a proposal where its evidence is. While that is spread over several scopes, nobody may read the wording."""
     if assertion.cited_parts:
-        homes = list(db.scalars(select(t.Part.scope_id).where(among(t.Part.id, assertion.cited_parts)).distinct()))
-        holder = assertion.holder if len(homes) == 1 else NOBODY
-        scope_id = min(homes) if holder is None else ensure_held_scope(db, min(homes), holder)
-        assertion.scope_id, assertion.follows_id = scope_id, assertion.part_id if holder is None else None
+        scope_ids = list(db.scalars(select(t.Part.scope_id).where(among(t.Part.id, assertion.cited_parts)).distinct()))
+        holder = assertion.holder if len(scope_ids) == 1 else NOBODY
+        scope_id = min(scope_ids) if holder is None else ensure_held_scope(db, min(scope_ids), holder)
+        assertion.scope_id = scope_id
+        assertion.follows_id = assertion.part_id if holder is None else None
         db.flush()
 
 
@@ -138,14 +142,14 @@ def ensure_held_scope(db: Session, scope_id: int, holder: str) -> int:
 
 
 def _update_existing(
-    db: Session, old: Sequence[t.Assertion], new: dict[UUID, t.Assertion], heirs: dict[UUID, t.Assertion]
+    db: Session, old: Sequence[t.Assertion], new: dict[UUID, t.Assertion], replacements: dict[UUID, t.Assertion]
 ) -> None:
     for assertion in old:
-        if again := new.get(assertion.id):
+        if found_again := new.get(assertion.id):
             for name in ("passage_id", "cites", "closed_by", "remark"):
-                setattr(assertion, name, getattr(again, name))
-        elif heir := heirs.get(assertion.id):
-            _replace_assertion(db, assertion, heir)
+                setattr(assertion, name, getattr(found_again, name))
+        elif replacement := replacements.get(assertion.id):
+            _replace_assertion(db, assertion, replacement)
         elif assertion.passage_id and not assertion.reviewed_at and not _is_built_on(db, assertion):
             db.delete(assertion)
 
@@ -159,17 +163,17 @@ def _is_built_on(db: Session, assertion: t.Assertion) -> bool:
     return bool(db.scalar(select(ties | links)))
 
 
-def _replace_assertion(db: Session, old: t.Assertion, heir: t.Assertion) -> None:
+def _replace_assertion(db: Session, old: t.Assertion, replacement: t.Assertion) -> None:
     for name in ("memory_id", "time", "learned_at", "standing", "reviewed_at", "reviewed_in"):
-        setattr(heir, name, getattr(old, name))
-    twin = aliased(t.Tie)
-    for near, far in (("assertion_id", "other_id"), ("other_id", "assertion_id")):
-        known = select(twin.id).where(
-            getattr(twin, near) == heir.id, getattr(twin, far) == getattr(t.Tie, far), twin.kind == t.Tie.kind
-        )
-        db.execute(update(t.Tie).where(getattr(t.Tie, near) == old.id, ~known.exists()).values({near: heir.id}))
+        setattr(replacement, name, getattr(old, name))
+    existing = aliased(t.Tie)
+    for own_end, other_end in (("assertion_id", "other_id"), ("other_id", "assertion_id")):
+        same_tie = (getattr(existing, other_end) == getattr(t.Tie, other_end)) & (existing.kind == t.Tie.kind)
+        duplicate = select(existing.id).where(getattr(existing, own_end) == replacement.id, same_tie)
+        old_ties = update(t.Tie).where(getattr(t.Tie, own_end) == old.id, ~duplicate.exists())
+        db.execute(old_ties.values({own_end: replacement.id}))
     for column in (t.MemoryEvent.assertion_id, t.MemoryEvent.cause_id):
-        db.execute(update(t.MemoryEvent).where(column == old.id).values({column: heir.id}))
+        db.execute(update(t.MemoryEvent).where(column == old.id).values({column: replacement.id}))
     db.delete(old)
 
 

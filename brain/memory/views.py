@@ -11,7 +11,7 @@ from pydantic import Field
 from sqlalchemy import func, select
 
 from brain.access.transactions import View
-from brain.evidence.citations import cite
+from brain.evidence.citations import cite, record_served
 from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.evidence.views import Citation
@@ -65,7 +65,7 @@ class Conflict(Reply):
 
 
 class Trust(IntEnum):
-    """How far an assertion's own words were accepted, in it or in another with the same words. Highest first."""
+    """Whether an assertion's exact words were approved or admitted, in it or in another. Highest first."""
 
     APPROVED = auto()
     ADMITTED = auto()
@@ -74,40 +74,49 @@ class Trust(IntEnum):
 
 @dataclass(frozen=True, slots=True)
 class QuotedAssertion:
-    """An assertion with its checked quotes, which are none if any is gone."""
+    """An assertion with its checked quotes. It has none if any passage that it cites is gone."""
 
     assertion: t.Assertion
     quotes: list[Quote]
     trust: Trust
 
 
+@dataclass(frozen=True, slots=True)
+class _Facts:
+    """What is looked up once for a whole batch of memories."""
+
+    lifecycles: dict[UUID, t.Lifecycle]
+    closed: set[UUID]
+    undermined: set[UUID]
+    correspondence_scopes: set[int]
+
+
 def describe_memories(view: View, quoter: Quoter, rows: Sequence[t.Memory], *, stale: bool = False) -> list[Memory]:
-    """Those of the memories that some source still bears out, and with `stale` the others too."""
-    backings = quote_assertions(view, quoter, [row.id for row in rows])
-    doubted, hearsay = set(view.db.scalars(select_undermined(view, backings))), find_correspondence_scopes(view)
-    closed = _find_closed_tasks(view, backings)
-    states = select(t.Memory.id, lifecycle_in(view)).where(view.permits(t.Memory), among(t.Memory.id, backings))
-    lifecycles = dict(view.db.execute(states).all())
-    return [
-        _describe(
-            view,
-            row,
-            found,
-            lifecycles[row.id],
-            closed=row.id in closed,
-            doubted=row.id in doubted,
-            attributed=row.scope_id in hearsay,
-        )
-        for row in rows
-        if (found := backings.get(row.id)) and (stale or found[0].quotes)
-    ]
+    """Describe the memories whose evidence is still in its source, and with `stale` the others too."""
+    quoted = quote_assertions(view, quoter, [row.id for row in rows])
+    states = select(t.Memory.id, lifecycle_in(view)).where(view.permits(t.Memory), among(t.Memory.id, quoted))
+    facts = _Facts(
+        lifecycles=dict(view.db.execute(states).all()),
+        closed=_find_closed_tasks(view, quoted),
+        undermined=set(view.db.scalars(select_undermined(view, quoted))),
+        correspondence_scopes=find_correspondence_scopes(view),
+    )
+    asserted = [row for row in rows if row.id in quoted]
+    return [_describe(view, row, quoted[row.id], facts) for row in asserted if stale or quoted[row.id][0].quotes]
+
+
+def serve_memories(view: View, rows: Sequence[t.Memory], *, stale: bool = True) -> list[Memory]:
+    """Describe memories for a reply, and record in the ledger that their evidence was served."""
+    memories = describe_memories(view, Quoter(view), rows, stale=stale)
+    record_served(view, "memories", collect_citations(memories))
+    return memories
 
 
 def quote_assertions(view: View, quoter: Quoter, ids: Sequence[UUID]) -> dict[UUID, list[QuotedAssertion]]:
-    """For each memory, the assertions that stand, or if none does, those that have fallen. The first words it."""
+    """Each memory's assertions that can still be quoted, or all if none can. The first gives the memory's wording."""
     query = view.select(t.Assertion).where(among(t.Assertion.memory_id, ids))
     assertions = view.db.scalars(query.where(view.had_happened(t.Assertion.time))).all()
-    cited = passages_of(view).where(among(t.Passage.id, {id for each in assertions for id in each.cites}))
+    cited = passages_of(view).where(among(t.Passage.id, {id for assertion in assertions for id in assertion.cites}))
     quotes = {quote.row.id: quote for quote in quoter.quote(view.db.scalars(cited))}
     trusted = _find_trusted_wordings(view, ids)
     found = defaultdict(list)
@@ -115,7 +124,8 @@ def quote_assertions(view: View, quoter: Quoter, ids: Sequence[UUID]) -> dict[UU
         stands = quotes.keys() >= set(said.cites)
         trust = trusted.get((said.memory_id, said.key), Trust.UNREVIEWED)
         found[said.memory_id].append(QuotedAssertion(said, [quotes[id] for id in said.cites] if stands else [], trust))
-    return {id: sorted([b for b in all_ if b.quotes] or all_, key=_precedence) for id, all_ in found.items()}
+    quotable = {id: [quoted for quoted in group if quoted.quotes] for id, group in found.items()}
+    return {id: sorted(quotable[id] or group, key=_precedence) for id, group in found.items()}
 
 
 def sort_newest_first(*memories: Memory) -> list[Memory]:
@@ -136,8 +146,8 @@ def _find_trusted_wordings(view: View, ids: Sequence[UUID]) -> dict[tuple[UUID, 
     return {(id, key): Trust.APPROVED if reviews else Trust.ADMITTED for id, key, reviews in view.db.execute(query)}
 
 
-def _find_closed_tasks(view: View, backings: dict[UUID, list[QuotedAssertion]]) -> set[UUID]:
-    tasks = [backing.assertion for found in backings.values() for backing in found if backing.assertion.closed_by]
+def _find_closed_tasks(view: View, by_memory: dict[UUID, list[QuotedAssertion]]) -> set[UUID]:
+    tasks = [quoted.assertion for found in by_memory.values() for quoted in found if quoted.assertion.closed_by]
     if not tasks:
         return set()
     query = select(t.Assertion.id).where(view.permits(t.Assertion), view.had_happened(t.Assertion.time))
@@ -145,65 +155,64 @@ def _find_closed_tasks(view: View, backings: dict[UUID, list[QuotedAssertion]]) 
     return {task.memory_id for task in tasks if task.closed_by in outcomes}
 
 
-def _precedence(backing: QuotedAssertion) -> tuple[bool, Trust, bool, int, datetime, list[tuple[str, int]], str]:
-    said, places = backing.assertion, [(quote.artifact.uri, quote.row.ordinal) for quote in backing.quotes]
+def _precedence(quoted: QuotedAssertion) -> tuple[bool, Trust, bool, int, datetime, list[tuple[str, int]], str]:
+    said = quoted.assertion
+    places = [(quote.artifact.uri, quote.row.ordinal) for quote in quoted.quotes]
     is_withdrawn, has_remark = said.remark == SUPERSEDED, said.remark is not None
-    return is_withdrawn, backing.trust, has_remark, said.authority.rank, said.time, places, said.statement
+    return is_withdrawn, quoted.trust, has_remark, said.authority.rank, said.time, places, said.statement
 
 
-def _describe(
-    view: View,
-    row: t.Memory,
-    backings: list[QuotedAssertion],
-    lifecycle: t.Lifecycle,
-    *,
-    closed: bool,
-    doubted: bool,
-    attributed: bool,
-) -> Memory:
-    said = [backing.assertion for backing in backings]
-    first, scope, is_stale = said[0], view.rights.scopes[row.scope_id], not backings[0].quotes
+def _describe(view: View, row: t.Memory, assertions: list[QuotedAssertion], facts: _Facts) -> Memory:
+    lifecycle = facts.lifecycles[row.id]
+    said = [quoted.assertion for quoted in assertions]
+    first = said[0]
+    scope = view.rights.scopes[row.scope_id]
+    is_stale = not assertions[0].quotes
     # A resumed or forked log repeats earlier messages, and a repeat is not more evidence.
     distinct: dict[tuple[bytes, str | None], Quote] = {}
-    for quote in (quote for backing in backings for quote in backing.quotes):
-        distinct.setdefault((quote.row.digest, quote.artifact.title if quote.artifact.is_managed else None), quote)
-    is_trusted = backings[0].trust != Trust.UNREVIEWED
+    for quoted in assertions:
+        for quote in quoted.quotes:
+            voice = quote.artifact.title if quote.artifact.is_managed else None
+            distinct.setdefault((quote.row.digest, voice), quote)
+    is_trusted = assertions[0].trust != Trust.UNREVIEWED
     if lifecycle == t.Lifecycle.ACTIVE and not is_trusted:
         lifecycle = first.standing  # an approval covers the words that were approved, and no others
-    is_live = lifecycle in t.LIVE
+    remark = UNDERMINED if row.id in facts.undermined else first.remark
     return Memory(
         id=row.id,
         type=first.type,
         statement=first.statement,
-        lifecycle=t.Lifecycle.STALE if is_stale and is_live else lifecycle,
+        lifecycle=t.Lifecycle.STALE if is_stale and lifecycle in t.LIVE else lifecycle,
         admitted=is_trusted and lifecycle in (t.Lifecycle.ACTIVE, t.Lifecycle.SUPERSEDED),
         authority=first.authority,
-        grade=_grade_evidence(lifecycle, backings),
+        grade=_grade_evidence(lifecycle, assertions),
         space=scope.space,
         classification=scope.classification,
         held_for=scope.holder,
         domain=first.domain,
-        tags=sorted({tag for each in said for tag in each.tags}),
+        tags=sorted({tag for assertion in said for tag in assertion.tags}),
         speaker=first.speaker,
         agent=first.agent,
-        time=min(each.time for each in said),
-        last_said=max(each.time for each in said),
+        time=min(assertion.time for assertion in said),
+        last_said=max(assertion.time for assertion in said),
         until=row.until if lifecycle == row.lifecycle else None,
-        closed=closed,
-        attributed=attributed,
-        caution=_explain_staleness(view, first) if is_stale else UNDERMINED if doubted else first.remark,
+        closed=row.id in facts.closed,
+        attributed=row.scope_id in facts.correspondence_scopes,
+        caution=_explain_staleness(view, first) if is_stale else remark,
         evidence=[cite([quote]) for quote in list(distinct.values())[:MOST_CITATIONS]],
     )
 
 
-def _grade_evidence(lifecycle: t.Lifecycle, backings: list[QuotedAssertion]) -> Grade:
+def _grade_evidence(lifecycle: t.Lifecycle, assertions: list[QuotedAssertion]) -> Grade:
     """A person and their agents are one source. So is a file, whatever cites it, and so are copies of a passage."""
-    trusted = {backing.assertion.authority for backing in backings if backing.trust != Trust.UNREVIEWED}
+    trusted = {quoted.assertion.authority for quoted in assertions if quoted.trust != Trust.UNREVIEWED}
     if lifecycle == t.Lifecycle.ACTIVE and t.Authority.DOCUMENT in trusted:
         return Grade.OFFICIAL
     sources: dict[object, object] = {}
-    for backing in (backing for backing in backings if backing.quotes):
-        quote, author = backing.quotes[0], backing.assertion.author
+    for quoted in assertions:
+        if not quoted.quotes:
+            continue
+        quote, author = quoted.quotes[0], quoted.assertion.author
         if quote.artifact.is_managed:
             sources[author] = author
         else:

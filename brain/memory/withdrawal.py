@@ -27,12 +27,9 @@ def find_withdrawals(drafts: Sequence[MemoryDraft], passages: Sequence[Passage])
 
 def _read_document_status(passages: Sequence[Passage]) -> str | None:
     """Only a status near the top speaks for the whole document. A table's status column does not."""
-    prose = (
-        each
-        for each in passages[:OPENING_PASSAGES]
-        if each.turn is None and not each.locator.keys() & {"range", "rows"}
-    )
-    return _read_status("\n".join(f"{each.heading}\n{each.text}" for each in prose))
+    written = [passage for passage in passages[:OPENING_PASSAGES] if passage.turn is None]
+    prose = [passage for passage in written if not passage.locator.keys() & {"range", "rows"}]
+    return _read_status("\n".join(f"{passage.heading}\n{passage.text}" for passage in prose))
 
 
 def _read_status(text: str) -> str | None:

@@ -15,7 +15,8 @@ from brain.evidence.quotes import Quoter, passages_of
 from brain.jobs.queue import refresh
 from brain.memory.views import describe_memories
 from brain.messages import Reply
-from brain.packs.budget import Envelope, Finding, Material, count_tokens, fit_material
+from brain.packs.budget import Envelope, count_tokens
+from brain.packs.material import Finding, Material, fit_material
 from brain.packs.memories import arrange_material
 from brain.packs.selection import gather_material
 from brain.packs.text import render_pack
@@ -77,14 +78,15 @@ def _serve_pack(view: View, id: UUID, request: ContextRequest, chosen: Material,
 
 
 def _reload_material(view: View, kept: StoredContents, request: ContextRequest) -> Material:
-    quoter, scores = Quoter(view), dict(sorted(kept.passages, key=lambda pair: pair[1]))
+    quoter = Quoter(view)
+    scores = dict(sorted(kept.passages, key=lambda pair: pair[1]))
     passages = view.db.scalars(passages_of(view).where(among(t.Passage.id, scores)))
     memories = view.db.scalars(view.select(t.Memory).where(among(t.Memory.id, kept.memories)))
     episodes = view.db.scalars(view.select(t.Episode).where(among(t.Episode.id, kept.episodes)))
     order = [id for id, _ in kept.passages] + kept.memories + kept.episodes
     quotes = quoter.quote(sorted(passages, key=lambda row: order.index(row.id)))
     remembered = describe_memories(view, quoter, sorted(memories, key=lambda row: order.index(row.id)))
-    gone = ["Some of what this pack first held is no longer available."] * (len(quotes) < len(scores))
+    gone = ["Some of what this pack first held is no longer available."] if len(quotes) < len(scores) else []
     return replace(
         arrange_material(view, quoter, request, remembered, [Finding(quote, scores[quote.row.id]) for quote in quotes]),
         episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id))),

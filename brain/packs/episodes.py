@@ -33,9 +33,8 @@ def find_past_episodes(view: View, task: str, candidates: Sequence[Candidate]) -
     """The best passages vote for their episodes, each by how near it comes to the best."""
     if not _RETROSPECTIVE.search(task):
         return []
-    votes = {
-        each.key: 2 ** ((each.score - candidates[0].score) / SCORE_PER_HALVING) for each in candidates[:MOST_VOTERS]
-    }
+    voters = candidates[:MOST_VOTERS]
+    votes = {voter.key: 2 ** ((voter.score - voters[0].score) / SCORE_PER_HALVING) for voter in voters}
     tally = defaultdict[t.Episode, float](float)
     for key, episode in find_episodes_by_passage(view, list(votes)).items():
         tally[episode] += votes[key]
@@ -43,11 +42,12 @@ def find_past_episodes(view: View, task: str, candidates: Sequence[Candidate]) -
     return [episode for episode in leading if tally[episode] >= LEAST_SHARE * sum(votes.values())]
 
 
-def find_key_memories(view: View, task: str, stories: Sequence[t.Episode], servable: ColumnElement[bool]) -> list[UUID]:
+def find_key_memories(
+    view: View, task: str, episodes: Sequence[t.Episode], servable: ColumnElement[bool]
+) -> list[UUID]:
     """Of each kind of memory, the one in each episode that is nearest to the task."""
-    return [
-        id
-        for episode in stories
-        for kind in KEY_TYPES
-        for id in find_similar_memories(view, task, 1, servable, is_asserted_in(episode), t.Assertion.type == kind)
-    ]
+    ids = []
+    for episode in episodes:
+        for kind in KEY_TYPES:
+            ids += find_similar_memories(view, task, 1, servable, is_asserted_in(episode), t.Assertion.type == kind)
+    return ids

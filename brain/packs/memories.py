@@ -5,6 +5,7 @@ Within a scope, sameness and conflicts are stored. Across scopes they depend on 
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from uuid import UUID
 
 from sqlalchemy import select
 
@@ -19,8 +20,8 @@ from brain.memory.neighbours import MIN_SIMILARITY, TRANSIENT_TYPES
 from brain.memory.review.conflicts import find_open_conflicts
 from brain.memory.storage import hash_statement
 from brain.memory.views import Conflict, Memory, describe_memories, sort_newest_first
-from brain.packs.budget import Finding, Material
 from brain.packs.episodes import find_key_memories
+from brain.packs.material import Finding, Material
 from brain.packs.views import ContextRequest
 from brain.retrieval.candidates import Candidate
 from brain.retrieval.corpus import KEY, at_keys
@@ -42,12 +43,16 @@ def gather_memories(
     request: ContextRequest,
     candidates: Sequence[Candidate],
     findings: Sequence[Finding],
-    stories: Sequence[t.Episode],
+    past_episodes: Sequence[t.Episode],
 ) -> Material:
     """The memories that rest on the best passages or were proposed in like words, and bear on the task themselves.
 
-    Those that tell one of the `stories` follow, whatever their own words.
+    The cause, decision and outcome of each of the `past_episodes` follow, whatever their own words.
     """
+
+    def describe(ids: Sequence[UUID]) -> list[Memory]:
+        return _filter_by_mode(describe_memories(view, quoter, load_memories(view, ids)), request)
+
     places = {candidate.key: place for place, candidate in enumerate(candidates[:MEMORY_DEPTH])}
     servable = lifecycle_in(view).in_(t.LIVE) & view.had_happened(t.Assertion.time)
     query = (
@@ -59,17 +64,15 @@ def gather_memories(
     found = sorted(view.db.execute(query), key=lambda row: (places[row[1]], row[2]))
     ids = list(dict.fromkeys(id for id, _, _ in found))[:MOST_MEMORIES]
     ids += find_similar_memories(view, request.task, MOST_PROPOSALS, servable, t.Assertion.author.is_not(None))
-    near, told = (
-        _filter_by_mode(describe_memories(view, quoter, load_memories(view, each)), request)
-        for each in (ids, find_key_memories(view, request.task, stories, servable))
-    )
+    similar = describe(ids)
+    key_memories = describe(find_key_memories(view, request.task, past_episodes, servable))
     leading = {finding.quote.artifact.id for finding in findings[:LEADING_FINDINGS]}
 
-    def bar(memory: Memory) -> float:
+    def threshold(memory: Memory) -> float:
         """A memory opens the pack, so one from a source that does not lead the evidence must be plainly relevant."""
-        return RELEVANT if any(each.artifact_id in leading for each in memory.evidence) else PLAINLY_RELEVANT
+        return RELEVANT if any(citation.artifact_id in leading for citation in memory.evidence) else PLAINLY_RELEVANT
 
-    chosen = {memory.id: memory for memory in [*rerank_memories(request.task, near, bar), *told]}
+    chosen = {memory.id: memory for memory in [*rerank_memories(request.task, similar, threshold), *key_memories]}
     return arrange_material(view, quoter, request, list(chosen.values()), findings)
 
 
@@ -96,7 +99,7 @@ def arrange_material(
 
 
 def _filter_by_mode(memories: Sequence[Memory], request: ContextRequest) -> list[Memory]:
-    return [each for each in memories if is_shown(each, Mode.STRICT if request.strict else Mode.NORMAL)]
+    return [memory for memory in memories if is_shown(memory, Mode.STRICT if request.strict else Mode.NORMAL)]
 
 
 def _without_proposals(view: View, findings: Sequence[Finding]) -> list[Finding]:

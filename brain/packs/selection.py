@@ -1,4 +1,4 @@
-"""Find all that is relevant to a task, before the budget has its say."""
+"""Find all that is relevant to a task, before it is cut to the budget."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,8 +7,8 @@ from brain.access.transactions import View
 from brain.episodes.listing import find_episodes_by_entity, find_relevant_episodes
 from brain.episodes.views import describe_episodes, keep_ended
 from brain.evidence.quotes import Quoter, passages_of
-from brain.packs.budget import Finding, Material
 from brain.packs.episodes import find_past_episodes
+from brain.packs.material import Finding, Material
 from brain.packs.memories import gather_memories
 from brain.packs.projects import find_project, put_project_first
 from brain.packs.views import ContextRequest
@@ -30,16 +30,16 @@ def gather_material(view: View, quoter: Quoter, request: ContextRequest) -> Mate
     unheard = unheard_share(ranking.corpus, ranking.query)
     if not answers(request.task, ranking.hits, unheard) and not find_episodes_by_entity(view, request.task):
         # A memory may answer in words that its evidence does not use.
-        return replace(
-            gather_memories(view, quoter, request, ranking.candidates, [], []), warnings=collect_warnings(view, quoter)
-        )
+        material = gather_memories(view, quoter, request, ranking.candidates, [], [])
+        return replace(material, warnings=collect_warnings(view, quoter))
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
-    stories = find_past_episodes(view, request.task, ranking.candidates)
+    past_episodes = find_past_episodes(view, request.task, ranking.candidates)
     relevant = [hit.quote.row for hit in hits if hit.is_relevant]
-    episodes = keep_ended(view, stories) or find_relevant_episodes(view, request.task, relevant)
+    episodes = keep_ended(view, past_episodes) or find_relevant_episodes(view, request.task, relevant)
     episodes.sort(key=lambda episode: episode.part_id not in project.parts)
-    material = gather_memories(view, quoter, request, ranking.candidates, _build_findings(view, quoter, hits), stories)
+    findings = _build_findings(view, quoter, hits)
+    material = gather_memories(view, quoter, request, ranking.candidates, findings, past_episodes)
     return replace(
         material,
         memories=sorted(material.memories, key=project.backs, reverse=True),

@@ -5,20 +5,7 @@ from urllib.parse import unquote
 
 from brain.evidence.views import Citation
 from brain.memory.views import Memory
-from brain.packs.markdown import (
-    CONFLICTS,
-    PREAMBLE,
-    UNREVIEWED,
-    enclose,
-    fence,
-    inline,
-    join_facts,
-    section,
-    write_conflict,
-    write_day,
-    write_memory,
-    write_speaker,
-)
+from brain.packs import markdown
 from brain.packs.views import Contents, Omitted
 from brain.store import tables as t
 from connectors.locators import Locator, Span, describe
@@ -58,45 +45,50 @@ class _CitationMarks:
 
 def render_pack(contents: Contents, *, abstained: bool = False) -> str:
     marks = _CitationMarks(contents.evidence)
-    blocks = [NOTHING if abstained else PREAMBLE, *_write_memories(contents, marks)]
-    episodes = [
-        fence(f"{episode.status} {marks.of(episode.uri, episode.locator, exact=True)}", episode.title)
-        for episode in contents.episodes
-    ]
-    blocks += section("Episodes", episodes)
+    blocks = [NOTHING if abstained else markdown.PREAMBLE, *_write_memories(contents, marks)]
+    episodes = []
+    for episode in contents.episodes:
+        mark = marks.of(episode.uri, episode.locator, exact=True)
+        episodes.append(markdown.fence(f"{episode.status} {mark}", episode.title))
+    blocks += markdown.section("Episodes", episodes)
     names = _shorten_names([uri for uri, _ in marks.places])
-    names |= {each.uri: inline(each.title) for each in contents.citations() if each.uri.startswith(t.MANAGED)}
+    for citation in contents.citations():
+        if citation.uri.startswith(t.MANAGED):
+            names[citation.uri] = markdown.inline(citation.title)
     if contents.evidence:
-        blocks += [
-            "## Evidence",
-            *(_write_quote(n, each, names[each.uri]) for n, each in enumerate(contents.evidence, 1)),
-        ]
-    also = [f"[{n}] {names[uri]}, {inline(describe(locator))}" for n, (uri, locator) in enumerate(marks.places, 1)]
-    blocks += section("Also cited", also[marks.quoted :])
-    blocks += section("Warnings", [inline(warning) for warning in contents.warnings])
+        blocks.append("## Evidence")
+    for number, citation in enumerate(contents.evidence, 1):
+        blocks.append(_write_quote(number, citation, names[citation.uri]))
+    places = [f"{names[uri]}, {markdown.inline(describe(locator))}" for uri, locator in marks.places]
+    numbered = [f"[{number}] {place}" for number, place in enumerate(places, 1)]
+    blocks += markdown.section("Also cited", numbered[marks.quoted :])
+    blocks += markdown.section("Warnings", [markdown.inline(warning) for warning in contents.warnings])
     blocks += _write_omitted(contents.omitted)
-    return enclose(blocks)
+    return markdown.enclose(blocks)
 
 
 def _write_memories(contents: Contents, marks: _CitationMarks) -> Iterator[str]:
-    for title in dict.fromkeys([*SECTIONS.values(), OTHER_MEMORIES, UNREVIEWED]):
+    for title in dict.fromkeys([*SECTIONS.values(), OTHER_MEMORIES, markdown.UNREVIEWED]):
         memories = [memory for memory in contents.memories if _section_of(memory) == title]
-        yield from section(title, [write_memory(memory, marks.of_memory(memory)) for memory in memories])
-    yield from section(CONFLICTS, [write_conflict(conflict, marks.of_memory) for conflict in contents.conflicts])
+        entries = [markdown.write_memory(memory, marks.of_memory(memory)) for memory in memories]
+        yield from markdown.section(title, entries)
+    conflicts = [markdown.write_conflict(conflict, marks.of_memory) for conflict in contents.conflicts]
+    yield from markdown.section(markdown.CONFLICTS, conflicts)
 
 
 def _section_of(memory: Memory) -> str:
     if not memory.admitted:
-        return UNREVIEWED
+        return markdown.UNREVIEWED
     return OTHER_MEMORIES if memory.closed else SECTIONS.get(memory.type, OTHER_MEMORIES)
 
 
 def _write_quote(number: int, citation: Citation, name: str) -> str:
     place = describe(citation.locator) + (f" (labelled {citation.label})" if citation.label else "")
     caution = f"caution: {citation.caution}" if citation.caution else ""
-    facts = join_facts(name, place, write_speaker(citation.speaker or citation.role), write_day(citation.time), caution)
+    speaker = markdown.write_speaker(citation.speaker or citation.role)
+    facts = markdown.join_facts(name, place, speaker, markdown.write_day(citation.time), caution)
     text = citation.quote if citation.quote.startswith(citation.heading) else f"{citation.heading}\n{citation.quote}"
-    return fence(f"[{number}] {facts}", text)
+    return markdown.fence(f"[{number}] {facts}", text)
 
 
 def _write_omitted(omitted: Omitted) -> list[str]:
@@ -116,6 +108,6 @@ def _shorten_names(uris: list[str]) -> dict[str, str]:
     def shortest(path: list[str]) -> str:
         others = [other for other in paths.values() if other != path]
         depth = next((n for n in range(1, len(path)) if all(other[-n:] != path[-n:] for other in others)), len(path))
-        return inline("/".join(path[-depth:]))
+        return markdown.inline("/".join(path[-depth:]))
 
     return {uri: shortest(path) for uri, path in paths.items()}

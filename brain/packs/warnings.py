@@ -19,18 +19,13 @@ UNFINISHED = {
 
 
 def collect_warnings(view: View, quoter: Quoter) -> list[str]:
-    return [
-        *_warn_of_changes(view, quoter),
-        *_warn_of_delays(quoter),
-        *_warn_of_unfinished(view),
-        *embedding_models.warnings(view.db),
-    ]
+    about_sources = [*_warn_of_changes(view, quoter), *_warn_of_delays(quoter), *_warn_of_unfinished(view)]
+    return [*about_sources, *embedding_models.warnings(view.db)]
 
 
 def _warn_of_changes(view: View, quoter: Quoter) -> Iterator[str]:
-    artifacts = sorted(
-        (each for id, each in quoter.drifted.items() if id not in quoter.delayed), key=lambda artifact: artifact.uri
-    )
+    changed = [artifact for id, artifact in quoter.drifted.items() if id not in quoter.delayed]
+    artifacts = sorted(changed, key=lambda artifact: artifact.uri)
     for artifact in artifacts[:MOST_NAMED]:
         _, reason = availability_now(artifact, view.rights.policy)
         yield f"{artifact.name}: {reason or 'it could not be read just now'}. Only what still matches is quoted."

@@ -6,18 +6,7 @@ from brain.episodes.views import Episode
 from brain.locations.addresses import name_of
 from brain.memory.views import Conflict, Memory
 from brain.messages import Reply
-from brain.packs.markdown import (
-    CONFLICTS,
-    PREAMBLE,
-    UNREVIEWED,
-    enclose,
-    fence,
-    join_facts,
-    section,
-    write_conflict,
-    write_day,
-    write_memory,
-)
+from brain.packs import markdown
 from brain.store import tables as t
 from connectors.cleaning import one_line
 from connectors.locators import Locator, describe
@@ -47,8 +36,8 @@ class Briefing(Reply):
 
 
 def render_briefing(briefing: Briefing, omitted: int) -> str:
-    blocks = [PREAMBLE if briefing.size or omitted else NOTHING]
-    blocks += section("Current state", [_write_episode(episode) for episode in briefing.state])
+    blocks = [markdown.PREAMBLE if briefing.size or omitted else NOTHING]
+    blocks += markdown.section("Current state", [_write_episode(episode) for episode in briefing.state])
     sections = {
         "Recent decisions": briefing.decisions,
         "Constraints": briefing.constraints,
@@ -57,29 +46,33 @@ def render_briefing(briefing: Briefing, omitted: int) -> str:
     }
     unreviewed = []
     for title, memories in sections.items():
-        blocks += section(
-            title, [write_memory(memory, _write_source(memory)) for memory in memories if memory.admitted]
-        )
+        blocks += markdown.section(title, [_write_memory(memory) for memory in memories if memory.admitted])
         note = LEFT_OPEN if memories is briefing.next_steps else ""
-        unreviewed += [write_memory(memory, _write_source(memory), note) for memory in memories if not memory.admitted]
-    blocks += section(UNREVIEWED, unreviewed)
-    blocks += section(CONFLICTS, [write_conflict(conflict, _write_source) for conflict in briefing.conflicts])
-    blocks += [f"Left out to fit the budget: {omitted} more."] if omitted else []
-    return enclose(blocks)
+        unreviewed += [_write_memory(memory, note) for memory in memories if not memory.admitted]
+    blocks += markdown.section(markdown.UNREVIEWED, unreviewed)
+    conflicts = [markdown.write_conflict(conflict, _write_source) for conflict in briefing.conflicts]
+    blocks += markdown.section(markdown.CONFLICTS, conflicts)
+    if omitted:
+        blocks.append(f"Left out to fit the budget: {omitted} more.")
+    return markdown.enclose(blocks)
+
+
+def _write_memory(memory: Memory, note: str = "") -> str:
+    return markdown.write_memory(memory, _write_source(memory), note)
 
 
 def _write_episode(episode: Episode) -> str:
-    attribution = (
-        f"{join_facts(episode.status, write_day(episode.ended_at))} {_write_place(episode.uri, episode.locator)}"
-    )
+    facts = markdown.join_facts(episode.status, markdown.write_day(episode.ended_at))
     outcome = f"\nOutcome: {one_line(episode.outcome, limit=LONGEST_OUTCOME)}" if episode.outcome else ""
-    return fence(attribution, episode.title + outcome)
+    return markdown.fence(f"{facts} {_write_place(episode.uri, episode.locator)}", episode.title + outcome)
 
 
 def _write_source(memory: Memory) -> str:
     cited = memory.evidence[0]
-    return f"[{join_facts(cited.title)}]" if cited.uri.startswith(t.MANAGED) else _write_place(cited.uri, cited.locator)
+    if cited.uri.startswith(t.MANAGED):
+        return f"[{markdown.join_facts(cited.title)}]"
+    return _write_place(cited.uri, cited.locator)
 
 
 def _write_place(uri: str, locator: Locator) -> str:
-    return f"[{join_facts(name_of(uri), describe(locator))}]"
+    return f"[{markdown.join_facts(name_of(uri), describe(locator))}]"

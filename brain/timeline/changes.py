@@ -50,13 +50,14 @@ def changes(caller: Caller, request: ChangesRequest) -> Changes:
         raise Invalid(f"this cursor follows {cursor.space or 'every space'}, not {request.space}; resume there for one")
     with reading(caller, cursor.space) as view:
         events, reached = _load_events_after(view, cursor.seen, request.limit)
-        memories, fits = _describe_changed(view, events, cursor.seen), cursor.fits(view)
+        memories = _describe_changed(view, events, cursor.seen)
+        fits = cursor.fits(view)
         record_served(view, "changes", collect_citations(memories))
         following = Cursor.at(view, cursor.space, reached)
         return Changes(
-            added=[each for each in memories if each.lifecycle in t.LIVE],
-            superseded=[each for each in memories if each.lifecycle == t.Lifecycle.SUPERSEDED],
-            retracted=[each for each in memories if each.lifecycle not in (*t.LIVE, t.Lifecycle.SUPERSEDED)],
+            added=[memory for memory in memories if memory.lifecycle in t.LIVE],
+            superseded=[memory for memory in memories if memory.lifecycle == t.Lifecycle.SUPERSEDED],
+            retracted=[memory for memory in memories if memory.lifecycle not in (*t.LIVE, t.Lifecycle.SUPERSEDED)],
             cursor=str(following),
             more=following != Cursor.at(view, cursor.space),
             fits=fits,
@@ -72,10 +73,12 @@ def _load_events_after(view: View, seen: datetime, limit: int) -> tuple[list[tup
 
 
 def _describe_changed(view: View, events: Sequence[tuple[t.MemoryEvent, UUID]], seen: datetime) -> list[Memory]:
-    """To say a known thing again adds nothing, and what was never served is not served as a retraction."""
+    """A known memory that is said again is no change, and nor is the retraction of one that was never served."""
     served = select_events(view).with_only_columns(t.Assertion.memory_id).where(t.MemoryEvent.lifecycle.in_(t.LIVE))
     served = served.where(among(t.Assertion.memory_id, {id for _, id in events}))
-    known, ever = set(view.db.scalars(served.where(t.MemoryEvent.learned_at <= seen))), set(view.db.scalars(served))
-    ids = [id for event, id in events if id in ever and not (event.kind == t.EventKind.ADDED and id in known)]
+    served_before = set(view.db.scalars(served.where(t.MemoryEvent.learned_at <= seen)))
+    ever_served = set(view.db.scalars(served))
+    news = [id for event, id in events if event.kind != t.EventKind.ADDED or id not in served_before]
+    ids = [id for id in news if id in ever_served]
     described = describe_memories(view, Quoter(view), load_memories(view, ids))
-    return [each for each in described if each.id in known or each.lifecycle != t.Lifecycle.QUARANTINED]
+    return [memory for memory in described if memory.id in served_before or memory.lifecycle != t.Lifecycle.QUARANTINED]

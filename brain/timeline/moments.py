@@ -26,6 +26,11 @@ from brain.retrieval.ranking import RELEVANT, rank, relevances
 from brain.store import tables as t
 from brain.store.postgres import among
 
+Conditions = tuple[ColumnElement[bool], ColumnElement[bool]]
+"""One on episodes and one on assertions."""
+
+_ENTITY_KINDS = (*entities.Kind, "person")
+
 
 class Kind(StrEnum):
     EPISODE = "episode"
@@ -66,12 +71,13 @@ def select_moments(view: View, subject: Subject) -> Subquery:
 
 
 def describe_moments(view: View, quoter: Quoter, rows: list[tuple[datetime, str, UUID]]) -> list[Moment]:
-    """Those whose evidence still stands."""
+    """Describe the moments whose evidence is still in its source."""
     ids = [id for *_, id in rows]
     stored = view.db.scalars(view.select(t.Episode).where(among(t.Episode.id, ids))).all()
-    episodes = {each.id: each for each in describe_episodes(view, quoter, stored)}
-    memories = {each.id: each for each in describe_memories(view, quoter, load_memories(view, ids))}
-    labels = {id: each.title for id, each in episodes.items()} | {id: each.statement for id, each in memories.items()}
+    episodes = {row.id: row for row in describe_episodes(view, quoter, stored)}
+    memories = {row.id: row for row in describe_memories(view, quoter, load_memories(view, ids))}
+    labels = {id: episode.title for id, episode in episodes.items()}
+    labels |= {id: memory.statement for id, memory in memories.items()}
     return [
         Moment(id=id, time=time, kind=Kind(kind), label=labels[id], episode=episodes.get(id), memory=memories.get(id))
         for time, kind, id in rows
@@ -81,9 +87,8 @@ def describe_moments(view: View, quoter: Quoter, rows: list[tuple[datetime, str,
 
 def _select_memory_moments(view: View, subject: Subject) -> Iterator[Select[datetime, str, str, UUID, datetime]]:
     said, retracted = t.Assertion, t.Lifecycle.RETRACTED
-    withdrawal = (
-        (t.MemoryEvent.assertion_id == said.id) & (t.MemoryEvent.lifecycle == retracted) & view.permits(t.MemoryEvent)
-    )
+    is_retraction = (t.MemoryEvent.lifecycle == retracted) & view.permits(t.MemoryEvent)
+    withdrawal = (t.MemoryEvent.assertion_id == said.id) & is_retraction
     retraction = func.max(t.MemoryEvent.valid_at).filter(t.Memory.lifecycle == retracted)
     matching = select(said.memory_id).where(view.permits(said), *subject.assertions)
     spans = (
@@ -106,13 +111,10 @@ def _select_memory_moments(view: View, subject: Subject) -> Iterator[Select[date
     yield ending.where(spans.c.until.is_not(None))
 
 
-Conditions = tuple[ColumnElement[bool], ColumnElement[bool]]
-
-_KINDS = (*entities.Kind, "person")
-
-
 def build_subject(view: View, quoter: Quoter, topic: str | None, entity: str | None) -> Subject:
-    pairs = [*([_match_topic(view, quoter, topic)] if topic else []), *([_match_entity(entity)] if entity else [])]
+    pairs = [_match_topic(view, quoter, topic)] if topic else []
+    if entity:
+        pairs.append(_match_entity(entity))
     return Subject(tuple(episodes for episodes, _ in pairs), tuple(assertions for _, assertions in pairs))
 
 
@@ -122,14 +124,15 @@ def _match_topic(view: View, quoter: Quoter, topic: str) -> Conditions:
     near = among(t.Assertion.memory_id, find_similar_memories(view, topic, MOST_RANKED))
     said = view.db.scalars(select(t.Assertion.statement).where(view.permits(t.Assertion), near).distinct()).all()
     bearing = [text for text, score in zip(said, relevances(topic, said), strict=True) if score >= RELEVANT]
-    return among(t.Episode.id, (each.id for each in episodes)), t.Assertion.statement.in_(bearing)
+    return among(t.Episode.id, (episode.id for episode in episodes)), t.Assertion.statement.in_(bearing)
 
 
 def _match_entity(entity: str) -> Conditions:
     """`OPS-12` and `ticket:OPS-12` are the same. A person's timeline also has what they said."""
     kind, _, rest = entity.partition(":")
-    name = rest if kind in _KINDS and rest else entity
-    ids = [f"{kind}:{name}" for kind, name in entities.find_entities(name)] + [f"{kind}:{name}" for kind in _KINDS]
+    name = rest if kind in _ENTITY_KINDS and rest else entity
+    ids = [f"{kind}:{normalized}" for kind, normalized in entities.find_entities(name)]
+    ids += [f"{kind}:{name}" for kind in _ENTITY_KINDS]
     whole_word = rf"(^|\W){re.escape(name)}(\W|$)"
     in_episode = or_(t.Episode.entities.overlap(ids), t.Episode.title.regexp_match(whole_word, "i"))
     return in_episode, or_(t.Assertion.statement.regexp_match(whole_word, "i"), t.Assertion.speaker == name)

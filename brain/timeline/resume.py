@@ -64,9 +64,8 @@ def build_briefing(caller: Caller, request: ResumeRequest, envelope: Envelope = 
     omitted = offered.size - chosen.size
     text = render_briefing(chosen, omitted)
     tokens = Tokens(budget=request.tokens, used=count_tokens(text))
-    return Resumption(
-        **dict(chosen), empty=not offered.size, text=text, tokens=tokens, omitted=omitted, cursor=str(cursor)
-    )
+    empty = not offered.size
+    return Resumption(**dict(chosen), empty=empty, text=text, tokens=tokens, omitted=omitted, cursor=str(cursor))
 
 
 def _gather_briefing(view: View, quoter: Quoter, project: Project) -> Briefing:
@@ -74,23 +73,23 @@ def _gather_briefing(view: View, quoter: Quoter, project: Project) -> Briefing:
     tasks = _latest_memories(view, quoter, project, [MemoryType.TASK, MemoryType.QUESTION])
     decisions = _latest_memories(view, quoter, project, [MemoryType.DECISION])
     constraints = _latest_memories(view, quoter, project, [MemoryType.CONSTRAINT])
-    conflicts = find_open_conflicts(
-        view, quoter, about=[each.id for each in decisions + constraints], lifecycles=t.LIVE
-    )
+    ids = [memory.id for memory in decisions + constraints]
+    conflicts = find_open_conflicts(view, quoter, about=ids, lifecycles=t.LIVE)
     disputed = {side.id for conflict in conflicts for side in conflict.memories}
-    steps = [each for each in tasks if episodes and _was_left_by(episodes[0], each)][:MOST_NEXT_STEPS]
+    steps = [memory for memory in tasks if episodes and _was_left_by(episodes[0], memory)][:MOST_NEXT_STEPS]
     return Briefing(
         state=episodes,
         next_steps=steps,
-        decisions=[each for each in decisions if each.id not in disputed],
-        open_work=[each for each in tasks if each not in steps],
-        constraints=[each for each in constraints if each.id not in disputed],
+        decisions=[memory for memory in decisions if memory.id not in disputed],
+        open_work=[memory for memory in tasks if memory not in steps],
+        constraints=[memory for memory in constraints if memory.id not in disputed],
         conflicts=conflicts,
     )
 
 
 def _was_left_by(episode: Episode, task: Memory) -> bool:
-    return task.type == MemoryType.TASK and any(each.artifact_id == episode.artifact_id for each in task.evidence)
+    sources = {citation.artifact_id for citation in task.evidence}
+    return task.type == MemoryType.TASK and episode.artifact_id in sources
 
 
 def _latest_episodes(view: View, quoter: Quoter, project: Project) -> list[Episode]:
@@ -113,11 +112,11 @@ def _latest_memories(view: View, quoter: Quoter, project: Project, types: Collec
         .order_by(func.max(said.time).desc(), func.max(said.confidence).desc(), func.min(said.statement))
     )
     rows = load_memories(view, view.db.scalars(query.limit(MOST_PER_SECTION)))
-    first: dict[str, Memory] = {}
+    by_statement: dict[str, Memory] = {}
     for memory in describe_memories(view, quoter, rows):
         if memory.type in types and not memory.closed:
-            first.setdefault(memory.statement, memory)
-    return list(first.values())
+            by_statement.setdefault(memory.statement, memory)
+    return list(by_statement.values())
 
 
 def _fit_briefing(offered: Briefing, budget: int, envelope: Envelope) -> Briefing:

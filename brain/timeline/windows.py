@@ -57,63 +57,66 @@ def timeline(caller: Caller, request: TimelineRequest) -> Timeline:
     """Episodes and memories in order of time. By default, the latest."""
     with reading(caller, request.space) as view:
         quoter = Quoter(view)
-        line = _MomentReader(
-            view, quoter, select_moments(view, build_subject(view, quoter, request.topic, request.entity))
-        )
-        found = _read_window(line, request)
-        record_served(view, "timeline", collect_citations([each.memory for each in found.moments if each.memory]))
+        subject = build_subject(view, quoter, request.topic, request.entity)
+        reader = _MomentReader(view, quoter, select_moments(view, subject))
+        found = _read_window(reader, request)
+        record_served(view, "timeline", collect_citations([moment.memory for moment in found.moments if moment.memory]))
         return found
 
 
 class _MomentReader:
     def __init__(self, view: View, quoter: Quoter, moments: Subquery) -> None:
-        self.view, self.quoter, self.c = view, quoter, moments.c
-        self._order = (self.c.time, self.c.kind, self.c.label, self.c.id)
+        self.view, self.quoter, self.columns = view, quoter, moments.c
+        self._order = (self.columns.time, self.columns.kind, self.columns.label, self.columns.id)
 
     def before(self, anchor: UUID | datetime) -> ColumnElement[bool]:
-        return tuple_(*self._order) < self._key(anchor) if isinstance(anchor, UUID) else self.c.time < anchor
+        return tuple_(*self._order) < self._key(anchor) if isinstance(anchor, UUID) else self.columns.time < anchor
 
     def after(self, anchor: UUID | datetime) -> ColumnElement[bool]:
-        return tuple_(*self._order) > self._key(anchor) if isinstance(anchor, UUID) else self.c.time >= anchor
+        return tuple_(*self._order) > self._key(anchor) if isinstance(anchor, UUID) else self.columns.time >= anchor
 
     def holding_at(self, anchor: UUID | datetime) -> ColumnElement[bool]:
         time = self._find(anchor)[0] if isinstance(anchor, UUID) else anchor
-        under_way = (self.c.kind == Kind.EPISODE.value) & (self.c.until >= time)
-        held = (self.c.kind == Kind.MEMORY.value) & (self.c.until.is_(None) | (self.c.until > time))
-        return (self.c.time <= time) & (under_way | held)
+        under_way = (self.columns.kind == Kind.EPISODE.value) & (self.columns.until >= time)
+        held = (self.columns.kind == Kind.MEMORY.value) & (self.columns.until.is_(None) | (self.columns.until > time))
+        return (self.columns.time <= time) & (under_way | held)
 
     def take(self, count: int, *conditions: ColumnElement[bool], latest: bool) -> list[Moment]:
         """Only reading the sources tells which moments are stale, so it reads on until it has enough."""
-        query = select(self.c.time, self.c.kind, self.c.id).where(*conditions)
+        query = select(self.columns.time, self.columns.kind, self.columns.id).where(*conditions)
         query = query.order_by(*(column.desc() if latest else column for column in self._order))
         found, offset = list[Moment](), 0
-        while len(found) < count and (rows := self.view.db.execute(query.offset(offset).limit(count)).all()):
+        while len(found) < count:
+            rows = self.view.db.execute(query.offset(offset).limit(count)).all()
+            if not rows:
+                break
             found += describe_moments(self.view, self.quoter, list(rows))
             offset += count
-        return found[:count][:: -1 if latest else 1]
+        found = found[:count]
+        return found[::-1] if latest else found
 
     def _key(self, id: UUID) -> ColumnElement[object]:
         return tuple_(*map(literal, self._find(id)))  # type: ignore[return-value]
 
     def _find(self, id: UUID) -> Sequence[object]:
-        c = select_moments(self.view, Subject()).c
-        query = select(c.time, c.kind, c.label, c.id).where(c.id == id).order_by(c.kind)
-        if row := self.view.db.execute(query.limit(1)).first():
+        columns = select_moments(self.view, Subject()).c
+        query = select(columns.time, columns.kind, columns.label, columns.id).where(columns.id == id)
+        if row := self.view.db.execute(query.order_by(columns.kind).limit(1)).first():
             return row
         raise NotFound(f"there is no episode or memory {id} on the timeline")
 
 
-def _read_window(line: _MomentReader, request: TimelineRequest) -> Timeline:
+def _read_window(reader: _MomentReader, request: TimelineRequest) -> Timeline:
     limit = request.limit
     if request.around:
-        past = line.take(limit + 1, line.before(request.around), latest=True)
-        rest = line.take(limit + 1, ~line.before(request.around), latest=False)
+        past = reader.take(limit + 1, reader.before(request.around), latest=True)
+        rest = reader.take(limit + 1, ~reader.before(request.around), latest=False)
         ahead = min(len(rest), max((limit + 1) // 2, limit - len(past)))
         behind = min(len(past), limit - ahead)
         moments = past[len(past) - behind :] + rest[:ahead]
         return Timeline(moments=moments, earlier=behind < len(past), later=ahead < len(rest))
-    bounds = ((line.holding_at, request.at), (line.before, request.before), (line.after, request.after))
-    found = line.take(limit + 1, *(bound(anchor) for bound, anchor in bounds if anchor), latest=not request.after)
+    bounds = ((reader.holding_at, request.at), (reader.before, request.before), (reader.after, request.after))
+    found = reader.take(limit + 1, *(bound(anchor) for bound, anchor in bounds if anchor), latest=not request.after)
     if request.after:
         return Timeline(moments=found[:limit], earlier=False, later=len(found) > limit)
     return Timeline(moments=found[-limit:], earlier=len(found) > limit, later=False)

@@ -109,7 +109,7 @@ def _since(view: View, quoter: Quoter, claim: str, when: datetime) -> Sides:
 
 def _causes(view: View, walker: Walker, request: Verification) -> list[list[Link]]:
     effect = next((each.effect for each in extract_causes(request.claim)), request.claim)
-    paths = walker.causes(Node.event(effect), request.depth) if request.depth else []
+    paths = walker.find_causes(Node.event(effect), request.depth) if request.depth else []
     cautions = find_cautions(view, {link.citation.artifact_id for path in paths for link in path if link.citation})
 
     def with_caution(link: Link) -> Link:

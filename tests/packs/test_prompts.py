@@ -5,11 +5,11 @@ import re
 
 import anyio
 import pytest
-from connectors.logs.echoes import LEFT_OUT, is_our_output, without_packs
 
 from brain.client.uploads import Upload, Uploader
 from brain.errors import Invalid
 from brain.packs.markdown import fence
+from connectors.text.echoes import LEFT_OUT, is_our_output, without_packs
 from tests.harness import quotes
 from tests.memory.review.memories import review
 from tests.packs.reading import outside_fences

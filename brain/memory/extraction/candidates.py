@@ -73,26 +73,27 @@ def candidates(
 def whole_thoughts(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
     """A sentence takes in the reason that follows it, and one that ends in a colon takes in its list or is dropped."""
     for number, sentence in enumerate(sentences):
-        following = [each for each in sentences[number + 1 : number + 9] if each.index == sentence.index]
+        following = [later for later in sentences[number + 1 : number + 9] if later.index == sentence.index]
         if not sentence.text.endswith(":"):
             yield replace(sentence, text=with_reason(sentence.text, following[0].text)) if following else sentence
         elif (
             sentence.text.count(" ") >= 3
             and not _ANNOUNCES.search(sentence.text)
-            and (items := list(takewhile(lambda each: each.is_item, following)))
+            and (items := list(takewhile(lambda later: later.is_item, following)))
         ):
             yield replace(sentence, text=with_items(sentence.text, [item.text for item in items]))
 
 
 def best(found: Sequence[Candidate], *, limit: int) -> list[Candidate]:
-    ranked = sorted(found, key=lambda each: -each.merit)
+    ranked = sorted(found, key=lambda candidate: -candidate.merit)
     strong = ranked[:1]
-    for each in ranked[1 : 4 * limit]:
-        words = stems(each.statement)
-        if each.merit >= STRONG and all(len(words & stems(other.statement)) < 0.6 * len(words) for other in strong):
-            strong.append(each)
-    types = [each.type for each in strong]
-    return sorted(strong, key=lambda each: types.index(each.type) != strong.index(each))[:limit]
+    for candidate in ranked[1 : 4 * limit]:
+        words = stems(candidate.statement)
+        is_new = all(len(words & stems(other.statement)) < 0.6 * len(words) for other in strong)
+        if candidate.merit >= STRONG and is_new:
+            strong.append(candidate)
+    types = [candidate.type for candidate in strong]
+    return sorted(strong, key=lambda candidate: types.index(candidate.type) != strong.index(candidate))[:limit]
 
 
 def _says_enough(text: str, cue: Cue) -> bool:

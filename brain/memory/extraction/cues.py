@@ -185,7 +185,7 @@ CUES = (
 )
 
 
-@lru_cache(maxsize=4096)  # the sieve asks, and then the scribe
+@lru_cache(maxsize=4096)  # a sentence is looked up to score it, and again to word it
 def cue_of(sentence: str) -> Cue | None:
     if len(sentence) > MAX_SENTENCE_CHARS or has_injection(sentence):
         return None

@@ -34,23 +34,18 @@ _ROW_LABEL = re.compile(r"(?:decision|todo|to do|action item|open task): (?:\S+ 
 
 def from_document(passages: Sequence[Passage], title: str) -> list[MemoryDraft]:
     recorded = [
-        MemoryDraft(each.type, each.statement, each.cites, PLAIN_SCORE, domain_of(each.statement), because=each.because)
-        for each in recorded_decisions(passages, title)
+        MemoryDraft(row.type, row.statement, row.cites, PLAIN_SCORE, domain_of(row.statement), because=row.because)
+        for row in recorded_decisions(passages, title)
     ]
     cited = {index for draft in recorded for index in draft.cites}
-    found = [each for each in _plain_statements(passages) if each.index not in cited]
+    found = [candidate for candidate in _plain_statements(passages) if candidate.index not in cited]
     is_note = len(passages) <= SHORT_PASSAGES and not recorded
-    stated = [
-        MemoryDraft(
-            each.type,
-            each.statement,
-            (each.index,),
-            PLAIN_SCORE,
-            domain_of(each.statement, title),
-            because=reason_in(each.statement),
-        )
-        for each in (found if is_note else _sparingly(found))
-    ]
+    stated = []
+    for candidate in found if is_note else _sparingly(found):
+        text = candidate.statement
+        domain = domain_of(text, title)
+        draft = MemoryDraft(candidate.type, text, (candidate.index,), PLAIN_SCORE, domain, because=reason_in(text))
+        stated.append(draft)
     return sorted(recorded + stated, key=lambda draft: draft.cites[0])
 
 
@@ -59,10 +54,10 @@ def _plain_statements(passages: Sequence[Passage]) -> Iterator[Candidate]:
     for index, passage in enumerate(passages):
         lowered = passage.text.lower()
         if passage.turn is None and any(hint in lowered for hint in _HINTS):
-            for each in candidates(_sentences(index, passage), only_plain=True):
-                if not each.leans and each.statement not in seen:
-                    seen.add(each.statement)
-                    yield each
+            for candidate in candidates(_sentences(index, passage), only_plain=True):
+                if not candidate.leans and candidate.statement not in seen:
+                    seen.add(candidate.statement)
+                    yield candidate
 
 
 def _sentences(index: int, passage: Passage) -> list[Sentence]:
@@ -70,7 +65,7 @@ def _sentences(index: int, passage: Passage) -> list[Sentence]:
     whole = list(sentences({index: "\n\n".join(block.text for block in passage.blocks if not block.cells)}))
     whole += [Sentence(cell, index) for cell in cells if _ROW_LABEL.match(cell) or _DECIDED.search(cell)]
     if "pages" in passage.locator:  # a page may begin or end in the middle of a sentence
-        return [each for each in whole if LABELLED.match(each.text) or re.fullmatch(r"[A-Z].*[.!]", each.text)]
+        return [line for line in whole if LABELLED.match(line.text) or re.fullmatch(r"[A-Z].*[.!]", line.text)]
     return whole
 
 
@@ -81,8 +76,9 @@ def _cell_texts(block: Block) -> list[str]:
 
 
 def _sparingly(found: Sequence[Candidate]) -> list[Candidate]:
-    firm = [each for each in found if not _SPECULATES.search(each.statement)]
-    decisions = [each for each in firm if _DECIDED.search(each.statement)]
-    rules = [each for each in firm if each.type is MemoryType.CONSTRAINT and _LIMIT.search(each.statement)]
-    kept = {*decisions, *sorted(rules, key=lambda each: -each.merit)[:MAX_RULES]}
-    return [each for each in found if each in kept or LABELLED.match(each.statement)]
+    firm = [candidate for candidate in found if not _SPECULATES.search(candidate.statement)]
+    decisions = [candidate for candidate in firm if _DECIDED.search(candidate.statement)]
+    constraints = [candidate for candidate in firm if candidate.type is MemoryType.CONSTRAINT]
+    rules = [candidate for candidate in constraints if _LIMIT.search(candidate.statement)]
+    kept = {*decisions, *sorted(rules, key=lambda candidate: -candidate.merit)[:MAX_RULES]}
+    return [candidate for candidate in found if candidate in kept or LABELLED.match(candidate.statement)]

@@ -27,7 +27,7 @@ _PATTERNS = {domain: phrases(words) for domain, words in _VOCABULARIES.items()}
 
 def domain_of(statement: str, *surroundings: str) -> str:
     """A word of the statement counts for three of its surroundings, and a name from code is a word of engineering."""
-    text = " ".join([statement] * 3 + [each[:2000] for each in surroundings])
+    text = " ".join([statement] * 3 + [context[:2000] for context in surroundings])
     counts = {domain: len(pattern.findall(text)) for domain, pattern in _PATTERNS.items()}
     counts["engineering"] += len(_CODE.findall(text))
     return max(counts, key=counts.__getitem__) if any(counts.values()) else GENERAL

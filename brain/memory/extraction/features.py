@@ -51,7 +51,7 @@ def features(said: Sequence[Message], passages: Sequence[Passage]) -> Iterator[d
             **echoes,
             **_place(said, number, passages),
             **_words(message),
-            **{f"nearby_{name}": sum(each[name] for each in around) / NEARBY for name in _SPREADING},
+            **{f"nearby_{name}": sum(values[name] for values in around) / NEARBY for name in _SPREADING},
             "share_of_talk": spoken[message.voice] / (spoken.total() + 500),
             "opened_the_talk": message.voice == said[0].voice,
         }
@@ -75,7 +75,7 @@ def _echoes(said: Sequence[Message]) -> Iterator[dict[str, float]]:
             "takes_up": math.log1p(len(subject & before)),
             "turns_to": math.log1p(len(subject - before)),
             "taken_up": math.log1p(len(subject & after)),
-            "nods": sum(len(each.prose) < 15 for each in said[number + 1 : number + 1 + NEARBY]),
+            "nods": sum(len(later.prose) < 15 for later in said[number + 1 : number + 1 + NEARBY]),
         }
         seen.update(subject)
 
@@ -94,10 +94,10 @@ def _content(message: Message) -> dict[str, float]:
         "asks": prose.endswith("?"),
         "requests": any(REQUEST.match(text) for text in texts),
         "writable": bool(found),
-        "merit": max([0, *(each.merit for each in found)]),
-        "strong": math.log1p(min(sum(each.merit >= STRONG for each in found), 3)),
-        "directs": message.is_human and any(each.type in _DIRECTIONS for each in found),
-        **{kind.value: any(each.type is kind for each in found) for kind in MemoryType},
+        "merit": max([0, *(candidate.merit for candidate in found)]),
+        "strong": math.log1p(min(sum(candidate.merit >= STRONG for candidate in found), 3)),
+        "directs": message.is_human and any(candidate.type in _DIRECTIONS for candidate in found),
+        **{kind.value: any(candidate.type is kind for candidate in found) for kind in MemoryType},
         **{name: math.log1p(min(len(pattern.findall(substance)), 4)) for name, pattern in _WORDINGS.items()},
     }
 
@@ -105,8 +105,8 @@ def _content(message: Message) -> dict[str, float]:
 def _place(said: Sequence[Message], number: int, passages: Sequence[Passage]) -> dict[str, float]:
     message, following = said[number], said[number + 1 : number + 2]
     until = following[0].first if following else len(passages)
-    goes_on = any(each.turn and each.turn.tool for each in passages[message.last + 1 : until])
-    is_answer = not message.is_human and not goes_on and all(each.is_human for each in following)
+    goes_on = any(passage.turn and passage.turn.tool for passage in passages[message.last + 1 : until])
+    is_answer = not message.is_human and not goes_on and all(later.is_human for later in following)
     worked = number > 0 and message.first - said[number - 1].last > 1
     return {
         "is_human": message.is_human,

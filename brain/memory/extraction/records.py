@@ -83,30 +83,25 @@ def _status_field(passages: Sequence[Passage], path: tuple[str, ...]) -> dict[st
 
 
 def _recorded(record: _Record, subject: str) -> Recorded | None:
-    status, status_at = next(
-        ((found[0], (each.index,)) for each in record.read("status") if (found := _STATUS.search(each.text))), ("", ())
-    )
+    matches = ((_STATUS.search(sentence.text), sentence.index) for sentence in record.read("status"))
+    status, status_at = next(((match[0], (index,)) for match, index in matches if match), ("", ()))
     opening = shorten(_NUMBERING.sub("", subject), 70) + (f" ({status[0].lower()}{status[1:]})" if status else "")
     said = record.read("decision")
     for decision in sorted(_with_lists_joined(said), key=_weakness):
-        following = [each for before, each in pairwise(said) if before == decision]
+        following = [sentence for before, sentence in pairwise(said) if before == decision]
         if body := fitted(decision.text.rstrip("."), STATEMENT_CHARS - len(opening) - 2):
             text, because, reason_at = _with_reason(f"{opening}: {body}", following, record.read("context"))
             kind = MemoryType.FACT if status.lower().startswith(("rejected", "withdrawn")) else MemoryType.DECISION
-            return Recorded(
-                kind,
-                text if text.endswith("…") else f"{text}.",
-                tuple(dict.fromkeys((decision.index, *status_at, *reason_at))),
-                because,
-            )
+            cites = tuple(dict.fromkeys((decision.index, *status_at, *reason_at)))
+            return Recorded(kind, text if text.endswith("…") else f"{text}.", cites, because)
     return None
 
 
 def _with_lists_joined(said: Sequence[Sentence]) -> Iterator[Sentence]:
-    for is_item, run in groupby(said, key=lambda each: each.is_item):
+    for is_item, run in groupby(said, key=lambda sentence: sentence.is_item):
         first, *rest = run
         if is_item and rest:
-            yield replace(first, text=with_items("", [each.text for each in (first, *rest)]).strip())
+            yield replace(first, text=with_items("", [sentence.text for sentence in (first, *rest)]).strip())
         else:
             yield from (first, *rest)
 
@@ -122,14 +117,9 @@ def _with_reason(
 ) -> tuple[str, str | None, tuple[int, ...]]:
     if REASON.search(text):
         return text, reason_in(text), ()
-    reasons = [
-        *(("; t", each.text[1:], each) for each in following if _BENEFIT.match(each.text)),
-        *(
-            ("; context: ", each.text, each)
-            for each in context
-            if _NEED.search(each.text) and not DANGLING.match(each.text)
-        ),
-    ]
+    reasons = [("; t", sentence.text[1:], sentence) for sentence in following if _BENEFIT.match(sentence.text)]
+    needs = [sentence for sentence in context if _NEED.search(sentence.text)]
+    reasons += [("; context: ", need.text, need) for need in needs if not DANGLING.match(need.text)]
     for joint, words, reason in reasons:
         if len(longer := text + joint + words.rstrip(".")) < STATEMENT_CHARS:
             return longer, reason.text.rstrip("."), (reason.index,)

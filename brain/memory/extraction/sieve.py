@@ -31,7 +31,7 @@ def sift(said: Sequence[Message], passages: Sequence[Passage], embed: Embed) -> 
 
 
 def scores(head: Head, described: Sequence[Example]) -> list[float]:
-    """A message with no sentence that the scribe could use scores nothing."""
+    """A message with no sentence that could become a memory scores nothing."""
     return [head.probability(example) * example.features["writable"] for example in described]
 
 

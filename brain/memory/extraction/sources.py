@@ -1,6 +1,6 @@
 """From a source's passages to the memories worth keeping.
 
-In a conversation the sieve scores each message and the scribe words what passes. Three things are kept whatever the
+In a conversation the sieve scores each message, and what passes is worded. Three things are kept whatever the
 sieve says of their message: a plain statement, a yes to a proposal, and an outcome that closes an open task.
 """
 
@@ -64,17 +64,17 @@ def _offered(said: Sequence[Message], number: int, score: float, *, title: str, 
         yield draft(MemoryType.DECISION, agreement[0], (message.first, agreement[1]), max(score, PLAIN_SCORE))
     found = _candidates(message, said[number + 1 : number + 2])
     chosen = best(found, limit=1 if message.is_human or score < SURE else MAX_PER_REPORT)
-    for each in found:
-        if each.is_plain:
-            yield draft(each.type, each.statement, (each.index,), max(score, PLAIN_SCORE))
-        elif each in chosen or each.type is MemoryType.OUTCOME:
-            yield draft(each.type, each.statement, (each.index,), score if each in chosen else -1)
+    for candidate in found:
+        if candidate.is_plain:
+            yield draft(candidate.type, candidate.statement, (candidate.index,), max(score, PLAIN_SCORE))
+        elif candidate in chosen or candidate.type is MemoryType.OUTCOME:
+            yield draft(candidate.type, candidate.statement, (candidate.index,), score if candidate in chosen else -1)
 
 
 def _candidates(message: Message, answers: Sequence[Message]) -> list[Candidate]:
     found = candidates(message.sentences, speaker=message.turn.speaker if message.is_human else "the assistant")
     turned_down = any(is_turned_down(message, answer) for answer in answers)
-    return [each for each in found if not (turned_down and each.type is MemoryType.DECISION)]
+    return [candidate for candidate in found if not (turned_down and candidate.type is MemoryType.DECISION)]
 
 
 def _task_closed_by(draft: MemoryDraft, open_tasks: dict[int, set[str]]) -> int | None:

@@ -10,13 +10,12 @@ from pydantic import AfterValidator, Field, StringConstraints
 from redis import RedisError
 
 from brain.access.caller import Caller
-from brain.errors import Forbidden, Unavailable
-from brain.memory.review.writes import Write
+from brain.errors import Unavailable
+from brain.memory.review.writes import Write, require_write
 from brain.messages import Label, Reply, Text
 from brain.settings import settings
 from brain.store.volatile import redis
 from connectors.secrets import mask
-from policies.facts import Action
 
 MOST_ENTRIES = 100
 KEY_PREFIX = "buffer:"
@@ -50,14 +49,12 @@ class Note(Write):
 def get_buffer(caller: Caller, id: SessionId) -> Buffer:
     """Your own buffer for a session."""
     with _reporting_outage():
-        return Buffer(
-            entries=[Entry.model_validate_json(each) for each in redis().lrange(_build_key(caller, id), 0, -1)]
-        )
+        return Buffer(entries=[Entry.model_validate_json(raw) for raw in redis().lrange(_build_key(caller, id), 0, -1)])
 
 
 def add_to_buffer(caller: Caller, id: SessionId, request: Note) -> Buffer:
     """Keep a note for the rest of a session."""
-    _require_write(caller)
+    require_write(caller)
     if request.dry_run:
         return Buffer(entries=[*get_buffer(caller, id).entries, request.entry()][-MOST_ENTRIES:])
     append_entry(caller, id, request.entry(), request.idempotency_key)
@@ -66,14 +63,15 @@ def add_to_buffer(caller: Caller, id: SessionId, request: Note) -> Buffer:
 
 def clear_buffer(caller: Caller, id: SessionId) -> Buffer:
     """Empty the buffer, and keep nothing of it."""
-    _require_write(caller)
+    require_write(caller)
     with _reporting_outage():
         redis().delete(_build_key(caller, id))
     return Buffer(entries=[])
 
 
 def append_entry(caller: Caller, session: str, entry: Entry, idempotency_key: str | None) -> None:
-    key, seconds = _build_key(caller, session), settings().buffer_seconds
+    key = _build_key(caller, session)
+    seconds = settings().buffer_seconds
     with _reporting_outage():
         if idempotency_key and not redis().set(_build_key(caller, session, idempotency_key), 1, nx=True, ex=seconds):
             return
@@ -85,7 +83,7 @@ def append_entry(caller: Caller, session: str, entry: Entry, idempotency_key: st
 
 
 def remove_entries(caller: Caller, session: str, entries: list[Entry]) -> None:
-    """Only these, so that whatever was added in the meantime stays."""
+    """Remove only these entries, so that whatever was added in the meantime stays."""
     with _reporting_outage(), redis().pipeline() as pipeline:
         for entry in entries:
             pipeline.lrem(_build_key(caller, session), 1, entry.model_dump_json())
@@ -96,11 +94,6 @@ def _build_key(caller: Caller, *names: str) -> str:
     """A token that may read less than another must not find the other's notes."""
     who = caller.user, str(caller.token_id), caller.agent, str(caller.ceiling)
     return KEY_PREFIX + hashlib.sha256(repr((who, names)).encode()).hexdigest()
-
-
-def _require_write(caller: Caller) -> None:
-    if Action.WRITE not in caller.actions:
-        raise Forbidden("this token may not write")
 
 
 @contextmanager

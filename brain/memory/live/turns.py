@@ -12,20 +12,18 @@ from pydantic import Field, ValidationError
 from brain import inference
 from brain.access.caller import Caller
 from brain.episodes.messages import Vector
-from brain.errors import Forbidden
 from brain.inference.head import ENCODER
 from brain.memory.extraction.sources import extract
 from brain.memory.live import buffer
 from brain.memory.live.buffer import Entry, Note, SessionId
 from brain.memory.review.proposals import SavedProposal, describe_proposal, save_proposal
 from brain.memory.review.views import Claim, Destination, Proposed
-from brain.memory.review.writes import run_once, writing
+from brain.memory.review.writes import require_write, run_once, writing
 from brain.messages import Reply
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import Passage, Role, Turn
 from connectors.text.echoes import is_our_output, without_packs
-from policies.facts import Action
 
 CONTEXT_TURNS = 4
 
@@ -46,7 +44,7 @@ class Captured(Reply):
 
 
 class SavedProposals(Reply):
-    each: list[SavedProposal]
+    each: list[SavedProposal]  # stored receipts use this name
 
 
 def process_turn(caller: Caller, request: LiveTurn) -> Captured:
@@ -69,21 +67,16 @@ def reflect(caller: Caller, request: Reflection) -> Captured:
 
 
 def _propose_claims(caller: Caller, request: Destination, *sources: Iterator[Capture]) -> Captured:
-    if Action.WRITE not in caller.actions:
-        raise Forbidden("this token may not write")
+    require_write(caller)
     captures = [capture for source in sources for capture in source]
     with writing(caller, request) as change:
 
-        def lodge_all() -> SavedProposals:
-            return SavedProposals(
-                each=[save_proposal(change, claim, request, speaker=speaker) for claim, speaker in captures]
-            )
+        def save_all() -> SavedProposals:
+            proposals = [save_proposal(change, claim, request, speaker=speaker) for claim, speaker in captures]
+            return SavedProposals(each=proposals)
 
-        return Captured(
-            memories=[
-                describe_proposal(change, each) for each in run_once(change, request, SavedProposals, lodge_all).each
-            ]
-        )
+        saved = run_once(change, request, SavedProposals, save_all)
+        return Captured(memories=[describe_proposal(change, proposal) for proposal in saved.each])
 
 
 def _extract_claims(entries: Sequence[Entry]) -> Iterator[Capture]:
@@ -91,10 +84,10 @@ def _extract_claims(entries: Sequence[Entry]) -> Iterator[Capture]:
         return
     passages = [_build_passage(number, entry) for number, entry in enumerate(entries, 1)]
     embed = cache(_embed)
-    for draft in extract(
-        passages, lambda each: embed(_with_speaker(each)), title="", threshold=settings().sieve_threshold
-    ):
-        if not (entry := entries[draft.cites[0]]).sieved:
+    threshold = settings().sieve_threshold
+    for draft in extract(passages, lambda passage: embed(_with_speaker(passage)), title="", threshold=threshold):
+        entry = entries[draft.cites[0]]
+        if not entry.sieved:
             # A sentence that still reads as a credential is left out, and the rest of the turn goes on.
             with suppress(ValidationError):
                 score = min(draft.score, 1)
@@ -103,7 +96,8 @@ def _extract_claims(entries: Sequence[Entry]) -> Iterator[Capture]:
 
 
 def _build_passage(number: int, entry: Entry) -> Passage:
-    text, role = without_packs(entry.text), Role.HUMAN if entry.role == "user" else Role.ASSISTANT
+    text = without_packs(entry.text)
+    role = Role.HUMAN if entry.role == "user" else Role.ASSISTANT
     turn = Turn(role, str(number), entry.speaker, entry.time)
     return Passage({"lines": [number, number]}, "" if is_our_output(text) else text, turn=turn)
 

@@ -47,16 +47,17 @@ class Figures(Reply):
 
 
 def measure_scope(db: Session, scope_id: int) -> Figures:
-    a, now = t.Assertion, datetime.now(UTC)
-    source = case((a.cited_parts == [], func.coalesce(a.author, a.part_id.cast(Text))), else_=a.part_id.cast(Text))
+    said, now = t.Assertion, datetime.now(UTC)
+    part = said.part_id.cast(Text)
+    source = case((said.cited_parts == [], func.coalesce(said.author, part)), else_=part)
     query = select(
         (t.Memory.lifecycle == t.Lifecycle.ACTIVE).label("active"),
-        func.bool_or(a.authority == t.Authority.DOCUMENT).label("documented"),
-        func.bool_or(a.authority == t.Authority.PERSON).label("stated"),
+        func.bool_or(said.authority == t.Authority.DOCUMENT).label("documented"),
+        func.bool_or(said.authority == t.Authority.PERSON).label("stated"),
         func.count(source.distinct()).label("sources"),
-        func.min(a.time).label("time"),
-    ).where(t.Memory.scope_id == scope_id, t.Memory.lifecycle.in_(t.LIVE), a.passage_id.is_not(None))
-    if not (rows := db.execute(query.join_from(t.Memory, a).group_by(t.Memory.id)).all()):
+        func.min(said.time).label("time"),
+    ).where(t.Memory.scope_id == scope_id, t.Memory.lifecycle.in_(t.LIVE), said.passage_id.is_not(None))
+    if not (rows := db.execute(query.join_from(t.Memory, said).group_by(t.Memory.id)).all()):
         return Figures()
     grades = Counter(
         "official" if row.active and row.documented else "corroborated" if row.sources > 1 else "single_source"
@@ -81,13 +82,13 @@ def measure_scope(db: Session, scope_id: int) -> Figures:
 def refresh_profile(db: Session, scope_id: int) -> t.Profile:
     """The scope's profile. It gets a new version if anything but its age has changed."""
     db.execute(select(func.pg_advisory_xact_lock(func.hashtext("profiles"), scope_id)))
-    figures, last = measure_scope(db, scope_id), find_latest_profile(db, scope_id)
+    figures = measure_scope(db, scope_id)
+    last = find_latest_profile(db, scope_id)
     pinned = db.scalar(select(t.Pin.label).join(t.Scope, t.Scope.space == t.Pin.space).where(t.Scope.id == scope_id))
     aged = last and Figures.model_validate(last.figures | {"median_age_days": figures.median_age_days})
     if last is None or (aged, last.pinned) != (figures, pinned):
-        last = t.Profile(
-            scope_id=scope_id, version=last.version + 1 if last else 1, measured=figures.label, pinned=pinned
-        )
+        version = last.version + 1 if last else 1
+        last = t.Profile(scope_id=scope_id, version=version, measured=figures.label, pinned=pinned)
         db.add(last)
     last.figures = figures.model_dump()
     db.flush()
@@ -95,13 +96,12 @@ def refresh_profile(db: Session, scope_id: int) -> t.Profile:
 
 
 def find_latest_profile(db: Session, scope_id: int) -> t.Profile | None:
-    return db.scalar(
-        select(t.Profile).where(t.Profile.scope_id == scope_id).order_by(t.Profile.version.desc()).limit(1)
-    )
+    profiles = select(t.Profile).where(t.Profile.scope_id == scope_id)
+    return db.scalar(profiles.order_by(t.Profile.version.desc()).limit(1))
 
 
 def reset_profiles(db: Session, scope_ids: Collection[int]) -> None:
-    """A source has left these scopes, and their earlier figures would still tell of it."""
+    """Drop the scopes' earlier profiles, whose figures would still reveal a source that has left."""
     dropped = db.scalars(delete(t.Profile).where(among(t.Profile.scope_id, scope_ids)).returning(t.Profile.scope_id))
     for scope_id in sorted(set(dropped)):
         refresh_profile(db, scope_id)
@@ -109,9 +109,8 @@ def reset_profiles(db: Session, scope_ids: Collection[int]) -> None:
 
 def find_correspondence_scopes(view: View) -> set[int]:
     """The readable scopes that are labelled correspondence."""
-    labels = select(t.Profile.scope_id, func.coalesce(t.Profile.pinned, t.Profile.measured)).where(
-        view.permits(t.Profile)
-    )
+    label_in_force = func.coalesce(t.Profile.pinned, t.Profile.measured)
+    labels = select(t.Profile.scope_id, label_in_force).where(view.permits(t.Profile))
     newest = labels.ext(distinct_on(t.Profile.scope_id)).order_by(t.Profile.scope_id, t.Profile.version.desc())
     return {id for id, label in view.db.execute(newest) if label == t.SpaceLabel.CORRESPONDENCE}
 

@@ -102,7 +102,7 @@ def pin_label(caller: Caller, request: Pinning) -> Pinned:
 
 
 def refresh_profiles() -> None:
-    """For the schedule."""
+    """Refresh the profile of every shared scope that has memories. The schedule calls this."""
     with transaction() as db:
         ids = db.scalars(_PROFILED).all()
     for id in ids:
@@ -118,11 +118,11 @@ _PROFILED = (
 
 
 def _preview_profile(view: View, scope_id: int) -> t.Profile:
-    figures, last = measure_scope(view.db, scope_id), find_latest_profile(view.db, scope_id)
-    return t.Profile(
-        scope_id=scope_id, measured=figures.label, pinned=last and last.pinned, figures=figures.model_dump()
-    )
+    figures = measure_scope(view.db, scope_id)
+    last = find_latest_profile(view.db, scope_id)
+    pinned = last and last.pinned
+    return t.Profile(scope_id=scope_id, measured=figures.label, pinned=pinned, figures=figures.model_dump())
 
 
 def _sort_profiles(profiles: list[SpaceProfile]) -> Profiles:
-    return Profiles(profiles=sorted(profiles, key=lambda each: (each.space, each.classification.level)))
+    return Profiles(profiles=sorted(profiles, key=lambda profile: (profile.space, profile.classification.level)))

@@ -33,7 +33,8 @@ def list_conflicts(caller: Caller, request: Listing) -> Conflicts:
         ids, cursor = page(view.db, select(pairs.c.id), request, *order, descending=True)
         rows = view.db.execute(select(pairs).where(among(pairs.c.id, ids)).order_by(*(key.desc() for key in order)))
         conflicts = _describe_conflicts(view, Quoter(view), [(row.id, row.one, row.other) for row in rows])
-        record_served(view, "memories", collect_citations([side for each in conflicts for side in each.memories]))
+        sides = [side for conflict in conflicts for side in conflict.memories]
+        record_served(view, "memories", collect_citations(sides))
         return Conflicts(conflicts=conflicts, cursor=cursor)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Literal
+from typing import Literal, Self
 from uuid import UUID
 
 from pydantic import Field
@@ -12,10 +12,10 @@ from brain.access.transactions import reading
 from brain.evidence.citations import cite, record_served
 from brain.evidence.quotes import Quoter
 from brain.evidence.views import Citation
-from brain.memory import lineage
+from brain.memory import lineage, views
 from brain.memory.history import Event, list_events
 from brain.memory.review.conflicts import find_open_conflicts
-from brain.memory.views import Conflict, Memory, QuotedAssertion, collect_citations, describe_memories, quote_assertions
+from brain.memory.views import Conflict, Memory
 from brain.messages import Reply, Request
 from brain.store import tables as t
 
@@ -33,6 +33,11 @@ class Source(Reply):
     time: datetime
     learned_at: datetime
     evidence: list[Citation] = []
+
+    @classmethod
+    def of(cls, quoted: views.QuotedAssertion) -> Self:
+        evidence = [cite([quote]) for quote in quoted.quotes]
+        return cls.model_validate(quoted.assertion).model_copy(update={"evidence": evidence})
 
 
 class Explanation(Reply):
@@ -58,23 +63,24 @@ def explain_memory(caller: Caller, id: UUID) -> Explanation:
     with reading(caller, reviewing=True) as view:
         row, quoter = lineage.find_memory(view, id), Quoter(view)
 
-        def described(ids: Iterable[UUID]) -> list[Memory]:
-            found = describe_memories(view, quoter, lineage.load_memories(view, ids), stale=True)
+        def describe(ids: Iterable[UUID]) -> list[Memory]:
+            found = views.describe_memories(view, quoter, lineage.load_memories(view, ids), stale=True)
             return sorted(found, key=lambda memory: (memory.time, memory.statement))
 
         derivations = view.db.execute(lineage.filter_ties(lineage.select_ties(view, t.TieKind.DERIVES), [row.id])).all()
-        revisions = describe_memories(view, quoter, lineage.load_revisions(view, row.id), stale=True)
+        revisions = views.describe_memories(view, quoter, lineage.load_revisions(view, row.id), stale=True)
         found = Explanation(
-            memory=next(each for each in revisions if each.id == row.id),
-            sources=[_describe_source(backing) for backing in quote_assertions(view, quoter, [row.id])[row.id]],
-            derives_from=described(far for near, far in derivations if near == row.id),
-            supports=described(near for near, far in derivations if far == row.id),
+            memory=next(revision for revision in revisions if revision.id == row.id),
+            sources=[Source.of(quoted) for quoted in views.quote_assertions(view, quoter, [row.id])[row.id]],
+            derives_from=describe(basis for derived, basis in derivations if derived == row.id),
+            supports=describe(derived for derived, basis in derivations if basis == row.id),
             revisions=revisions,
             conflicts=find_open_conflicts(view, quoter, about=[row.id]),
-            history=list_events(view, (each.id for each in revisions)),
+            history=list_events(view, (revision.id for revision in revisions)),
         )
         rivals = [side for conflict in found.conflicts for side in conflict.memories]
-        record_served(view, "explain", collect_citations([*revisions, *found.derives_from, *found.supports, *rivals]))
+        served = [*revisions, *found.derives_from, *found.supports, *rivals]
+        record_served(view, "explain", views.collect_citations(served))
         return found
 
 
@@ -84,23 +90,14 @@ def get_memory(caller: Caller, id: UUID, request: RevisionChoice) -> Memory:
         row = lineage.find_memory(view, id)
         if request.revision:
             chain = lineage.load_revisions(view, row.id)
-            holding = [each for each in chain if each.lifecycle in t.LIVE]
-            shared = [each for each in holding if view.rights.scopes[each.scope_id].holder is None]
-            row = chain[0] if request.revision == "first" else (shared or holding or chain)[-1]
-        [memory] = describe_memories(view, Quoter(view), [row], stale=True)
-        record_served(view, "memories", memory.evidence)
-        return memory
+            live = [revision for revision in chain if revision.lifecycle in t.LIVE]
+            shared = [revision for revision in live if view.rights.scopes[revision.scope_id].holder is None]
+            row = chain[0] if request.revision == "first" else (shared or live or chain)[-1]
+        return views.serve_memories(view, [row])[0]
 
 
 def list_revisions(caller: Caller, id: UUID) -> Revisions:
     """Every revision of a memory, oldest first."""
     with reading(caller, reviewing=True) as view:
         rows = lineage.load_revisions(view, lineage.find_memory(view, id).id)
-        memories = describe_memories(view, Quoter(view), rows, stale=True)
-        record_served(view, "memories", collect_citations(memories))
-        return Revisions(memories=memories)
-
-
-def _describe_source(backing: QuotedAssertion) -> Source:
-    evidence = [cite([quote]) for quote in backing.quotes]
-    return Source.model_validate(backing.assertion).model_copy(update={"evidence": evidence})
+        return Revisions(memories=views.serve_memories(view, rows))

@@ -6,18 +6,16 @@ from sqlalchemy.orm import aliased
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
-from brain.evidence.citations import record_served
-from brain.evidence.quotes import Quoter
 from brain.memory.drafts import MemoryType
 from brain.memory.lineage import select_undermined
 from brain.memory.review.conflicts import UNDECIDED, select_conflicts
-from brain.memory.views import UNDERMINED, Memory, collect_citations, describe_memories
+from brain.memory.views import UNDERMINED, Memory, serve_memories
 from brain.messages import Listing, Page
 from brain.store import tables as t
 from brain.store.pagination import page
 from brain.store.postgres import among
 
-POINTS = {"conflict": 100, "shaken": 80, "proposal": 60, "quarantined": 20, "source": 10, "confidence": 9}
+POINTS = {"conflict": 100, "undermined": 80, "proposal": 60, "quarantined": 20, "source": 10, "confidence": 9}
 TYPE_POINTS = {MemoryType.DECISION: 15, MemoryType.CONSTRAINT: 15, MemoryType.CORRECTION: 15, MemoryType.PROCEDURE: 10}
 MOST_SOURCES = 4
 
@@ -33,39 +31,43 @@ class Inbox(Page):
 def inbox(caller: Caller, request: Listing) -> Inbox:
     """Unreviewed memories, and active ones whose basis has fallen, in the spaces that you may review."""
     with reading(caller, request.space, reviewing=True) as view:
-        pairs, a = select_conflicts(view), t.Assertion
-        disputed, doubted = union(select(pairs.c.one), select(pairs.c.other)), select_undermined(view)
+        pairs, said = select_conflicts(view), t.Assertion
+        disputed = union(select(pairs.c.one), select(pairs.c.other))
+        undermined = select_undermined(view)
         points = (
-            POINTS["conflict"] * a.memory_id.in_(disputed).cast(Integer)
-            + POINTS["shaken"] * a.memory_id.in_(doubted).cast(Integer)
-            + POINTS["proposal"] * func.bool_or(a.author.is_not(None)).cast(Integer)
+            POINTS["conflict"] * said.memory_id.in_(disputed).cast(Integer)
+            + POINTS["undermined"] * said.memory_id.in_(undermined).cast(Integer)
+            + POINTS["proposal"] * func.bool_or(said.author.is_not(None)).cast(Integer)
             + POINTS["quarantined"] * func.bool_or(t.Memory.lifecycle == t.Lifecycle.QUARANTINED).cast(Integer)
-            + POINTS["source"] * func.least(func.count(a.part_id.distinct()), MOST_SOURCES)
-            + POINTS["confidence"] * func.max(a.confidence)
-            + func.max(case(TYPE_POINTS, value=a.type, else_=0))
+            + POINTS["source"] * func.least(func.count(said.part_id.distinct()), MOST_SOURCES)
+            + POINTS["confidence"] * func.max(said.confidence)
+            + func.max(case(TYPE_POINTS, value=said.type, else_=0))
         )
-        keys = points.cast(Integer).label("points"), func.max(a.time).label("time"), func.min(a.statement).label("text")
+        latest = func.max(said.time).label("time")
+        keys = points.cast(Integer).label("points"), latest, func.min(said.statement).label("text")
         scored = (
-            select(a.memory_id, *keys)
+            select(said.memory_id, *keys)
             .join(t.Memory)
-            .where(view.permits(a), among(a.scope_id, view.rights.reviewable(caller)), a.passage_id.is_not(None))
+            .where(
+                view.permits(said), among(said.scope_id, view.rights.reviewable(caller)), said.passage_id.is_not(None)
+            )
             .where(
                 t.Memory.lifecycle.in_(UNDECIDED),
-                (t.Memory.lifecycle != t.Lifecycle.ACTIVE) | a.memory_id.in_(doubted) | _outlives_approval(view),
+                (t.Memory.lifecycle != t.Lifecycle.ACTIVE) | said.memory_id.in_(undermined) | _outlives_approval(view),
             )
-            .group_by(a.memory_id)
+            .group_by(said.memory_id)
             .subquery()
         )
         order = scored.c.points, scored.c.time, scored.c.text, t.Memory.id
         rows, cursor = page(view.db, view.select(t.Memory).join(scored), request, *order, descending=True)
-        memories, in_conflict = describe_memories(view, Quoter(view), rows), set(view.db.scalars(disputed))
-        record_served(view, "memories", collect_citations(memories))
-        waiting = [Waiting(**dict(each), why=_list_reasons(each, each.id in in_conflict)) for each in memories]
+        memories = serve_memories(view, rows, stale=False)
+        in_conflict = set(view.db.scalars(disputed))
+        waiting = [Waiting(**dict(memory), why=_list_reasons(memory, memory.id in in_conflict)) for memory in memories]
         return Inbox(memories=waiting, cursor=cursor)
 
 
 def _outlives_approval(view: View) -> ColumnElement[bool]:
-    """True of an unreviewed assertion whose memory has no source left for the words that were accepted."""
+    """True of an unreviewed assertion in a memory whose approved wording has lost all of its sources."""
     other = aliased(t.Assertion)
     accepted = (
         select(other.id)

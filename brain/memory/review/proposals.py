@@ -16,7 +16,7 @@ from brain.access.transactions import Command
 from brain.claims.relations import Relation
 from brain.claims.vectors import vector_of
 from brain.errors import Conflict, Forbidden, Invalid
-from brain.evidence.citations import cite, record_served
+from brain.evidence.citations import cite
 from brain.evidence.listing import find_artifact
 from brain.evidence.places import passages_at
 from brain.evidence.quotes import Quote, Quoter
@@ -31,9 +31,9 @@ from brain.memory.history import record_event
 from brain.memory.neighbours import select_peer_scopes, tie_to_neighbours
 from brain.memory.review.conflicts import find_open_conflicts
 from brain.memory.review.views import Claim, Destination, Evidence, Proposal, Proposed
-from brain.memory.review.writes import run_once, writing
+from brain.memory.review.writes import require_write, run_once, writing
 from brain.memory.storage import hash_statement
-from brain.memory.views import describe_memories
+from brain.memory.views import describe_memories, serve_memories
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -52,22 +52,19 @@ class SavedProposal(Reply):
 def propose(caller: Caller, request: Proposal) -> Proposed:
     """Add a memory, or a citation to one that says the same. A contradiction opens a conflict."""
     with writing(replace(caller, agent=caller.agent or request.agent), request) as change:
-        return describe_proposal(
-            change, run_once(change, request, SavedProposal, lambda: save_proposal(change, request, request))
-        )
+        saved = run_once(change, request, SavedProposal, lambda: save_proposal(change, request, request))
+        return describe_proposal(change, saved)
 
 
 def save_proposal(
     change: Command, claim: Claim, destination: Destination, *, speaker: str | None = None
 ) -> SavedProposal:
-    if Action.WRITE not in change.caller.actions:
-        raise Forbidden("this token may not write")
+    require_write(change.caller)
     cited = find_cited_passages(change, claim.evidence)
     earlier = [lineage.find_memory(change, claim.revises)] if claim.revises else []
     scope = choose_scope(change, destination, {row.scope_id for row in cited} | {row.scope_id for row in earlier})
-    bases = [
-        each for id in claim.derives_from for each in lineage.load_assertions(change, lineage.find_memory(change, id))
-    ]
+    basis_memories = [lineage.find_memory(change, id) for id in claim.derives_from]
+    bases = [basis for memory in basis_memories for basis in lineage.load_assertions(change, memory)]
     inherited = lineage.load_assertions(change, earlier[0])[0].type if earlier else MemoryType.FACT
     assertion = build_assertion(change.caller, claim, claim.type or inherited)
     assertion.session, assertion.speaker = destination.session, speaker or assertion.speaker
@@ -75,15 +72,8 @@ def save_proposal(
     assertion.standing = admission.lifecycle
     store_assertion(change, assertion, scope, cited)
     kind = t.EventKind.REVISED if earlier else t.EventKind.ADDED
-    record_event(
-        change.db,
-        kind,
-        [assertion],
-        assertion.standing,
-        by=change.caller,
-        reason=admission.reason,
-        valid_at=assertion.time,
-    )
+    lifecycle, reason = admission.lifecycle, admission.reason
+    record_event(change.db, kind, [assertion], lifecycle, by=change.caller, reason=reason, valid_at=assertion.time)
     add_ties(change, [assertion], t.TieKind.DERIVES, bases)
     if claim.revises:
         _tie_revision(change, assertion, lineage.find_memory(change, claim.revises))
@@ -94,11 +84,10 @@ def save_proposal(
     return SavedProposal(id=assertion.id, relation=relation, related=related, admission=admission.reason)
 
 
-def describe_proposal(change: Command, lodged: SavedProposal) -> Proposed:
-    [memory] = describe_memories(change, Quoter(change), [lineage.find_memory(change, lodged.id)], stale=True)
-    record_served(change, "memories", memory.evidence)
-    related = [row.id for row in lineage.load_memories(change, lodged.related)]
-    return Proposed(**dict(memory), relation=lodged.relation, related=related, admission=lodged.admission)
+def describe_proposal(change: Command, saved: SavedProposal) -> Proposed:
+    [memory] = serve_memories(change, [lineage.find_memory(change, saved.id)])
+    related = [row.id for row in lineage.load_memories(change, saved.related)]
+    return Proposed(**dict(memory), relation=saved.relation, related=related, admission=saved.admission)
 
 
 def build_assertion(caller: Caller, claim: Claim, type: str) -> t.Assertion:
@@ -126,7 +115,7 @@ def build_assertion(caller: Caller, claim: Claim, type: str) -> t.Assertion:
 
 
 def store_assertion(change: Command, assertion: t.Assertion, scope: Scope, cited: Sequence[t.Passage]) -> None:
-    """Store it on its evidence, or on its own text, and tie it to its neighbours. Returns with the space locked."""
+    """Store it with its evidence, or with its own text, and tie it to its neighbours. This locks the space."""
     is_held = assertion.standing != t.Lifecycle.ACTIVE
     holder = change.caller.user if is_held or any(change.rights.scopes[row.scope_id].holder for row in cited) else None
     assertion.scope_id = scope_id(change, replace(scope, holder=holder))
@@ -135,7 +124,9 @@ def store_assertion(change: Command, assertion: t.Assertion, scope: Scope, cited
         assertion.holder = holder if is_held else None
     else:
         cited = [_store_statement(change, assertion)]
-    assertion.part_id, assertion.passage_id, assertion.cites = cited[0].part_id, cited[0].id, [row.id for row in cited]
+    assertion.part_id = cited[0].part_id
+    assertion.passage_id = cited[0].id
+    assertion.cites = [row.id for row in cited]
     assertion.follows_id = assertion.part_id if cited[0].scope_id == assertion.scope_id else None
     start_memories(change.db, [assertion])
     tie_to_neighbours(change.db, [assertion])
@@ -151,14 +142,15 @@ def store_assertion(change: Command, assertion: t.Assertion, scope: Scope, cited
 
 def add_ties(
     change: Command,
-    these: Sequence[t.Assertion],
+    sources: Sequence[t.Assertion],
     kind: t.TieKind,
-    those: Sequence[t.Assertion],
+    targets: Sequence[t.Assertion],
     since: datetime | None = None,
 ) -> None:
-    for one in these:
-        for other in set(those):
-            change.db.add(t.Tie(assertion_id=one.id, scope_id=one.scope_id, other_id=other.id, kind=kind, since=since))
+    for source in sources:
+        for target in set(targets):
+            tie = t.Tie(assertion_id=source.id, scope_id=source.scope_id, other_id=target.id, kind=kind, since=since)
+            change.db.add(tie)
     change.db.flush()
 
 
@@ -176,27 +168,27 @@ def _tie_revision(change: Command, assertion: t.Assertion, earlier: t.Memory) ->
 
 
 def _refuse_if_turned_down(change: Command, assertion: t.Assertion) -> None:
-    """Or a revision could end a memory and leave nothing in its place."""
+    """A revision that repeats a rejected memory would end the old one and leave nothing in its place."""
     memory = lineage.find_memory(change, assertion.id)
     if assertion.standing in t.LIVE and memory.lifecycle not in t.LIVE:
         raise Conflict(f"this says the same as memory {memory.id}, which is {memory.lifecycle}")
 
 
 def _find_relation(change: Command, assertion: t.Assertion) -> tuple[Relation, list[UUID]]:
-    memory, quoter = lineage.find_memory(change, assertion.id), Quoter(change)
-    restated = change.db.execute(
-        lineage.select_ties(change, t.TieKind.SAME).where(lineage.TIE_SOURCE.id == assertion.id)
-    )
+    memory = lineage.find_memory(change, assertion.id)
+    quoter = Quoter(change)
+    same_ties = lineage.select_ties(change, t.TieKind.SAME)
+    restated = change.db.execute(same_ties.where(lineage.TIE_SOURCE.id == assertion.id))
     worded_alike = t.Memory.assertions.any(t.Assertion.key == assertion.key)
     twins = change.select(t.Memory).where(
         t.Memory.scope_id.in_(select_peer_scopes([memory.scope_id])),
         t.Memory.scope_id != memory.scope_id,
         t.Memory.lifecycle.in_(t.LIVE),
-        worded_alike | t.Memory.id.in_([far for _, far in restated]),
+        worded_alike | t.Memory.id.in_([target for _, target in restated]),
     )
     same = describe_memories(change, quoter, change.db.scalars(twins).all())
     if same or len(lineage.load_assertions(change, memory)) > 1:
-        return Relation.SAME, [each.id for each in same]
+        return Relation.SAME, [twin.id for twin in same]
     conflicts = find_open_conflicts(change, quoter, about=[memory.id])
     rivals = [side.id for conflict in conflicts for side in conflict.memories if side.id != memory.id]
     return Relation.CONFLICT if rivals else Relation.NEW, rivals
@@ -207,7 +199,7 @@ MOST_PASSAGES = 5
 
 def find_cited_passages(change: Command, evidence: Sequence[Evidence]) -> list[t.Passage]:
     """The passages that hold the quotes. Their parts cannot move until the change commits."""
-    rows = list(dict.fromkeys(quote.row for each in evidence for quote in _locate_quote(change, each)))
+    rows = list(dict.fromkeys(quote.row for item in evidence for quote in _locate_quote(change, item)))
     parts = select(t.Part.id, t.Part.scope_id).where(among(t.Part.id, (row.part_id for row in rows)))
     scopes = dict(change.db.execute(parts.with_for_update(read=True, key_share=True)).all())
     if any(scopes.get(row.part_id) != row.scope_id for row in rows):
@@ -216,7 +208,7 @@ def find_cited_passages(change: Command, evidence: Sequence[Evidence]) -> list[t
 
 
 def choose_scope(change: Command, asked: Destination, bound_to: Collection[int]) -> Scope:
-    """Wording that came from a scope stays there, or a proposal would be a way to show it more widely."""
+    """A proposal stays in the scope of what it cites or revises. Otherwise it could show that more widely."""
     homes = {change.rights.scopes[id].shared for id in bound_to}
     if len(homes) > 1:
         raise Invalid("its evidence, and any memory that it revises, must all be in one space and classification")
@@ -230,17 +222,20 @@ def choose_scope(change: Command, asked: Destination, bound_to: Collection[int])
 
 
 def _choose_default_space(change: Command) -> str:
-    private, caller = names.private_space(change.caller.user), change.caller
+    private = names.private_space(change.caller.user)
+    caller = change.caller
     return private if caller.covers(Action.READ, private) else caller.spaces[0]
 
 
 def _locate_quote(change: Command, evidence: Evidence) -> list[Quote]:
     """The shortest run of passages that holds the quote."""
     artifact = find_artifact(change, evidence.artifact_id)
-    quotes, words = Quoter(change).quote(passages_at(change, artifact, evidence.locator)), _normalize(evidence.quote)
+    quotes = Quoter(change).quote(passages_at(change, artifact, evidence.locator))
+    words = _normalize(evidence.quote)
     for length in range(1, MOST_PASSAGES + 1):
         for start in range(len(quotes) - length + 1):
-            if words in _normalize(cite(run := quotes[start : start + length]).quote):
+            run = quotes[start : start + length]
+            if words in _normalize(cite(run).quote):
                 return run
     raise Invalid(
         f"{artifact.name} does not say that at {describe(evidence.locator)}; "

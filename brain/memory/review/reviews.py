@@ -17,7 +17,6 @@ from brain.access.caller import Caller
 from brain.access.storage import scope_id
 from brain.access.transactions import Command
 from brain.errors import Conflict, Forbidden
-from brain.evidence.citations import record_served
 from brain.evidence.quotes import Quoter
 from brain.memory.groups import rebuild_memories
 from brain.memory.history import record_event
@@ -25,7 +24,7 @@ from brain.memory.lineage import find_memory, load_assertions
 from brain.memory.neighbours import lock_spaces
 from brain.memory.review.writes import Write, run_once, writing
 from brain.memory.storage import place_proposal, regroup_moved_parts
-from brain.memory.views import Memory, collect_citations, describe_memories, quote_assertions
+from brain.memory.views import Memory, quote_assertions, serve_memories
 from brain.messages import Reply, Text
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -65,7 +64,7 @@ class Reviewed(Reply):
 
 
 class Decided(Reply):
-    """Assertions, since the memories that they are in may merge."""
+    """It holds the ids of assertions, because those of memories change in a merge."""
 
     ids: list[UUID]
 
@@ -79,13 +78,11 @@ def review(caller: Caller, request: Review) -> Reviewed:
 def describe_reviewed(change: Command, decided: Decided) -> Reviewed:
     change.see_proposals()
     rows = list(dict.fromkeys(find_memory(change, id) for id in decided.ids))
-    memories = describe_memories(change, Quoter(change), rows, stale=True)
-    record_served(change, "memories", collect_citations(memories))
-    return Reviewed(memories=memories)
+    return Reviewed(memories=serve_memories(change, rows))
 
 
 def lock_for_review(change: Command, ids: Sequence[UUID]) -> list[t.Memory]:
-    """The memories as they are once no one else can change them. Any scope that an approval needs then exists."""
+    """Lock the memories' spaces, create any scope that an approval will need, and load the memories afresh."""
     change.see_proposals()
     scopes = {find_memory(change, id).scope_id for id in ids}
     for id in scopes:
@@ -104,54 +101,55 @@ def load_for_review(change: Command, memory: t.Memory) -> list[t.Assertion]:
 
 
 def apply_verdict(change: Command, said: Sequence[t.Assertion], verdict: Verdict, reason: str | None) -> None:
-    """Apply a verdict to a memory's assertions, as shown. An approval covers only those in the words that were shown.
-
-    It releases them to the space, if they were held.
-    """
-    caller, scope = change.caller, change.rights.scopes[said[0].scope_id]
-    if verdict == Verdict.APPROVE and caller.agent and any(_is_own(caller, each) for each in said):
+    """An approval covers only the assertions worded as the first is, and releases held ones to their space."""
+    caller = change.caller
+    scope = change.rights.scopes[said[0].scope_id]
+    if verdict == Verdict.APPROVE and caller.agent and any(_is_own(caller, assertion) for assertion in said):
         raise Forbidden("an agent may not approve its own proposal")
     if verdict == Verdict.APPROVE:
         said = [assertion for assertion in said if assertion.key == said[0].key]
     releases = verdict == Verdict.APPROVE and scope.holder is not None
     home = scope_id(change, replace(scope, holder=None)) if releases else said[0].scope_id
     now = change.db.scalar(select(func.clock_timestamp()))
-    for each in said:
-        each.standing, each.reviewed_at, each.reviewed_in = OUTCOMES[verdict], now, home
+    for assertion in said:
+        assertion.standing, assertion.reviewed_at, assertion.reviewed_in = OUTCOMES[verdict], now, home
     kind = t.EventKind.RETRACTED if verdict == Verdict.RETRACT else t.EventKind.REVIEWED
     record_event(change.db, kind, said, OUTCOMES[verdict], by=caller, reason=reason)
-    sources = select(t.Part.artifact_id).where(among(t.Part.id, (each.part_id for each in said)))
+    sources = select(t.Part.artifact_id).where(among(t.Part.id, (assertion.part_id for assertion in said)))
     change.record("memory.review", artifacts=change.db.scalars(sources), memory=said[0].memory_id, verdict=verdict)
     if releases:
         _release_to_space(change, said, home)
-    rebuild_memories(change.db, [each.id for each in said])
+    rebuild_memories(change.db, [assertion.id for assertion in said])
 
 
 def _review(change: Command, request: Review) -> Decided:
-    shares = [(memory, load_for_review(change, memory)) for memory in lock_for_review(change, request.ids)]
-    for memory, said in shares:
-        withdraws = request.verdict == Verdict.RETRACT and all(_is_own(change.caller, each) for each in said)
+    reviewed = [(memory, load_for_review(change, memory)) for memory in lock_for_review(change, request.ids)]
+    for memory, said in reviewed:
+        withdraws = request.verdict == Verdict.RETRACT and all(_is_own(change.caller, assertion) for assertion in said)
         change.require_scope(Action.WRITE if withdraws else Action.REVIEW, change.rights.scopes[memory.scope_id])
         _check_is_open(memory, said, request, withdraws=withdraws)
-    for _, said in shares:
+    for _, said in reviewed:
         apply_verdict(change, said, request.verdict, request.reason)
-    return Decided(ids=[said[0].id for _, said in shares])
+    return Decided(ids=[said[0].id for _, said in reviewed])
 
 
 def _check_is_open(memory: t.Memory, said: Sequence[t.Assertion], request: Review, *, withdraws: bool) -> None:
-    now = memory.lifecycle
+    lifecycle = memory.lifecycle
     as_shown = [assertion for assertion in said if assertion.key == said[0].key]
-    if now == t.Lifecycle.ACTIVE and all(assertion.standing != now for assertion in as_shown):
-        now, said = said[0].standing, as_shown  # the approved words are gone, and these wait for a review of their own
-    if now == t.Lifecycle.SUPERSEDED:
+    if lifecycle == t.Lifecycle.ACTIVE and all(assertion.standing != lifecycle for assertion in as_shown):
+        # The approved words are gone, and these wait for a review of their own.
+        lifecycle, said = said[0].standing, as_shown
+    if lifecycle == t.Lifecycle.SUPERSEDED:
         raise Conflict(f"memory {memory.id} is superseded; revise or retract what took its place")
-    if request.was not in (None, now):
-        raise Conflict(f"memory {memory.id} is {now} by now, and not {request.was}")
+    if request.was not in (None, lifecycle):
+        raise Conflict(f"memory {memory.id} is {lifecycle} by now, and not {request.was}")
     if request.verdict == Verdict.RETRACT:
-        if now != t.Lifecycle.ACTIVE and not (withdraws and now == t.Lifecycle.CANDIDATE):
-            raise Conflict(f"memory {memory.id} is {now}, and only an active one can be retracted")
-    elif request.was is None and any(each.reviewed_at for each in said):
-        raise Conflict(f"memory {memory.id} has been reviewed and is {now}; to overrule that, pass `--was {now}`")
+        if lifecycle != t.Lifecycle.ACTIVE and not (withdraws and lifecycle == t.Lifecycle.CANDIDATE):
+            raise Conflict(f"memory {memory.id} is {lifecycle}, and only an active one can be retracted")
+    elif request.was is None and any(assertion.reviewed_at for assertion in said):
+        raise Conflict(
+            f"memory {memory.id} has been reviewed and is {lifecycle}; to overrule that, pass `--was {lifecycle}`"
+        )
 
 
 def _is_own(caller: Caller, assertion: t.Assertion) -> bool:
@@ -159,9 +157,9 @@ def _is_own(caller: Caller, assertion: t.Assertion) -> bool:
 
 
 def _release_to_space(change: Command, said: Sequence[t.Assertion], home: int) -> None:
-    statements = [each.part_id for each in said if not each.cited_parts]
-    for each in said:
-        each.holder = None
-        place_proposal(change.db, each)
+    statements = [assertion.part_id for assertion in said if not assertion.cited_parts]
+    for assertion in said:
+        assertion.holder = None
+        place_proposal(change.db, assertion)
     change.db.execute(update(t.Part).where(among(t.Part.id, statements)).values(scope_id=home))
     regroup_moved_parts(change.db, statements)

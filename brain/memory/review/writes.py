@@ -11,9 +11,10 @@ from sqlalchemy import delete, func, select
 
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
-from brain.errors import Conflict
+from brain.errors import Conflict, Forbidden
 from brain.messages import Request
 from brain.store import tables as t
+from policies.facts import Action
 
 RECEIPTS_LAST = timedelta(days=7)
 
@@ -36,21 +37,28 @@ def writing(caller: Caller, request: Write) -> Iterator[Command]:
             work.rollback()
 
 
+def require_write(caller: Caller) -> None:
+    if Action.WRITE not in caller.actions:
+        raise Forbidden("this token may not write")
+
+
 def run_once(change: Command, request: Write, kind: type[R], act: Callable[[], R], *, about: object = None) -> R:
-    """What `act` gives, or gave the first time. That is stored, so it holds ids and never text."""
+    """Run `act`, or return its stored result on a retry. So a result holds ids, and never text."""
     if request.idempotency_key is None:
         return act()
-    db, user, key = change.db, change.caller.user, _digest(repr((change.caller.agent, request.idempotency_key)))
-    asked = _digest(repr((type(request).__name__, about, request.model_dump(exclude={"dry_run"}))))
+    db = change.db
+    user = change.caller.user
+    key = _digest(repr((change.caller.agent, request.idempotency_key)))
+    request_digest = _digest(repr((type(request).__name__, about, request.model_dump(exclude={"dry_run"}))))
     db.execute(select(func.pg_advisory_xact_lock(func.hashtext("receipts"), func.hashtext(key.hex()))))
     if receipt := db.get(t.Receipt, (user, key)):
-        if receipt.request != asked:
+        if receipt.request != request_digest:
             raise Conflict("this idempotency key was used for a different request")
         change.reload_rights()  # the first call may have made a scope while this one waited
         return kind.model_validate(receipt.result)
     result = act()
     db.execute(delete(t.Receipt).where(t.Receipt.user == user, t.Receipt.created_at < func.now() - RECEIPTS_LAST))
-    db.add(t.Receipt(user=user, key=key, request=asked, result=result.model_dump(mode="json")))
+    db.add(t.Receipt(user=user, key=key, request=request_digest, result=result.model_dump(mode="json")))
     return result
 
 
