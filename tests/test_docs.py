@@ -12,7 +12,7 @@ from brain.mcp.tools import TOOLS
 from brain.settings import Settings
 
 PROJECT = Path(__file__).parent.parent
-PAGES = {path: path.read_text() for path in [PROJECT / "README.md", *sorted((PROJECT / "docs").rglob("*.md"))]}
+PAGES = {path: path.read_text() for path in sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/**/*.md")])}
 REFERENCE = PAGES[PROJECT / "docs/reference.md"]
 
 
@@ -44,3 +44,9 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", file.read_text())
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_links_to_every_page():
+    readme = PROJECT / "README.md"
+    names = [page.relative_to(PROJECT) for page in PAGES if page != readme]
+    assert [name for name in names if f"]({name})" not in PAGES[readme]] == []

@@ -43,7 +43,7 @@ def test_the_types_are_those_of_the_openapi_document(brain):
 def test_the_manuals_example_and_the_other_calls(brain):
     brain.load(brain.write("refunds.md", RULE))
     [example] = re.findall(
-        r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/how-to/agents.md").read_text(), re.DOTALL
+        r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/how-to/python.md").read_text(), re.DOTALL
     )
     exec(example, names := {})
     assert RULE in names["prompt"]

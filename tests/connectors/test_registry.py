@@ -136,8 +136,9 @@ def test_a_crash_is_reported_without_the_files_text(plugins, content, cause):
 
 
 def test_the_documented_connector_works_and_every_suffix_is_documented():
-    manual = (Path(__file__).parents[2] / "docs/reference/formats.md").read_text(encoding="utf-8")
-    _, *examples = manual.split("```python")
+    reference = Path(__file__).parents[2] / "docs/reference"
+    manual = (reference / "formats.md").read_text(encoding="utf-8")
+    _, *examples = (reference / "connectors.md").read_text(encoding="utf-8").split("```python")
     assert len(examples) == 2
     for example in examples:
         exec(example.partition("```")[0], names := {})

@@ -15,8 +15,8 @@ from brain.settings import settings
 from tests.harness import BRAIN, quotes
 from tests.ingest.states import HERON, RULE, content, sql
 
-MANUAL = (Path(__file__).parents[2] / "docs/how-to/running.md").read_text()
-BACKUP, RESTORE = re.findall(r"```sh\n(.*?)```", MANUAL.partition("### Backup and restore")[2], re.DOTALL)[:2]
+MANUAL = (Path(__file__).parents[2] / "docs/how-to/backup.md").read_text()
+BACKUP, RESTORE = re.findall(r"```sh\n(.*?)```", MANUAL.partition("## Compose")[2], re.DOTALL)[:2]
 DEFENCES = """
     SELECT relname, relrowsecurity, relacl::text, pg_get_expr(polqual, polrelid)
     FROM pg_class LEFT JOIN pg_policy ON polrelid = pg_class.oid
