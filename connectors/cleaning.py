@@ -1,6 +1,7 @@
 """Make a source's text safe to store, print and derive from."""
 
 import re
+from functools import lru_cache
 
 from connectors.secrets import mask
 from connectors.text.echoes import without_packs
@@ -16,6 +17,10 @@ def clean(text: str) -> str:
     The number of newlines stays the same. Clean before splitting: half a secret or half a pack is not recognised.
     """
     return mask(without_packs(printable(text), keep_lines=True)) if text else text
+
+
+clean_repeated = lru_cache(maxsize=256)(clean)
+"""For text that is soon cleaned again. Passage after passage has the same heading, part and headers."""
 
 
 def printable(text: str) -> str:

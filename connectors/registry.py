@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
-from functools import lru_cache
 from pathlib import PurePath
 from typing import Any, TypeVar, cast
 
@@ -15,7 +14,7 @@ from connectors.base import CannotResume, Connector, Item, Note, Passage, Place,
 from connectors.blocks import Block
 from connectors.catalogue import OCR_EXTRA, PICTURE, format_for, formats
 from connectors.chunking import chunk
-from connectors.cleaning import clean, one_line
+from connectors.cleaning import clean_repeated, one_line
 from connectors.locators import BadLocator, Span
 
 KINDS = ("conversation", "document", "structured_data", "worksheet")
@@ -111,16 +110,13 @@ def _fit_to_keep(items: Iterator[Item]) -> Iterator[Item]:
             yield piece
 
 
-_clean_repeated = lru_cache(maxsize=1024)(clean)  # passage after passage has the same heading, part and keys
-
-
 def _cleaned(value: T) -> T:
     """The value with every text in it cleaned. If none changes, as is usual, it is not copied."""
     result: Any = value
-    if type(value) is str:
-        result = _clean_repeated(value)
-    elif not value or isinstance(value, int | str):
+    if not value:
         return value
+    if type(value) is str:
+        result = clean_repeated(value)
     elif isinstance(value, Block):
         result = _cleaned_block(value)
     elif isinstance(value, dict):

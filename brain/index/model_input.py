@@ -53,4 +53,4 @@ def _telling_cells(row: Block, query: str | None) -> str:
 
 def _is_figure(cell: Cell) -> bool:
     """Or a mark that stands for a missing one, such as a dash or an x."""
-    return bool(cell.header) and (sum(map(str.isalpha, cell.text)) <= 1 or cell.value.type in FIGURES)
+    return bool(cell.header) and (not any(map(str.isalpha, cell.text[:-1])) or cell.value.type in FIGURES)

@@ -72,7 +72,7 @@ def _topic(passage: Passage, title: str) -> str:
 def _sentences(passage: Passage, topic: str) -> Iterator[Statement]:
     """A short item completes the sentence that opens its list. In a log, a quotation is someone else's words."""
     before = opening = ""
-    prose = "\n\n".join(block.text for block in passage.blocks if _is_prose(block))
+    prose = "\n\n".join(text for block in passage.blocks for text in _prose_in(block))
     for sentence in sentences({0: prose if passage.turn else _MARKUP.sub("", prose)}):
         is_fragment = sentence.is_item and len(sentence.text.split()) <= LONGEST_FRAGMENT
         text = f"{opening} {sentence.text}".lstrip() if is_fragment else sentence.text
@@ -82,9 +82,11 @@ def _sentences(passage: Passage, topic: str) -> Iterator[Statement]:
             opening = sentence.text
 
 
-def _is_prose(block: Block) -> bool:
-    """A note under a table may be a sentence like any other."""
-    return block.kind not in (Kind.HEADER_ROW, Kind.DATA_ROW)
+def _prose_in(block: Block) -> list[str]:
+    """A note under a table may be a sentence like any other, and a long cell may hold several."""
+    if block.kind in (Kind.HEADER_ROW, Kind.DATA_ROW):
+        return [cell.text for cell in block.cells if len(cell.text.split()) > LONGEST_FRAGMENT]
+    return [block.text]
 
 
 def _cells(row: Block, topic: str) -> Iterator[Statement]:

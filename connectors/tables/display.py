@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
-from openpyxl.styles.numbers import is_date_format
+from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlfmt import format_value  # type: ignore[import-untyped]
 
@@ -30,25 +30,22 @@ def display(value: str | float | date | time | timedelta, code: str = "General",
 
 
 def exact(value: object, code: str = "General", *, date1904: bool = False) -> Stored | None:
-    """The number or the date behind what is shown. A time of day, like any text, is only what it shows."""
-    if isinstance(value, datetime):
-        return value
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return None
-    if not _is_date_format(code):
-        return value
-    if code.startswith(("[h", "[m", "[s")):  # a duration
-        return None
+    """The number or the date behind what is shown. A time of day, a duration or a text is only what it shows."""
+    if type(value) is int or type(value) is float:
+        return _moment(value, code, date1904) if _is_date_format(code) else value
+    return value if isinstance(value, datetime) else None
+
+
+_is_date_format = lru_cache(maxsize=256)(is_date_format)
+
+
+@lru_cache(maxsize=8192)
+def _moment(serial: float, code: str, date1904: bool) -> datetime | None:
     try:
-        moment = from_excel(value, MAC_EPOCH if date1904 else WINDOWS_EPOCH)
+        moment = from_excel(serial, MAC_EPOCH if date1904 else WINDOWS_EPOCH, timedelta=is_timedelta_format(code))
     except (ValueError, OverflowError):
         return None
     return moment if isinstance(moment, datetime) else None
-
-
-@lru_cache(maxsize=256)
-def _is_date_format(code: str) -> bool:
-    return bool(is_date_format(code))
 
 
 @lru_cache(maxsize=8192, typed=True)

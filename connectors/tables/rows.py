@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from connectors.base import Section
 from connectors.blocks import Block, Cell, Kind, Table, masked_labels, row_text
-from connectors.cleaning import clean, one_line
+from connectors.cleaning import clean, clean_repeated, one_line
 from connectors.locators import Locator, Span, covering
 from connectors.secrets import MASK
 from connectors.tables import grid
@@ -51,7 +51,7 @@ def row_sections(
     """A section for each row of a sheet. `name` leads every caption. `wanted` picks the rows."""
     for entry, block in row_blocks(rows, locate, hidden_columns, wanted):
         path, caption = _caption(entry.table, name, with_headers=entry.is_data)
-        yield Section([block.masked_as(clean(block.text))._replace(path=path)], caption=caption, part=part)
+        yield Section([block.masked_as(clean_repeated(block.text))._replace(path=path)], caption=caption, part=part)
 
 
 def row_blocks(

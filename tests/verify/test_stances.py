@@ -74,3 +74,8 @@ def test_an_answer_is_of_the_kind_that_was_asked_for():
     assert answers_to("How much did the checkout outage cost?", said) == []
     asked = ["who owns billing", "Is it done?", "When it rains, the depot closes.", "Do not deploy on Friday"]
     assert list(map(is_question, asked)) == [True, True, False, False]
+
+
+def test_a_long_cell_states_its_sentences_and_a_header_states_nothing():
+    said = prose(f"| Incident | What happened |\n|-|-|\n| Checkout | {'It rained all day. ' * 40}{LASTED} |")
+    assert {statement.text for statement in said} == {"It rained all day.", LASTED}
