@@ -1,7 +1,7 @@
 """Read a snapshot from a parser process, which has no session and loads the driver only when it meets one."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 from uuid import UUID
@@ -21,7 +21,7 @@ class Copy:
     def open(self) -> Iterator[BinaryIO]:
         import psycopg
 
-        def ask(query: str, *values: object) -> tuple[Any, ...]:
+        def fetch_row(query: str, *values: object) -> tuple[Any, ...]:
             try:
                 row = db.execute(query, (self.artifact_id, *values), binary=True).fetchone()
             except psycopg.Error:
@@ -30,17 +30,17 @@ class Copy:
                 raise Unreachable("its snapshot is gone")
             return row
 
-        def fetch(number: int) -> bytes:
-            return bytes(ask("SELECT data FROM chunks WHERE artifact_id = %s AND digest = %s", chunks[number])[0])
+        def fetch_chunk(number: int) -> bytes:
+            return bytes(fetch_row("SELECT data FROM chunks WHERE artifact_id = %s AND digest = %s", chunks[number])[0])
 
+        url = self.database_url.replace("+psycopg://", "://", 1)
         try:
-            db = psycopg.connect(self.database_url.replace("+psycopg://", "://", 1), connect_timeout=10)
+            # Behind a pooler, a prepared statement's name may be taken on the server's connection.
+            db = psycopg.connect(url, connect_timeout=10, prepare_threshold=None)
         except psycopg.Error:
             raise Unreachable(NO_DATABASE) from None
-        try:
+        with closing(db):
             db.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ  # a newer snapshot may replace this one
-            chunks, size = ask("SELECT chunks, size FROM snapshots WHERE artifact_id = %s")
-            with open_blocks(size, fetch) as stream:
+            chunks, size = fetch_row("SELECT chunks, size FROM snapshots WHERE artifact_id = %s")
+            with open_blocks(size, fetch_chunk) as stream:
                 yield stream
-        finally:
-            db.close()

@@ -5,11 +5,15 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from uuid import uuid4
 
+import psycopg
 import pytest
 
 from benchmarks.servers import free_port, listens
 from brain.home import Home
+from brain.locations.copies import Copy
+from brain.locations.ranges import BLOCK
 from brain.runtime import account, databases, postgres, stack
 from brain.runtime.daemon import Daemon
 from tests.harness import Brain, configured, quotes
@@ -69,3 +73,16 @@ def test_a_brain_works_behind_pgbouncer(pooled_url, tmp_path_factory, tmp_path):
             assert set(quotes(brain.search("heron refunds"))) == {HERON, RULE}
         assert brain.cli_json("export", "brain.zip")["rows"]["artifacts"] == 2
         assert brain.owner.get("/health")["healthy"]
+
+
+def test_a_large_snapshot_is_read_where_another_client_has_prepared_statements(pooled_url):
+    id, chunks = uuid4(), [bytes([number]) for number in range(8)]
+    with psycopg.connect(pooled_url) as db:
+        db.execute("CREATE TABLE snapshots (artifact_id uuid, chunks bytea[], size bigint)")
+        db.execute("CREATE TABLE chunks (artifact_id uuid, digest bytea, data bytea)")
+        db.execute("INSERT INTO snapshots VALUES (%s, %s, %s)", (id, chunks, len(chunks) * BLOCK))
+        for chunk in chunks:  # often enough for the driver to prepare the statement
+            db.execute("INSERT INTO chunks VALUES (%s, %s, %s)", (id, chunk, chunk * BLOCK))
+    with Copy(id, pooled_url).open() as stream:
+        for chunk in chunks:
+            assert stream.read(BLOCK) == chunk * BLOCK
