@@ -1,16 +1,23 @@
 """The Celery app. `brain worker` runs it, with its schedule."""
 
+import time
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from celery import Celery, bootsteps, signals, states
+from celery.exceptions import Ignore
 
 from brain.jobs import liveness
 from brain.jobs.queue import EXPRESS, broker_settings
 from brain.logs import configure_logging
 from brain.settings import settings
 from brain.store.tables import Stage
+from brain.store.volatile import redis
 
 UPKEEP = "upkeep"
+JOB_QUEUES = (EXPRESS, Stage.INDEX, Stage.ENRICH)
+REST_FACTOR = 2  # two tasks rest, so even if both are slow, jobs get a third of the time
 SCHEDULE = {
     liveness.SWEEP: liveness.HEARTBEAT_SECONDS,
     "brain.advance_reindex": 5,
@@ -25,7 +32,7 @@ app = Celery("brain", include=["workers.tasks"])
 app.conf.update(
     broker_settings(),
     # Queues are drained in this order, so every file is searchable by its words before any is embedded.
-    task_queues={str(name): {} for name in (UPKEEP, EXPRESS, Stage.INDEX, Stage.ENRICH)},
+    task_queues={str(name): {} for name in (UPKEEP, *JOB_QUEUES)},
     task_default_queue=UPKEEP,
     # The sweep resends what is lost. An acknowledgement kept in Redis can fail as it restarts, and stall the worker.
     broker_transport_options={"queue_order_strategy": "priority", "ack_emulation": False},
@@ -40,6 +47,27 @@ app.conf.update(
         for task, seconds in SCHEDULE.items()
     },
 )
+
+
+def yield_to_jobs(run_round: Callable[[], None]) -> Callable[[], None]:
+    """Scheduled tasks outrank jobs, so one that outlasts its interval would keep a lone worker for ever.
+
+    After each round it therefore rests for longer than the round took. While it rests, it runs only if no job waits.
+    """
+    resting = f"resting:{run_round.__name__}"
+
+    @wraps(run_round)
+    def run_unless_resting() -> None:
+        if redis().exists(resting) and redis().exists(*JOB_QUEUES):
+            raise Ignore
+        started = time.monotonic()
+        try:
+            run_round()
+        finally:
+            milliseconds = int(1000 * REST_FACTOR * (time.monotonic() - started))
+            redis().set(resting, "", px=max(milliseconds, 1))
+
+    return run_unless_resting
 
 
 @signals.setup_logging.connect  # type: ignore[untyped-decorator]
@@ -75,5 +103,5 @@ def _record_schedule_heartbeat(sender: str, **_: object) -> None:
 
 @signals.task_postrun.connect  # type: ignore[untyped-decorator]
 def _record_outcome(task: Any, state: str, **_: object) -> None:
-    if task.name in SCHEDULE:
+    if task.name in SCHEDULE and state != states.IGNORED:
         liveness.record_outcome(task.name, succeeded=state == states.SUCCESS)

@@ -9,13 +9,13 @@ from brain.jobs import liveness, queue
 from brain.memory.profiles.labels import refresh_profiles
 from brain.memory.repair import repair_merges
 from brain.operations import reindex, upgrade
-from workers.app import app
+from workers.app import app, yield_to_jobs
 
 app.task(name=liveness.SWEEP)(queue.sweep)
 app.task(name="brain.seal_ledger")(ledger.seal)
 app.task(name="brain.advance_reindex")(reindex.advance)
-app.task(name="brain.sync_watched")(rescan.sync_watched)
-app.task(name="brain.resume_upgrade")(upgrade.resume_upgrade)
+app.task(name="brain.sync_watched")(yield_to_jobs(rescan.sync_watched))
+app.task(name="brain.resume_upgrade")(yield_to_jobs(upgrade.resume_upgrade))
 app.task(name="brain.repair_merges")(repair_merges)
 app.task(name="brain.refresh_profiles")(refresh_profiles)
 

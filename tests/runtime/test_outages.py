@@ -81,6 +81,23 @@ def test_watching_goes_on_after_the_worker_and_the_schedule_are_killed(brain):
     eventually(lambda: "The kestrel hovered." in quotes(brain.search("kestrel")))
 
 
+def test_watch_rounds_that_outlast_their_interval_leave_time_for_jobs(brain, store):
+    brain.load(brain.write("slow/first.md", "First.").parent)
+    brain.register(brain.write("waiting.md", "The osprey dived."))
+    sql("""
+        CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(2); RETURN NULL; END';
+        CREATE TRIGGER slow_scan AFTER UPDATE OF named ON artifacts EXECUTE FUNCTION dawdle()
+    """)
+    try:
+        brain.owner.post("/folders/watch", uri=str(brain.folder / "slow"))
+        eventually(lambda: sql("SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
+        eventually(lambda: store.llen("upkeep") > 1)
+        brain.owner.post("/understand")
+        eventually(lambda: "The osprey dived." in quotes(brain.search("osprey")))
+    finally:
+        sql("DROP FUNCTION dawdle CASCADE")
+
+
 def test_health_and_readiness_notice_a_schedule_that_has_stopped(brain, store):
     _, schedule = supervised(brain.home)
     with frozen(schedule):
