@@ -1,1 +1,1 @@
-"""Sources as a caller may read them: artifacts, checked quotes and citations. Nothing here writes to the index."""
+"""Sources as a caller may read them: artifacts, checked quotes and citations. No source's rows are changed here."""

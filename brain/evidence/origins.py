@@ -47,14 +47,14 @@ def require_root(artifact: t.Artifact, policy: Policy) -> None:
 
 
 def is_snapshot_stale(artifact: t.Artifact) -> bool:
-    """Whether the file is there, and is not as its snapshot has it."""
+    """Whether the original file is there, and has changed since its snapshot."""
     with suppress(Unreadable):
         return artifact.has_original and store_for(artifact.uri).stat(artifact.uri).signature != artifact.copied_at
     return False
 
 
 def managed_passage(db: Session, artifact: t.Artifact) -> Passage:
-    """Text born in the brain needs no parser, and is read in the transaction that may have just stored it."""
+    """Text written in the brain needs no parser, and is read in the transaction that may have just stored it."""
     text = db.scalars(select(t.Chunk.data).where(t.Chunk.artifact_id == artifact.id)).one().decode()
     return Passage({"lines": [1, text.count("\n") + 1]}, text)
 
@@ -83,3 +83,9 @@ def availability_now(artifact: t.Artifact, policy: Policy) -> tuple[t.Availabili
     if signature == artifact.signature or artifact.status == t.Status.PENDING:
         return artifact.availability, artifact.reason
     return t.Availability.CHANGED, "it has changed since it was last read"
+
+
+def last_revision(db: Session, artifact: t.Artifact) -> t.Revision | None:
+    """The revision that its passages came from. `artifact.revision` is cleared while its file is missing."""
+    revisions = select(t.Revision).where(t.Revision.artifact_id == artifact.id)
+    return db.scalar(revisions.order_by(t.Revision.seen_at.desc()).limit(1))

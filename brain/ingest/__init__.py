@@ -1,9 +1,11 @@
-"""The whole write path. A source passes through it in this order:
+"""The write path. A source passes through it in this order:
 
-1. `register` takes its address, and `placement` gives it a scope. `snapshots` keeps a copy, if that was asked for.
-2. `sync` notices that it has arrived, moved, changed or left.
-3. `understand` queues a job for it, and `pipeline` runs the job's steps in a worker.
-4. `read` parses it, and writes its passages and words to the index.
-5. `embed` gives the passages their vectors.
-6. `interpret` finds its episodes and memories. `notes` does that for files of ready-made memories.
+1. `register` records its address, and `placement` chooses its scope. `snapshots` keeps a copy, if one was asked for.
+2. `understand` queues a job for it, and `pipeline` runs the next three steps in a worker.
+3. `read` parses it, and writes its passages and their terms to the index.
+4. `embed` gives the passages their vectors.
+5. `interpret` finds its episodes and memories.
+
+Afterwards `sync` notices files that arrive, move, change or leave, and queues them for step 3. `reachability` tells
+an unmounted folder from an emptied one. On request, `notes` imports the ready-made memories of an understood file.
 """

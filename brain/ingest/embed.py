@@ -24,7 +24,7 @@ from connectors.locators import Locator
 
 SLICE = 300
 MOST_SLICES = 200
-SLICES_FROM_THE_TOP = 3
+MOST_SLICES_WITHOUT_SEEK = 3
 # A vector is handed over in its own binary form, which is many times quicker to write and read than its digits.
 VECTOR_COLUMNS = {"passage_id": "uuid", "part_id": "int4", "scope_id": "int4", "model": "text", "embedding": "bytea"}
 
@@ -34,7 +34,7 @@ class SourceChanged(Exception):
 
 
 def embed_next_slice(id: UUID) -> bool:
-    """Embed a slice of the artifact, and say whether there was any to do. A large file then holds up no small one."""
+    """Embed one slice, so that a large file cannot hold up small ones. Returns whether there was anything to do."""
     with transaction() as db:
         names = embedding_models.wanted_for_writing(db)
     done = [_embed_slice(id, inference.embedder(name)) for name in names]
@@ -52,12 +52,13 @@ def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
             return False
         rows = db.execute(_select_unembedded(artifact, model.name).limit(_slice_size(db, artifact))).all()
         managed = [managed_passage(db, artifact)] if artifact.is_managed else []
-    places, wanted = [Place(row.locator, row.offset) for row in rows], defaultdict(list)
-    texts: dict[UUID, str] = {}
+    if not rows:
+        return False
+    places = [Place(row.locator, row.offset) for row in rows]
+    wanted = defaultdict(list)
     for row in rows:
         wanted[row.digest].append(row.id)
-    if not wanted:
-        return False
+    texts: dict[UUID, str] = {}
     for passage in managed or _read_passages(artifact, places):
         if ids := wanted.pop(passage.digest, None):
             texts |= dict.fromkeys(ids, model_input(passage, artifact))
@@ -73,7 +74,7 @@ def _embed_slice(id: UUID, model: "inference.Embedder") -> bool:
 
 
 def _embed_texts(model: "inference.Embedder", texts: dict[UUID, str]) -> "dict[UUID, inference.Vector]":
-    """On several threads, or one large file would keep to one core while the other processes had nothing to do."""
+    """Uses several threads, so that one large file is not held to one core while the other workers are idle."""
     distinct = list(dict.fromkeys(texts.values()))
     with ThreadPoolExecutor(settings().workers) as threads:
         vectors = dict(zip(distinct, threads.map(model.embed_passage, distinct), strict=True))
@@ -85,7 +86,7 @@ def _slice_size(db: Session, artifact: t.Artifact) -> int:
     if (size := sum(part.size for part in artifact.parts)) <= SLICE:
         return SLICE
     first = select(t.Passage.offset).where(t.Passage.part_id == artifact.parts[0].id, t.Passage.ordinal == 0)
-    slices = SLICES_FROM_THE_TOP if db.scalar(first) is None else MOST_SLICES
+    slices = MOST_SLICES_WITHOUT_SEEK if db.scalar(first) is None else MOST_SLICES
     return max(SLICE, size // slices + 1)
 
 
@@ -102,7 +103,7 @@ def _should_stream(places: Sequence[Place]) -> bool:
 
 
 def _read_passages(artifact: t.Artifact, places: Sequence[Place]) -> Iterator[Passage]:
-    """At least those at `places`."""
+    """The passages at `places`, and perhaps others."""
     if not _should_stream(places):
         return sandbox.run(tasks.reread, origin_of(artifact), places)
     return (item for item in sandbox.run(tasks.read, origin_of(artifact)) if isinstance(item, Passage))

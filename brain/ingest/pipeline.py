@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from threading import Event, Thread
 from uuid import UUID, uuid4
 
-from sqlalchemy import func, update
+from sqlalchemy import Update, func, update
 
 from brain.access.rights import current_rights
 from brain.errors import BrainError, Unavailable
@@ -31,21 +31,21 @@ def run_job(id: UUID, express_steps: int = 0) -> None:
         return
     try:
         with _renew_lease(job):
-            following = _run_step(job)
+            next_stage = _run_step(job)
     except Exception as error:
         # An unforeseen error's message may quote the source, so only its type is kept.
         cause = str(error) if isinstance(error, BrainError) else f"an internal error ({type(error).__name__})"
         log.exception("a job failed", extra={"fields": {"job": id, "attempt": job.attempts}})
         _release_job(job, state=t.JobState.QUEUED, error=cause)
     else:
-        _advance_job(job, following, max(express_steps - 1, 0))
+        _advance_job(job, next_stage, max(express_steps - 1, 0))
 
 
 def _run_step(job: t.Job) -> t.Stage | None:
     if job.stage == t.Stage.INDEX:
         return t.Stage.ENRICH if index(job.id) else None
     try:
-        if embed_next_slice(job.id):  # back of the queue, so that other files' vectors come before this one's memories
+        if embed_next_slice(job.id):  # queued again, so other files' vectors precede this one's memories
             return t.Stage.ENRICH
         _interpret(job.id)
     except (SourceChanged, Unreadable):
@@ -86,9 +86,7 @@ def _renew_lease(job: t.Job) -> Iterator[None]:
     def renew() -> None:
         while not finished.wait(queue.LEASE.total_seconds() / 4):
             with suppress(Unavailable), transaction() as db:
-                db.execute(
-                    update(t.Job).where(t.Job.id == job.id, t.Job.lease == job.lease).values(updated_at=func.now())
-                )
+                db.execute(_update_leased(job))
 
     Thread(target=renew, daemon=True).start()
     try:
@@ -97,16 +95,18 @@ def _renew_lease(job: t.Job) -> Iterator[None]:
         finished.set()
 
 
-def _advance_job(job: t.Job, following: t.Stage | None, express_steps: int) -> None:
+def _advance_job(job: t.Job, next_stage: t.Stage | None, express_steps: int) -> None:
     with transaction() as db:
         row = db.get(t.Job, job.id, with_for_update=True)
         if row is None or row.lease != job.lease:
             return
-        following = t.Stage.INDEX if row.again else following
-        row.stage, row.state = following or row.stage, t.JobState.QUEUED if following else t.JobState.DONE
-        row.again, row.attempts, row.lease, row.error, row.updated_at = False, 0, None, None, func.now()
-        if following:
-            queue.send_after_commit(db, [job.id], following, express_steps=express_steps)
+        next_stage = t.Stage.INDEX if row.again else next_stage
+        row.stage = next_stage or row.stage
+        row.state = t.JobState.QUEUED if next_stage else t.JobState.DONE
+        row.again, row.attempts, row.lease, row.error = False, 0, None, None
+        row.updated_at = func.now()
+        if next_stage:
+            queue.send_after_commit(db, [job.id], next_stage, express_steps=express_steps)
 
 
 def _fail_job(job: t.Job, cause: str) -> None:
@@ -122,5 +122,8 @@ def _fail_job(job: t.Job, cause: str) -> None:
 def _release_job(job: t.Job, *, state: t.JobState, error: str) -> None:
     """A job that is queued again here is not sent: waiting for the sweep spaces out its attempts."""
     with transaction() as db:
-        held = update(t.Job).where(t.Job.id == job.id, t.Job.lease == job.lease)
-        db.execute(held.values(state=state, error=error, lease=None, updated_at=func.now()))
+        db.execute(_update_leased(job).values(state=state, error=error, lease=None))
+
+
+def _update_leased(job: t.Job) -> Update:
+    return update(t.Job).where(t.Job.id == job.id, t.Job.lease == job.lease).values(updated_at=func.now())

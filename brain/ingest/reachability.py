@@ -16,12 +16,13 @@ def folder_above(db: Session, uri: str) -> t.Folder | None:
 
 
 def probe_folder(db: Session, folder: t.Folder) -> Probe:
-    """A folder that is bare, and is another folder or has lost several files, counts as unmounted."""
+    """An empty folder counts as unmounted if it has lost several files, or lost one and is not the same folder."""
     try:
         probe = store_for(folder.uri).probe(folder.uri)
     except Unreadable as error:
         raise Unreachable(f"the registered folder cannot be reached: {error}") from None
-    if probe.may_be_unmounted and _count_expected_files(db, folder) > (probe.identity == folder.identity):
+    tolerated = 1 if probe.identity == folder.identity else 0
+    if probe.may_be_unmounted and _count_expected_files(db, folder) > tolerated:
         raise Unreachable(
             "the registered folder is empty, as if it were not mounted; if that is meant, put a .brainignore file in it"
         )

@@ -63,7 +63,7 @@ def store_chunk(db: Session, id: UUID, data: bytes) -> None:
 def commit_chunks(
     change: Command, artifact: t.Artifact, chunks: Sequence[bytes], size: int, modified: datetime
 ) -> bool:
-    """Make these stored chunks the artifact's snapshot, and say whether it had another."""
+    """Make these stored chunks the artifact's snapshot, and say whether that changed it."""
     name = hashlib.sha256(b"".join(chunks)).digest()
     change.db.execute(delete(t.Chunk).where(t.Chunk.artifact_id == artifact.id, ~among(t.Chunk.digest, chunks)))
     if name == artifact.snapshot:
@@ -76,7 +76,7 @@ def commit_chunks(
 
 def _lock_writable(change: Command, id: UUID) -> t.Artifact:
     artifact = lock_artifact(change.db, id)
-    if artifact is None or not any(part.scope_id in change.scopes for part in artifact.parts):
+    if artifact is None or not artifact.scope_ids & change.scopes:
         raise NotFound(f"there is no artifact {id}")
     readable = next(part for part in artifact.parts if part.scope_id in change.scopes)
     change.require_scope(Action.WRITE, change.rights.scopes[readable.scope_id])
@@ -92,7 +92,8 @@ def _copy_file(change: Command, artifact: t.Artifact) -> bool:
         return False
     if stat.size > LARGEST_COPY:
         raise Unreadable(TOO_LARGE)
-    chunks, size, stored = [], 0, stored_sizes(change.db, artifact.id)
+    stored = stored_sizes(change.db, artifact.id)
+    chunks, size = [], 0
     with store.open(artifact.uri) as file, first_bytes(file, stat.size) as stream:
         while data := stream.read(BLOCK):
             chunks.append(hashlib.sha256(data).digest())

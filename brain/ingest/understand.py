@@ -72,7 +72,9 @@ def understand(caller: Caller, request: Understanding) -> Started:
         if missing := set(request.ids) - {artifact.id for artifact in artifacts}:
             raise NotFound(f"there is no artifact {min(missing)} that you may write")
         failed = set(change.db.scalars(select(t.Job.id).where(t.Job.state == t.JobState.FAILED)))
-        due = [each.id for each in artifacts if request.ids or each.id in failed or is_due(change, each)]
+        if not request.ids:
+            artifacts = [artifact for artifact in artifacts if artifact.id in failed or is_due(change, artifact)]
+        due = [artifact.id for artifact in artifacts]
         if due and not request.dry_run:
             for artifact in artifacts if request.ids else []:
                 artifact.revision = None
@@ -117,30 +119,30 @@ def preview(caller: Caller, id: UUID) -> Built:
     built = Built()
     try:
         signature_of(artifact, view.rights.policy)
-        for each in Extractor(artifact, {}):
-            if whole or each.part in (part.name for part in parts):
-                built.passages += len(each.passages)
-                built.episodes += len(each.episodes)
-                built.memories += len(each.memories)
+        for extraction in Extractor(artifact, {}):
+            if whole or extraction.part in (part.name for part in parts):
+                built.passages += len(extraction.passages)
+                built.episodes += len(extraction.episodes)
+                built.memories += len(extraction.memories)
     except Unreadable as error:
         raise Invalid(str(error)) from None
     return built
 
 
 def _select_maintainable(change: Command, request: Selection) -> Select[t.Artifact]:
-    """The sources whose upkeep the caller may ask for. An admin's include some that they cannot read."""
-    caller, top = change.caller, request.space or names.ROOT
+    """The sources that the caller may have understood. For an admin, these include some that they cannot read."""
+    caller = change.caller
     if Action.WRITE not in caller.actions:
         raise Forbidden("this token may not write")
-    writable, administered = (change.rights.permitted(caller, action, top) for action in (Action.WRITE, Action.ADMIN))
+    writable = change.rights.permitted(caller, Action.WRITE, request.space or names.ROOT)
+    administered = change.rights.permitted(caller, Action.ADMIN, request.space or names.ROOT)
 
     def within(scopes: frozenset[int]) -> ColumnElement[bool]:
         return t.Artifact.parts.any(among(t.Part.scope_id, scopes))
 
     own = (t.Artifact.registered_by == caller.user) & within(writable - change.scopes)
-    query = select(t.Artifact).where(
-        within(writable & change.scopes | administered) | own, t.Artifact.root != t.MANAGED
-    )
+    allowed = within((writable & change.scopes) | administered) | own
+    query = select(t.Artifact).where(allowed, t.Artifact.root != t.MANAGED)
     return query.where(among(t.Artifact.id, request.ids)) if request.ids else query
 
 

@@ -27,7 +27,7 @@ WINDOW = 3000
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
-    """What a stretch of one part yields. The drafts count passages from the start of the stretch."""
+    """What a window of one part yields. The drafts count passages from the start of the window."""
 
     part: str
     passages: Sequence[Passage]
@@ -36,7 +36,7 @@ class Extraction:
 
 
 class Extractor:
-    """Streams a source's readings. It stops after `limit` turns, since a log may have grown since it was indexed."""
+    """Streams a source's extractions. It stops after `limit` turns, since a log may have grown since it was indexed."""
 
     def __init__(self, artifact: t.Artifact, vectors: dict[bytes, Vector], limit: int | None = None) -> None:
         self._artifact, self._vectors, self._limit = artifact, vectors, limit
@@ -44,16 +44,16 @@ class Extractor:
 
     def __iter__(self) -> Iterator[Extraction]:
         for _, passages in groupby(self._passages(), key=lambda passage: passage.part):
-            yield from self.over(passages)
+            yield from self.extract_windows(passages)
 
-    def over(self, passages: Iterator[Passage]) -> Iterator[Extraction]:
-        return map(self._read, _split_windows(passages))
+    def extract_windows(self, passages: Iterator[Passage]) -> Iterator[Extraction]:
+        return map(self._extract_window, _split_windows(passages))
 
-    def _read(self, stretch: Sequence[Passage]) -> Extraction:
+    def _extract_window(self, window: Sequence[Passage]) -> Extraction:
         if format_for(self._artifact.name, self._artifact.read_as) is SOURCE_CODE:
-            return Extraction(stretch[0].part, stretch, [], [])  # a "must" in code is addressed to its caller
-        memories = extract(stretch, self._embed, title=self._artifact.title, threshold=settings().sieve_threshold)
-        return Extraction(stretch[0].part, stretch, segment(stretch, self._embed) if stretch[0].turn else [], memories)
+            return Extraction(window[0].part, window, [], [])  # a "must" in code is addressed to its caller
+        memories = extract(window, self._embed, title=self._artifact.title, threshold=settings().sieve_threshold)
+        return Extraction(window[0].part, window, segment(window, self._embed) if window[0].turn else [], memories)
 
     def _passages(self) -> Iterator[Passage]:
         turns = count()
@@ -81,7 +81,8 @@ def _split_windows(passages: Iterator[Passage]) -> Iterator[list[Passage]]:
 
 
 def _pause_before(passages: Sequence[Passage], at: int) -> tuple[bool, timedelta]:
-    before, turn = passages[at - 1].turn, passages[at].turn if at < len(passages) else None
+    before = passages[at - 1].turn
+    turn = passages[at].turn if at < len(passages) else None
     if not (before and turn and turn.role == Role.HUMAN and turn.event != before.event):
         return False, timedelta()
     return True, turn.time - before.time if turn.time and before.time else timedelta()

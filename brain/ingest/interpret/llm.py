@@ -20,16 +20,19 @@ from brain.store.postgres import among
 NOTE = "the language model's wording was not used"
 
 
-def polish(db: Session, part: t.Part, reading: Extraction, assertions: Sequence[t.Assertion]) -> Sequence[EpisodeDraft]:
-    """Rewords the assertions, which match the reading's memories, and gives its episodes with new titles."""
+def polish(
+    db: Session, part: t.Part, extraction: Extraction, assertions: Sequence[t.Assertion]
+) -> Sequence[EpisodeDraft]:
+    """Rewords the assertions, which match the extraction's memories, and returns its episodes with new titles."""
     if (polisher := _polisher_for(db.get_one(t.Scope, part.scope_id))) is None:
-        return reading.episodes
-    stored = set(db.scalars(select(t.Assertion.id).where(among(t.Assertion.id, (each.id for each in assertions)))))
-    new = [pair for pair in zip(assertions, reading.memories, strict=True) if pair[0].id not in stored]
-    statements = polisher.polish([draft for _, draft in new], reading.passages)
+        return extraction.episodes
+    ids = [assertion.id for assertion in assertions]
+    stored = set(db.scalars(select(t.Assertion.id).where(among(t.Assertion.id, ids))))
+    new = [pair for pair in zip(assertions, extraction.memories, strict=True) if pair[0].id not in stored]
+    statements = polisher.polish([draft for _, draft in new], extraction.passages)
     for (assertion, _), draft in zip(new, statements.drafts, strict=True):
         assertion.statement, assertion.because = draft.statement, draft.because
-    titles = polisher.polish(reading.episodes, reading.passages)
+    titles = polisher.polish(extraction.episodes, extraction.passages)
     _report(part, statements.reasons + titles.reasons)
     return titles.drafts
 

@@ -32,11 +32,10 @@ def interpret(id: UUID, *, appended_from: int | None = None) -> None:
     with transaction() as db:
         if (artifact := lock_artifact(db, id)) is None or artifact.status not in (t.Status.INDEXED, t.Status.READY):
             return
-        begun = select(t.Episode).where(
-            t.Episode.part_id == artifact.parts[0].id, t.Episode.first < (appended_from or 0)
-        )
+        part = artifact.parts[0]
+        begun = select(t.Episode).where(t.Episode.part_id == part.id, t.Episode.first < (appended_from or 0))
         last = db.scalars(begun.order_by(t.Episode.first.desc()).limit(1)).first()
-        with _preserve_episode_ids(db, artifact.parts[0]):
+        with _preserve_episode_ids(db, part):
             assertions = _interpret_from(db, artifact, last) if last else _interpret_all(db, artifact)
         migration.follow_edits(db, artifact)
         memories.save_extracted(db, artifact.parts, assertions)
@@ -54,13 +53,13 @@ def _preserve_episode_ids(db: Session, part: t.Part) -> Iterator[None]:
     is_new = own & ~among(t.Episode.id, before)
     for id, ordinal in before.items():
         if id not in after:
-            heir = update(t.Episode).where(is_new, t.Episode.first <= ordinal, t.Episode.last >= ordinal)
-            db.connection().execute(heir.values(id=id))
+            successor = update(t.Episode).where(is_new, t.Episode.first <= ordinal, t.Episode.last >= ordinal)
+            db.connection().execute(successor.values(id=id))
 
 
 def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:
     parts = {part.name: part for part in artifact.parts}
-    reader, assertions = Extractor(artifact, _turn_vectors(db, parts[""]), limit=parts[""].size), []
+    extractor = Extractor(artifact, _turn_vectors(db, parts[""]), limit=parts[""].size)
 
     @cache
     def rows_of(name: str) -> Iterator[tuple[UUID, bytes]]:
@@ -68,49 +67,47 @@ def _interpret_all(db: Session, artifact: t.Artifact) -> list[t.Assertion]:
         return iter(db.execute(query.order_by(t.Passage.ordinal)).all())
 
     episodes.delete_session(db, parts[""])
-    turns = 0
-    for reading in reader:
-        if reading.part not in parts:
+    assertions, turns = [], 0
+    for extraction in extractor:
+        if extraction.part not in parts:
             raise SourceChanged
-        ids, boundary = (
-            _match_passage_ids(reading.passages, rows_of(reading.part)),
-            Boundary.NEW_REQUEST if turns else Boundary.START,
-        )
-        assertions += _save_extraction(db, parts[reading.part], reading, ids, offset=turns, boundary=boundary)
+        ids = _match_passage_ids(extraction.passages, rows_of(extraction.part))
+        boundary = Boundary.NEW_REQUEST if turns else Boundary.START
+        assertions += _save_extraction(db, parts[extraction.part], extraction, ids, offset=turns, boundary=boundary)
         turns += len(ids)
-    if reader.conversation:
-        episodes.identify_session(db, parts[""], reader.conversation)
+    if extractor.conversation:
+        episodes.identify_session(db, parts[""], extractor.conversation)
     return assertions
 
 
 def _save_extraction(
-    db: Session, part: t.Part, reading: Extraction, ids: Sequence[UUID], *, offset: int, boundary: Boundary
+    db: Session, part: t.Part, extraction: Extraction, ids: Sequence[UUID], *, offset: int, boundary: Boundary
 ) -> list[t.Assertion]:
-    """Saves the reading's episodes, and gives its assertions, which are saved together at the end."""
-    found = memories.build_assertions(part, reading.memories, reading.passages, ids, part.artifact)
-    drafts = polish(db, part, reading, found)
-    if reading.passages[0].turn:
-        episodes.save_episodes(db, part, drafts, reading.passages, ids, offset=offset, boundary=boundary)
+    """Saves the extraction's episodes, and returns its assertions, which are saved together at the end."""
+    found = memories.build_assertions(part, extraction.memories, extraction.passages, ids, part.artifact)
+    drafts = polish(db, part, extraction, found)
+    if extraction.passages[0].turn:
+        episodes.save_episodes(db, part, drafts, extraction.passages, ids, offset=offset, boundary=boundary)
     return found
 
 
 def _interpret_from(db: Session, artifact: t.Artifact, last: t.Episode) -> list[t.Assertion]:
     part = artifact.parts[0]
     in_part = t.Passage.part_id == part.id
-    rows = db.scalars(
-        select(t.Passage).where(in_part, t.Passage.ordinal >= last.first).order_by(t.Passage.ordinal)
-    ).all()
+    later = select(t.Passage).where(in_part, t.Passage.ordinal >= last.first)
+    rows = db.scalars(later.order_by(t.Passage.ordinal)).all()
     passages = list(sandbox.run(tasks.reread, origin_of(artifact), [Place(row.locator, row.offset) for row in rows]))
     if len(passages) < len(rows):
         raise SourceChanged
     ids = _match_passage_ids(passages, ((row.id, row.digest) for row in rows))
     earlier = select(t.Assertion).join(t.Passage, t.Passage.id == t.Assertion.passage_id)
     assertions = list(db.scalars(earlier.where(in_part, t.Passage.ordinal < last.first)))
-    reader, done, boundary = Extractor(artifact, _turn_vectors(db, part, since=last.first)), 0, Boundary(last.boundary)
+    extractor = Extractor(artifact, _turn_vectors(db, part, since=last.first))
     offset = last.first
-    for reading in reader.over(iter(passages)):
-        own = ids[done : done + len(reading.passages)]
-        assertions += _save_extraction(db, part, reading, own, offset=offset + done, boundary=boundary)
+    done, boundary = 0, Boundary(last.boundary)
+    for extraction in extractor.extract_windows(iter(passages)):
+        own = ids[done : done + len(extraction.passages)]
+        assertions += _save_extraction(db, part, extraction, own, offset=offset + done, boundary=boundary)
         done, boundary = done + len(own), Boundary.NEW_REQUEST
     return assertions
 

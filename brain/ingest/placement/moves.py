@@ -32,17 +32,17 @@ def move(caller: Caller, id: UUID, request: Move) -> Artifact:
         raise Invalid("give a space, a classification, or both")
     with command(caller) as change:
         artifact = lock_artifact(change.db, id)
-        known = change.scopes | change.rights.permitted(caller, Action.ADMIN)
-        if artifact is None or not any(part.scope_id in known for part in artifact.parts):
+        visible = change.scopes | change.rights.permitted(caller, Action.ADMIN)
+        if artifact is None or not artifact.scope_ids & visible:
             raise NotFound(f"there is no artifact {id}")
         if artifact.is_managed:
             raise Invalid("text that was written in the brain stays with the memory that rests on it")
-        parts = _select_parts(change, artifact, request.sheet, known)
+        parts = _select_parts(change, artifact, request.sheet, visible)
         before = change.rights.scopes[parts[0].scope_id]
         after = Scope(request.space or before.space, request.classification or before.classification)
         _authorize(change, before, after)
         move_parts(change, artifact, parts, after)
-        return Artifact.of(artifact, change.rights, known | {parts[0].scope_id})
+        return Artifact.of(artifact, change.rights, visible | {parts[0].scope_id})
 
 
 def move_parts(change: Command, artifact: t.Artifact, parts: Sequence[t.Part], scope: Scope) -> None:
@@ -58,18 +58,19 @@ def move_parts(change: Command, artifact: t.Artifact, parts: Sequence[t.Part], s
     change.record("move", artifacts=[artifact.id], parts=ids, space=scope.space, classification=scope.classification)
 
 
-def _select_parts(change: Command, artifact: t.Artifact, sheet: str | None, known: frozenset[int]) -> list[t.Part]:
+def _select_parts(change: Command, artifact: t.Artifact, sheet: str | None, visible: frozenset[int]) -> list[t.Part]:
     whole = artifact.parts[0]
     if sheet is None:
-        if whole.scope_id not in known:
+        if whole.scope_id not in visible:
             raise Forbidden("you may move only single sheets of this workbook")
         return [part for part in artifact.parts if part.scope_id == whole.scope_id]
     if named := [part for part in artifact.parts if part.name == sheet]:
-        if named[0].scope_id in known:
+        if named[0].scope_id in visible:
             return named
-    elif artifact.status == t.Status.PENDING and artifact.kind == "worksheet" and whole.scope_id in known:
+    elif artifact.status == t.Status.PENDING and artifact.kind == "worksheet" and whole.scope_id in visible:
         # A sheet can be set apart before it is first read, so that it is never searchable by the wrong people.
-        artifact.parts.append(part := t.Part(name=sheet, scope_id=whole.scope_id))
+        part = t.Part(name=sheet, scope_id=whole.scope_id)
+        artifact.parts.append(part)
         change.db.flush()
         return [part]
     raise NotFound(f"{artifact.name} has no sheet {sheet!r}")

@@ -7,6 +7,7 @@ deepest root decides. The brain's own files are never sources.
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from brain.access.rights import Rights, Scope
 from brain.access.transactions import Command
@@ -19,7 +20,7 @@ from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import Unreadable
 from policies import names
-from policies.facts import Action, Root
+from policies.facts import Action
 from policies.policy import Policy
 
 ELSEWHERE = "If it is on your own machine, send a copy with `brain register --snapshot`"
@@ -37,9 +38,10 @@ def permit(change: Command, uri: str, space: str | None) -> Permit:
     sources = settings().sources
     if sources and uri.startswith(local.SCHEME) and not uri.startswith(folder_uri(str(sources))):
         raise Forbidden(f"the server reads only below {sources} (BRAIN_SOURCES). {ELSEWHERE}")
-    root = _find_deepest_root(change.rights.policy, uri)
     if change.caller.is_owner:
         return Permit(folder_of(uri), bound=False, space=space or names.private_space(change.caller.user))
+    above = [root for root in change.rights.policy.roots.values() if uri.startswith(root.uri)]
+    root = max(above, key=lambda root: len(root.uri), default=None)
     if root is None or not change.rights.allows(change.caller, Action.WRITE, root.space):
         raise Forbidden(
             f"the path is under no source root that you may write. {ELSEWHERE}; "
@@ -50,23 +52,17 @@ def permit(change: Command, uri: str, space: str | None) -> Permit:
     return Permit(root.uri, bound=True, space=space or root.space)
 
 
-def _find_deepest_root(policy: Policy, uri: str) -> Root | None:
-    return max(
-        (root for root in policy.roots.values() if uri.startswith(root.uri)), key=lambda r: len(r.uri), default=None
-    )
-
-
 def clamp_to_folder(change: Command, asked: Scope, folder: Scope) -> Scope:
     """Below a source root, a file is no less secret than the registered folder that holds it."""
     if not change.rights.allows(change.caller, Action.WRITE, folder.space):
         raise Forbidden("the path is in a folder that is registered to a space that you may not write")
     space = asked.space if names.within(asked.space, folder.space) else folder.space
-    return Scope(space, max(asked.classification, folder.classification, key=lambda each: each.level))
+    return Scope(space, max(asked.classification, folder.classification, key=attrgetter("level")))
 
 
-def filter_owned(folder: t.Folder, uris: Iterable[str], folders: Iterable[t.Folder], policy: Policy) -> list[str]:
+def filter_owned(folder: t.Folder, folders: Iterable[t.Folder], policy: Policy, uris: Iterable[str]) -> list[str]:
     """Those of the addresses that are the folder's own, and not a deeper folder's or source root's."""
-    claims = [*(each.uri for each in folders), *(policy.roots if folder.bound else ())]
+    claims = [*(other.uri for other in folders), *(policy.roots if folder.bound else ())]
     deeper = tuple(claim for claim in claims if claim.startswith(folder.uri) and claim != folder.uri)
     return [uri for uri in uris if uri.startswith(folder.uri) and not uri.startswith(deeper)]
 
@@ -87,7 +83,8 @@ def require_source(uri: str) -> None:
 def list_contents(uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
     """What is below the folder, but for the brain's own files. Raises `Unreadable`."""
     _refuse_own_files(uri)
-    contents, is_own = store_for(uri).walk(uri, exclude, known, omit_private=omit_private), _match_own_files()
+    contents = store_for(uri).walk(uri, exclude, known, omit_private=omit_private)
+    is_own = _match_own_files()
     contents.files = [file for file in contents.files if not is_own(file)]
     contents.unlisted = {folder: reason for folder, reason in contents.unlisted.items() if not is_own(folder)}
     contents.omitted = {entry: reason for entry, reason in contents.omitted.items() if not is_own(f"{entry}/")}
@@ -100,6 +97,6 @@ def _refuse_own_files(uri: str) -> None:
 
 
 def _match_own_files() -> Callable[[str], bool]:
-    """BRAIN_HOME holds the brain's token and database, and one folder that is for sources after all."""
+    """BRAIN_HOME holds the brain's token and database, which are no sources. Only its `demo` folder is."""
     home = folder_uri(str(Home.current().path))
     return lambda uri: uri.startswith(home) and not uri.startswith(f"{home}demo/")

@@ -9,6 +9,8 @@ from uuid import UUID, uuid4
 from pydantic import AfterValidator, Field
 from sqlalchemy import insert
 
+from brain.access.rights import Scope
+from brain.access.storage import scope_id
 from brain.access.transactions import Command
 from brain.locations.addresses import name_of, store_for
 from brain.messages import Reply, Request, SpacePath
@@ -66,6 +68,8 @@ class Registered(Reply):
 
 @dataclass(frozen=True, slots=True)
 class SourceOptions:
+    """What a new file takes from its registration. `bound` means that `root` is a source root."""
+
     root: str
     bound: bool
     scope_id: int
@@ -79,6 +83,11 @@ class SourceOptions:
             folder.root, folder.bound, folder.scope_id, folder.read_as, folder.include_hidden, folder.registered_by
         )
 
+    @classmethod
+    def from_request(cls, change: Command, request: Placement, scope: Scope, root: str, *, bound: bool) -> Self:
+        user = change.caller.user
+        return cls(root, bound, scope_id(change, scope), request.artifact_type, request.include_hidden, user)
+
     def columns(self, uri: str) -> dict[str, Any]:
         shared = ("root", "bound", "read_as", "include_hidden", "registered_by")
         return {name: getattr(self, name) for name in shared} | {"path": uri.removeprefix(self.root)}
@@ -88,14 +97,13 @@ def kind_of(name: str, read_as: str | None) -> str:
     return registry.kind_of(name, read_as) or OTHER_KIND
 
 
-def add_artifacts(change: Command, uris: Sequence[str], terms: SourceOptions) -> list[Registered]:
-    rows = [terms.columns(uri) | _new_artifact(uri, terms.read_as) for uri in uris]
+def add_artifacts(change: Command, uris: Sequence[str], options: SourceOptions) -> list[Registered]:
+    rows = [options.columns(uri) | _new_artifact(uri, options.read_as) for uri in uris]
     if rows:
         change.db.execute(insert(t.Artifact), rows)
-        change.db.execute(
-            insert(t.Part), [{"artifact_id": r["id"], "name": "", "scope_id": terms.scope_id} for r in rows]
-        )
-    space = change.rights.scopes[terms.scope_id].space
+        parts = [{"artifact_id": row["id"], "name": "", "scope_id": options.scope_id} for row in rows]
+        change.db.execute(insert(t.Part), parts)
+    space = change.rights.scopes[options.scope_id].space
     return [
         Registered(id=row["id"], uri=uri, status=t.Status.PENDING, outcome="added", space=space)
         for uri, row in zip(uris, rows, strict=True)

@@ -40,10 +40,10 @@ def _trace_scopes(name: str, before: Mapping[str, Sheet], after: Mapping[str, fr
     gained = rows - old.rows if old else rows
     donors = [sheet for sheet in before.values() if sheet.rows & gained]
     # With no other sheet gone or emptied, a sheet whose every row was rewritten can only be itself.
-    others_stand = all(
+    others_remain = all(
         sheet.rows & after.get(other, frozenset()) for other, sheet in before.items() if other != name and sheet.rows
     )
-    if old and (rows & old.rows or (others_stand and old.rows)):
+    if old and (rows & old.rows or (others_remain and old.rows)):
         return {old.scope, *(sheet.scope for sheet in donors)}
     if not old and donors and rows <= frozenset().union(*(sheet.rows for sheet in donors)):
         return {sheet.scope for sheet in donors}
@@ -51,13 +51,13 @@ def _trace_scopes(name: str, before: Mapping[str, Sheet], after: Mapping[str, fr
 
 
 def join_scopes(scopes: Collection[Scope], default: Scope, rights: Rights) -> Scope:
-    level = max((scope.classification for scope in scopes), key=lambda each: each.level)
+    level = max(scopes, key=lambda scope: scope.classification.level).classification
     options = [Scope(scope.space, level) for scope in scopes]
     narrow = [option for option in options if not any(rights.widens(scope, option) for scope in scopes)]
 
-    def guardedness(scope: Scope) -> tuple[int, bool, str]:
-        """Among scopes with the same readers today, the one least likely to gain more."""
+    def rank(scope: Scope) -> tuple[int, bool, str]:
+        """Of scopes with the same readers today, the one least likely to gain more ranks highest."""
         seals = sum(rights.policy.spaces[path].sealed for path in names.lineage(scope.space))
         return seals, scope.space != default.space, scope.space
 
-    return max(narrow, key=guardedness, default=UNSORTED)
+    return max(narrow, key=rank, default=UNSORTED)

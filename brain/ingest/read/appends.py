@@ -24,7 +24,8 @@ MOST_NOTES = 10
 
 def append(db: Session, artifact: t.Artifact, origin: tasks.Origin) -> None:
     """Raises `CannotResume`."""
-    part, last_line = artifact.parts[0], _last_line(db, artifact)
+    part = artifact.parts[0]
+    last_line = _load_last_line(db, artifact)
     items = list(sandbox.run(tasks.read_from, origin, Place(last_line[0].locator, last_line[0].offset)))
     passages = [item for item in items if isinstance(item, Passage)]
     again = [passage.digest for passage in passages if passage.offset == last_line[0].offset]
@@ -45,7 +46,7 @@ def append(db: Session, artifact: t.Artifact, origin: tasks.Origin) -> None:
     artifact.notes = list(dict.fromkeys([*artifact.notes, *notes]))[:MOST_NOTES]
 
 
-def _last_line(db: Session, artifact: t.Artifact) -> Sequence[t.Passage]:
+def _load_last_line(db: Session, artifact: t.Artifact) -> Sequence[t.Passage]:
     part = artifact.parts[0]
     rows = select(t.Passage).where(t.Passage.part_id == part.id)
     last = db.scalar(rows.where(t.Passage.ordinal == part.size - 1))
@@ -56,9 +57,8 @@ def _last_line(db: Session, artifact: t.Artifact) -> Sequence[t.Passage]:
 
 def _count_earlier_copies(db: Session, part: t.Part, new: Sequence[Passage]) -> Counter[bytes]:
     digests = {passage.digest for passage in new}
-    seen = Counter(
-        db.scalars(select(t.Passage.digest).where(t.Passage.part_id == part.id, among(t.Passage.digest, digests)))
-    )
+    copies = select(t.Passage.digest).where(t.Passage.part_id == part.id, among(t.Passage.digest, digests))
+    seen = Counter(db.scalars(copies))
     if any(seen[passage.digest] for passage in new if passage.turn and passage.turn.time):
         raise CannotResume("the log may be repeating an earlier message, which only a whole reading can tell")
     return seen

@@ -24,38 +24,35 @@ _WORD = re.compile(r"\w(?:[^\s=]*\w)?")
 
 def repeated_terms(db: Session, artifact: t.Artifact) -> set[int]:
     """The terms of the source's index that its memories and episodes repeat."""
-    part_ids = [part.id for part in artifact.parts]
-    statements = select(t.Assertion.statement, t.Assertion.because).where(resting_on(part_ids))
+    statements = select(t.Assertion.statement, t.Assertion.because).where(resting_on(artifact.part_ids))
     texts = [text for row in db.execute(statements) for text in row if text]
-    for episode in db.scalars(select(t.Episode).where(among(t.Episode.part_id, part_ids))):
+    for episode in db.scalars(select(t.Episode).where(among(t.Episode.part_id, artifact.part_ids))):
         texts += [episode.title, episode.goal, episode.outcome, *episode.commands]
-    return _indexed(db, part_ids, terms_of("\n".join(texts)))
+    return _filter_indexed(db, artifact.part_ids, terms_of("\n".join(texts)))
 
 
 def mask_lost_words(db: Session, artifact: t.Artifact, repeated: set[int], masked_ids: Collection[UUID]) -> None:
     """`repeated` is from before the new reading, and `masked_ids` are its passages that have a mask."""
-    part_ids = [part.id for part in artifact.parts]
-    if not (lost := repeated - _indexed(db, part_ids, repeated)):
+    if not (lost := repeated - _filter_indexed(db, artifact.part_ids, repeated)):
         return
 
     def mask_lost(text: str) -> str:
         return _WORD.sub(lambda word: word[0] if lost.isdisjoint(terms_of(word[0])) else MASK, text)
 
-    citing = select(t.Assertion).where(resting_on(part_ids), t.Assertion.cites.overlap(list(masked_ids)))
+    citing = select(t.Assertion).where(resting_on(artifact.part_ids), t.Assertion.cites.overlap(list(masked_ids)))
     for assertion in db.scalars(citing).all():
         mask_assertion(assertion, mask_lost)
-    for episode in db.scalars(select(t.Episode).where(among(t.Episode.part_id, part_ids))):
+    for episode in db.scalars(select(t.Episode).where(among(t.Episode.part_id, artifact.part_ids))):
         episode.title, episode.goal, episode.outcome = map(mask_lost, (episode.title, episode.goal, episode.outcome))
         episode.commands = [mask_lost(command) for command in episode.commands]
 
 
 def drop_titled_vectors(db: Session, artifact: t.Artifact) -> None:
     """Any passage but a turn is embedded with its source's title, so its vector holds whatever the title did."""
-    own = among(t.Passage.part_id, (part.id for part in artifact.parts))
-    titled = select(t.Passage.id).where(own, t.Passage.role.is_(None))
+    titled = select(t.Passage.id).where(among(t.Passage.part_id, artifact.part_ids), t.Passage.role.is_(None))
     db.execute(delete(t.Vector).where(t.Vector.passage_id.in_(titled)))
 
 
-def _indexed(db: Session, part_ids: Collection[int], terms: Collection[int]) -> set[int]:
+def _filter_indexed(db: Session, part_ids: Collection[int], terms: Collection[int]) -> set[int]:
     query = select(t.Posting.term).where(among(t.Posting.part_id, part_ids), among(t.Posting.term, terms))
     return set(db.scalars(query.distinct()))

@@ -1,26 +1,21 @@
 """The first stage of understanding: make a source searchable by its words. A new revision is swapped in whole."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePath
 from urllib.parse import unquote
 from uuid import UUID
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from brain.access.caller import Caller
-from brain.access.rights import Scope, current_rights
+from brain.access.rights import current_rights
 from brain.access.transactions import Command
-from brain.evidence.origins import classify_error, digest_of, inode_of, origin_of, signature_of
+from brain.evidence.origins import classify_error, digest_of, inode_of, last_revision, origin_of, signature_of
 from brain.index.successors import Match
 from brain.index.writer import IndexWriter
-from brain.ingest.placement import sheets
-from brain.ingest.placement.moves import move_parts
-from brain.ingest.placement.strictness import ensure_scope
+from brain.ingest.placement.strictness import guard_sheets
 from brain.ingest.reachability import folder_above, probe_folder
 from brain.ingest.read import appends, masks
 from brain.locations.addresses import store_for
@@ -38,11 +33,12 @@ NO_READER = "no connector reads this kind of file, so only its name is searchabl
 
 
 def index(id: UUID) -> bool:
-    """Whether the artifact has passages that may still lack vectors and memories."""
+    """Index the source as it is now. Returns whether its passages may still lack vectors and memories."""
     with transaction() as db:
         if (artifact := lock_artifact(db, id)) is None or artifact.is_managed:
             return False
-        change, signature = Command(db, WORKER, current_rights(db), frozenset()), None
+        change = Command(db, WORKER, current_rights(db), frozenset())
+        signature = None
         try:
             signature = signature_of(artifact, change.rights.policy)
             with db.begin_nested():
@@ -78,32 +74,28 @@ def _record_failure(artifact: t.Artifact, error: Unreadable, signature: str | No
     elif artifact.availability == t.Availability.MISSING:
         return
     artifact.availability, artifact.reason = classify_error(error), str(error)
-    if not any(part.size for part in artifact.parts):  # nothing of another reader's is left to bring up to date
+    if not any(part.size for part in artifact.parts):  # with no passages, an upgrade has nothing to read again
         artifact.reader = reader_for(artifact.name, artifact.read_as)
 
 
 def _update_revision(change: Command, artifact: t.Artifact, signature: str) -> None:
-    origin, before = origin_of(artifact), _last_revision(change.db, artifact)
+    origin = origin_of(artifact)
+    before = last_revision(change.db, artifact)
     [(digest, size, head)] = sandbox.run(tasks.measure, origin, before.size if before else 0)
     if digest != artifact.revision or is_outdated(artifact):
         origin = replace(origin, size=size)
-        kept = before.size if before and head == before.digest else None
-        _index_content(change, artifact, origin, appended=None if kept is None else size - kept)
+        appended = size - before.size if before and head == before.digest else None
+        _index_content(change, artifact, origin, appended=appended)
         if before is None or digest != before.digest:
             change.db.merge(t.Revision(artifact_id=artifact.id, digest=digest, size=size, seen_at=datetime.now(UTC)))
         change.record("revision", artifacts=[artifact.id], digest=digest)
         artifact.status = t.Status.INDEXED if origin.is_supported else t.Status.UNSUPPORTED
         artifact.reader = reader_for(artifact.name, artifact.read_as)
-        # A file that did more than grow while it was read may have left an index of either content.
+        # If the file was rewritten while it was read, the index may be of either content, so it is read again later.
         steady = signature_of(artifact, change.rights.policy) == signature
         artifact.revision = digest if steady or digest_of(origin) == digest else None
-    artifact.availability, artifact.reason = t.Availability.AVAILABLE, None if origin.is_supported else NO_READER
-
-
-def _last_revision(db: Session, artifact: t.Artifact) -> t.Revision | None:
-    """What its passages came from. The artifact itself forgets that while its file is missing."""
-    revisions = select(t.Revision).where(t.Revision.artifact_id == artifact.id)
-    return db.scalar(revisions.order_by(t.Revision.seen_at.desc()).limit(1))
+    artifact.availability = t.Availability.AVAILABLE
+    artifact.reason = None if origin.is_supported else NO_READER
 
 
 def _index_content(change: Command, artifact: t.Artifact, origin: tasks.Origin, *, appended: int | None) -> None:
@@ -112,10 +104,11 @@ def _index_content(change: Command, artifact: t.Artifact, origin: tasks.Origin, 
         with suppress(CannotResume):
             appends.append(change.db, artifact, origin)
             return
-    artifact.appended_from, matching = None, None
-    if is_outdated(artifact):  # a passage that only its author changed has no successor
+    artifact.appended_from = None
+    matching = None
+    if is_outdated(artifact):  # only a new reader gives passages successors; an author's edit does not
         matching = Match.BY_PLACE if _keeps_its_places(artifact, appended) else Match.BY_TEXT
-    with _guarding_sheets(change, artifact, edited=matching != Match.BY_PLACE):
+    with guard_sheets(change, artifact, edited=matching != Match.BY_PLACE):
         _rebuild(change.db, artifact, origin, matching)
 
 
@@ -126,7 +119,8 @@ def _keeps_its_places(artifact: t.Artifact, appended: int | None) -> bool:
 
 def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: Match | None) -> None:
     repeated = masks.repeated_terms(db, artifact) if matching == Match.BY_PLACE else set()
-    writer, about, notes, masked = IndexWriter(db, artifact), About(), [], set()
+    writer = IndexWriter(db, artifact)
+    about, notes, masked = About(), [], set()
     for item in sandbox.run(tasks.read, origin):
         match item:
             case Passage():
@@ -154,38 +148,3 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
 def _modified_time(db: Session, artifact: t.Artifact) -> datetime:
     copy = db.get(t.Snapshot, artifact.id) if artifact.snapshot else None
     return (copy or store_for(artifact.uri).stat(artifact.uri)).modified
-
-
-@contextmanager
-def _guarding_sheets(change: Command, artifact: t.Artifact, *, edited: bool) -> Iterator[None]:
-    """Unless the file was edited, a sheet of the same name is the same sheet, however its rows are now worded."""
-    db, default = change.db, artifact.parts[0].scope_id
-    if any(part.scope_id != default for part in artifact.parts):
-        rows = _rows_by_sheet(db, artifact)
-        before = {
-            part.name: sheets.Sheet(change.rights.scopes[part.scope_id], rows[part.name]) for part in artifact.parts
-        }
-        yield
-        rows = _rows_by_sheet(db, artifact)
-        present = {part.name: rows[part.name] for part in artifact.parts if part.name and (part.size or part.notes)}
-        scopes = sheets.scopes_after_edit(before, present, change.rights)
-        _rescope(change, artifact, {name: scope for name, scope in scopes.items() if edited or name not in before})
-    else:
-        yield
-    # The row of a vanished sheet with a scope of its own stays, so that the sheet has that scope if it returns.
-    for part in artifact.parts[1:]:
-        if part.scope_id == default and not (part.size or part.notes):
-            db.delete(part)
-
-
-def _rows_by_sheet(db: Session, artifact: t.Artifact) -> defaultdict[str, frozenset[int]]:
-    def rows(part: t.Part) -> frozenset[int]:
-        return frozenset(db.scalars(select(t.Passage.wording).where(t.Passage.part_id == part.id)))
-
-    return defaultdict(frozenset, {part.name: rows(part) for part in artifact.parts})
-
-
-def _rescope(change: Command, artifact: t.Artifact, scopes: dict[str, Scope]) -> None:
-    for part in list(artifact.parts):
-        if part.name in scopes and ensure_scope(change, scopes[part.name]) != part.scope_id:
-            move_parts(change, artifact, [part], scopes[part.name])

@@ -6,6 +6,8 @@ is, unless the request only narrows who can read it.
 
 from collections.abc import Sequence
 from contextlib import suppress
+from operator import attrgetter
+from typing import Literal
 
 from pydantic import Field
 from sqlalchemy import select, update
@@ -18,8 +20,8 @@ from brain.access.transactions import Command, command
 from brain.errors import Forbidden
 from brain.ingest import snapshots
 from brain.ingest.placement import permits
-from brain.ingest.placement.registrations import Placement, Registered, SourceOptions
-from brain.ingest.placement.strictness import narrow_scope, register_again
+from brain.ingest.placement.moves import move_parts
+from brain.ingest.placement.registrations import Placement, Registered, SourceOptions, kind_of
 from brain.ingest.reachability import folder_above
 from brain.ingest.sync import arrivals, scans
 from brain.locations import addresses
@@ -29,6 +31,7 @@ from brain.store import tables as t
 from brain.store.locks import lock_addresses
 from brain.store.postgres import among
 from connectors.base import Unreadable
+from policies import names
 from policies.facts import Action, Classification
 
 
@@ -49,12 +52,15 @@ def register(caller: Caller, request: Registration) -> Registrations:
         lock_addresses(change.db)
         # Deepest first, so that a folder and one inside it give the same result in either order.
         for uri in sorted(uris, reverse=True):
-            results = {each.uri: each for each in _register(change, uri, request)} | results
+            results = {result.uri: result for result in _register(change, uri, request)} | results
         _clear_needless_exemptions(change, [uri for uri in uris if uri in results and results[uri].id])
-        if changed := [each.id for each in results.values() if each.id and each.outcome != "unchanged"]:
-            change.record("register", artifacts=changed)
+        changed = [result for result in results.values() if result.outcome != "unchanged"]
+        if ids := [result.id for result in changed if result.id]:
+            change.record("register", artifacts=ids)
     ordered = [results[uri] for uri in sorted(results)]
-    return Registrations(artifacts=[_take_snapshot(caller, each) for each in ordered] if request.snapshot else ordered)
+    return Registrations(
+        artifacts=[_take_snapshot(caller, result) for result in ordered] if request.snapshot else ordered
+    )
 
 
 def _register(change: Command, uri: str, request: Registration) -> list[Registered]:
@@ -70,19 +76,12 @@ def _register(change: Command, uri: str, request: Registration) -> list[Register
     except Unreadable as error:
         hint = f" on the server. {permits.ELSEWHERE}" if isinstance(error, Missing) and permit.bound else ""
         return [Registered.refused(uri, f"{error}{hint}")]
-    terms = SourceOptions(
-        permit.root,
-        permit.bound,
-        scope_id(change, scope),
-        request.artifact_type,
-        request.include_hidden,
-        change.caller.user,
-    )
+    options = SourceOptions.from_request(change, request, scope, permit.root, bound=permit.bound)
     if not uri.endswith("/"):
-        result = register_file(change, uri, terms, request)
+        result = register_file(change, uri, options, request)
         change.db.execute(update(t.Artifact).where(t.Artifact.id == result.id).values(named=True))
         return [result]
-    folder = _save_folder(change, uri, terms, request)
+    folder = _save_folder(change, uri, options, request)
     writable = change.rights.permitted(change.caller, Action.WRITE)
     results = []
     for below in folders:
@@ -93,9 +92,45 @@ def _register(change: Command, uri: str, request: Registration) -> list[Register
     return results + _register_folder(change, folder, request)
 
 
-def register_file(change: Command, uri: str, terms: SourceOptions, request: Placement) -> Registered:
+def register_file(change: Command, uri: str, options: SourceOptions, request: Placement) -> Registered:
     known = change.db.scalar(select(t.Artifact).where(t.Artifact.uri == uri))
-    return register_again(change, known, request) if known else arrivals.admit_named(change, uri, terms)
+    return _register_again(change, known, request) if known else arrivals.admit_named(change, uri, options)
+
+
+def _register_again(change: Command, row: t.Artifact, request: Placement | None) -> Registered:
+    whole = row.parts[0]
+    if whole.scope_id not in change.rights.permitted(change.caller, Action.WRITE):
+        return Registered.elsewhere(row.uri)
+    scope = change.rights.scopes[whole.scope_id]
+    updated, reason = False, row.reason
+    if request:
+        if (narrower := _narrow_scope(change, scope, request)) != scope:
+            move_parts(change, row, [part for part in row.parts if part.scope_id == whole.scope_id], narrower)
+            scope, updated = narrower, True
+        if request.space not in (None, scope.space):
+            reason = f"it stays in {scope.space}; `brain move` changes that"
+        updated |= _update_read_options(row, request)
+    outcome: Literal["updated", "unchanged"] = "updated" if updated else "unchanged"
+    return Registered(id=row.id, uri=row.uri, status=row.status, outcome=outcome, space=scope.space, reason=reason)
+
+
+def _narrow_scope(change: Command, scope: Scope, request: Placement) -> Scope:
+    level = max(scope.classification, request.classification or scope.classification, key=attrgetter("level"))
+    if request.space and names.within(request.space, scope.space):
+        deeper = Scope(request.space, level)
+        if not change.rights.widens(scope, deeper):
+            return deeper
+    return Scope(scope.space, level)
+
+
+def _update_read_options(row: t.Artifact, request: Placement) -> bool:
+    wanted = (request.artifact_type or row.read_as, request.include_hidden or row.include_hidden)
+    if wanted == (row.read_as, row.include_hidden):
+        return False
+    row.read_as, row.include_hidden = wanted
+    row.kind = kind_of(row.name, row.read_as)
+    row.status, row.signature, row.revision = t.Status.PENDING, None, None
+    return True
 
 
 def _clear_needless_exemptions(change: Command, named: Sequence[str]) -> None:
@@ -115,25 +150,24 @@ def _register_folder(change: Command, folder: t.Folder, request: Registration | 
     except (Unreadable, Forbidden) as error:
         return [Registered.refused(folder.uri, str(error))] if request else []
     query = select(t.Artifact).where(among(t.Artifact.uri, scan.known)).options(selectinload(t.Artifact.parts))
-    again = [register_again(change, row, request) for row in change.db.scalars(query).all()]
+    again = [_register_again(change, row, request) for row in change.db.scalars(query).all()]
     refused = [Registered.refused(uri.removesuffix("/"), reason) for uri, reason in scan.unlisted.items()]
     return refused + again + scan.results + scans.report_withdrawals(scan.withdrawals, change.scopes)
 
 
-def _save_folder(change: Command, uri: str, terms: SourceOptions, request: Registration) -> t.Folder:
+def _save_folder(change: Command, uri: str, options: SourceOptions, request: Registration) -> t.Folder:
     folder = change.db.scalar(select(t.Folder).where(t.Folder.uri == uri))
     if folder is None:
-        folder = t.Folder(
-            **terms.columns(uri), scope_id=terms.scope_id, exclude=request.exclude, snapshot=request.snapshot
-        )
+        folder = t.Folder(**options.columns(uri), scope_id=options.scope_id)
+        folder.exclude, folder.snapshot = request.exclude, request.snapshot
         with suppress(Unreadable):
             probe = addresses.store_for(uri).probe(uri)
             folder.identity, folder.private = probe.identity, probe.is_private
         change.db.add(folder)
     elif folder.scope_id in change.rights.permitted(change.caller, Action.WRITE):
-        folder.scope_id = scope_id(change, narrow_scope(change, change.rights.scopes[folder.scope_id], request))
-        folder.root, folder.path, folder.bound = terms.root, uri.removeprefix(terms.root), terms.bound
-        folder.registered_by = terms.registered_by
+        folder.scope_id = scope_id(change, _narrow_scope(change, change.rights.scopes[folder.scope_id], request))
+        folder.root, folder.path, folder.bound = options.root, uri.removeprefix(options.root), options.bound
+        folder.registered_by = options.registered_by
         folder.exclude = _merge_exclusions(folder.exclude, request.exclude)
         with suppress(Unreadable):
             folder.private = addresses.store_for(uri).probe(uri).is_private

@@ -14,7 +14,6 @@ from sqlalchemy.orm import Session, selectinload
 
 from brain.access.caller import Caller
 from brain.access.rights import Scope
-from brain.access.storage import scope_id
 from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound, TooLarge
 from brain.ingest import snapshots
@@ -41,7 +40,7 @@ class Offer(Placement):
     folder: EncodedPath | None = Field(
         None, description="The folder in which it was found, unless it was named itself."
     )
-    chunks: list[Digest] = Field(max_length=MOST_CHUNKS, description="The SHA-256 of each MiB of the file.")
+    chunks: list[Digest] = Field(max_length=MOST_CHUNKS, description="The SHA-256 of digest MiB of the file.")
     modified: Time
 
 
@@ -88,7 +87,7 @@ def review_folder(caller: Caller, request: Review) -> Held:
         held = {
             artifact.uri.removeprefix(machine): artifact
             for artifact in change.db.scalars(query)
-            if may_maintain(change, {part.scope_id for part in artifact.parts})
+            if may_maintain(change, artifact.scope_ids)
         }
         withdraw(change, [held.pop(path) for path in request.withdraw if path in held])
         return Held(paths=sorted(held))
@@ -100,14 +99,15 @@ def offer(caller: Caller, request: Offer) -> Wanted:
     if result.id is None:
         return Wanted(artifact=result)
     with command(caller) as change:
-        artifact, chunks = _lock_own_upload(change, result.id), [bytes.fromhex(each) for each in request.chunks]
+        artifact = _lock_own_upload(change, result.id)
+        chunks = [bytes.fromhex(digest) for digest in request.chunks]
         stored = snapshots.stored_sizes(change.db, artifact.id)
-        if missing := [each.hex() for each in dict.fromkeys(chunks) if each not in stored]:
+        if missing := [digest.hex() for digest in dict.fromkeys(chunks) if digest not in stored]:
             return Wanted(artifact=result, missing=missing, tail=_find_tail(change.db, artifact, stored))
-        if any(stored[each] != BLOCK for each in chunks[:-1]):
+        if any(stored[digest] != BLOCK for digest in chunks[:-1]):
             raise Invalid("every chunk but the last must be of exactly 1 MiB")
         changed = snapshots.commit_chunks(
-            change, artifact, chunks, sum(stored[each] for each in chunks), request.modified
+            change, artifact, chunks, sum(stored[digest] for digest in chunks), request.modified
         )
         if changed and result.outcome == "unchanged":
             result.outcome = "updated"
@@ -129,9 +129,8 @@ def _upload_prefix(caller: Caller) -> str:
 
 
 def _register(change: Command, request: Offer) -> Registered:
-    scope = Scope(
-        request.space or names.private_space(change.caller.user), request.classification or Classification.INTERNAL
-    )
+    space = request.space or names.private_space(change.caller.user)
+    scope = Scope(space, request.classification or Classification.INTERNAL)
     change.require_scope(Action.WRITE, scope)
     folder = request.folder or request.path.rpartition("/")[0]
     if not request.path.startswith(f"{folder}/"):
@@ -141,15 +140,8 @@ def _register(change: Command, request: Offer) -> Registered:
     tombstone = change.db.get(t.Tombstone, machine + request.path)
     if request.folder and tombstone and tombstone.is_forgotten:
         return Registered.forgotten(machine + request.path)
-    terms = SourceOptions(
-        f"{machine}{folder}/",
-        False,
-        scope_id(change, scope),
-        request.artifact_type,
-        request.include_hidden,
-        change.caller.user,
-    )
-    result = register_file(change, machine + request.path, terms, request)
+    options = SourceOptions.from_request(change, request, scope, f"{machine}{folder}/", bound=False)
+    result = register_file(change, machine + request.path, options, request)
     if result.id and (request.folder or result.outcome == "added"):
         change.db.get_one(t.Artifact, result.id).named = not request.folder
     if result.id and result.outcome != "unchanged":
@@ -158,7 +150,8 @@ def _register(change: Command, request: Offer) -> Registered:
 
 
 def _lock_own_upload(change: Command, id: UUID) -> t.Artifact:
-    artifact, writable = lock_artifact(change.db, id), change.rights.permitted(change.caller, Action.WRITE)
+    artifact = lock_artifact(change.db, id)
+    writable = change.rights.permitted(change.caller, Action.WRITE)
     if artifact and artifact.uri.startswith(_upload_prefix(change.caller)) and artifact.parts[0].scope_id in writable:
         return artifact
     raise NotFound(f"there is no upload {id} of yours")
@@ -166,11 +159,9 @@ def _lock_own_upload(change: Command, id: UUID) -> t.Artifact:
 
 def _find_tail(db: Session, artifact: t.Artifact, stored: dict[bytes, int]) -> Tail | None:
     snapshot = db.get(t.Snapshot, artifact.id)
-    return (
-        Tail(digest=snapshot.chunks[-1].hex(), size=stored[snapshot.chunks[-1]])
-        if snapshot and snapshot.chunks
-        else None
-    )
+    if snapshot is None or not snapshot.chunks:
+        return None
+    return Tail(digest=snapshot.chunks[-1].hex(), size=stored[snapshot.chunks[-1]])
 
 
 def _load_chunk(db: Session, id: UUID, digest: str) -> bytes:

@@ -1,6 +1,6 @@
 """Remove an artifact and all that came only from it. The file itself is never touched."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from os import fsdecode
 from os.path import commonprefix
@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
 from brain.errors import Forbidden, NotFound
-from brain.evidence.origins import digest_of, inode_of, origin_of
+from brain.evidence.origins import digest_of, inode_of, last_revision, origin_of
 from brain.evidence.quotes import cache_prefix
 from brain.locations.addresses import store_for
 from brain.memory.storage import deleting_parts
@@ -60,7 +60,7 @@ def withdraw(change: Command, artifacts: Sequence[t.Artifact]) -> None:
     for artifact in artifacts:
         lock_artifact(change.db, artifact.id)
         tombstone = _make_tombstone(change.db, artifact)
-        tombstone.scope_ids = sorted({part.scope_id for part in artifact.parts})
+        tombstone.scope_ids = sorted(artifact.scope_ids)
         change.db.merge(tombstone)
     _erase(change.db, artifacts)
     change.record("withdraw", artifacts=ids)
@@ -72,44 +72,43 @@ def copy_tombstone(tombstone: t.Tombstone, uri: str) -> t.Tombstone:
     return t.Tombstone(**columns | {"uri": uri})
 
 
-def may_maintain(change: Command, scope_ids: set[int]) -> bool:
+def may_maintain(change: Command, scope_ids: Set[int]) -> bool:
     rights, caller = change.rights, change.caller
     return scope_ids <= rights.permitted(caller, Action.WRITE) | rights.permitted(caller, Action.ADMIN)
 
 
 def _lock_removable(change: Command, id: UUID) -> t.Artifact:
     artifact = lock_artifact(change.db, id)
-    scopes = {part.scope_id for part in artifact.parts} if artifact else set()
-    if artifact is None or not scopes & (change.scopes | change.rights.permitted(change.caller, Action.ADMIN)):
+    visible = change.scopes | change.rights.permitted(change.caller, Action.ADMIN)
+    if artifact is None or not artifact.scope_ids & visible:
         raise NotFound(f"there is no artifact {id}")
-    if not may_maintain(change, scopes):
+    if not may_maintain(change, artifact.scope_ids):
         raise Forbidden("forgetting an artifact takes the right to write all of it")
     return artifact
 
 
 def _erase(db: Session, artifacts: Sequence[t.Artifact]) -> Sequence[int]:
-    """Gives the scope of each memory that had no other evidence."""
+    """Returns the scope of each memory that had no other evidence."""
     parts = [part.id for artifact in artifacts for part in artifact.parts]
-    resting = db.scalars(select(t.Assertion.memory_id).where(among(t.Assertion.part_id, parts))).all()
+    memory_ids = db.scalars(select(t.Assertion.memory_id).where(among(t.Assertion.part_id, parts))).all()
     with deleting_parts(db, parts):
         db.execute(delete(t.Artifact).where(among(t.Artifact.id, (artifact.id for artifact in artifacts))))
-        bare = delete(t.Memory).where(among(t.Memory.id, resting), ~t.Memory.assertions.any())
-        return db.scalars(bare.returning(t.Memory.scope_id)).all()
+        unsupported = delete(t.Memory).where(among(t.Memory.id, memory_ids), ~t.Memory.assertions.any())
+        return db.scalars(unsupported.returning(t.Memory.scope_id)).all()
 
 
 def _make_tombstone(db: Session, artifact: t.Artifact) -> t.Tombstone:
     """It holds hashes of whole passages, and none of single words, which a dictionary would give away."""
     tombstone = t.Tombstone(uri=artifact.uri, inode=inode_of(artifact), wordings=[], scope_ids=[])
-    revisions = select(t.Revision).where(t.Revision.artifact_id == artifact.id).order_by(t.Revision.seen_at.desc())
-    if artifact.has_original and (last := db.scalar(revisions.limit(1))):
+    if artifact.has_original and (last := last_revision(db, artifact)):
         tombstone.digest, tombstone.size, tombstone.seen_at = last.digest, last.size, last.seen_at
-        wordings = select(t.Passage.wording).where(among(t.Passage.part_id, (part.id for part in artifact.parts)))
+        wordings = select(t.Passage.wording).where(among(t.Passage.part_id, artifact.part_ids))
         tombstone.wordings = list(db.scalars(wordings.distinct().order_by(t.Passage.wording).limit(HASHES_KEPT)))
     return tombstone
 
 
 def _drop_cached_quotes(ids: Sequence[UUID]) -> None:
-    """If Redis is down, its quotes are gone with it, or will expire with nothing left that leads to them."""
+    """A failure of Redis does no harm: the quotes expire, and until then no row leads to them."""
     prefixes = tuple(cache_prefix(id) for id in ids)
     with suppress(RedisError):
         candidates = redis().scan_iter(f"{commonprefix(prefixes)}*", count=1000)  # noqa: RUF071, as these are no paths

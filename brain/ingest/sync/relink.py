@@ -42,54 +42,53 @@ def relink(caller: Caller, request: Relinking) -> Relinked:
     with command(caller) as change:
         new = addresses.resolve(request.new)
         _require_files(change, new)
-        old = addresses.resolve_moved(request.old) + "/" * new.endswith("/")
+        old = addresses.resolve_moved(request.old) + ("/" if new.endswith("/") else "")
         lock_addresses(change.db)
         folders, artifacts, others = _find_registered(change, old)
         if not (folders or artifacts):
             raise NotFound(f"nothing that you may write is registered at {old}")
-        _require_free(
-            change, [new + uri.removeprefix(old) for uri in [f.uri for f in folders] + [a.uri for a in artifacts]]
-        )
-        move = _Move(change, old, new, others)
+        old_uris = [folder.uri for folder in folders] + [artifact.uri for artifact in artifacts]
+        _require_free(change, [new + uri.removeprefix(old) for uri in old_uris])
+        relinker = _Relinker(change, old, new, others)
         for folder in folders:
-            move.folder(folder)
+            relinker.move_folder(folder)
         for artifact in artifacts:
-            move.artifact(artifact)
-        enqueue(change.db, [each.id for each in artifacts if each.status != t.Status.PENDING])
-        change.record("relink", artifacts=[each.id for each in artifacts])
-        readable = [each.id for each in artifacts if any(part.scope_id in change.scopes for part in each.parts)]
+            relinker.move_artifact(artifact)
+        enqueue(change.db, [artifact.id for artifact in artifacts if artifact.status != t.Status.PENDING])
+        change.record("relink", artifacts=[artifact.id for artifact in artifacts])
+        readable = [artifact.id for artifact in artifacts if artifact.scope_ids & change.scopes]
         return Relinked(folders=len(folders), artifacts=readable)
 
 
-class _Move:
+class _Relinker:
     def __init__(self, change: Command, old: str, new: str, others: Sequence[t.Folder]) -> None:
         self._change, self._old, self._new, self._others = change, old, new, others
 
-    def folder(self, folder: t.Folder) -> None:
+    def move_folder(self, folder: t.Folder) -> None:
         db, before = self._change.db, folder.uri
         uri, permit, above = self._destination(folder, folder.scope_id)
         folder.root, folder.path, folder.bound = permit.root, uri.removeprefix(permit.root), permit.bound
         folder.registered_by, folder.identity, folder.trouble = self._change.caller.user, None, None
         if above:
             folder.scope_id = choose_strictest(self._change, [folder.scope_id], above.scope_id)
-        for stone in db.scalars(select(t.Tombstone).where(func.starts_with(t.Tombstone.uri, before))).all():
-            db.merge(copy_tombstone(stone, uri + stone.uri.removeprefix(before)))
+        for tombstone in db.scalars(select(t.Tombstone).where(func.starts_with(t.Tombstone.uri, before))).all():
+            db.merge(copy_tombstone(tombstone, uri + tombstone.uri.removeprefix(before)))
 
-    def artifact(self, artifact: t.Artifact) -> None:
+    def move_artifact(self, artifact: t.Artifact) -> None:
         lock_artifact(self._change.db, artifact.id)
         uri, permit, above = self._destination(artifact, artifact.parts[0].scope_id)
         root = permit.root
         if not permit.bound and self._new.endswith("/"):
-            root = (
-                self._new + artifact.root.removeprefix(self._old) if artifact.root.startswith(self._old) else self._new
-            )
+            below = artifact.root.removeprefix(self._old) if artifact.root.startswith(self._old) else ""
+            root = self._new + below
         change_address(self._change, artifact, uri, root=root, bound=permit.bound)
         if above:
             tighten_parts(self._change, artifact, above.scope_id)
 
     def _destination(self, row: t.Folder | t.Artifact, scope_id: int) -> tuple[str, permits.Permit, t.Folder | None]:
         """As in registering, only the owner may put a folder inside another and keep its scope."""
-        uri, scopes = self._new + row.uri.removeprefix(self._old), self._change.rights.scopes
+        uri = self._new + row.uri.removeprefix(self._old)
+        scopes = self._change.rights.scopes
         permit = permits.permit(self._change, uri, scopes[scope_id].space)
         above = next((folder for folder in self._others if uri.startswith(folder.uri)), None)
         if above and permit.bound:
@@ -109,18 +108,14 @@ def _require_files(change: Command, uri: str) -> None:
 
 def _find_registered(change: Command, old: str) -> tuple[list[t.Folder], list[t.Artifact], list[t.Folder]]:
     """The folders and artifacts to move, and the other folders, deepest first."""
+    is_folder = old.endswith("/")
     folders = change.db.scalars(select(t.Folder).order_by(t.Folder.uri.desc())).all()
-    moving = [
-        each
-        for each in folders
-        if old.endswith("/") and each.uri.startswith(old) and may_maintain(change, {each.scope_id})
-    ]
-    at_old = func.starts_with(t.Artifact.uri, old) if old.endswith("/") else t.Artifact.uri == old
-    rows = change.db.scalars(
-        select(t.Artifact).where(at_old).order_by(t.Artifact.uri).options(selectinload(t.Artifact.parts))
-    )
-    artifacts = [row for row in rows if may_maintain(change, {part.scope_id for part in row.parts})]
-    return moving, artifacts, [each for each in folders if each not in moving]
+    inside = [folder for folder in folders if is_folder and folder.uri.startswith(old)]
+    moving = [folder for folder in inside if may_maintain(change, {folder.scope_id})]
+    at_old = func.starts_with(t.Artifact.uri, old) if is_folder else t.Artifact.uri == old
+    query = select(t.Artifact).where(at_old).order_by(t.Artifact.uri).options(selectinload(t.Artifact.parts))
+    artifacts = [artifact for artifact in change.db.scalars(query) if may_maintain(change, artifact.scope_ids)]
+    return moving, artifacts, [folder for folder in folders if folder not in moving]
 
 
 def _require_free(change: Command, uris: list[str]) -> None:

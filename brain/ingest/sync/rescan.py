@@ -77,7 +77,7 @@ def sync(caller: Caller, request: Sync) -> Synced:
     with trust_listing(stats):
         started = understand(caller, Understanding(space=request.space))
     with reading(caller) as view:
-        arrived = artifacts_of(view).where(among(t.Artifact.id, (each.id for each in found if each.id)))
+        arrived = artifacts_of(view).where(among(t.Artifact.id, (result.id for result in found if result.id)))
         readable = set(view.db.scalars(arrived.with_only_columns(t.Artifact.id)))
     by_uri = attrgetter("uri")
     return Synced(
@@ -93,7 +93,7 @@ def sync_watched() -> None:
     with transaction() as db:
         if db.scalar(select(func.pg_try_advisory_xact_lock(func.hashtext("watch")))):
             scanned = [(folder, rescan(folder)) for folder in _load_folders(t.Folder.watched.is_(True))]
-            # Only now, so that a file that moved between two of them is not taken for missing.
+            # Jobs are queued after all the scans, so a file that moved between folders is not taken for missing.
             for folder, findings in scanned:
                 if all(failure.uri != folder.uri for failure in findings.failures):
                     with trust_listing(findings.stats):
@@ -131,7 +131,7 @@ def _scan(change: Command, folder: t.Folder) -> Findings:
     permits.permit(change, folder.uri, scope.space)
     change.require_scope(Action.WRITE, scope)
     probe = probe_folder(db, folder)
-    folder.private &= probe.is_private  # closing a folder does not let in the files that were private in it
+    folder.private &= probe.is_private  # making a folder private does not admit the private files in it
     contents = scans.list_folder(change, folder)
     lock_addresses(change.db)
     # It may have been narrowed, relinked or given other exclusions while it was being listed.
@@ -153,9 +153,9 @@ def _renew_snapshots(registrant: Caller, findings: Findings) -> list[Failure]:
         query = select(t.Artifact).where(among(t.Artifact.uri, findings.files), t.Artifact.parts.any(writable))
         artifacts = change.db.scalars(query).all()
     with trust_listing(findings.stats):
-        outgrown = list(filter(is_snapshot_stale, artifacts))
+        stale = list(filter(is_snapshot_stale, artifacts))
     failures = []
-    for artifact in outgrown:
+    for artifact in stale:
         try:
             snapshots.renew(registrant, artifact.id)
         except Unreadable as error:
@@ -168,7 +168,7 @@ def _queue_due(folder: t.Folder) -> None:
     with command(_registrant(folder)) as change:
         busy = select(t.Job).where(t.Job.id == t.Artifact.id, t.Job.state.in_(ACTIVE)).exists()
         idle = change.db.scalars(select(t.Artifact).where(func.starts_with(t.Artifact.uri, folder.uri), ~busy))
-        enqueue(change.db, [each.id for each in idle if is_due(change, each)])
+        enqueue(change.db, [artifact.id for artifact in idle if is_due(change, artifact)])
 
 
 def _record_trouble(folder: t.Folder, trouble: str | None) -> None:

@@ -1,11 +1,12 @@
 """Bring the brain in step with one listing of a registered folder: withdraw what it leaves out, and admit what is new.
 
 A file is withdrawn only when a rule that could be read names it, or its mode is private. So an ignore file that cannot
-be read, or a folder that cannot be listed, retires nothing. A file that is here by its own name stays.
+be read, or a folder that cannot be listed, retires nothing. A file that was registered by name stays.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import selectinload
@@ -31,7 +32,7 @@ class Withdrawal:
 
 @dataclass(frozen=True, slots=True)
 class Scan:
-    """`files` are all that the folder holds as its own, and `known` those of them that were registered before."""
+    """`files` are the folder's own, not a deeper folder's. `known` are those of them that were already registered."""
 
     files: list[str]
     known: list[str]
@@ -53,18 +54,18 @@ def list_folder(change: Command, folder: t.Folder) -> Contents:
 
 def apply_listing(change: Command, folder: t.Folder, contents: Contents) -> Scan:
     """The caller holds the lock on addresses."""
-    db, policy = change.db, change.rights.policy
-    folders = db.scalars(select(t.Folder)).all()
-    files = permits.filter_owned(folder, contents.files, folders, policy)
-    registered = set(db.scalars(select(t.Artifact.uri).where(func.starts_with(t.Artifact.uri, folder.uri))))
+    folders = change.db.scalars(select(t.Folder)).all()
+    owned = partial(permits.filter_owned, folder, folders, change.rights.policy)
+    files = owned(contents.files)
+    registered = set(change.db.scalars(select(t.Artifact.uri).where(func.starts_with(t.Artifact.uri, folder.uri))))
     clear_named(change, files)
-    withdrawals = _withdraw_omitted(change, folder, permits.filter_owned(folder, registered, folders, policy), contents)
+    withdrawals = _withdraw_omitted(change, folder, owned(registered), contents)
     private = [f"{uri}/" for uri, reason in contents.omitted.items() if reason == Omission.PRIVATE]
-    unclaimed = [uri.removesuffix("/") for uri in permits.filter_owned(folder, private, folders, policy)]
+    unclaimed = [uri.removesuffix("/") for uri in owned(private)]
     skipped = [Registered.skipped(uri, Omission.PRIVATE) for uri in unclaimed if uri not in registered]
     with trust_listing(contents.stats):
         arrived = arrivals.admit(change, [uri for uri in files if uri not in registered], SourceOptions.of(folder))
-    unlisted = {uri: contents.unlisted[uri] for uri in permits.filter_owned(folder, contents.unlisted, folders, policy)}
+    unlisted = {uri: contents.unlisted[uri] for uri in owned(contents.unlisted)}
     return Scan(files, [uri for uri in files if uri in registered], arrived + skipped, withdrawals, unlisted)
 
 
@@ -78,10 +79,8 @@ def _withdraw_omitted(change: Command, folder: t.Folder, uris: Sequence[str], co
     query = select(t.Artifact).where(among(t.Artifact.uri, reasons), ~t.Artifact.named).order_by(t.Artifact.id)
     artifacts, withdrawals = [], []
     for artifact in change.db.scalars(query.options(selectinload(t.Artifact.parts))).all():
-        withdrawal = Withdrawal(
-            artifact.uri, reasons[artifact.uri], frozenset(part.scope_id for part in artifact.parts)
-        )
-        if _applies(change, folder, withdrawal):
+        withdrawal = Withdrawal(artifact.uri, reasons[artifact.uri], artifact.scope_ids)
+        if _may_withdraw(change, folder, withdrawal):
             artifacts.append(artifact)
             withdrawals.append(withdrawal)
     withdraw(change, artifacts)
@@ -95,10 +94,10 @@ def _find_omission(uri: str, contents: Contents) -> Omission | None:
     return contents.omitted.get(uri)
 
 
-def _applies(change: Command, folder: t.Folder, withdrawal: Withdrawal) -> bool:
+def _may_withdraw(change: Command, folder: t.Folder, withdrawal: Withdrawal) -> bool:
     if withdrawal.reason == Omission.EXCLUDED:
         # Any writer of the folder's space can exclude, which must not erase what they could not forget.
-        return may_maintain(change, set(withdrawal.scope_ids))
+        return may_maintain(change, withdrawal.scope_ids)
     if withdrawal.reason == Omission.PRIVATE:
         return any(permits.is_shared(change.rights, scope, folder.registered_by) for scope in withdrawal.scope_ids)
     return True

@@ -1,14 +1,14 @@
 """Recognise a file that was edited as well as moved.
 
-An inode with its generation settles it, and `arrivals` looks those up. But editors replace an inode, and some file
-systems reuse its number and give no generation. So a newcomer of a like size, written after a file that has left was
-last read, may also be that file if it begins with all of its bytes, or by these signs:
+An inode with its generation is proof, and `predecessors` looks those up. But editors replace inodes, and some file
+systems reuse the number and give no generation. So a newcomer of a similar size, written after a departed file was last
+read, is also taken for that file if it begins with all of the file's bytes, or in these cases:
 
-- For an artifact, the terms that they share are most of the smaller vocabulary and a fair part of the larger. That last
-  bound keeps a file of a few guessed words, or of a whole dictionary, from matching, and the same inode number lifts
-  it. If the newcomer has no words to read, the same name is enough.
-- For a tombstone, which keeps no terms, the newcomer has most of its passages, or its inode number and one of them.
-  Shared words would not do anyway, or forgetting a form would keep out every later one.
+- The file is an artifact, and their shared terms are two thirds of the smaller vocabulary and a third of the larger.
+  The second bound keeps a few guessed words, or a whole dictionary, from matching. It is waived if the inode numbers
+  are equal. If the newcomer has no words to read, the same name is enough.
+- The file is a tombstone, and the newcomer has two thirds of its passages, or its inode number and one passage.
+  Tombstones keep no terms. If they did, forgetting one filled-in form would keep out every later one.
 """
 
 import hashlib
@@ -46,7 +46,7 @@ class Newcomer:
 
     @cached_property
     def hashes(self) -> tuple[set[int], set[int]]:
-        """Those of its terms, and those of its passages."""
+        """The hashes of its terms, and those of its passages."""
         terms: set[int] = set()
         wordings = set()
         for passage in self._read_passages():
@@ -57,7 +57,7 @@ class Newcomer:
     def is_written_after(self, time: datetime | None) -> bool:
         return time is None or time - CLOCK_ERROR <= self.stat.modified
 
-    def is_near(self, size: int) -> bool:
+    def has_similar_size(self, size: int) -> bool:
         smaller, larger = sorted((size, self.stat.size))
         return larger <= max(SIZE_RATIO * smaller, smaller + LINE_BYTES)
 
@@ -90,7 +90,9 @@ def match_edited(
     earlier = {file: last for file, last in departed if newcomer.is_written_after(last.seen_at)}
     namesakes = [file for file in earlier if file.name == name_of(newcomer.origin.uri)]
     near = [
-        file for file, last in earlier.items() if newcomer.is_near(last.size) or newcomer.may_have_inode(file.inode)
+        file
+        for file, last in earlier.items()
+        if newcomer.has_similar_size(last.size) or newcomer.may_have_inode(file.inode)
     ]
     if not (near or namesakes):
         return []
@@ -103,7 +105,7 @@ def matches_tombstone(newcomer: Newcomer, tombstone: t.Tombstone) -> bool:
     if tombstone.size is None or not newcomer.is_written_after(tombstone.seen_at):
         return False
     has_number = newcomer.may_have_inode(tombstone.inode)
-    if not (has_number or newcomer.is_near(tombstone.size)):
+    if not (has_number or newcomer.has_similar_size(tombstone.size)):
         return False
     if newcomer.begins_with(tombstone.size, tombstone.digest):
         return True

@@ -107,6 +107,14 @@ class Artifact(Registration, Base):
     parts: Mapped[list["Part"]] = relationship(back_populates="artifact", order_by="Part.name", passive_deletes="all")
 
     @property
+    def part_ids(self) -> list[int]:
+        return [part.id for part in self.parts]
+
+    @property
+    def scope_ids(self) -> frozenset[int]:
+        return frozenset(part.scope_id for part in self.parts)
+
+    @property
     def is_managed(self) -> bool:
         return self.root == MANAGED
 
