@@ -16,11 +16,12 @@ from connectors.locators import Span
 
 def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
     """One citation for passages of one part, in reading order."""
-    first, artifact = quotes[0].passage, quotes[0].artifact
+    artifact = quotes[0].artifact
     passages = [quote.passage for quote in quotes]
-    one_voice = len({_speaker_of(passage) for passage in passages}) == 1
-    turn = first.turn if one_voice else None
-    text = _format_first(first, one_voice) + "".join(_format_next(a, b, one_voice) for a, b in pairwise(passages))
+    first = passages[0]
+    one_speaker = len({_speaker_of(passage) for passage in passages}) == 1
+    turn = first.turn if one_speaker else None
+    text = _format_first(first, one_speaker) + "".join(_format_next(a, b, one_speaker) for a, b in pairwise(passages))
     return Citation(
         artifact_id=artifact.id,
         uri=artifact.uri,
@@ -86,28 +87,27 @@ def _speaker_of(passage: Passage) -> str | None:
     return (passage.turn.speaker or passage.turn.role) if passage.turn else None
 
 
-def _format_first(passage: Passage, one_voice: bool) -> str:
-    return passage.text if one_voice else f"{_speaker_of(passage)}: {passage.text}"
+def _format_first(passage: Passage, one_speaker: bool) -> str:
+    return passage.text if one_speaker else f"{_speaker_of(passage)}: {passage.text}"
 
 
-def _format_next(before: Passage, passage: Passage, one_voice: bool) -> str:
+def _format_next(before: Passage, passage: Passage, one_speaker: bool) -> str:
     end, start = Span.parse(before.locator), Span.parse(passage.locator)
     if end.end == start.start:
         return passage.text
     if passage.heading != before.heading and passage.heading:
-        return f"\n\n{passage.heading}\n{_format_first(passage, one_voice)}"
+        return f"\n\n{passage.heading}\n{_format_first(passage, one_speaker)}"
     if end.last == start.first:
         return f"\n{passage.text}"
     blank_line_between = start.unit == "lines" and not passage.turn and start.first > end.last + 1
-    return "\n" * (1 + blank_line_between) + _format_first(passage, one_voice)
+    return "\n" * (1 + blank_line_between) + _format_first(passage, one_speaker)
 
 
 def record_served(view: View, event: str, citations: Iterable[Citation], **detail: object) -> None:
-    cited = list(citations)
-    # A sheet's name is the source's text, and the ledger outlives `brain forget`.
-    places = [
-        {"artifact": each.artifact_id, "quote": fingerprint(each.quote)[:32]}
-        | {key: fingerprint(value)[:16] if key == "sheet" else value for key, value in each.locator.items()}
-        for each in cited
-    ]
-    view.record(event, artifacts=(each.artifact_id for each in cited), citations=places, **detail)
+    """Note in the ledger what was quoted. That outlives `brain forget`, so quotes and sheets' names are hashed."""
+    artifacts, places = [], []
+    for citation in citations:
+        locator = {key: fingerprint(value)[:16] if key == "sheet" else value for key, value in citation.locator.items()}
+        artifacts.append(citation.artifact_id)
+        places.append({"artifact": citation.artifact_id, "quote": fingerprint(citation.quote)[:32]} | locator)
+    view.record(event, artifacts=artifacts, citations=places, **detail)

@@ -36,11 +36,9 @@ class Inspection(Request):
 
 def passages_at(view: View, artifact: t.Artifact, locator: Locator) -> list[t.Passage]:
     span = Span.parse(locator)
-    parts = view.db.scalars(
-        view.select(t.Part).where(t.Part.artifact_id == artifact.id, t.Part.name == (span.sheet or ""))
-    )
+    parts = view.select(t.Part).where(t.Part.artifact_id == artifact.id, t.Part.name == (span.sheet or ""))
     query = passages_of(view).where(
-        among(t.Passage.part_id, (part.id for part in parts)),
+        among(t.Passage.part_id, (part.id for part in view.db.scalars(parts))),
         t.Passage.first <= span.last,
         t.Passage.last >= span.first,
     )

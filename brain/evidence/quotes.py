@@ -60,10 +60,7 @@ def with_artifacts(query: Select[t.Passage]) -> Select[t.Passage]:
 
 
 class Quoter:
-    """Quotes for one request. `drifted` gathers the sources that were found not to be as they were indexed.
-
-    `delayed` gathers those of them that are only still being read.
-    """
+    """One request's quotes. `drifted` holds the sources that failed the check, and `delayed` those too slow for it."""
 
     def __init__(self, view: View) -> None:
         self._db, self._policy = view.db, view.rights.policy
@@ -72,21 +69,24 @@ class Quoter:
         self.delayed: set[UUID] = set()
 
     def quote(self, rows: Iterable[t.Passage]) -> list[Quote]:
-        """In order, those of the rows that their sources still bear out."""
+        """The rows that still match their sources, in the same order."""
         rows = list(rows)
         new = list({row.id: row for row in rows if row.id not in self._checked}.values())
         self._checked |= dict.fromkeys(row.id for row in new)
-        for row in (row for row in new if row.part.artifact.is_managed):
-            passage = managed_passage(self._db, row.part.artifact)
-            self._checked[row.id] = Quote(row, passage) if passage.digest == row.digest else None
-        new = [row for row in new if not row.part.artifact.is_managed]
-        signatures = {artifact: self._signature(artifact) for artifact in {row.part.artifact for row in new}}
-        keys = {row: _cache_key(row, signature) for row in new if (signature := signatures[row.part.artifact])}
-        found = _read_cache(keys)
-        fresh = self._reread({row: key for row, key in keys.items() if row not in found})
-        self._checked |= {row.id: Quote(row, passage) for row, passage in (found | fresh).items()}
-        self.drifted |= {row.part.artifact_id: row.part.artifact for row in new if not self._checked[row.id]}
-        return [quote for row in rows if (quote := self._checked[row.id])]
+        for row in new:
+            if row.part.artifact.is_managed:
+                passage = managed_passage(self._db, row.part.artifact)
+                self._checked[row.id] = Quote(row, passage) if passage.digest == row.digest else None
+        self._check_files([row for row in new if not row.part.artifact.is_managed])
+        return list(filter(None, (self._checked[row.id] for row in rows)))
+
+    def _check_files(self, rows: list[t.Passage]) -> None:
+        signatures = {artifact: self._signature(artifact) for artifact in {row.part.artifact for row in rows}}
+        keys = {row: _cache_key(row, signature) for row in rows if (signature := signatures[row.part.artifact])}
+        cached = _read_cache(keys)
+        fresh = self._reread({row: key for row, key in keys.items() if row not in cached})
+        self._checked |= {row.id: Quote(row, passage) for row, passage in (cached | fresh).items()}
+        self.drifted |= {row.part.artifact_id: row.part.artifact for row in rows if not self._checked[row.id]}
 
     def _reread(self, keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:
         by_source = defaultdict[UUID, dict[t.Passage, str]](dict)
@@ -141,7 +141,8 @@ def _write_cache(passages: dict[str, Passage]) -> None:
 
 def _start_reading(keys: dict[t.Passage, str]) -> _Read:
     """The thread may outlive the request's session, so it takes what it needs from the rows first."""
-    read, origin = _Read(), origin_of(next(iter(keys)).part.artifact)
+    read = _Read()
+    origin = origin_of(next(iter(keys)).part.artifact)
     places = [Place(row.locator, row.offset) for row in keys]
     rows = {_identify(row.digest, row.locator): row for row in keys}
 
@@ -149,8 +150,11 @@ def _start_reading(keys: dict[t.Passage, str]) -> _Read:
         found: dict[t.Passage, Passage] = {}
         try:
             with suppress(Unreadable):
-                now = {_identify(each.digest, each.locator): each for each in sandbox.run(tasks.reread, origin, places)}
-                found = {row: now[spot] for spot, row in rows.items() if spot in now}
+                current = {
+                    _identify(passage.digest, passage.locator): passage
+                    for passage in sandbox.run(tasks.reread, origin, places)
+                }
+                found = {row: current[identity] for identity, row in rows.items() if identity in current}
                 _write_cache({keys[row]: passage for row, passage in found.items()})
         finally:
             read.set_result(found)

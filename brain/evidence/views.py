@@ -69,11 +69,10 @@ class Artifact(Reply):
     def of(cls, row: t.Artifact, rights: Rights, scopes: frozenset[int]) -> Self:
         """Only the parts in `scopes` show, and at least one must be."""
         parts = [part for part in row.parts if part.scope_id in scopes]
-        sheets = [
-            Sheet(name=part.name, space=scope.space, classification=scope.classification)
-            for part in parts
-            for scope in [rights.scopes[part.scope_id]]
-        ]
+        sheets = []
+        for part in parts:
+            scope = rights.scopes[part.scope_id]
+            sheets.append(Sheet(name=part.name, space=scope.space, classification=scope.classification))
         return cls(
             id=row.id,
             uri=row.uri,

@@ -1,4 +1,4 @@
-"""Text born in the brain. It is kept as an artifact of one passage, so it is quoted and checked like any source."""
+"""Text written in the brain. It is kept as an artifact of one passage, so it is quoted and checked like any source."""
 
 import hashlib
 from datetime import UTC, datetime
@@ -28,7 +28,8 @@ def keep_text(change: Command, scope_id: int, text: str, *, title: str) -> t.Pas
     """Store, index and embed the text within the caller's transaction. The caller has checked who may."""
     if not (data := clean(text).strip().encode()):
         raise Invalid("there is no text to keep")
-    db, artifact = change.db, _new_artifact(change.caller.user, one_line(title, limit=255))
+    db = change.db
+    artifact = _new_artifact(change.caller.user, one_line(title, limit=255))
     artifact.parts.append(t.Part(name="", scope_id=scope_id))
     db.add(artifact)
     db.flush()
@@ -45,10 +46,6 @@ def replace_text(db: Session, artifact: t.Artifact, text: str) -> None:
     _store(db, artifact, text.encode())
     _index(db, artifact)
     set_searchable(db, artifact.id, was_searchable)
-
-
-def discard(db: Session, artifact_id: UUID) -> None:
-    db.execute(delete(t.Artifact).where(t.Artifact.id == artifact_id, t.Artifact.root == t.MANAGED))
 
 
 def set_searchable(db: Session, artifact_id: UUID, searchable: bool) -> None:
@@ -93,7 +90,8 @@ def _store(db: Session, artifact: t.Artifact, data: bytes) -> None:
 
 
 def _index(db: Session, artifact: t.Artifact) -> t.Passage:
-    passage, writer = managed_passage(db, artifact), IndexWriter(db, artifact)
+    passage = managed_passage(db, artifact)
+    writer = IndexWriter(db, artifact)
     writer.add(passage)
     writer.finish("", Match.BY_PLACE)
     row = db.scalars(with_artifacts(select(t.Passage)).where(t.Passage.part_id == artifact.parts[0].id)).one()

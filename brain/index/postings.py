@@ -5,7 +5,7 @@ A part's passages fall into blocks by their ordinal. One row holds, for one term
     slot    its place in the block
     count   how often it has the term
     length  how many terms it has
-    field   0, or the number of terms in its heading if the term is there, or LABEL plus that of its row's label
+    field   0 for a term of the body, the heading's length for one of the heading, LABEL + the label's for a row's label
 
 There are no word positions. The terms of a document's title are in a block of their own.
 """
@@ -33,7 +33,7 @@ _pack = struct.Struct("BBBB").pack
 
 @dataclass(frozen=True, slots=True)
 class PassageTerms:
-    """All of a passage's terms, and those of them that name it."""
+    """All of a passage's terms, and those of them that are in its heading or its row's label."""
 
     terms: Counter[int]
     heading: frozenset[int] = frozenset()
@@ -53,10 +53,10 @@ class PassageTerms:
 
 def pack(first_slot: int, passages: Iterable[PassageTerms]) -> dict[int, bytes]:
     entries: defaultdict[int, bytes] = defaultdict(bytes)
-    for slot, wording in enumerate(passages, first_slot):
-        length = min(wording.terms.total(), 255)
-        fields = dict.fromkeys(wording.heading, min(len(wording.heading), LABEL - 1))
-        fields |= dict.fromkeys(wording.label, LABEL + min(len(wording.label), LABEL - 1))
-        for term, count in wording.terms.items():
+    for slot, passage in enumerate(passages, first_slot):
+        length = min(passage.terms.total(), 255)
+        fields = dict.fromkeys(passage.heading, min(len(passage.heading), LABEL - 1))
+        fields |= dict.fromkeys(passage.label, LABEL + min(len(passage.label), LABEL - 1))
+        for term, count in passage.terms.items():
             entries[term] += _pack(slot, min(count, 255), length, fields.get(term, 0))
     return entries

@@ -10,6 +10,6 @@ from brain.index.postings import BLOCK
 
 
 def update_blocks(db: Session, part_id: int, ordinals: Iterable[int]) -> None:
-    """Bring the blocks that hold these places up to date with their vectors."""
+    """Bring the blocks that hold these ordinals up to date with their vectors."""
     blocks = sorted({ordinal // BLOCK for ordinal in ordinals})
     db.execute(select(func.draw_sketches(part_id, literal(blocks, ARRAY(Integer)))))

@@ -45,7 +45,7 @@ def hash_text(passage: Passage) -> int:
 class _QuestionTracker:
     """Finds the question that a turn answers: for an assistant, the last request; for a person, one just asked.
 
-    Its fields are the artifact's bookmark, from which an appended stretch goes on.
+    Its fields are stored as the artifact's bookmark, so that indexing can resume when a log grows.
     """
 
     request: int | None = None
@@ -60,10 +60,11 @@ class _QuestionTracker:
             return None
         if turn.event != self.event:
             voice = f"{turn.role} {turn.speaker}"
-            self.answering = (
-                self.request if turn.role == Role.ASSISTANT else None if voice == self.voice else self.question
-            )
-            self.request = ordinal if turn.role == Role.HUMAN else self.request
+            if turn.role == Role.ASSISTANT:
+                self.answering = self.request
+            else:
+                self.answering = None if voice == self.voice else self.question
+                self.request = ordinal
             self.question, self.voice, self.event = None, voice, turn.event
         if "?" in passage.text:
             self.question = ordinal
@@ -74,43 +75,45 @@ class _QuestionTracker:
 class _PartBuffer:
     part: t.Part
     rows: list[dict[str, Any]] = field(default_factory=list)
-    wordings: list[postings.PassageTerms] = field(default_factory=list)
+    terms: list[postings.PassageTerms] = field(default_factory=list)
     abbreviations: list[Abbreviation] = field(default_factory=list)
     seen: Counter[bytes] = field(default_factory=Counter)
-    asked: _QuestionTracker = field(default_factory=_QuestionTracker)
+    questions: _QuestionTracker = field(default_factory=_QuestionTracker)
 
 
 class IndexWriter:
     def __init__(self, db: Session, artifact: t.Artifact, *, after: Counter[bytes] | None = None) -> None:
-        """With `after`, which counts the earlier copies of the passages to come, those that are there stay."""
+        """To append, pass `after`: how many times each digest that is to come is already in the part."""
         self._db, self._artifact = db, artifact
-        self._pending = {part.name: _PartBuffer(part) for part in artifact.parts}
+        self._buffers = {part.name: _PartBuffer(part) for part in artifact.parts}
         self._replaces = after is None and self._displace()
         if after is not None:
-            self._pending[""].seen, self._pending[""].asked = after, _QuestionTracker(**artifact.bookmark or {})
+            self._buffers[""].seen = after
+            self._buffers[""].questions = _QuestionTracker(**artifact.bookmark or {})
             return
         for part in artifact.parts:
             part.size, part.length, part.notes = 0, 0, []
 
     def part(self, name: str) -> t.Part:
-        if name not in self._pending:
-            part = t.Part(name=name, scope_id=self._pending[""].part.scope_id, size=0, length=0, notes=[])
+        if name not in self._buffers:
+            part = t.Part(name=name, scope_id=self._buffers[""].part.scope_id, size=0, length=0, notes=[])
             self._artifact.parts.append(part)
             self._db.flush()
-            self._pending[name] = _PartBuffer(part)
-        return self._pending[name].part
+            self._buffers[name] = _PartBuffer(part)
+        return self._buffers[name].part
 
     def add(self, passage: Passage) -> UUID:
         part = self.part(passage.part)
-        pending, wording = self._pending[passage.part], postings.PassageTerms.of(passage)
-        row = self._row(pending, passage, wording.terms.total())
-        pending.rows.append(row)
-        pending.wordings.append(wording)
-        pending.abbreviations += defined_in(passage.text)
+        buffer = self._buffers[passage.part]
+        terms = postings.PassageTerms.of(passage)
+        row = self._build_row(buffer, passage, terms.terms.total())
+        buffer.rows.append(row)
+        buffer.terms.append(terms)
+        buffer.abbreviations += defined_in(passage.text)
         part.size += 1
-        part.length += wording.terms.total()
+        part.length += terms.terms.total()
         if part.size % postings.BLOCK == 0:
-            self._flush(pending)
+            self._flush(buffer)
         return cast(UUID, row["id"])
 
     def finish(self, title: str | None, match: Match | None = None) -> None:
@@ -118,38 +121,39 @@ class IndexWriter:
 
         With `match`, whatever refers to a passage that is gone is pointed at its successors.
         """
-        for pending in self._pending.values():
-            self._flush(pending)
+        for buffer in self._buffers.values():
+            self._flush(buffer)
         if title is not None:
-            for part in (part for part in self._artifact.parts if part.size):
-                self._write_postings(
-                    part, postings.TITLE_BLOCK, postings.pack(0, [postings.PassageTerms(terms_of(title))])
-                )
+            entries = postings.pack(0, [postings.PassageTerms(terms_of(title))])
+            for part in self._artifact.parts:
+                if part.size:
+                    self._write_postings(part, postings.TITLE_BLOCK, entries)
         if self._replaces and match:
             for part in self._artifact.parts:
                 repoint_references(self._db, part.id, match)
         if self._replaces:
-            self._db.execute(delete(t.Passage).where(self._own(t.Passage), t.Passage.ordinal == DISPLACED))
+            self._db.execute(delete(t.Passage).where(self._in_artifact(t.Passage), t.Passage.ordinal == DISPLACED))
             for part in self._artifact.parts:  # the vectors that were kept have new places
                 sketches.update_blocks(self._db, part.id, range(0, part.size, postings.BLOCK))
-        self._artifact.bookmark = asdict(self._pending[""].asked)
+        self._artifact.bookmark = asdict(self._buffers[""].questions)
 
     def _displace(self) -> bool:
-        """Take the last revision out of its places, and say whether there was one."""
-        if not self._db.scalar(select(exists().where(self._own(t.Passage)))):
+        """Drop the last revision's postings and mark its passages as displaced. Returns whether there was one."""
+        if not self._db.scalar(select(exists().where(self._in_artifact(t.Passage)))):
             return False
         for table in (t.Posting, t.Sketch, t.Abbreviation):
-            self._db.connection().execute(delete(table).where(self._own(table)))
-        self._db.connection().execute(update(t.Passage).where(self._own(t.Passage)).values(ordinal=DISPLACED))
+            self._db.connection().execute(delete(table).where(self._in_artifact(table)))
+        self._db.connection().execute(update(t.Passage).where(self._in_artifact(t.Passage)).values(ordinal=DISPLACED))
         return True
 
-    def _own(self, table: type[t.Passage | t.Posting | t.Sketch | t.Abbreviation]) -> ColumnElement[bool]:
-        return among(table.part_id, (part.id for part in self._artifact.parts))
+    def _in_artifact(self, table: type[t.Passage | t.Posting | t.Sketch | t.Abbreviation]) -> ColumnElement[bool]:
+        return among(table.part_id, self._artifact.part_ids)
 
-    def _row(self, pending: _PartBuffer, passage: Passage, length: int) -> dict[str, Any]:
-        part, span, digest, turn = pending.part, Span.parse(passage.locator), passage.digest, passage.turn
-        pending.seen[digest] += 1
-        identity = f"{self._artifact.id}\n{part.name}\n{digest.hex()}\n{pending.seen[digest]}"
+    def _build_row(self, buffer: _PartBuffer, passage: Passage, length: int) -> dict[str, Any]:
+        part, span = buffer.part, Span.parse(passage.locator)
+        digest, turn = passage.digest, passage.turn
+        buffer.seen[digest] += 1
+        identity = f"{self._artifact.id}\n{part.name}\n{digest.hex()}\n{buffer.seen[digest]}"
         return {
             "id": UUID(bytes=hashlib.sha256(identity.encode()).digest()[:16]),
             "part_id": part.id,
@@ -165,18 +169,18 @@ class IndexWriter:
             "role": turn and turn.role,
             "speaker": turn and turn.speaker,
             "time": turn and turn.time,
-            "answers": pending.asked.follow(passage, part.size),
+            "answers": buffer.questions.follow(passage, part.size),
         }
 
-    def _flush(self, pending: _PartBuffer) -> None:
-        if not pending.rows:
+    def _flush(self, buffer: _PartBuffer) -> None:
+        if not buffer.rows:
             return
-        self._write_passages(pending.rows)
-        block, slot = divmod(pending.rows[0]["ordinal"], postings.BLOCK)
+        self._write_passages(buffer.rows)
+        block, slot = divmod(buffer.rows[0]["ordinal"], postings.BLOCK)
         write = self._extend_postings if slot else self._write_postings
-        write(pending.part, block, postings.pack(slot, pending.wordings))
-        self._write_abbreviations(pending.part, pending.abbreviations)
-        pending.rows, pending.wordings, pending.abbreviations = [], [], []
+        write(buffer.part, block, postings.pack(slot, buffer.terms))
+        self._write_abbreviations(buffer.part, buffer.abbreviations)
+        buffer.rows, buffer.terms, buffer.abbreviations = [], [], []
 
     def _write_abbreviations(self, part: t.Part, defined: list[Abbreviation]) -> None:
         """A part's first definition stands."""

@@ -73,10 +73,9 @@ def _start_over(id: UUID) -> t.Stage:
 
 def _claim_job(id: UUID) -> t.Job | None:
     claimed = {"state": t.JobState.RUNNING, "lease": uuid4(), "attempts": t.Job.attempts + 1, "updated_at": func.now()}
+    queued = update(t.Job).where(t.Job.id == id, t.Job.state == t.JobState.QUEUED)
     with transaction() as db:
-        return db.scalar(
-            update(t.Job).where(t.Job.id == id, t.Job.state == t.JobState.QUEUED).values(claimed).returning(t.Job)
-        )
+        return db.scalar(queued.values(claimed).returning(t.Job))
 
 
 @contextmanager

@@ -89,10 +89,8 @@ def progress(caller: Caller, request: Watching) -> Progress:
     with command(caller) as change:
         recent = t.Job.state.in_(ACTIVE) | (t.Job.updated_at >= request.since)
         watched = _select_maintainable(change, request).join(t.Job).where(recent)
-        steps = Counter(
-            "finished" if state not in ACTIVE else stage
-            for stage, state in change.db.execute(watched.with_only_columns(t.Job.stage, t.Job.state))
-        )
+        jobs = change.db.execute(watched.with_only_columns(t.Job.stage, t.Job.state))
+        steps = Counter(stage if state in ACTIVE else "finished" for stage, state in jobs)
         total, finished = steps.total(), steps["finished"]
         report = Progress(total=total, searchable=total - steps[t.Stage.INDEX], finished=finished)
         if finished == total:
@@ -159,9 +157,8 @@ def _count_built(change: Command, artifacts: list[t.Artifact]) -> Built:
     parts = [part for artifact in artifacts for part in artifact.parts if part.scope_id in change.scopes]
     ids = [part.id for part in parts]
     episodes = select(func.count()).where(among(t.Episode.part_id, ids))
-    memories = select(func.count(t.Assertion.memory_id.distinct())).where(
-        among(t.Assertion.part_id, ids), t.Assertion.passage_id.is_not(None)
-    )
+    is_cited = among(t.Assertion.part_id, ids) & t.Assertion.passage_id.is_not(None)
+    memories = select(func.count(t.Assertion.memory_id.distinct())).where(is_cited)
     return Built(
         passages=sum(part.size for part in parts),
         episodes=change.db.execute(episodes).scalar_one(),

@@ -1,9 +1,9 @@
-"""Jobs are rows. Celery carries only their ids, after the commit, and `sweep` sends again whatever was lost.
+"""The job queue. Jobs are rows. Celery carries only their ids, after the commit, and `sweep` resends lost ones.
 
 A message may come twice or late. Only a queued job can be claimed, so that does no harm.
 
-A request for a few sources takes the express queue, so that it passes any backlog. It keeps that right for as many
-steps as a small file needs, and a large one then waits its turn like the rest.
+A request for a few sources uses the express queue, ahead of any backlog. Each job stays there for EXPRESS_STEPS steps,
+which is enough to finish a small file. A large file does its remaining steps in the ordinary queues.
 """
 
 import logging
@@ -56,14 +56,14 @@ def enqueue(db: Session, ids: Collection[UUID], stage: t.Stage = t.Stage.INDEX) 
     """Ask for the artifacts to be understood, from `stage` on. One that is being worked on is done again afterwards."""
     if not ids:
         return
-    job, running = t.Job, t.Job.state == t.JobState.RUNNING
+    job = t.Job
+    running = job.state == t.JobState.RUNNING
+    awaits_indexing = (job.state == t.JobState.QUEUED) & (job.stage == t.Stage.INDEX)
     new = select(t.Artifact.id, literal(str(stage)), literal(str(t.JobState.QUEUED))).where(among(t.Artifact.id, ids))
     statement = insert(job).from_select(["id", "stage", "state"], new.order_by(t.Artifact.id))
     requeued = {
         "again": running,
-        "stage": case(
-            (running | (job.state == t.JobState.QUEUED) & (job.stage == t.Stage.INDEX), job.stage), else_=str(stage)
-        ),
+        "stage": case((running | awaits_indexing, job.stage), else_=str(stage)),
         "state": case((running, job.state), else_=str(t.JobState.QUEUED)),
         "attempts": case((running, job.attempts), else_=0),
         "updated_at": case((running, job.updated_at), else_=func.now()),

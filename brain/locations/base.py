@@ -33,7 +33,7 @@ class Stat:
 
 @dataclass(frozen=True, slots=True)
 class Probe:
-    """A folder that answers. Another in its place has another `identity`."""
+    """What a reachable folder says of itself. A different folder at the same address has a different `identity`."""
 
     identity: str
     may_be_unmounted: bool

@@ -135,12 +135,14 @@ def _is_plain(key: str) -> bool:
 
 @contextmanager
 def _connect(uri: str) -> Iterator[Any]:
-    """A bucket that has just kept us waiting is left alone for a while, or each of its objects would do the same."""
+    """After a timeout the bucket is left alone for a while, or each of its objects would wait as long."""
     if not find_spec("s3fs"):
         raise Unreachable(NO_EXTRA)  # not missing, so nothing that came from the bucket is retired
     from botocore.exceptions import EndpointConnectionError  # type: ignore[import-untyped]
 
-    bucket, fs, started = _path(uri).partition("/")[0], _filesystem(), time.monotonic()
+    bucket = _path(uri).partition("/")[0]
+    fs = _filesystem()
+    started = time.monotonic()
     if started < _resting_until.get(bucket, 0):
         raise Unreachable("the bucket does not answer")
     try:

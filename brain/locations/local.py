@@ -48,8 +48,8 @@ class LocalStore:
             _refuse_links(path)
             status = path.stat()
             with os.scandir(path) as entries:
-                is_bare = next(entries, None) is None
-        return Probe(f"{status.st_dev}:{status.st_ino}", may_be_unmounted=is_bare, is_private=folders.is_private(path))
+                is_empty = next(entries, None) is None
+        return Probe(f"{status.st_dev}:{status.st_ino}", may_be_unmounted=is_empty, is_private=folders.is_private(path))
 
     def stat(self, uri: str) -> Stat:
         with _translate_errors():

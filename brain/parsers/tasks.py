@@ -53,15 +53,15 @@ def measure(origin: Origin, head: int = 0) -> Iterator[tuple[bytes, int, bytes]]
     with origin.open() as source:
         while block := source.stream.read(min(BLOCK, head - source.stream.tell())):
             digest.update(block)
-        opening = digest.digest()
+        head_digest = digest.digest()
         while block := source.stream.read(BLOCK):
             digest.update(block)
-        yield digest.digest(), source.stream.tell(), opening
+        yield digest.digest(), source.stream.tell(), head_digest
 
 
 def read(origin: Origin) -> Iterator[Item]:
     with origin.open() as source:
-        items = registry.read(source, origin.read_as) if origin.is_supported else [_by_name(source)]
+        items = registry.read(source, origin.read_as) if origin.is_supported else [_name_as_passage(source)]
         yield from attribute_spill(origin.uri, items)
 
 
@@ -73,11 +73,11 @@ def read_from(origin: Origin, place: Place) -> Iterator[Item]:
 def reread(origin: Origin, places: Sequence[Place]) -> Iterator[Passage]:
     wanted = {Span.parse(place.locator) for place in places}
     with origin.open() as source:
-        found = registry.reread(source, places, origin.read_as) if origin.is_supported else [_by_name(source)]
+        found = registry.reread(source, places, origin.read_as) if origin.is_supported else [_name_as_passage(source)]
         yield from (passage for passage in attribute_spill(origin.uri, found) if Span.parse(passage.locator) in wanted)
 
 
-def _by_name(source: Source) -> Passage:
+def _name_as_passage(source: Source) -> Passage:
     """A file that no connector reads can still be found and cited."""
     return Passage(WHOLE_FILE, source.name)
 

@@ -42,7 +42,7 @@ def wanted(db: Session) -> list[str]:
 
 
 def wanted_for_writing(db: Session) -> list[str]:
-    """As `wanted`, and no reindex starts until this transaction has ended, so none can overlook its passages."""
+    """Like `wanted`, but holds off any reindex until this transaction ends, so that none misses its passages."""
     pin(db)
     db.execute(select(t.Indexing.only).with_for_update(read=True, key_share=True))
     return wanted(db)
@@ -59,7 +59,7 @@ def pin(db: Session) -> None:
 
 
 def configured_embedder() -> str | None:
-    """BRAIN_EMBEDDER, if it is set. Its default is no wish to leave a model that `brain reindex` has chosen."""
+    """BRAIN_EMBEDDER, if the user set it. Its default must not override a model that `brain reindex` chose."""
     return settings().embedder if "embedder" in settings().model_fields_set else None
 
 
@@ -72,4 +72,4 @@ def mismatches(db: Session) -> Iterator[str]:
 
 
 def warnings(db: Session) -> list[str]:
-    return [f"{each}; run `brain reindex`." for each in mismatches(db)]
+    return [f"{mismatch}; run `brain reindex`." for mismatch in mismatches(db)]

@@ -17,17 +17,17 @@ def upgrade() -> None:
         config = Config(attributes={"connection": db.connection()})
         config.set_main_option("script_location", "migrations:.")
         known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-        stamp = MigrationContext.configure(db.connection()).get_current_revision()
-        if stamp is None and inspect(db.connection()).get_table_names():
+        revision = MigrationContext.configure(db.connection()).get_current_revision()
+        if revision is None and inspect(db.connection()).get_table_names():
             raise Conflict("the database holds tables that are not a brain's; give the brain an empty database")
-        if stamp is not None and stamp not in known:
-            raise Conflict(f"the database has format {stamp}, which is newer or unknown; upgrade company-brain")
-        if stamp not in (None, "0001"):  # the role came with 0002
-            _require_reader(db)
+        if revision is not None and revision not in known:
+            raise Conflict(f"the database has format {revision}, which is newer or unknown; upgrade company-brain")
+        if revision not in (None, "0001"):  # the role came with 0002
+            _require_reader_role(db)
         command.upgrade(config, "head")
 
 
-def _require_reader(db: Session) -> None:
+def _require_reader_role(db: Session) -> None:
     """A dump holds the role's rights but not the role, and `psql` goes on past the grants that then fail."""
     usable = """
         SELECT pg_has_role(oid, 'SET') AND has_table_privilege(oid, 'artifacts', 'SELECT')

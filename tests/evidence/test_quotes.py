@@ -65,8 +65,8 @@ def test_every_locator_resolves_to_its_quote(brain):
     citations = brain.search("kafka kestrel", limit=100)
     for task in ("what does Kafka for billing cost?", "kestrel over the estuary"):
         citations += brain.pack(task, tokens=8000)["evidence"]
-    citations += [each for memory in brain.owner.get("/memories")["memories"] for each in memory["evidence"]]
-    assert {key for each in citations for key in each["locator"]} == {
+    citations += [citation for memory in brain.owner.get("/memories")["memories"] for citation in memory["evidence"]]
+    assert {key for citation in citations for key in citation["locator"]} == {
         "lines",
         "pages",
         "rows",
@@ -144,7 +144,7 @@ def test_a_deleted_file_leaves_the_results_and_comes_back(brain):
     brain.load(path)
     path.unlink()
     assert brain.search("refunds") == []
-    assert [each["availability"] for each in brain.understand()["artifacts"]] == ["missing"]
+    assert [artifact["availability"] for artifact in brain.understand()["artifacts"]] == ["missing"]
     path.write_text(RULE)
     brain.understand()
     assert quotes(brain.search("refunds")) == [RULE]

@@ -4,7 +4,7 @@ from brain.access.caller import Caller
 from brain.access.rights import Scope
 from brain.access.storage import scope_id
 from brain.access.transactions import command
-from brain.errors import Invalid, NotFound
+from brain.errors import Invalid
 from brain.evidence.quotes import Quoter
 from brain.index import managed
 from brain.jobs import queue
@@ -37,8 +37,3 @@ def test_text_born_in_the_brain_is_a_source_that_yields_no_memory(brain):
         managed.set_searchable(db, id, True)
     assert quotes(brain.search("money back")) == [RULE]
     assert brain.owner.get("/memories")["memories"] == []
-
-    with transaction() as db:
-        managed.discard(db, id)
-    with pytest.raises(NotFound):
-        brain.owner.get(f"/artifacts/{id}")

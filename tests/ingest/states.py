@@ -34,7 +34,7 @@ def content(url=None):
 
 
 def sources(brain, client=None):
-    return {each["name"]: each for each in (client or brain.owner).get("/artifacts")["artifacts"]}
+    return {artifact["name"]: artifact for artifact in (client or brain.owner).get("/artifacts")["artifacts"]}
 
 
 def memories(brain):

@@ -95,12 +95,12 @@ def test_notes_become_cited_candidates_once_and_outlast_understanding(brain):
     reader = brain.user("ana", read="/acme")
 
     def memories():
-        return {each["statement"]: each for each in reader.get("/memories")["memories"]}
+        return {memory["statement"]: memory for memory in reader.get("/memories")["memories"]}
 
     files = brain.cli_json("migrate", "repo", "--space", "/acme")["files"]
-    first, ids = memories(), {each["uri"].rpartition("/")[2]: each["id"] for each in files}
+    first, ids = memories(), {file["uri"].rpartition("/")[2]: file["id"] for file in files}
     assert sum("30 days" in statement for statement in first) == 1
-    assert {(each["lifecycle"], each["authority"]) for each in first.values()} == {("candidate", "document")}
+    assert {(memory["lifecycle"], memory["authority"]) for memory in first.values()} == {("candidate", "document")}
     brief = first["Keep answers short, with no summary at the end."]
     assert (brief["type"], brief["tags"], brief["time"][:10]) == ("preference", ["replies", "style"], "2026-03-04")
     assert brief["statement"] in brief["evidence"][0]["quote"]

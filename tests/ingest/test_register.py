@@ -70,7 +70,7 @@ def test_registering_again_never_widens(brain):
     for space in ("/public", "/", "/hr/open"):
         [again] = brain.register(path, space, classification="public")
         assert "brain move" in again["reason"]
-    assert [(each["space"], each["classification"]) for each in listed(brain)] == [("/hr", "confidential")]
+    assert [(artifact["space"], artifact["classification"]) for artifact in listed(brain)] == [("/hr", "confidential")]
     brain.register(path, "/hr", classification="restricted")
     assert listed(brain)[0]["classification"] == "restricted"
 
@@ -126,9 +126,9 @@ def test_bad_files_are_named_with_their_cause_and_stop_nothing(brain):
     sources = {artifact["name"]: artifact for artifact in brain.cli_json("sources")["artifacts"]}
     assert sources.pop("good.md")["status"] == "ready"
     assert sources["empty.txt"]["reason"] == "the file is empty"
-    assert [each["status"] for each in sources.values()] == ["failed", "failed", "failed", "unsupported"]
+    assert [artifact["status"] for artifact in sources.values()] == ["failed", "failed", "failed", "unsupported"]
     assert understood.stderr.splitlines() == [
-        f"{brain.folder / name}: {each['reason']}" for name, each in sources.items()
+        f"{brain.folder / name}: {artifact['reason']}" for name, artifact in sources.items()
     ]
     assert quotes(brain.search("heron", limit=1)) == [HERON]
     assert quotes(brain.search("floor plan", limit=1)) == ["floor-plan.dwg"]

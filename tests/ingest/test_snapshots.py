@@ -74,7 +74,7 @@ def test_a_laptop_sends_only_what_was_appended(brain):
     with log.open("a") as file:
         print(json.dumps({"role": "user", "content": HERON}), file=file)
     metered, folder = Metered(ana.url, ana.token), [Upload(str(log.parent))]
-    assert [each["outcome"] for each in Uploader(metered).send(folder)] == ["updated"]
+    assert [result["outcome"] for result in Uploader(metered).send(folder)] == ["updated"]
     assert sum(metered.sent) < 2000
     brain.understand(ana)
     assert sorted(quotes(brain.search("heron refunds", ana))) == [HERON, RULE]
@@ -86,7 +86,7 @@ def test_a_laptop_sends_only_what_was_appended(brain):
     with pytest.raises(NotFound):
         ben.post(f"/uploads/{sent['id']}/chunks", data="")
     ana.delete(f"/artifacts/{sent['id']}")
-    assert [each["outcome"] for each in Uploader(ana).send(folder)] == ["forgotten"]
+    assert [result["outcome"] for result in Uploader(ana).send(folder)] == ["forgotten"]
 
 
 def test_a_laptop_keeps_sending_until_it_is_told_to_stop(brain):
@@ -110,7 +110,7 @@ def test_a_laptop_keeps_sending_until_it_is_told_to_stop(brain):
 def test_the_demo_works_on_a_server_that_cannot_see_it(brain):
     laptop = {"BRAIN_URL": brain.url, "BRAIN_TOKEN": brain.user("ana").token, "BRAIN_HOME": str(brain.folder / "home")}
     evidence = brain.cli_json("demo", **laptop)["evidence"]
-    assert {"budget.xlsx", "billing-review.pdf"} <= {each["uri"].rpartition("/")[2] for each in evidence}
+    assert {"budget.xlsx", "billing-review.pdf"} <= {result["uri"].rpartition("/")[2] for result in evidence}
 
 
 def test_forgetting_removes_all_that_came_only_from_the_file(brain):

@@ -87,20 +87,20 @@ def test_a_touch_or_a_row_inserted_above_keeps_vectors_and_memories(brain):
 def test_sync_finds_new_moved_and_missing_files(brain):
     moving, going = brain.write("a.md", RULE), brain.write("b.md", "We decided to close the depot.")
     id = brain.load(brain.folder)
-    kept = next(each["id"] for each in memories(brain) if "refunds" in each["statement"])
+    kept = next(memory["id"] for memory in memories(brain) if "refunds" in memory["statement"])
     moving.rename(moved := brain.write("policies/returns.md"))
     going.unlink()
     brain.understand()  # which takes the moved file for a missing one
     brain.write("c.md", HERON)
     assert "Found 1 new, 1 moved" in brain.cli("sync").stdout
     found = sources(brain)
-    assert {name: each["availability"] for name, each in found.items()} == {
+    assert {name: artifact["availability"] for name, artifact in found.items()} == {
         "b.md": "missing",
         "c.md": "available",
         "returns.md": "available",
     }
     assert (found["returns.md"]["id"], brain.search("refunds")[0]["uri"]) == (id, moved.as_uri())
-    assert [each["id"] for each in memories(brain)] == [kept]
+    assert [memory["id"] for memory in memories(brain)] == [kept]
     assert brain.owner.post("/sync")["queued"] == 0
 
 
@@ -117,7 +117,7 @@ def test_no_move_widens_who_can_read(brain):
     assert sync(brain, ana)["arrivals"] == []
     sync(brain)
     assert list(sources(brain, ana)) == ["stays.md"]
-    assert {each["space"] for name, each in sources(brain).items() if name != "stays.md"} == {"/hr"}
+    assert {artifact["space"] for name, artifact in sources(brain).items() if name != "stays.md"} == {"/hr"}
 
 
 def test_a_file_that_is_moved_and_edited_gains_no_readers(brain):
@@ -202,7 +202,7 @@ def test_relinking_follows_a_moved_root(brain):
     old.symlink_to(new := old.rename(brain.folder / "new"))
     assert brain.cli("relink", old, new).stdout == "Relinked 1 file.\n"
     brain.write("new/b.md", HERON)
-    assert [each["uri"] for each in sync(brain)["arrivals"]] == [(new / "b.md").as_uri()]
+    assert [arrival["uri"] for arrival in sync(brain)["arrivals"]] == [(new / "b.md").as_uri()]
     [after] = memories(brain)
     assert (after["id"], after["evidence"][0]["artifact_id"]) == (before["id"], id)
     assert after["evidence"][0]["uri"] == (new / "deep/a.md").as_uri()
@@ -219,7 +219,7 @@ def test_syncing_and_relinking_take_the_rights_that_registering_does(brain):
             ana.post("/relink", old=str(mine), new=str(target))
     with pytest.raises(NotFound):
         ana.post("/relink", old=str(hidden), new=str(brain.write("root/mine/c.md", RULE)))
-    assert [each["uri"] for each in ana.get("/folders")["folders"]] == [f"{mine.parent.as_uri()}/"]
+    assert [folder["uri"] for folder in ana.get("/folders")["folders"]] == [f"{mine.parent.as_uri()}/"]
     brain.edit("revoke", subject="user:ana", action="write", space="/acme")
     [failure] = sync(brain)["failures"]
     assert "registered by ana" in failure["reason"]

@@ -27,7 +27,7 @@ def test_a_dry_run_shows_what_is_then_built_and_writes_nothing(brain):
 def test_ids_choose_what_is_understood(brain):
     first, _ = (brain.register(brain.write(name, "Some words."))[0] for name in ("a.md", "b.md"))
     assert "Understood 1 file" in brain.cli("understand", first["id"]).stdout
-    assert [each["status"] for each in brain.owner.get("/artifacts")["artifacts"]] == ["ready", "pending"]
+    assert [artifact["status"] for artifact in brain.owner.get("/artifacts")["artifacts"]] == ["ready", "pending"]
 
 
 def test_without_waiting_the_workers_still_finish(brain):

@@ -41,7 +41,7 @@ def write_load(brain):
 
 
 def kill(status, name):
-    [pid] = [each.pid for each in status.processes if each.name == name]
+    [pid] = [process.pid for process in status.processes if process.name == name]
     os.killpg(pid, signal.SIGKILL)
     eventually(lambda: not psutil.pid_exists(pid))
 
@@ -68,7 +68,9 @@ def test_a_load_with_kills_ends_as_a_clean_one_shared_by_two_workers(brain, frag
         sql("UPDATE jobs SET updated_at = now() - interval '1 minute' WHERE state = 'running'", url)
     brain.write("api/later.md", HERON)  # which only the watch finds
     eventually(lambda: count(url, "jobs WHERE state = 'done'") == len(acknowledged) + 1)
-    assert {each["id"] for each in acknowledged} < {each["id"] for each in victim.owner.get("/artifacts")["artifacts"]}
+    assert {artifact["id"] for artifact in acknowledged} < {
+        artifact["id"] for artifact in victim.owner.get("/artifacts")["artifacts"]
+    }
     assert quotes(victim.search("heron", limit=1)) == [HERON]
     assert victim.owner.get("/audit/verify")["intact"]
     survived = content(url)

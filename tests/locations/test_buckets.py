@@ -67,7 +67,7 @@ def s3():
 
 
 def found(query):
-    return [(each.uri, each.quote) for each in search(OWNER, Search(query=query, limit=1)).results]
+    return [(result.uri, result.quote) for result in search(OWNER, Search(query=query, limit=1)).results]
 
 
 def test_a_bucket_is_followed_like_a_folder(brain, s3):
@@ -77,9 +77,9 @@ def test_a_bucket_is_followed_like_a_folder(brain, s3):
     for key, body in objects.items():
         client.put_object(Bucket="docs", Key=f"team/{key}", Body=body)
     note, table = register(OWNER, Registration(uris=["s3://docs/team"], space="/acme")).artifacts
-    for each in (note, table):
-        assert index(each.id)
-        embed_next_slice(each.id)
+    for result in (note, table):
+        assert index(result.id)
+        embed_next_slice(result.id)
     assert found("refunds") == [("s3://docs/team/a%20%231.md", RULE)]
     assert found("kettle") == [(table.uri, "Item: Kettle | Price: 40")]
 

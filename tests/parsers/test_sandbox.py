@@ -32,7 +32,7 @@ def test_a_file_that_needs_too_much_memory_fails_with_its_cause(origin, tmp_path
 def test_a_crashed_parser_is_replaced(origin):
     items = sandbox.run(tasks.read, origin)
     next(items)
-    [child] = [each for each in psutil.Process().children() if "brain.parsers.tasks" in each.cmdline()]
+    [child] = [process for process in psutil.Process().children() if "brain.parsers.tasks" in process.cmdline()]
     os.kill(child.pid, signal.SIGSEGV)
     with pytest.raises(Unreadable, match="crashed"):
         list(items)

@@ -20,7 +20,7 @@ def read(origin: Origin) -> Iterator[Note]:
     with origin.open() as source:
         if (suffix := PurePath(source.name).suffix.lower()) not in MARKDOWN + JSON_LINES:
             raise Unreadable("notes are read only from Markdown and JSON Lines files")
-        notes = [*map(_checked, markdown.read(source) if suffix in MARKDOWN else facts.read(source))]
+        notes = [*map(_check_note, markdown.read(source) if suffix in MARKDOWN else facts.read(source))]
     if all(note.skipped for note in notes):
         raise Unreadable("it holds no note" + (f" (line {notes[0].lines[0]}: {notes[0].skipped})" if notes else ""))
     if len(notes) > MOST_NOTES:
@@ -39,7 +39,7 @@ def is_memory_file(origin: Origin) -> bool:
         return any(not note.skipped for note in facts.read(source))
 
 
-def _checked(note: Note) -> Note:
+def _check_note(note: Note) -> Note:
     if note.skipped:
         return Note(note.lines, skipped=note.skipped)
     if len(note.statement) > LONGEST_NOTE:

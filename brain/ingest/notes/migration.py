@@ -37,7 +37,7 @@ from connectors.base import Unreadable
 from policies.facts import Action
 
 MOST_PASSAGES = 5
-TYPES = {str(each): each for each in MemoryType} | {"user": MemoryType.PREFERENCE, "feedback": MemoryType.PREFERENCE}
+TYPES = {str(type): type for type in MemoryType} | {"user": MemoryType.PREFERENCE, "feedback": MemoryType.PREFERENCE}
 
 
 class Outcome(Reply):
@@ -54,47 +54,49 @@ class Migrated(Reply):
 def migrate(caller: Caller, id: UUID) -> Migrated:
     """Bring in the notes of a Markdown or JSON Lines file as candidates that cite it. It is safe to repeat."""
     with command(caller) as change:
-        artifact = _understood(change, id)
-        notes, part = _notes_of(change, artifact), artifact.parts[0]
-        migrated, outcomes, added = _migrated(change.db, part), [], dict[bytes, t.Assertion]()
+        artifact = _lock_source(change, id)
+        notes = _read_notes(change, artifact)
+        part = artifact.parts[0]
+        migrated = _load_migrated(change.db, part)
+        outcomes, added = [], dict[bytes, t.Assertion]()
         extracted = select(t.Assertion.key).where(t.Assertion.part_id == part.id, t.Assertion.author.is_(None))
         known = {*migrated, *change.db.scalars(extracted.where(t.Assertion.passage_id.is_not(None)))}
         for note in notes:
-            key, cites = hash_statement(note.statement), _passages_at(change.db, part, note)
+            key = hash_statement(note.statement)
+            cites = _passages_at(change.db, part, note)
             if reason := note.skipped or (None if cites else "it is not indexed"):
                 outcomes.append(Outcome(lines=note.lines, outcome="skipped", reason=reason))
                 continue
-            if is_new := key not in added and known.isdisjoint({key, hash_statement(note.text)}):
-                added[key] = _assertion(caller, artifact, note, cites)
+            is_new = key not in added and known.isdisjoint({key, hash_statement(note.text)})
+            if is_new:
+                added[key] = _build_assertion(caller, artifact, note, cites)
             outcomes.append(Outcome(lines=note.lines, outcome="added" if is_new else "known", statement=note.statement))
-        _recite(change.db, part, migrated, notes)
-        _enter(change, artifact, list(added.values()))
+        _update_citations(change.db, part, migrated, notes)
+        _save_candidates(change, artifact, list(added.values()))
         return Migrated(notes=outcomes)
 
 
 def follow_edits(db: Session, artifact: t.Artifact) -> None:
     """After a file has been indexed again, cite each migrated note where it now is. One that is gone stays stale."""
-    if migrated := _migrated(db, artifact.parts[0]):
+    if migrated := _load_migrated(db, artifact.parts[0]):
         with suppress(Unreadable):
-            _recite(db, artifact.parts[0], migrated, list(sandbox.run(files.read, origin_of(artifact))))
+            _update_citations(db, artifact.parts[0], migrated, list(sandbox.run(files.read, origin_of(artifact))))
 
 
-def _migrated(db: Session, part: t.Part) -> dict[bytes, t.Assertion]:
+def _load_migrated(db: Session, part: t.Part) -> dict[bytes, t.Assertion]:
     """No other proposal that cites a file has a document's authority."""
-    said = t.Assertion
-    query = select(said).where(
-        said.part_id == part.id, said.author.is_not(None), said.authority == t.Authority.DOCUMENT
-    )
-    return {each.key: each for each in db.scalars(query)}
+    is_migrated = t.Assertion.author.is_not(None) & (t.Assertion.authority == t.Authority.DOCUMENT)
+    query = select(t.Assertion).where(t.Assertion.part_id == part.id, is_migrated)
+    return {assertion.key: assertion for assertion in db.scalars(query)}
 
 
-def _recite(db: Session, part: t.Part, migrated: dict[bytes, t.Assertion], notes: Sequence[Note]) -> None:
+def _update_citations(db: Session, part: t.Part, migrated: dict[bytes, t.Assertion], notes: Sequence[Note]) -> None:
     for note in reversed(notes):  # so that a note that is written twice cites the first
         if (assertion := migrated.get(hash_statement(note.statement))) and (cites := _passages_at(db, part, note)):
             assertion.passage_id, assertion.cites = cites[0], cites
 
 
-def _understood(change: Command, id: UUID) -> t.Artifact:
+def _lock_source(change: Command, id: UUID) -> t.Artifact:
     find_artifact(change, id)
     if (artifact := lock_artifact(change.db, id)) is None or artifact.parts[0].scope_id not in change.scopes:
         raise NotFound(f"there is no artifact {id}")
@@ -104,7 +106,7 @@ def _understood(change: Command, id: UUID) -> t.Artifact:
     return artifact
 
 
-def _notes_of(change: Command, artifact: t.Artifact) -> list[Note]:
+def _read_notes(change: Command, artifact: t.Artifact) -> list[Note]:
     """Their lines are matched to passages, so the file must be as it was indexed."""
     try:
         signature_of(artifact, change.rights.policy)
@@ -118,14 +120,14 @@ def _notes_of(change: Command, artifact: t.Artifact) -> list[Note]:
 
 def _passages_at(db: Session, part: t.Part, note: Note) -> list[UUID]:
     first, last = note.lines
-    touching = select(t.Passage.id).where(
-        t.Passage.part_id == part.id, t.Passage.first <= last, t.Passage.last >= first
-    )
-    return list(db.scalars(touching.order_by(t.Passage.ordinal).limit(MOST_PASSAGES)))
+    touching = (t.Passage.part_id == part.id) & (t.Passage.first <= last) & (t.Passage.last >= first)
+    return list(db.scalars(select(t.Passage.id).where(touching).order_by(t.Passage.ordinal).limit(MOST_PASSAGES)))
 
 
-def _assertion(caller: Caller, artifact: t.Artifact, note: Note, cites: list[UUID]) -> t.Assertion:
-    part, statement, type, now = artifact.parts[0], note.statement, _type_of(note), datetime.now(UTC)
+def _build_assertion(caller: Caller, artifact: t.Artifact, note: Note, cites: list[UUID]) -> t.Assertion:
+    part = artifact.parts[0]
+    statement, type = note.statement, _type_of(note)
+    now = datetime.now(UTC)
     return t.Assertion(
         id=uuid4(),
         part_id=part.id,
@@ -155,13 +157,12 @@ def _type_of(note: Note) -> MemoryType:
     return TYPES.get(note.labels.type or "") or (cue.type if cue and cue.is_plain else MemoryType.FACT)
 
 
-def _enter(change: Command, artifact: t.Artifact, added: Sequence[t.Assertion]) -> None:
+def _save_candidates(change: Command, artifact: t.Artifact, added: Sequence[t.Assertion]) -> None:
     start_memories(change.db, added)
     tie_to_neighbours(change.db, added)
-    for each in added:
-        reason = decide_admission(each.statement, each.type, each.authority).reason
-        note_event(
-            change.db, t.EventKind.ADDED, [each], each.standing, by=change.caller, reason=reason, valid_at=each.time
-        )
-    rebuild_memories(change.db, [each.id for each in added])
-    change.record("migrate", artifacts=[artifact.id], memories=[each.id for each in added])
+    for assertion in added:
+        reason = decide_admission(assertion.statement, assertion.type, assertion.authority).reason
+        standing, time = assertion.standing, assertion.time
+        note_event(change.db, t.EventKind.ADDED, [assertion], standing, by=change.caller, reason=reason, valid_at=time)
+    rebuild_memories(change.db, [assertion.id for assertion in added])
+    change.record("migrate", artifacts=[artifact.id], memories=[assertion.id for assertion in added])

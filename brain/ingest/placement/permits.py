@@ -97,6 +97,6 @@ def _refuse_own_files(uri: str) -> None:
 
 
 def _match_own_files() -> Callable[[str], bool]:
-    """BRAIN_HOME holds the brain's token and database, which are no sources. Only its `demo` folder is."""
+    """BRAIN_HOME holds the brain's token and database. Only its `demo` folder holds sources."""
     home = folder_uri(str(Home.current().path))
     return lambda uri: uri.startswith(home) and not uri.startswith(f"{home}demo/")

@@ -67,9 +67,8 @@ def _count_earlier_copies(db: Session, part: t.Part, new: Sequence[Passage]) -> 
 def _title_before(origin: tasks.Origin, row: t.Passage) -> str | None:
     if not row.offset:
         return None
-    return _find_title(
-        [*sandbox.run(tasks.read_from, replace(origin, size=row.offset), Place(row.locator, row.offset))]
-    )
+    items = sandbox.run(tasks.read_from, replace(origin, size=row.offset), Place(row.locator, row.offset))
+    return _find_title(list(items))
 
 
 def _find_title(items: Sequence[Item]) -> str | None:

@@ -58,9 +58,9 @@ def register(caller: Caller, request: Registration) -> Registrations:
         if ids := [result.id for result in changed if result.id]:
             change.record("register", artifacts=ids)
     ordered = [results[uri] for uri in sorted(results)]
-    return Registrations(
-        artifacts=[_take_snapshot(caller, result) for result in ordered] if request.snapshot else ordered
-    )
+    if request.snapshot:
+        ordered = [_take_snapshot(caller, result) for result in ordered]
+    return Registrations(artifacts=ordered)
 
 
 def _register(change: Command, uri: str, request: Registration) -> list[Registered]:

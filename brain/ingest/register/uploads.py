@@ -40,7 +40,7 @@ class Offer(Placement):
     folder: EncodedPath | None = Field(
         None, description="The folder in which it was found, unless it was named itself."
     )
-    chunks: list[Digest] = Field(max_length=MOST_CHUNKS, description="The SHA-256 of digest MiB of the file.")
+    chunks: list[Digest] = Field(max_length=MOST_CHUNKS, description="The SHA-256 of each MiB of the file.")
     modified: Time
 
 
@@ -106,9 +106,8 @@ def offer(caller: Caller, request: Offer) -> Wanted:
             return Wanted(artifact=result, missing=missing, tail=_find_tail(change.db, artifact, stored))
         if any(stored[digest] != BLOCK for digest in chunks[:-1]):
             raise Invalid("every chunk but the last must be of exactly 1 MiB")
-        changed = snapshots.commit_chunks(
-            change, artifact, chunks, sum(stored[digest] for digest in chunks), request.modified
-        )
+        size = sum(stored[digest] for digest in chunks)
+        changed = snapshots.commit_chunks(change, artifact, chunks, size, request.modified)
         if changed and result.outcome == "unchanged":
             result.outcome = "updated"
         return Wanted(artifact=result)

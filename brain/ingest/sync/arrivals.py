@@ -6,7 +6,7 @@
 2. If exactly one file has left and exactly one newcomer has its digest, it has moved, and keeps its id and its rows.
 3. Any other newcomer is a new artifact. So is a withdrawn file that returns.
 
-Either way, it takes the strictest of its folder's scope and the scopes of the files that it may be.
+A newcomer that is let in takes the strictest of its folder's scope and the scopes of the files that it may be.
 """
 
 from collections import defaultdict

@@ -84,11 +84,9 @@ def _find_departed_by_size(db: Session, sizes: set[int]) -> dict[int, dict[bytes
     """The known files of these sizes that have left, by size and digest."""
     latest = _select_last_revisions().where(among(t.Revision.size, sizes))
     known = [(file, last.size, last.digest) for file, last in db.execute(latest) if file.has_original]
-    forgotten = db.execute(
-        select(t.Tombstone, t.Tombstone.size, t.Tombstone.digest).where(among(t.Tombstone.size, sizes))
-    )
+    tombstones = select(t.Tombstone, t.Tombstone.size, t.Tombstone.digest).where(among(t.Tombstone.size, sizes))
     departed: dict[int, dict[bytes, list[Predecessor]]] = {}
-    for file, size, digest in (*known, *forgotten):
+    for file, size, digest in (*known, *db.execute(tombstones)):
         if has_left(file.uri):
             departed.setdefault(size, {}).setdefault(digest, []).append(file)
     return departed
@@ -102,9 +100,8 @@ def _find_departed_stricter(db: Session, scopes: set[int], scheme: str) -> list[
 
 
 def _find_departed_tombstones(db: Session, scopes: set[int], scheme: str) -> list[t.Tombstone]:
-    query = select(t.Tombstone).where(
-        _tombstone_in(scopes), t.Tombstone.uri.startswith(scheme), t.Tombstone.size.is_not(None)
-    )
+    in_store = t.Tombstone.uri.startswith(scheme)
+    query = select(t.Tombstone).where(_tombstone_in(scopes), in_store, t.Tombstone.size.is_not(None))
     return [tombstone for tombstone in db.scalars(query) if has_left(tombstone.uri)]
 
 

@@ -57,9 +57,10 @@ class Newcomer:
     def is_written_after(self, time: datetime | None) -> bool:
         return time is None or time - CLOCK_ERROR <= self.stat.modified
 
-    def has_similar_size(self, size: int) -> bool:
+    def is_candidate(self, size: int, inode: str | None) -> bool:
+        """Whether it is worth comparing with a file: it has a similar size, or the same inode number."""
         smaller, larger = sorted((size, self.stat.size))
-        return larger <= max(SIZE_RATIO * smaller, smaller + LINE_BYTES)
+        return larger <= max(SIZE_RATIO * smaller, smaller + LINE_BYTES) or self.may_have_inode(inode)
 
     def may_have_inode(self, inode: str | None) -> bool:
         """Whether the numbers are the same, and no generation can say if the number was reused."""
@@ -89,11 +90,7 @@ def match_edited(
     """The departed files, each given with its last revision, of which the newcomer may be an edit."""
     earlier = {file: last for file, last in departed if newcomer.is_written_after(last.seen_at)}
     namesakes = [file for file in earlier if file.name == name_of(newcomer.origin.uri)]
-    near = [
-        file
-        for file, last in earlier.items()
-        if newcomer.has_similar_size(last.size) or newcomer.may_have_inode(file.inode)
-    ]
+    near = [file for file, last in earlier.items() if newcomer.is_candidate(last.size, file.inode)]
     if not (near or namesakes):
         return []
     extended = [file for file in near if newcomer.begins_with(earlier[file].size, earlier[file].digest)]
@@ -104,15 +101,14 @@ def match_edited(
 def matches_tombstone(newcomer: Newcomer, tombstone: t.Tombstone) -> bool:
     if tombstone.size is None or not newcomer.is_written_after(tombstone.seen_at):
         return False
-    has_number = newcomer.may_have_inode(tombstone.inode)
-    if not (has_number or newcomer.has_similar_size(tombstone.size)):
+    if not newcomer.is_candidate(tombstone.size, tombstone.inode):
         return False
     if newcomer.begins_with(tombstone.size, tombstone.digest):
         return True
     if not tombstone.wordings:
         return False
     _, wordings = newcomer.hashes
-    needed = 1 if has_number else SHARE_OF_SMALLER * len(tombstone.wordings)
+    needed = 1 if newcomer.may_have_inode(tombstone.inode) else SHARE_OF_SMALLER * len(tombstone.wordings)
     return len(wordings.intersection(tombstone.wordings)) >= needed
 
 
@@ -126,12 +122,8 @@ def _match_by_terms(db: Session, newcomer: Newcomer, files: Sequence[t.Artifact]
     # Only these can pass, and counting all of a file's terms is the costly query.
     likely = [file for file in files if file.id in shared and is_fair_part(file, len(words))]
     totals = dict(db.execute(_count_terms(likely)).all())
-    return [
-        file
-        for file in likely
-        if shared[file.id] >= SHARE_OF_SMALLER * min(totals[file.id], len(words))
-        and is_fair_part(file, totals[file.id])
-    ]
+    alike = [file for file in likely if shared[file.id] >= SHARE_OF_SMALLER * min(totals[file.id], len(words))]
+    return [file for file in alike if is_fair_part(file, totals[file.id])]
 
 
 def _count_terms(files: Sequence[t.Artifact]) -> Select[UUID, int]:
