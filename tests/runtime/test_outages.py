@@ -84,18 +84,20 @@ def test_watching_goes_on_after_the_worker_and_the_schedule_are_killed(brain):
 def test_watch_rounds_that_outlast_their_interval_leave_time_for_jobs(brain, store):
     brain.load(brain.write("slow/first.md", "First.").parent)
     brain.register(brain.write("waiting.md", "The osprey dived."))
-    sql("""
+    url = databases.start(brain.home).database_url
+    slow_scan = """
         CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(2); RETURN NULL; END';
         CREATE TRIGGER slow_scan AFTER UPDATE OF named ON artifacts EXECUTE FUNCTION dawdle()
-    """)
+    """
+    sql(slow_scan, url)
     try:
         brain.owner.post("/folders/watch", uri=str(brain.folder / "slow"))
-        eventually(lambda: sql("SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
+        eventually(lambda: sql("SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'", url))
         eventually(lambda: store.llen("upkeep") > 1)
         brain.owner.post("/understand")
         eventually(lambda: "The osprey dived." in quotes(brain.search("osprey")))
     finally:
-        sql("DROP FUNCTION dawdle CASCADE")
+        sql("DROP FUNCTION dawdle CASCADE", url)
 
 
 def test_health_and_readiness_notice_a_schedule_that_has_stopped(brain, store):
