@@ -4,6 +4,7 @@ from datetime import timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
+from pydantic import StringConstraints
 
 from brain import messages
 from brain.access import oidc
@@ -21,16 +22,19 @@ _LINKS = ExpiringStore("link", Caller, timedelta(minutes=5))
 _ATTEMPTS = ExpiringStore("attempt", oidc.Attempt, timedelta(minutes=10))
 _STATE = Cookie("state")
 
+# Ordinary text has its secrets masked as it arrives, which would destroy these.
+Credential = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=messages.LONGEST_TEXT)]
+
 router = APIRouter(prefix="/console", dependencies=[Depends(require_own_page)], include_in_schema=False)
 
 
 class Secret(messages.Request):
-    secret: messages.Text
+    secret: Credential
 
 
 class Callback(messages.Request):
-    code: messages.Text
-    state: messages.Text
+    code: Credential
+    state: Credential
 
 
 @router.get("/ways")
