@@ -68,7 +68,9 @@ class Properties:
         for entry in entries:
             if not isinstance(entry, list):
                 titles = (*above, _text(entry.title))
-                if (index := self._reader.get_destination_page_number(entry)) is not None:
+                # wkhtmltopdf writes the page's index where a reference to it belongs.
+                index = entry.page if isinstance(entry.page, int) else self._reader.get_destination_page_number(entry)
+                if index is not None:
                     yield Bookmark(index + 1, titles)
             elif len(titles) < MAX_OUTLINE_DEPTH:
                 yield from self._bookmarks(entry, titles)

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 import pytest
-from pypdf.generic import ByteStringObject, NameObject
+from pypdf.generic import ByteStringObject, NameObject, NumberObject
 
 from connectors.base import Place, Unreadable
 from tests.connectors.fake_secrets import PRIVATE_KEY, leaks_key
@@ -111,3 +111,10 @@ def test_a_key_that_runs_over_three_pages_is_masked():
     reading = pdf(pdf_writer(*map("\n".join, (lines[:8], lines[8:-3], lines[-3:]))))
     assert not leaks_key("".join(reading.texts))
     assert reading.texts[-1].endswith("Keep it safe.")
+
+
+def test_a_bookmark_may_give_its_page_as_a_number():
+    writer = pdf_writer("First words.", "Last words.")
+    bookmark = writer.add_outline_item(title="End", page_number=1).get_object()
+    bookmark["/A"]["/D"][0] = NumberObject(1)
+    assert [passage.heading for passage in pdf(writer).passages] == ["", "End"]
