@@ -14,6 +14,7 @@ from brain.retrieval.candidates import Candidate, first_stage
 from brain.retrieval.corpus import Corpus, at_keys, key_of
 from brain.retrieval.query import Query
 from brain.retrieval.weights import WEIGHTS
+from brain.store import tables as t
 
 DEPTH = 20
 RELEVANT = -5.0
@@ -50,9 +51,8 @@ def rank(
     query = Query.of(corpus, text)
     candidates = first_stage(corpus, query)
     checked = list(islice(_distinct(view, quoter, candidates, max(limit, depth)), max(limit, depth)))
-    judged = relevances(
-        query.text, [model_input(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]]
-    )
+    texts = [model_input(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]]
+    judged = relevances(query.text, texts, [quote.row.part for quote, _ in checked[:depth]])
     hits = [
         Hit(quote, score + WEIGHTS.reranker * relevance, relevance)
         for (quote, score), relevance in zip(checked, chain(judged, repeat(min(judged, default=0))), strict=False)
@@ -67,7 +67,8 @@ def shortlist(view: View, quoter: Quoter, text: str, count: int) -> list[Quote]:
     return [quote for quote, _ in islice(_distinct(view, quoter, candidates, count), count)]
 
 
-def relevances(query: str, texts: Sequence[str]) -> list[float]:
+def relevances(query: str, texts: Sequence[str], parts: Sequence[t.Part] | None = None) -> list[float]:
+    """Logits, on one scale whichever reranker gives them. Each text's part, `quote.row.part`, chooses its reranker."""
     model = inference.reranker()
     return list(_threads.map(lambda text: model.score(query, text), texts))
 
