@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from brain.claims.comparison import Comparison
-from brain.claims.relations import HEADS, Relation, compare, decide
-from brain.claims.vectors import vector_of
+from brain.claims.relations import HEADS, Relation, compare_statements, decide_relation
+from brain.claims.vectors import embed_statement
 from brain.inference.head import ENCODER, Example, Head
 
 FOLDS = 10
@@ -36,23 +36,23 @@ def load(path: Path) -> list[Pair]:
     return [
         Pair(
             row["earlier"],
-            compare(row["earlier"], row["later"]),
+            compare_statements(row["earlier"], row["later"]),
             Relation(row["relation"].replace("compatible", "new")),
         )
         for row in rows
     ]
 
 
-def strangers(pairs: Sequence[Pair]) -> list[Pair]:
+def pair_unrelated(pairs: Sequence[Pair]) -> list[Pair]:
     """Each restated fact beside the nearest one on another matter, as they would meet in a real space."""
     facts = [pair for pair in pairs if pair.truth == Relation.SAME]
 
     def nearest(pair: Pair) -> str:
         others = (other.comparison.other.text for other in facts if other is not pair)
-        similarities = {text: float(vector_of(text) @ vector_of(pair.earlier)) for text in others}
+        similarities = {text: float(embed_statement(text) @ embed_statement(pair.earlier)) for text in others}
         return max((text for text in similarities if similarities[text] < ANOTHER_MATTER), key=similarities.__getitem__)
 
-    return [Pair(pair.earlier, compare(pair.earlier, nearest(pair)), Relation.NEW) for pair in facts]
+    return [Pair(pair.earlier, compare_statements(pair.earlier, nearest(pair)), Relation.NEW) for pair in facts]
 
 
 def fit(pairs: Sequence[Pair], relation: Relation) -> Head:
@@ -73,15 +73,17 @@ def judge(training: Sequence[Pair], pairs: Sequence[Pair]) -> list[tuple[Pair, R
 
     def verdict(pair: Comparison) -> Relation:
         example = Example(np.zeros(0, np.float32), pair.features)
-        return decide(pair, {relation: head.probability(example) for relation, head in heads.items()})
+        return decide_relation(pair, {relation: head.probability(example) for relation, head in heads.items()})
 
     return [(pair, verdict(pair.comparison)) for pair in pairs]
 
 
-def cross_validated(pairs: Sequence[Pair]) -> list[tuple[Pair, Relation]]:
+def cross_validate(pairs: Sequence[Pair]) -> list[tuple[Pair, Relation]]:
     """Pairs that share a sentence stay in one fold."""
     folds = [[p for p in pairs if zlib.crc32(p.earlier.encode()) % FOLDS == n] for n in range(FOLDS)]
-    return [each for fold in folds for each in judge([p for other in folds if other is not fold for p in other], fold)]
+    return [
+        result for fold in folds for result in judge([p for other in folds if other is not fold for p in other], fold)
+    ]
 
 
 def report(name: str, judged: Sequence[tuple[Pair, Relation]]) -> None:
@@ -102,10 +104,10 @@ def report(name: str, judged: Sequence[tuple[Pair, Relation]]) -> None:
 def main() -> None:
     pairs = load(Path(__file__).with_name("pairs.jsonl"))
     written = len(pairs)
-    pairs += strangers(pairs)
-    judged = cross_validated(pairs)
-    report("cross-validated", [each for each in judged if each[0] in pairs[:written]])
-    report("strangers", [each for each in judged if each[0] in pairs[written:]])
+    pairs += pair_unrelated(pairs)
+    judged = cross_validate(pairs)
+    report("cross-validated", [result for result in judged if result[0] in pairs[:written]])
+    report("strangers", [result for result in judged if result[0] in pairs[written:]])
     for name in (name for name in sys.argv[1:] if name != "--errors"):
         report(name, judge(pairs, load(Path(name))))
     for relation, path in HEADS.items():

@@ -1,1 +1,5 @@
-"""Whether two statements say the same, conflict, or can both stand. It reads no source and no table."""
+"""How two statements bear on each other. It reads no source and no table.
+
+`relations` says whether two memories are the same or conflict. `stances` and `cells` say whether evidence supports or
+contradicts a claim.
+"""

@@ -10,14 +10,11 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from brain import inference
-from brain.claims.parsing import Reading, clashes, read, unmatched
+from brain.claims.parsing import ParsedSentence, find_clashes, find_unmatched_values, split_words
 from brain.claims.patterns import phrases
-from brain.claims.roles import stems_of
-from brain.claims.vectors import vector_of
-from brain.text.words import stem_words
-from connectors.text.quantities import Kind
-
-NAME_START = 6
+from brain.claims.roles import is_transposed
+from brain.claims.vectors import embed_statement
+from connectors.text.quantities import Quantity
 
 _CHANGE = phrases(
     r"now|no longer|any ?more|instead|again|rather than|moved|switch\w+|migrated|replaced (?:its|our|the|by|with)"
@@ -44,59 +41,24 @@ _OPPOSITES = [
         ("starts?|begins?|opens?", "ends?|closes?|expires?"),
     )
 ]
-_VERB = re.compile(
-    r"(?<=\w) (?:is|are|was|were|has|have|must|may|can|cannot|will|should|do|does|gets?|needs?|owns?|runs?|uses?|costs?"
-    r"|lasts?|takes?|gives?|goes|go|ends?|starts?|opens?|closes?|meets?|expires?|includes?|supports?|reports|approves"
-    r"|receives?|pays?|covers|keeps|stores|lives|happens?|ships?|works?|requires?|launches|renews?|holds?|accepts?)\b"
-)
-
-
-@dataclass(frozen=True)
-class Side:
-    text: str
-
-    @cached_property
-    def reading(self) -> Reading:
-        return read(self.text)
-
-    @cached_property
-    def stems(self) -> list[str]:
-        return stems_of(self.text)
-
-    @cached_property
-    def names(self) -> set[str]:
-        return set(_stems(tuple(self.reading.names)))
-
-    @cached_property
-    def subject(self) -> set[str]:
-        verb = _VERB.search(self.text)
-        return set(stems_of(self.text[: verb.start()]) if verb else self.stems[:2])
-
-    def words_missing_from(self, other: "Side") -> list[str]:
-        return [word for word, stem in zip(self.reading.words, self.stems, strict=True) if stem not in other.stems]
-
-    def names_missing_from(self, other: "Side") -> set[str]:
-        """A long name counts by its start, so that PostgreSQL is Postgres."""
-        known = {stem[:NAME_START] if stem.isalpha() else stem for stem in other.stems}
-        return {name for name in self.names if (name[:NAME_START] if name.isalpha() else name) not in known}
 
 
 @dataclass(frozen=True)
 class Comparison:
-    one: Side
-    other: Side
+    one: ParsedSentence
+    other: ParsedSentence
 
     @cached_property
-    def clashing(self) -> set[Kind]:
-        return {value.kind for value, _ in clashes(self.one.reading, self.other.reading)}
+    def clashes(self) -> list[tuple[Quantity, Quantity]]:
+        return find_clashes(self.one, self.other)
 
     @property
     def has_spare_value(self) -> bool:
-        return any(unmatched(a.reading, b.reading) for a, b in self._both_ways)
+        return any(find_unmatched_values(a, b) for a, b in self._both_ways)
 
     @property
     def signs_differ(self) -> bool:
-        return self.one.reading.negated != self.other.reading.negated
+        return self.one.negated != self.other.negated
 
     @property
     def names_differ(self) -> bool:
@@ -108,17 +70,14 @@ class Comparison:
 
     @property
     def has_opposites(self) -> bool:
-        def leaning(side: Side, poles: tuple[re.Pattern[str], re.Pattern[str]]) -> int:
-            return bool(poles[0].search(side.text)) - bool(poles[1].search(side.text))
+        def polarity(sentence: ParsedSentence, poles: tuple[re.Pattern[str], re.Pattern[str]]) -> int:
+            return bool(poles[0].search(sentence.text)) - bool(poles[1].search(sentence.text))
 
-        return any(leaning(self.one, poles) * leaning(self.other, poles) < 0 for poles in _OPPOSITES)
+        return any(polarity(self.one, poles) * polarity(self.other, poles) < 0 for poles in _OPPOSITES)
 
     @cached_property
     def is_transposed(self) -> bool:
-        """Whether two things have changed places and nothing else has, as in "from 5% to 10%" turned round."""
-        one, other = (_tokens(side.text) for side in (self.one, self.other))
-        moved = [(a, b) for a, b in zip(one, other, strict=False) if a != b]
-        return sorted(one) == sorted(other) and bool(moved) and set(moved) == {(b, a) for a, b in moved}
+        return is_transposed(self.one.text, self.other.text)
 
     @property
     def spare_words(self) -> list[int]:
@@ -128,7 +87,7 @@ class Comparison:
     @cached_property
     def swaps(self) -> int:
         """In sentences that are built alike, the number of places where one has other words."""
-        matcher = SequenceMatcher(None, _tokens(self.one.reading.frame), _tokens(self.other.reading.frame), False)
+        matcher = SequenceMatcher(None, split_words(self.one.masked), split_words(self.other.masked), False)
         is_parallel = matcher.ratio() >= 0.55 and self.spare_words[0] > 0
         return sum(edit[0] == "replace" for edit in matcher.get_opcodes()) if is_parallel else 0
 
@@ -141,7 +100,7 @@ class Comparison:
     def spare_similarity(self) -> float:
         """How alike the words that differ are by themselves. In a sentence, all that is shared would drown them."""
         one, other = (" ".join(a.words_missing_from(b)) for a, b in self._both_ways)
-        return float(vector_of(one) @ vector_of(other)) if one and other else 1
+        return float(embed_statement(one) @ embed_statement(other)) if one and other else 1
 
     @property
     def overlap(self) -> float:
@@ -152,33 +111,39 @@ class Comparison:
     @property
     def coverage(self) -> float:
         """The share of the longer side's words and kinds of value that the other has too."""
-        one, other = ({*side.stems, *(each.kind for each in side.reading.values)} for side in (self.one, self.other))
+        one, other = (
+            {*sentence.stems, *(value.kind for value in sentence.values)} for sentence in (self.one, self.other)
+        )
         return len(one & other) / max(1, len(one), len(other))
 
     @cached_property
     def entailment(self) -> "list[inference.Judgement]":
         """Each way. The model cannot count, so values are made equal first, and it judges only what they are of."""
         model = inference.entailer()
-        return [model.judge(self._text(a), self._text(b)) for a, b in self._both_ways]
+        return [model.judge(self._model_input(a), self._model_input(b)) for a, b in self._both_ways]
 
     @cached_property
     def features(self) -> dict[str, float]:
         """Each is also given under the kind of difference, since a new name means one thing beside a new amount."""
-        kind = "value" if self.clashing else "sign" if self.signs_differ else "wording"
-        found = self._of_meaning() | self._of_wording() | self._of_cues()
+        kind = "value" if self.clashes else "sign" if self.signs_differ else "wording"
+        found = self._meaning_features() | self._wording_features() | self._cue_features()
         return {kind: 1} | found | {f"{kind}:{name}": value for name, value in found.items()}
 
     @property
-    def _both_ways(self) -> list[tuple[Side, Side]]:
+    def _both_ways(self) -> list[tuple[ParsedSentence, ParsedSentence]]:
         return [(self.one, self.other), (self.other, self.one)]
 
-    def _text(self, side: Side) -> str:
-        return side.text if self.has_spare_value and not self.clashing else side.reading.frame
+    def _model_input(self, sentence: ParsedSentence) -> str:
+        return sentence.text if self.has_spare_value and not self.clashes else sentence.masked
 
-    def _of_meaning(self) -> dict[str, float]:
-        entails, contradicts, _ = (sorted(each) for each in zip(*self.entailment, strict=True))
+    def _meaning_features(self) -> dict[str, float]:
+        entails, contradicts, _ = (sorted(chances) for chances in zip(*self.entailment, strict=True))
         return {
-            "similarity": 20 * (float(vector_of(self._text(self.one)) @ vector_of(self._text(self.other))) - 0.92),
+            "similarity": 20
+            * (
+                float(embed_statement(self._model_input(self.one)) @ embed_statement(self._model_input(self.other)))
+                - 0.92
+            ),
             "substitute_similarity": 20 * (self.spare_similarity - 0.9) if self.is_substitution else 0,
             "entails_both_ways": entails[0],
             "entails_one_way": entails[1],
@@ -186,12 +151,12 @@ class Comparison:
             "contradicts_one_way": contradicts[1],
         }
 
-    def _of_wording(self) -> dict[str, float]:
+    def _wording_features(self) -> dict[str, float]:
         fewer, more = self.spare_words
         new_subject = self.swaps > 0 and all(a.subject - set(b.stems) for a, b in self._both_ways)
         # A thing has one owner or one home, but an owner may have many things, and so may a home.
-        rival = self.swaps == 1 and self._says(_ONE_SUBJECT if new_subject else _ONE_OBJECT) == 2
-        differences = self.swaps + len(self.clashing) + self.signs_differ
+        rival = self.swaps == 1 and self._count_cue(_ONE_SUBJECT if new_subject else _ONE_OBJECT) == 2
+        differences = self.swaps + len({value.kind for value, _ in self.clashes}) + self.signs_differ
         return {
             "overlap": self.overlap,
             "no_overlap": self.overlap == 0,
@@ -204,27 +169,20 @@ class Comparison:
             "two_differences": differences > 1,
             "subject_kept": any(a.subject and a.subject <= set(b.stems) for a, b in self._both_ways),
             "names_differ": self.names_differ,
-            "subject_names_differ": not rival and all(a.subject & a.names - set(b.stems) for a, b in self._both_ways),
-            "spare_value": self.has_spare_value and not self.clashing,
+            "subject_names_differ": not rival
+            and all(a.subject & a.name_stems - set(b.stems) for a, b in self._both_ways),
+            "spare_value": self.has_spare_value and not self.clashes,
             "opposites": self.has_opposites,
         }
 
-    def _of_cues(self) -> dict[str, float]:
+    def _cue_features(self) -> dict[str, float]:
         return {
-            "change": self._says(_CHANGE) == 1,
-            "exclusive": self._says(_EXCLUSIVE) > 0,
-            "one_of_many": self._says(_ONE_OF_MANY) == 2,
-            "also": self._says(phrases("also|too|as well")) > 0,
-            "only_one": self._says(_ONE_OBJECT) > 0,
+            "change": self._count_cue(_CHANGE) == 1,
+            "exclusive": self._count_cue(_EXCLUSIVE) > 0,
+            "one_of_many": self._count_cue(_ONE_OF_MANY) == 2,
+            "also": self._count_cue(phrases("also|too|as well")) > 0,
+            "only_one": self._count_cue(_ONE_OBJECT) > 0,
         }
 
-    def _says(self, cue: re.Pattern[str]) -> int:
-        return sum(bool(cue.search(side.text)) for side in (self.one, self.other))
-
-
-def _stems(words: tuple[str, ...]) -> list[str]:
-    return list(stem_words(words))
-
-
-def _tokens(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+    def _count_cue(self, cue: re.Pattern[str]) -> int:
+        return sum(bool(cue.search(sentence.text)) for sentence in (self.one, self.other))

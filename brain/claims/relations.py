@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from brain.claims.comparison import Comparison, Side
-from brain.claims.labels import claims_in
+from brain.claims.comparison import Comparison
+from brain.claims.parsing import extract_claim_pair, parse_sentence
 from brain.claims.roles import are_roles_swapped
 from brain.inference.head import ENCODER, Example, load_head
 
@@ -25,8 +25,8 @@ class Relation(StrEnum):
 
 
 VERSION = 2  # raise it when fewer statements merge, and stored merges are judged again
-HEADS = {each: Path(__file__).with_name(f"{each}.json") for each in (Relation.SAME, Relation.CONFLICT)}
-SURE = {Relation.SAME: 0.45, Relation.CONFLICT: 0.35}
+HEADS = {relation: Path(__file__).with_name(f"{relation}.json") for relation in (Relation.SAME, Relation.CONFLICT)}
+THRESHOLDS = {Relation.SAME: 0.45, Relation.CONFLICT: 0.35}
 WARY_COVERAGE = 0.5
 WARY_CHANCE = 0.7
 CERTAIN = 0.9
@@ -36,15 +36,15 @@ SYNONYMOUS = 0.9
 
 def relate(one: str, other: str, *, wary: bool = False) -> Relation:
     """Be `wary` of sentences taken from a source: they are looser than proposals, and there are many more pairs."""
-    return _relate(*claims_in(one, other), wary)
+    return _relate(*extract_claim_pair(one, other), wary)
 
 
-def compare(one: str, other: str) -> Comparison:
-    return Comparison(*map(Side, claims_in(one, other)))
+def compare_statements(one: str, other: str) -> Comparison:
+    return Comparison(*map(parse_sentence, extract_claim_pair(one, other)))
 
 
 def may_merge(pair: Comparison) -> bool:
-    if pair.clashing or pair.names_differ or pair.has_opposites or pair.is_transposed:
+    if pair.clashes or pair.names_differ or pair.has_opposites or pair.is_transposed:
         return False
     if are_roles_swapped(pair.one.text, pair.other.text):
         return False
@@ -58,33 +58,34 @@ def may_merge(pair: Comparison) -> bool:
     is_suspect = pair.has_spare_value or pair.has_spare_name or pair.signs_differ or says_more
     if pair.features["no_overlap"]:  # an equal value alone makes the entailer lean towards yes
         return bool(min(entails) > WARY_CHANCE)
-    return bool((min if is_suspect else max)(entails) > 0.5 and max(contradicts) < 0.5)
+    entailment = min(entails) if is_suspect else max(entails)
+    return bool(entailment > 0.5 and max(contradicts) < 0.5)
 
 
-def decide(pair: Comparison, chances: dict[Relation, float]) -> Relation:
-    if chances[Relation.SAME] >= SURE[Relation.SAME] and may_merge(pair):
+def decide_relation(pair: Comparison, chances: dict[Relation, float]) -> Relation:
+    if chances[Relation.SAME] >= THRESHOLDS[Relation.SAME] and may_merge(pair):
         return Relation.SAME
-    return Relation.CONFLICT if chances[Relation.CONFLICT] >= SURE[Relation.CONFLICT] else Relation.NEW
+    return Relation.CONFLICT if chances[Relation.CONFLICT] >= THRESHOLDS[Relation.CONFLICT] else Relation.NEW
 
 
 @lru_cache(maxsize=20_000)
 def _relate(one: str, other: str, wary: bool) -> Relation:
     if one == other:
         return Relation.SAME
-    pair = Comparison(Side(one), Side(other))
+    pair = Comparison(parse_sentence(one), parse_sentence(other))
     if wary and pair.coverage < WARY_COVERAGE:
         return Relation.NEW
     example = Example(np.zeros(0, np.float32), pair.features)
     chances = {relation: load_head(path, encoder=ENCODER).probability(example) for relation, path in HEADS.items()}
-    relation = decide(pair, chances)
-    return Relation.NEW if wary and not _is_plain(pair, relation, chances) else relation
+    relation = decide_relation(pair, chances)
+    return Relation.NEW if wary and not _is_clear_cut(pair, relation, chances) else relation
 
 
-def _is_plain(pair: Comparison, relation: Relation, chances: dict[Relation, float]) -> bool:
+def _is_clear_cut(pair: Comparison, relation: Relation, chances: dict[Relation, float]) -> bool:
     """Talk that differs in wording alone is seldom a dispute, and talk that adds anything is not a repeat."""
     if relation == Relation.SAME:
-        is_anchored = bool(pair.one.reading.values) and not pair.has_spare_value and pair.spare_words[1] <= 2
+        is_anchored = bool(pair.one.values) and not pair.has_spare_value and pair.spare_words[1] <= 2
         weaker, stronger = sorted(judgement.entailment for judgement in pair.entailment)
         return weaker >= WARY_CHANCE or (is_anchored and stronger > CERTAIN)
-    is_concrete = pair.clashing or pair.signs_differ or pair.names_differ or pair.features["rival"]
+    is_concrete = pair.clashes or pair.signs_differ or pair.names_differ or pair.features["rival"]
     return bool(is_concrete) and chances[Relation.CONFLICT] >= WARY_CHANCE

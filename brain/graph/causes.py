@@ -4,10 +4,9 @@ Each side of such a sentence is an event. That one follows from the other is obs
 the event in another, or in a memory, is only inferred, from the words that they share.
 """
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from brain.claims.causes import CausalStatement, extract_causes
 from brain.evidence.citations import cite
 from brain.evidence.quotes import Quote
 from brain.evidence.views import Citation
@@ -18,45 +17,9 @@ from brain.store import tables as t
 from brain.store.postgres import among
 from brain.text.terms import terms_of
 from connectors.base import Role
-from connectors.text.prose import sentences
 
 MOST_PASSAGES = 15
-LONGEST_PHRASE = 200
 SHARED_TERMS = 0.6
-
-_BE = r"(?:(?:was|were|is|are|has been|had been) )?"
-_FORMS = [
-    (LinkKind.BECAUSE_OF, r"(?:because(?: of)?|due to|owing to) (?P<cause>[^,]+), (?P<effect>.+)"),
-    (LinkKind.BECAUSE_OF, r"the (?:root )?(?:cause of|reason for) (?P<effect>.+?) (?:was|is) (?:that )?(?P<cause>.+)"),
-    (
-        LinkKind.BECAUSE_OF,
-        rf"(?P<effect>.+?),? {_BE}(?:because(?: of)?|caused by|triggered by|due to|(?:as )?a result of|resulted from) "
-        r"(?P<cause>.+)",
-    ),
-    (
-        LinkKind.BECAUSE_OF,
-        r"(?P<cause>.+?),? (?:which |and that )?(?:caused|led to|resulted in|triggered) (?P<effect>.+)",
-    ),
-    (
-        LinkKind.BECAUSE_OF,
-        r"(?P<cause>.+?)(?:,? so(?= (?:we|i|they)\b)|, so(?! that| far)|[,;] (?:and )?therefore) (?P<effect>.+)",
-    ),
-    (LinkKind.DEPENDS_ON, rf"(?P<effect>.+?) {_BE}(?:depends? on|relies on|rely on|blocked (?:by|on)) (?P<cause>.+)"),
-]
-_PATTERNS = [(kind, re.compile(form, re.IGNORECASE)) for kind, form in _FORMS]
-_UNSTATED = re.compile(
-    r"\?$|^(?:if|maybe|perhaps|suppose)\b|\b(?:might|may|could) (?:be|have)\b|\b(?:possibly|unclear|whether)\b"
-    r"|(?:\bnot|n't|\bnever)(?: \w+)? (?:because|caused|cause|due to|triggered|a result|depend|rely|blocked)",
-    re.IGNORECASE,
-)
-
-
-@dataclass(frozen=True, slots=True)
-class CausalStatement:
-    kind: LinkKind
-    effect: str
-    cause: str
-    sentence: str
 
 
 def find_memory_causes(nodes: NodeFinder, node: Node) -> Iterator[Link]:
@@ -97,8 +60,8 @@ def _extract_links(quotes: list[Quote]) -> Iterator[Link]:
 
 
 def _link_cause(effect: Node, statement: CausalStatement, citation: Citation) -> Link:
-    cause = Node.event(statement.cause)
-    return Link(source=effect, kind=statement.kind, target=cause, reason=statement.sentence, citation=citation)
+    kind, cause = LinkKind(statement.kind), Node.event(statement.cause)
+    return Link(source=effect, kind=kind, target=cause, reason=statement.sentence, citation=citation)
 
 
 def _link_same_events(node: Node, phrase: str, link: Link) -> list[Link]:
@@ -108,19 +71,6 @@ def _link_same_events(node: Node, phrase: str, link: Link) -> list[Link]:
 def _link_as_same(one: Node, other: Node) -> Link:
     one, other = sorted((one, other), key=lambda node: (node.kind, node.label))
     return Link.inferred(one, LinkKind.SAME_AS, other, "they are told in the same words")
-
-
-def extract_causes(text: str) -> Iterator[CausalStatement]:
-    """A question, a guess or a denial states nothing. Otherwise the first pattern that fits a sentence counts."""
-    for sentence in sentences({0: text}):
-        if _UNSTATED.search(sentence.text):
-            continue
-        for kind, pattern in _PATTERNS:
-            if match := pattern.fullmatch(sentence.text):
-                effect, cause = (match[side].strip(" .,;:!")[:LONGEST_PHRASE] for side in ("effect", "cause"))
-                if terms_of(effect) and terms_of(cause):
-                    yield CausalStatement(kind, effect, cause, sentence.text)
-                break
 
 
 def is_same_event(phrase: str, other: str) -> bool:

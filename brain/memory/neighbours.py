@@ -14,7 +14,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session, aliased
 
 from brain.claims.relations import VERSION, Relation, relate
-from brain.claims.vectors import vector_of
+from brain.claims.vectors import embed_statement
 from brain.memory.drafts import MemoryType
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -97,4 +97,4 @@ def _judge_neighbours(
 
 
 def similarity_to(statement: str) -> ColumnElement[float]:
-    return -t.Assertion.embedding.max_inner_product(vector_of(statement))  # type: ignore[no-any-return]
+    return -t.Assertion.embedding.max_inner_product(embed_statement(statement))  # type: ignore[no-any-return]

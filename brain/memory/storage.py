@@ -12,7 +12,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session, aliased
 
 from brain.access.rights import NOBODY
-from brain.claims.vectors import vector_of
+from brain.claims.vectors import embed_statement
 from brain.index.successors import resting_on
 from brain.memory.admission import decide_admission
 from brain.memory.drafts import MemoryDraft
@@ -75,7 +75,7 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
     new = {assertion.id: assertion for assertion in found if assertion.author is None}
     added = [assertion for id, assertion in new.items() if id not in old_ids]
     for assertion in added:
-        assertion.embedding = vector_of(assertion.statement).tolist()
+        assertion.embedding = embed_statement(assertion.statement).tolist()
     gone = db.scalars(extracted.where(among(t.Assertion.id, old_ids - new.keys())).order_by(t.Assertion.time)).all()
     replacements = match_replacements(gone, added)
     replacing = set(replacements.values())
@@ -186,4 +186,4 @@ def mask_assertion(assertion: t.Assertion, mask: Callable[[str], str]) -> None:
     assertion.because = assertion.because and mask(assertion.because)
     if (statement := mask(assertion.statement)) != assertion.statement:
         assertion.statement, assertion.key = statement, hash_statement(statement)
-        assertion.embedding = vector_of(statement).tolist()
+        assertion.embedding = embed_statement(statement).tolist()

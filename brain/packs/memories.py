@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from brain.access.transactions import View
 from brain.claims.relations import Relation, relate
-from brain.claims.vectors import vector_of
+from brain.claims.vectors import embed_statement
 from brain.evidence.quotes import Quoter
 from brain.memory.cautions import find_cautions
 from brain.memory.lineage import filter_ties, lifecycle_in, load_memories, select_ties
@@ -133,7 +133,7 @@ def _relate_across_scopes(memories: Sequence[Memory]) -> Iterator[tuple[Memory, 
         if hash_statement(one.statement) == hash_statement(other.statement):
             yield one, other, Relation.SAME
         elif one.type not in TRANSIENT_TYPES and other.type not in TRANSIENT_TYPES:
-            close.append((float(vector_of(one.statement) @ vector_of(other.statement)), one, other))
+            close.append((float(embed_statement(one.statement) @ embed_statement(other.statement)), one, other))
     for similarity, one, other in sorted(close, key=lambda pair: -pair[0])[:MOST_JUDGED]:
         if similarity >= MIN_SIMILARITY:
             extracted = {one.authority, other.authority} & {t.Authority.DOCUMENT, t.Authority.TRANSCRIPT}

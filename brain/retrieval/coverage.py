@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from sqlalchemy import Integer, exists, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from brain.claims.parsing import read
+from brain.claims.parsing import parse_sentence
 from brain.index.model_input import is_row
 from brain.retrieval.corpus import Corpus
 from brain.retrieval.query import Query
@@ -52,7 +52,9 @@ _ASKING = frozenset(terms_of("long many much often far get happen know tell say 
 def unheard_share(corpus: Corpus, query: Query) -> float:
     """Dates and amounts are left out, since they can be written in many ways."""
     words = [
-        terms for word in set(read(query.asked).words) if (terms := terms_of(word).keys() - _ASKING - query.explained)
+        terms
+        for word in set(parse_sentence(query.asked).words)
+        if (terms := terms_of(word).keys() - _ASKING - query.explained)
     ]
     term = func.unnest(literal(sorted(set().union(*words)), ARRAY(Integer))).column_valued("wanted")
     is_indexed = exists().where(t.Posting.term == term, corpus.holds(t.Posting))

@@ -12,6 +12,7 @@ from enum import Enum, auto
 from uuid import UUID
 
 from brain.access.transactions import View
+from brain.claims.statements import Statement
 from brain.evidence.citations import cite
 from brain.evidence.quotes import Quote, Quoter
 from brain.evidence.views import Citation
@@ -24,7 +25,7 @@ from brain.memory.withdrawal import SUPERSEDED
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.text.terms import terms_of
-from brain.verify.statements import Statement, is_asserted, statements_in
+from brain.verify.statements import extract_statements, is_asserted
 from connectors.base import Role
 
 MOST_PROPOSALS = 6
@@ -32,92 +33,92 @@ SAME_SENTENCE = 0.6
 TURNED_DOWN = (t.Lifecycle.QUARANTINED, t.Lifecycle.REJECTED, t.Lifecycle.RETRACTED)
 
 
-class Standing(Enum):
+class Status(Enum):
     LIVE = auto()
     SUPERSEDED = auto()
     DISCOUNTED = auto()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Testimony:
-    """Testimonies with one `source` or one `wording` are not independent of each other."""
+class SourcedStatement:
+    """Statements with one `source` or one `wording` are not independent of each other."""
 
     statement: Statement
     citation: Citation
     authority: t.Authority
     source: object
     wording: object
-    standing: Standing
+    status: Status
     caution: str | None
     memory: t.Memory | None
 
 
-def testimonies(view: View, quoter: Quoter, claim: str, quotes: Sequence[Quote]) -> list[Testimony]:
-    said = [each for each in quotes if each.row.role not in (Role.TOOL, Role.HARNESS)]
-    return [*_of_sources(view, said), *_of_proposals(view, quoter, claim)]
+def attribute_statements(view: View, quoter: Quoter, claim: str, quotes: Sequence[Quote]) -> list[SourcedStatement]:
+    authored = [quote for quote in quotes if quote.row.role not in (Role.TOOL, Role.HARNESS)]
+    return [*_attribute_passages(view, authored), *_attribute_proposals(view, quoter, claim)]
 
 
-def _of_sources(view: View, quotes: Sequence[Quote]) -> Iterator[Testimony]:
+def _attribute_passages(view: View, quotes: Sequence[Quote]) -> Iterator[SourcedStatement]:
     cautions = find_cautions(view, {quote.artifact.id for quote in quotes})
-    remarks = {each.artifact_id: each.text for each in cautions if each.span is None}
-    made, hearsay = _assertions_on(view, quotes), find_correspondence_scopes(view)
+    remarks = {caution.artifact_id: caution.text for caution in cautions if caution.span is None}
+    assertions, hearsay = _load_assertions(view, quotes), find_correspondence_scopes(view)
     for quote in quotes:
-        if quote.artifact.is_managed and any(each.author for each in made[quote.row.id]):
+        if quote.artifact.is_managed and any(assertion.author for assertion in assertions[quote.row.id]):
             continue
         citation, remark = cite([quote]), remarks.get(quote.artifact.id)
         authority = t.Authority.TRANSCRIPT if quote.passage.turn or quote.artifact.is_managed else t.Authority.DOCUMENT
-        for statement in statements_in(quote.passage, quote.artifact.title):
-            memory = _memory_of(statement, made[quote.row.id])
-            standing, caution = _standing(memory, remark, view.as_of, is_hearsay=quote.row.scope_id in hearsay)
-            yield Testimony(
-                statement, citation, authority, quote.artifact.id, quote.row.digest, standing, caution, memory
+        for statement in extract_statements(quote.passage, quote.artifact.title):
+            memory = _find_memory(statement, assertions[quote.row.id])
+            status, caution = _decide_status(memory, remark, view.as_of, is_hearsay=quote.row.scope_id in hearsay)
+            yield SourcedStatement(
+                statement, citation, authority, quote.artifact.id, quote.row.digest, status, caution, memory
             )
 
 
-def _of_proposals(view: View, quoter: Quoter, claim: str) -> Iterator[Testimony]:
+def _attribute_proposals(view: View, quoter: Quoter, claim: str) -> Iterator[SourcedStatement]:
     rows = load_memories(view, find_similar_memories(view, claim, MOST_PROPOSALS, t.Assertion.author.is_not(None)))
     stored = {row.id: row for row in rows}
     for memory in describe_memories(view, quoter, rows):
         if memory.type != "hypothesis" and is_asserted(memory.statement):
             row = stored[memory.id]
-            standing, caution = _standing(row, memory.caution, view.as_of, is_hearsay=memory.attributed)
-            if standing != Standing.DISCOUNTED and not memory.admitted:
-                standing, caution = Standing.DISCOUNTED, "an unreviewed proposal"
+            status, caution = _decide_status(row, memory.caution, view.as_of, is_hearsay=memory.attributed)
+            if status != Status.DISCOUNTED and not memory.admitted:
+                status, caution = Status.DISCOUNTED, "an unreviewed proposal"
             statement, citation = Statement(memory.statement), memory.evidence[0]
             source = citation.artifact_id
-            yield Testimony(statement, citation, memory.authority, source, memory.id, standing, caution, row)
+            yield SourcedStatement(statement, citation, memory.authority, source, memory.id, status, caution, row)
 
 
-def _assertions_on(view: View, quotes: Sequence[Quote]) -> dict[UUID | None, list[t.Assertion]]:
+def _load_assertions(view: View, quotes: Sequence[Quote]) -> dict[UUID | None, list[t.Assertion]]:
     """A proposal that was turned down casts no doubt on a source that it merely cited."""
     query = view.select(t.Assertion).where(among(t.Assertion.passage_id, (quote.row.id for quote in quotes)))
     found = defaultdict(list)
-    for each in view.db.scalars(query.where(t.Assertion.cited_parts == []).order_by(t.Assertion.statement)):
-        found[each.passage_id].append(each)
+    for assertion in view.db.scalars(query.where(t.Assertion.cited_parts == []).order_by(t.Assertion.statement)):
+        found[assertion.passage_id].append(assertion)
     return found
 
 
-def _memory_of(statement: Statement, assertions: Sequence[t.Assertion]) -> t.Memory | None:
+def _find_memory(statement: Statement, assertions: Sequence[t.Assertion]) -> t.Memory | None:
     """A memory's wording is its sentence's, tidied."""
     ours = terms_of(statement.text).keys()
 
-    def likeness(assertion: t.Assertion) -> float:
+    def similarity(assertion: t.Assertion) -> float:
         theirs = terms_of(assertion.statement).keys()
         return 2 * len(ours & theirs) / max(len(ours) + len(theirs), 1)
 
-    best = max(assertions, key=likeness, default=None)
-    return best.memory if best and likeness(best) >= SAME_SENTENCE else None
+    best = max(assertions, key=similarity, default=None)
+    return best.memory if best and similarity(best) >= SAME_SENTENCE else None
 
 
-def _standing(
+def _decide_status(
     memory: t.Memory | None, remark: str | None, when: datetime | None, *, is_hearsay: bool
-) -> tuple[Standing, str | None]:
+) -> tuple[Status, str | None]:
     if memory and memory.lifecycle in TURNED_DOWN:
-        return Standing.DISCOUNTED, memory.lifecycle
+        return Status.DISCOUNTED, memory.lifecycle
     if is_hearsay:
-        return Standing.DISCOUNTED, "someone's claim, from a correspondence space"
+        return Status.DISCOUNTED, "someone's claim, from a correspondence space"
     if remark == SUPERSEDED or (memory and memory.lifecycle == t.Lifecycle.SUPERSEDED):
         until = memory.until if memory else None
         held_then = when is not None and (until is None or when < until)
-        return Standing.LIVE if held_then else Standing.SUPERSEDED, remark
-    return Standing.LIVE, remark
+        return Status.LIVE if held_then else Status.SUPERSEDED, remark
+    return Status.LIVE, remark

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import compress
 
 from brain.claims.injection import has_injection
+from brain.claims.statements import Cell, Statement
 from brain.index.model_input import is_row
 from connectors.base import Passage
 from connectors.blocks import Block, Kind
@@ -26,29 +26,7 @@ _UNASSERTED = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Cell:
-    label: str
-    header: str
-    value: str
-
-
-@dataclass(frozen=True, slots=True)
-class Statement:
-    """`topic` is its title and headings, and `before` the sentence or row that it may lean on."""
-
-    text: str
-    topic: str = ""
-    before: str = ""
-    cell: Cell | None = None
-
-    @property
-    def as_written(self) -> str:
-        """A cell is made a sentence only for the models."""
-        return f"{self.cell.label} | {self.cell.header}: {self.cell.value}" if self.cell else self.text
-
-
-def statements_in(passage: Passage, title: str) -> list[Statement]:
+def extract_statements(passage: Passage, title: str) -> list[Statement]:
     topic = _topic(passage, title)
     found = [*_sentences(passage, topic), *(cell for row in passage.rows for cell in _cells(row, topic))]
     if is_row(passage):

@@ -1,13 +1,16 @@
-"""From the sides that live evidence takes to a verdict, and whether one source could change it."""
+"""What the evidence adds up to: a verdict, whether one source could change it, and what it leaves uncovered."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
+from brain.claims.statements import Stance, Statement
 from brain.locations.addresses import name_of
 from brain.store import tables as t
-from brain.verify.attribution import Testimony
-from brain.verify.views import Pivot, Stability, Stance, Verdict
+from brain.text.terms import terms_of
+from brain.verify.attribution import SourcedStatement
+from brain.verify.views import Pivot, Stability, Verdict
 
-Sides = dict[Testimony, Stance]
+Stances = dict[SourcedStatement, Stance]
 
 _VERDICTS: dict[frozenset[Stance], Verdict] = {
     frozenset(): Verdict.UNKNOWN,
@@ -17,15 +20,29 @@ _VERDICTS: dict[frozenset[Stance], Verdict] = {
 }
 
 
-def verdict_of(stances: Iterable[Stance]) -> Verdict:
+def decide_verdict(stances: Iterable[Stance]) -> Verdict:
     return _VERDICTS[frozenset(stances)]
 
 
-def stability_of(sides: Sides) -> Stability:
-    verdict, pivots = verdict_of(sides.values()), []
-    for source, citation in {each.source: each.citation for each in sides}.items():
-        without = verdict_of(stance for each, stance in sides.items() if each.source != source)
+def assess_stability(stances: Stances) -> Stability:
+    verdict, pivots = decide_verdict(stances.values()), []
+    for source, citation in {sourced.source: sourced.citation for sourced in stances}.items():
+        without = decide_verdict(stance for sourced, stance in stances.items() if sourced.source != source)
         if without != verdict:
             name = citation.title if citation.uri.startswith(t.MANAGED) else name_of(citation.uri)
             pivots.append(Pivot(artifact_id=citation.artifact_id, uri=citation.uri, name=name, verdict=without))
     return Stability(stable=not pivots, pivots=pivots)
+
+
+def find_gaps(claim: str, statements: Sequence[Statement]) -> list[str]:
+    """The runs of the claim's words that the closest statement lacks. Words scattered over many cover nothing."""
+    wanted = terms_of(claim).keys()
+    shared = (wanted & terms_of(f"{statement.topic} {statement.text}").keys() for statement in statements)
+    known = max(shared, key=len, default=set[int]())
+    runs = groupby(claim.split(), key=lambda word: bool(terms_of(word).keys() & known))
+    return [phrase for is_known, words in runs if not is_known and (phrase := _trim_stop_words(list(words)))]
+
+
+def _trim_stop_words(words: list[str]) -> str:
+    content = [at for at, word in enumerate(words) if terms_of(word)]
+    return " ".join(words[content[0] : content[-1] + 1]).strip(".,;:?!") if content else ""

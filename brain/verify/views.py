@@ -7,6 +7,7 @@ from uuid import UUID
 
 from pydantic import AfterValidator, Field
 
+from brain.claims.statements import Stance
 from brain.evidence.views import Citation
 from brain.graph.views import Link, Walked
 from brain.messages import Reply, Request, SpaceFilter, Text, Time
@@ -22,19 +23,14 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
-class Stance(StrEnum):
-    SUPPORTS = "supports"
-    CONTRADICTS = "contradicts"
-
-
-def _short(claim: str) -> str:
+def _check_length(claim: str) -> str:
     if len(claim) > LONGEST_CLAIM:
         raise ValueError(f"it is over {LONGEST_CLAIM:,} characters; check one statement at a time")
     return claim
 
 
 class Verification(Request):
-    claim: Annotated[Text, AfterValidator(_short)] = Field(description="One statement, or a question.")
+    claim: Annotated[Text, AfterValidator(_check_length)] = Field(description="One statement, or a question.")
     space: SpaceFilter = None
     when: Time | None = Field(None, description="Judge by what held then. By default, now.")
     depth: int = Field(2, ge=0, le=6, description="The most causes to follow back.")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain.claims.parsing import clashes, read
+from brain.claims.parsing import find_clashes, parse_sentence
 from brain.claims.relations import relate
 
 
@@ -25,23 +25,26 @@ from brain.claims.relations import relate
     ],
 )
 def test_one_value_written_two_ways(one, other):
-    assert len(read(one).values) == 1
-    assert read(one).values == read(other).values
+    assert len(parse_sentence(one).values) == 1
+    assert parse_sentence(one).values == parse_sentence(other).values
 
 
 def test_what_is_a_clash_a_name_and_a_denial():
     def clash(one, other):
-        return bool(clashes(read(one), read(other)))
+        return bool(find_clashes(parse_sentence(one), parse_sentence(other)))
 
     assert all([clash("5 business days", "5 days"), clash("$5", "€5"), clash("-5 degrees", "5 degrees")])
     assert not any([clash("in February", "on February 10"), clash("$5", "5 days"), clash("You may go.", "in June")])
-    assert read("Staff in the US use S3 and GitHub.").names == {"us", "s3", "github"}
-    assert [read(text).negated for text in ("It doesn't renew.", "It is not signed until it is read.")] == [True, False]
+    assert parse_sentence("Staff in the US use S3 and GitHub.").names == {"us", "s3", "github"}
+    assert [parse_sentence(text).negated for text in ("It doesn't renew.", "It is not signed until it is read.")] == [
+        True,
+        False,
+    ]
 
 
 @given(st.text(st.sampled_from("0123456789,.:-$%٣² "), max_size=12), st.sampled_from(["May ", "a ", "two ", "in ", ""]))
 def test_any_text_can_be_read(digits, word):
-    assert read(f"{word}{digits} days {word}{digits}").frame
+    assert parse_sentence(f"{word}{digits} days {word}{digits}").masked
 
 
 @pytest.mark.parametrize(

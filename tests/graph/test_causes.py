@@ -1,6 +1,7 @@
 import pytest
 
-from brain.graph.causes import extract_causes, is_same_event
+from brain.claims.causes import extract_causes
+from brain.graph.causes import is_same_event
 
 
 @pytest.mark.parametrize(

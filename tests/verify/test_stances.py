@@ -3,10 +3,9 @@
 import pytest
 
 from brain.retrieval.coverage import is_question
-from brain.verify.questions import answers_to
-from brain.verify.stances import judge
-from brain.verify.statements import statements_in
-from brain.verify.verdicts import verdict_of
+from brain.verify.selection import find_answers, find_stances
+from brain.verify.statements import extract_statements
+from brain.verify.verdicts import decide_verdict
 from tests.connectors.reading import Reading
 
 LASTED = "The checkout outage lasted 47 minutes."
@@ -19,7 +18,7 @@ North,"1,234","1,410",12.4%,Platform team
 
 
 def prose(text):
-    return statements_in(Reading("notes.md", text).passages[0], "Notes")
+    return extract_statements(Reading("notes.md", text).passages[0], "Notes")
 
 
 @pytest.mark.parametrize(
@@ -46,7 +45,7 @@ def prose(text):
     ],
 )
 def test_a_sentence_takes_a_side_only_on_the_same_thing(source, claim, verdict):
-    assert verdict_of(judge(claim, prose(source)).values()) == verdict
+    assert decide_verdict(find_stances(claim, prose(source)).values()) == verdict
 
 
 @pytest.mark.parametrize(
@@ -65,13 +64,13 @@ def test_a_sentence_takes_a_side_only_on_the_same_thing(source, claim, verdict):
 )
 def test_a_figure_is_checked_against_the_cell_that_it_names(claim, verdict):
     row = Reading("results.csv", SHEET).passages[-1]
-    assert verdict_of(judge(claim, statements_in(row, "results")).values()) == verdict
+    assert decide_verdict(find_stances(claim, extract_statements(row, "results")).values()) == verdict
 
 
 def test_an_answer_is_of_the_kind_that_was_asked_for():
     said = prose(f"{CAUSED} {LASTED}")
-    assert [each.text for each in answers_to("How long did the checkout outage last?", said)] == [LASTED]
-    assert answers_to("How much did the checkout outage cost?", said) == []
+    assert [answer.text for answer in find_answers("How long did the checkout outage last?", said)] == [LASTED]
+    assert find_answers("How much did the checkout outage cost?", said) == []
     asked = ["who owns billing", "Is it done?", "When it rains, the depot closes.", "Do not deploy on Friday"]
     assert list(map(is_question, asked)) == [True, True, False, False]
 

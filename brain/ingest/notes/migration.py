@@ -15,7 +15,7 @@ from sqlalchemy.orm import Session
 
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
-from brain.claims.vectors import vector_of
+from brain.claims.vectors import embed_statement
 from brain.errors import Conflict, Invalid, NotFound
 from brain.evidence.listing import find_artifact
 from brain.evidence.origins import origin_of, signature_of
@@ -139,7 +139,7 @@ def _build_assertion(caller: Caller, artifact: t.Artifact, note: Note, cites: li
         key=hash_statement(statement),
         type=type,
         statement=statement,
-        embedding=vector_of(statement).tolist(),
+        embedding=embed_statement(statement).tolist(),
         because=reason_in(statement),
         domain=domain_of(statement, artifact.title),
         tags=list(note.labels.tags),

@@ -14,7 +14,7 @@ from brain.access.rights import Scope
 from brain.access.storage import scope_id
 from brain.access.transactions import Command
 from brain.claims.relations import Relation
-from brain.claims.vectors import vector_of
+from brain.claims.vectors import embed_statement
 from brain.errors import Conflict, Forbidden, Invalid
 from brain.evidence.citations import cite
 from brain.evidence.listing import find_artifact
@@ -101,7 +101,7 @@ def build_assertion(caller: Caller, claim: Claim, type: str) -> t.Assertion:
         key=hash_statement(claim.statement),
         type=type,
         statement=claim.statement,
-        embedding=vector_of(claim.statement).tolist(),
+        embedding=embed_statement(claim.statement).tolist(),
         because=reason_in(claim.statement),
         domain=domain_of(claim.statement),
         tags=claim.tags,

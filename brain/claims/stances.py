@@ -1,52 +1,34 @@
 """The stance of each statement towards a claim.
 
-1. A figure in a cell is checked by arithmetic. Of the other statements, the reranker picks the closest few.
-2. Typed values overrule the entailment model, which cannot count. Nothing supports a value that it does not state, and
+1. Typed values overrule the entailment model, which cannot count. Nothing supports a value that it does not state, and
    another value for the same thing contradicts.
-3. The model calls any two sentences about different things a contradiction. So a statement contradicts only if it has
+2. The model calls any two sentences about different things a contradiction. So a statement contradicts only if it has
    most of the claim's words, and one that merely swaps a word must also be a conflict by the memory's own test.
-4. The closest statement to take a side leads. Any other, and above all one that would make a dispute of it, is held to
+3. The closest statement to take a side leads. Any other, and above all one that would make a dispute of it, is held to
    a stricter standard, since among many sentences one will always seem to disagree.
 """
 
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
+from brain.claims.matches import Match
 from brain.claims.relations import Relation, relate
-from brain.retrieval.ranking import relevances
-from brain.verify.cells import judge_cells
-from brain.verify.matches import Match
-from brain.verify.statements import Statement
-from brain.verify.views import Stance
-from connectors.text.figures import find_figures
+from brain.claims.statements import Stance, Statement
 
-MOST_SCORED = 14
-MOST_JUDGED = 6
-CLOSE, GOOD, STRONG = -1.5, 2.0, 4.5  # the reranker's logits
+GOOD, STRONG = 2.0, 4.5  # the reranker's logits
 MARGIN, FAR = 2.0, 4.0  # how far behind the best of them
 LIKELY, SURE, CERTAIN = 0.55, 0.75, 0.9  # the entailment model's probabilities
 SOME, HALF, MOST = 0.3, 0.5, 0.75  # shares of the claim's words
 
 
-def judge(claim: str, statements: Sequence[Statement]) -> dict[Statement, Stance]:
-    """The statements that take a side, closest first."""
-    worded = [each for each in dict.fromkeys(statements) if not (each.cell and find_figures(each.cell.value))]
-    return judge_cells(claim, statements) | dict(_sides(_closest(claim, worded)))
-
-
-def _closest(claim: str, statements: Sequence[Statement]) -> list[tuple[Match, float]]:
-    matches = [match for each in statements if (match := Match(claim, each)).own_coverage]
-    near = sorted(matches, key=lambda each: -each.coverage - each.own_coverage)[:MOST_SCORED]
-    scored = zip(near, relevances(claim, [each.premise for each in near]), strict=True)
-    return sorted((pair for pair in scored if pair[1] >= CLOSE), key=lambda pair: -pair[1])[:MOST_JUDGED]
-
-
-def _sides(closest: Sequence[tuple[Match, float]]) -> Iterator[tuple[Statement, Stance]]:
+def judge_matches(closest: Sequence[tuple[Match, float]]) -> Iterator[tuple[Statement, Stance]]:
+    """`closest` has the reranker's score for each match, best first."""
     leading: Stance | None = None
     bar = MOST
     for match, score in closest:
         is_near = score >= closest[0][1] - MARGIN
-        if not (is_near or match.coverage >= bar) or not (stance := _stance(match, score)):
+        stance = _decide_stance(match, score) if is_near or match.coverage >= bar else None
+        if stance is None:
             continue
         if (is_near and leading in (None, stance)) or _is_certain(match, stance, bar, closest[0][1] - score):
             yield match.statement, stance
@@ -54,10 +36,10 @@ def _sides(closest: Sequence[tuple[Match, float]]) -> Iterator[tuple[Statement, 
                 leading, bar = stance, max(bar, match.coverage)
 
 
-def _stance(match: Match, score: float) -> Stance | None:
+def _decide_stance(match: Match, score: float) -> Stance | None:
     if _supports(match, score):
         return Stance.SUPPORTS
-    return Stance.CONTRADICTS if _contradicts(match, score) and _is_about_the_same(match) else None
+    return Stance.CONTRADICTS if _contradicts(match, score) and _has_same_subject(match) else None
 
 
 def _supports(match: Match, score: float) -> bool:
@@ -88,7 +70,7 @@ def _contradicts(match: Match, score: float) -> bool:
     return in_context >= LIKELY and fmean([in_context, match.alone.contradiction]) >= needed
 
 
-def _is_about_the_same(match: Match) -> bool:
+def _has_same_subject(match: Match) -> bool:
     """That Ana owns billing does not deny that she owns search, nor does one outage's length deny another's."""
     if match.coverage == 1 or not match.pair.swaps:
         return True

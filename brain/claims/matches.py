@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from brain import inference
-from brain.claims.comparison import Comparison, Side
-from brain.claims.labels import claim_in
-from brain.claims.parsing import Reading, clashes, read
-from brain.claims.relations import compare
-from brain.graph.causes import extract_causes
+from brain.claims.comparison import Comparison
+from brain.claims.parsing import ParsedSentence, extract_claim, parse_sentence
+from brain.claims.relations import compare_statements
+from brain.claims.roles import is_cause_reversed
+from brain.claims.statements import Statement
 from brain.text.terms import terms_of
-from brain.verify.statements import Statement
 from connectors.text.figures import QUALIFIERS, find_figures
 from connectors.text.quantities import Kind, Quantity
 
@@ -19,7 +18,7 @@ SPECIFIC = 7
 ROUNDED = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT, Kind.SIZE)
 
 _READERS = re.compile(r"\b(?:staff|employees|workers|people|users)\b", re.IGNORECASE)
-_LEANS_BACK = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She)\b")
+_OPENING_PRONOUN = re.compile(r"(?:It|Its|They|Their|This|These|That|Those|He|She)\b")
 
 
 @dataclass(frozen=True)
@@ -30,13 +29,13 @@ class Match:
     @cached_property
     def premise(self) -> str:
         """Without its topic, "They cannot create rooms" is about nobody."""
-        before = self.statement.before if _LEANS_BACK.match(self.statement.text) else ""
+        before = self.statement.before if _OPENING_PRONOUN.match(self.statement.text) else ""
         topic = self.statement.topic and f"{self.statement.topic}:"
         return " ".join(filter(None, [topic, before, self.statement.text]))
 
     @cached_property
     def in_context(self) -> "inference.Judgement":
-        return inference.entailer().judge(self._addressed(self.premise), self.claim)
+        return inference.entailer().judge(self._address_readers(self.premise), self.claim)
 
     @cached_property
     def alone(self) -> "inference.Judgement":
@@ -44,16 +43,16 @@ class Match:
 
     @cached_property
     def pair(self) -> Comparison:
-        return compare(self.claim, self.statement.text)
+        return compare_statements(self.claim, self.statement.text)
 
     @cached_property
     def coverage(self) -> float:
         """The share of the claim's words, values aside, that the statement or its context has."""
-        return self._share_in(self.premise)
+        return self._measure_coverage(self.premise)
 
     @cached_property
     def own_coverage(self) -> float:
-        return self._share_in(self.statement.text)
+        return self._measure_coverage(self.statement.text)
 
     @property
     def has_names(self) -> bool:
@@ -64,31 +63,31 @@ class Match:
 
     @property
     def has_subject(self) -> bool:
-        return Side(self.claim).subject <= set(Side(self._addressed(self.premise)).stems)
+        return self._ours.subject <= set(parse_sentence(self._address_readers(self.premise)).stems)
 
     @cached_property
     def unstated(self) -> list[Quantity]:
         """The claim's values that the statement does not give."""
-        given = [*self._theirs.values, *read(self.statement.topic).values]
+        given = [*self._theirs.values, *parse_sentence(self.statement.topic).values]
         return [value for value in self._ours.values if not any(self._is_met(value, other) for other in given)]
 
     @property
     def has_figures(self) -> bool:
         """Even if it reads as other values, as "4-6 weeks" does beside "four to six weeks"."""
-        ours, theirs = ({abs(each.amount) for each in find_figures(text)} for text in (self.claim, self.premise))
-        return bool(ours) and ours <= theirs and all(each.kind == Kind.NUMBER for each in self.unstated)
+        ours, theirs = ({abs(figure.amount) for figure in find_figures(text)} for text in (self.claim, self.premise))
+        return bool(ours) and ours <= theirs and all(value.kind == Kind.NUMBER for value in self.unstated)
 
     @property
     def clashes(self) -> bool:
         """Another currency, or working days for days, may come to the same."""
-        rivals = clashes(self._ours, self._theirs)
-        return any(ours in self.unstated and ours.unit == theirs.unit for ours, theirs in rivals) or any(
-            ours.kind in (Kind.VERSION, Kind.PERIOD) for ours, _ in rivals if ours in self.unstated
+        return any(
+            ours in self.unstated and (ours.unit == theirs.unit or ours.kind in (Kind.VERSION, Kind.PERIOD))
+            for ours, theirs in Comparison(self._ours, self._theirs).clashes
         )
 
     @property
     def signs_differ(self) -> bool:
-        return self._ours.negated != self._theirs.negated
+        return Comparison(self._ours, self._theirs).signs_differ
 
     @property
     def restates(self) -> bool:
@@ -102,17 +101,14 @@ class Match:
     @property
     def denies(self) -> bool:
         """The claim's own words and values, with the other sign."""
-        ours, theirs = self._ours, read(self.statement.text)
+        ours, theirs = self._ours, parse_sentence(self.statement.text)
         return self.signs_differ and (set(ours.words), ours.values) == (set(theirs.words), theirs.values)
 
     @property
     def is_reversed(self) -> bool:
         """The model misses which of two things is the cause, and which does something to the other."""
-        ours, theirs = (next(extract_causes(text), None) for text in (self.claim, self.statement.text))
-        if not (ours and theirs):
-            return self.pair.is_transposed
-        straight = _shared(ours.cause, theirs.cause) + _shared(ours.effect, theirs.effect)
-        return _shared(ours.cause, theirs.effect) + _shared(ours.effect, theirs.cause) > straight
+        is_reversed = is_cause_reversed(self.claim, self.statement.text)
+        return self.pair.is_transposed if is_reversed is None else is_reversed
 
     @property
     def has_values(self) -> bool:
@@ -124,22 +120,22 @@ class Match:
         return len(self._ours.words) >= SPECIFIC
 
     @property
-    def _ours(self) -> Reading:
-        return read(self.claim)
+    def _ours(self) -> ParsedSentence:
+        return parse_sentence(self.claim)
 
     @property
-    def _theirs(self) -> Reading:
+    def _theirs(self) -> ParsedSentence:
         """A reason has a sign and values of its own, so it is left out unless the claim is about it."""
-        main = claim_in(self.statement.text)
-        return read(main if self._share_in(main) == self.own_coverage else self.statement.text)
+        main = extract_claim(self.statement.text)
+        return parse_sentence(main if self._measure_coverage(main) == self.own_coverage else self.statement.text)
 
-    def _addressed(self, text: str) -> str:
+    def _address_readers(self, text: str) -> str:
         """A policy says "you" where a claim about it says "staff"."""
         if not (readers := _READERS.search(self.claim)):
             return text
         return re.sub(r"\b[Yy]our\b", "their", re.sub(r"\b[Yy]ou\b(?!')", readers[0].lower(), text))
 
-    def _share_in(self, text: str) -> float:
+    def _measure_coverage(self, text: str) -> float:
         wanted = terms_of(" ".join(word for word in self._ours.words if not re.fullmatch(QUALIFIERS, word))).keys()
         return len(wanted & terms_of(text).keys()) / max(len(wanted), 1)
 
@@ -151,9 +147,5 @@ class Match:
         if (ours.kind, ours.unit, len(figures)) != (theirs.kind, theirs.unit, 1) or not claimed or stated is None:
             return False
         is_loose = ours.kind in ROUNDED or (ours.kind == Kind.DURATION and figures[0].is_qualified)
-        is_exact = not any(each.is_qualified for each in find_figures(self.statement.text))
+        is_exact = not any(figure.is_qualified for figure in find_figures(self.statement.text))
         return is_loose and is_exact and figures[0].allows(stated * figures[0].amount / claimed)
-
-
-def _shared(one: str, other: str) -> int:
-    return len(terms_of(one).keys() & terms_of(other).keys())
