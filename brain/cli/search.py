@@ -56,12 +56,13 @@ def _show_results(reply: Json) -> None:
 
 @app.command()
 def inspect(
-    id: Annotated[UUID, Argument(help="The artifact, from a citation or `brain sources`.")],
+    id: Annotated[str, Argument(help="A pack's handle, such as @3f9a2c1b. With --locator, an artifact's id.")],
     locator: Annotated[
-        str, Option(metavar="JSON", help='Such as `{"pages":[3,3]}` or `{"sheet":"Costs","range":"A1:F9"}`.')
-    ],
+        str | None, Option(metavar="JSON", help='Such as `{"pages":[3,3]}` or `{"sheet":"Costs","range":"A1:F9"}`.')
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Read a source at a locator."""
-    cited = connect().post("/inspect", artifact_id=id, locator=parse_json(locator, "--locator"))
+    """Read a source at a pack's handle or at a locator."""
+    place = {"handle": id} if locator is None else {"artifact_id": id, "locator": parse_json(locator, "--locator")}
+    cited = connect().post("/inspect", **place)
     output.show(cited, as_json, output.citation)

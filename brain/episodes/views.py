@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from uuid import UUID
 
+from pydantic import Field
+
 from brain.access.transactions import View
 from brain.episodes.drafts import WITHDRAWN, Boundary, Phase, Status
 from brain.evidence.quotes import Quoter, passages_of
@@ -34,6 +36,7 @@ class Session(Sourced):
 
 class Episode(Sourced):
     session_id: UUID
+    opening_id: UUID | None = Field(None, exclude=True)
     title: str
     locator: Locator
     goal: str

@@ -41,6 +41,7 @@ class Citation(Reply):
     speaker: str | None = None
     role: Role | None = None
     caution: str | None = Field(None, description="Set if a reviewer has turned down a memory that rests on this.")
+    handle: str = Field("", exclude=True, description="Stands for `artifact_id` and `locator` in a pack's text.")
 
 
 class Sheet(Reply):

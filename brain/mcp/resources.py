@@ -8,8 +8,7 @@ from mcp import types
 
 from brain.access.caller import Caller
 from brain.errors import Invalid
-from brain.evidence.places import Inspection
-from brain.lookup.inspection import inspect
+from brain.lookup.inspection import InspectRequest, inspect
 from brain.mcp.protocol import parse_arguments
 
 CITATION = types.ResourceTemplate(
@@ -30,11 +29,11 @@ def read_citation(caller: Caller, asked: types.ReadResourceRequestParams) -> typ
     return types.ReadResourceResult(contents=[contents], cache_scope="private", ttl_ms=0)
 
 
-def _inspection(uri: str) -> Inspection:
+def _inspection(uri: str) -> InspectRequest:
     if not (found := _URI.fullmatch(uri)):
         raise Invalid(f"a resource's URI has the form {CITATION.uri_template}")
     try:
         locator = json.loads(unquote(found[2]))
     except (ValueError, RecursionError):
         raise Invalid('the locator is not JSON, such as {"lines":[1,5]}') from None
-    return parse_arguments(Inspection, {"artifact_id": found[1], "locator": locator})
+    return parse_arguments(InspectRequest, {"artifact_id": found[1], "locator": locator})

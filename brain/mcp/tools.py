@@ -54,8 +54,8 @@ TOOLS = [
     Tool(
         "brain_inspect",
         inspect_source,
-        "Read a source at a locator. Pass an artifact_id and locator from brain_search or another citation, "
-        "or widen the locator to see what is around it.",
+        "Read a source. Pass a pack's @handle, or a citation's artifact_id and locator. "
+        "Widen the locator to see what is around it.",
     ),
     Tool(
         "brain_verify",

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from brain.evidence.handles import write_handle
 from brain.evidence.views import Citation
 from brain.memory.views import Memory
 from brain.packs import markdown
@@ -28,18 +29,20 @@ class _CitationMarks:
 
     def __init__(self, evidence: list[Citation]) -> None:
         self.places = [(citation.uri, citation.locator) for citation in evidence]
+        self.handles = [citation.handle for citation in evidence]
         self.quoted = len(evidence)
 
-    def of(self, uri: str, locator: Locator, *, exact: bool = False) -> str:
+    def of(self, uri: str, locator: Locator, handle: str, *, exact: bool = False) -> str:
         span = Span.parse(locator)
         for number, (other_uri, other) in enumerate(self.places, 1):
             if uri == other_uri and (locator == other if exact else span.join(Span.parse(other)) == Span.parse(other)):
                 return f"[{number}]"
         self.places.append((uri, locator))
+        self.handles.append(handle)
         return f"[{len(self.places)}]"
 
     def of_memory(self, memory: Memory) -> str:
-        marks = [self.of(citation.uri, citation.locator) for citation in memory.evidence[:MARKS_PER_MEMORY]]
+        marks = [self.of(cited.uri, cited.locator, cited.handle) for cited in memory.evidence[:MARKS_PER_MEMORY]]
         return "".join(dict.fromkeys(marks))
 
 
@@ -48,7 +51,8 @@ def render_pack(contents: Contents, *, abstained: bool = False) -> str:
     blocks = [NOTHING if abstained else markdown.PREAMBLE, *_write_memories(contents, marks)]
     episodes = []
     for episode in contents.episodes:
-        mark = marks.of(episode.uri, episode.locator, exact=True)
+        handle = write_handle(episode.opening_id) if episode.opening_id else ""
+        mark = marks.of(episode.uri, episode.locator, handle, exact=True)
         episodes.append(markdown.fence(f"{episode.status} {mark}", episode.title))
     blocks += markdown.section("Episodes", episodes)
     names = _shorten_names([uri for uri, _ in marks.places])
@@ -60,7 +64,7 @@ def render_pack(contents: Contents, *, abstained: bool = False) -> str:
     for number, citation in enumerate(contents.evidence, 1):
         blocks.append(_write_quote(number, citation, names[citation.uri]))
     places = [f"{names[uri]}, {markdown.inline(describe(locator))}" for uri, locator in marks.places]
-    numbered = [f"[{number}] {place}" for number, place in enumerate(places, 1)]
+    numbered = [f"[{number}] {place} {marks.handles[number - 1]}" for number, place in enumerate(places, 1)]
     blocks += markdown.section("Also cited", numbered[marks.quoted :])
     blocks += markdown.section("Warnings", [markdown.inline(warning) for warning in contents.warnings])
     blocks += _write_omitted(contents.omitted)
@@ -88,7 +92,7 @@ def _write_quote(number: int, citation: Citation, name: str) -> str:
     speaker = markdown.write_speaker(citation.speaker or citation.role)
     facts = markdown.join_facts(name, place, speaker, markdown.write_day(citation.time), caution)
     text = citation.quote if citation.quote.startswith(citation.heading) else f"{citation.heading}\n{citation.quote}"
-    return markdown.fence(f"[{number}] {facts}", text)
+    return markdown.fence(f"[{number}] {facts} {citation.handle}", text)
 
 
 def _write_omitted(omitted: Omitted) -> list[str]:

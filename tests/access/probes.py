@@ -34,6 +34,8 @@ def requests_for(model, ids, folder):
     """Only what is required, and then each variation that the request takes."""
     fields = model.model_fields if model else {}
     required = [name for name, field in fields.items() if field.is_required() or name == "query"]
+    if "handle" in fields:
+        required += ["artifact_id", "locator"]
     choices = [WORDS.get(name, []) + ids * (name in ID_FIELDS) for name in required]
     assert all(choices), f"give tests/access/probes.py a value for each of {required}"
     plain = [dict(zip(required, values, strict=True)) for values in product(*choices)]

@@ -11,11 +11,10 @@ import pytest
 from brain.access.caller import Caller
 from brain.errors import Forbidden, NotFound, Unavailable
 from brain.evidence import quotes as quoting
-from brain.evidence.places import Inspection
 from brain.ingest.embed import embed_next_slice
 from brain.ingest.read import revisions
 from brain.jobs.queue import refresh
-from brain.lookup.inspection import inspect
+from brain.lookup.inspection import InspectRequest, inspect
 from brain.parsers import sandbox, tasks
 from tests.harness import eventually, quotes
 from tests.ingest.states import HERON, RULE, content, memories, sources, sql, sync
@@ -255,7 +254,7 @@ def test_the_same_job_twice_at_once_gives_the_rows_of_one_run(brain):
 def test_a_slow_source_holds_up_no_request_and_is_parsed_once(brain, parsed, monkeypatch):
     (calls, after), finished = parsed, threading.Event()
     id = brain.load(brain.workbook("a.xlsx", Birds=[("Bird", "Note"), ("Heron", HERON)]))
-    request = Inspection(artifact_id=id, locator={"sheet": "Birds", "range": "A2:B2"})
+    request = InspectRequest(artifact_id=id, locator={"sheet": "Birds", "range": "A2:B2"})
     monkeypatch.setattr(quoting, "PATIENCE_SECONDS", 0.01)
     after[tasks.reread] = finished.wait
     for _ in range(2):

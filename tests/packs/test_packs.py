@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from brain.demo.company import QUESTION, write_company
-from brain.errors import NotFound
+from brain.errors import Invalid, NotFound
 from brain.packs.budget import count_tokens
 from tests.harness import MARCH, quotes
 from tests.packs.reading import outside_fences
@@ -195,3 +195,25 @@ def test_an_episode_is_not_served_with_an_outcome_that_was_edited_away(brain):
     assert len(brain.owner.get("/episodes")["episodes"]) == 1
     path.write_text(path.read_text().replace("30", "14"))
     assert brain.owner.get("/episodes")["episodes"] == []
+
+
+def test_a_handle_opens_its_passage_for_those_who_may_read_it(brain):
+    path = brain.write("terms.md", "# Terms\n\nRefunds take a week.\n")
+    brain.load(path)
+    [handle] = set(re.findall(r"@\w+", brain.pack("how long do refunds take?")["text"]))
+    assert brain.cli_json("inspect", handle)["quote"] == "Refunds take a week."
+
+    outsider, errors = brain.user("ana", read="/other"), set()
+    for asked in (handle, "@00000000"):
+        with pytest.raises(NotFound) as refusal:
+            outsider.post("/inspect", handle=asked)
+        errors.add(str(refusal.value).replace(asked, ""))
+    assert len(errors) == 1
+    for malformed in ({}, {"handle": "terms.md"}, {"handle": handle, "locator": {"lines": [1, 1]}}):
+        with pytest.raises(Invalid, match="give"):
+            brain.owner.post("/inspect", **malformed)
+
+    path.write_text("# Terms\n\nRefunds take a month.\n")
+    brain.understand()
+    with pytest.raises(NotFound, match="edited"):
+        brain.owner.post("/inspect", handle=handle)
