@@ -13,6 +13,7 @@ It prints how each set fares under weights that were fitted on the others alone.
 
 import argparse
 import json
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -58,8 +59,7 @@ def collect(folder: Path, caller: Caller) -> Iterator[Example]:
     step = -(-len(questions) // QUESTIONS_PER_SET)
     for number, question in enumerate(questions[::step]):
         yield from ask(folder.name, caller, question, dated=number % DATED_EVERY == 0)
-        if question.space == f"/{folder.name}":
-            yield from ask(folder.name, caller, replace(question, space="/"))
+        yield from ask(folder.name, caller, replace(question, space="/"))
 
 
 def ask(name: str, caller: Caller, question: Question, *, dated: bool = False) -> Iterator[Example]:
@@ -87,16 +87,18 @@ def find_answers(view: View, question: Question, keys: np.ndarray) -> list[t.Pas
 
 def fit(examples: Sequence[Example], spreads: np.ndarray) -> np.ndarray:
     """Newton's method. Any one gold passage is as good as another, so each counts by how likely it already is."""
-    fitted = np.zeros(len(spreads))
+    fitted, sizes = np.zeros(len(spreads)), Counter(example.set for example in examples)
     for _ in range(STEPS):
         gradient, curvature = fitted / spreads**2, np.diag(spreads**-2.0)
         for example in examples:
             scores = example.inputs @ fitted
             chances, among_gold = softmax(scores), softmax(np.where(example.gold, scores, -np.inf))
             centred = example.inputs - chances @ example.inputs
-            gradient -= among_gold @ centred
-            curvature += centred.T @ (centred * chances[:, None])
-        fitted -= np.linalg.solve(curvature, gradient)
+            share = len(examples) / len(sizes) / sizes[example.set]  # every set counts alike
+            gradient -= share * among_gold @ centred
+            curvature += share * centred.T @ (centred * chances[:, None])
+        step = np.linalg.solve(curvature, gradient)
+        fitted -= step / max(1, np.abs(step).max())  # a full step overshoots while the softmax is still flat
     return fitted
 
 

@@ -92,7 +92,7 @@ def _of_meaning(pool: Sequence[Facts], keys: Keys, scales: Scales) -> dict[str, 
 
 
 def _of_facts(query: Query, pool: Sequence[Facts], scales: Scales) -> dict[str, Scores]:
-    named = {name for name in {facts.speaker for facts in pool} if name and not query.own.isdisjoint(terms_of(name))}
+    named = _named_speakers(query, {facts.speaker for facts in pool if facts.speaker})
     return {
         "speaker": np.array([facts.speaker in named for facts in pool], float),
         "time": np.array([_timeliness(facts.time, query.period) for facts in pool]),
@@ -100,6 +100,12 @@ def _of_facts(query: Query, pool: Sequence[Facts], scales: Scales) -> dict[str, 
         "tool output": np.array([facts.role == Role.TOOL for facts in pool], float),
         "harness": np.array([facts.role == Role.HARNESS for facts in pool], float),
     }
+
+
+def _named_speakers(query: Query, speakers: set[str]) -> set[str]:
+    """A title that several share, such as "Doctor", does not name the others once the query has told them apart."""
+    used = {speaker: query.own & terms_of(speaker).keys() for speaker in speakers}
+    return {speaker for speaker, terms in used.items() if terms and not any(terms < other for other in used.values())}
 
 
 def _timeliness(time: datetime | None, period: tuple[datetime, datetime] | None) -> float:
