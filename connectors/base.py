@@ -148,6 +148,9 @@ class About:
     time: datetime | None = None
     kind: str | None = None
     conversation: Conversation | None = None
+    author: str | None = None
+    time_is_property: bool = False
+    """Whether `time` is only when a program saved the file. A date in its title or name is then preferred."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from importlib.util import find_spec
 from connectors.base import Connector
 
 ENTRY_POINT = "company_brain.connectors"
-SHARED_VERSION = 1
+SHARED_VERSION = 2
 """The version of what all readers share, such as masking and cutting.
 
 Raising it has all stored text masked afresh, and every file read again.

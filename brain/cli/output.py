@@ -73,11 +73,19 @@ def section(title: str, lines: Iterable[str]) -> None:
 
 def citation(cited: Json, mark: str = "") -> None:
     voice = cited["speaker"] or cited["role"]
-    facts = [path(cited["uri"]), describe(cited["locator"]), voice, day(cited["time"])]
+    facts = [path(cited["uri"]), describe(cited["locator"]), voice, date_of(cited), cited["status_note"]]
     say(mark + ", ".join(filter(None, facts)), bold=True)
     if cited["heading"]:
         say(cited["heading"], dim=True)
     say(cited["quote"])
+
+
+def date_of(source: Json) -> str:
+    """The day of a citation or an artifact, and where that came from if not from its own text."""
+    if source["dated_by"] == "modified":
+        return "undated"
+    is_stated = source["dated_by"] in (None, "content")
+    return day(source["time"]) + ("" if is_stated else f" (from its {source['dated_by']})".replace("its git", "git"))
 
 
 def place(cited: Json) -> str:

@@ -25,6 +25,9 @@ class Citation(TypedDict):
     cells: list[Cell]
     score: float | None
     time: str | None
+    dated_by: str | None
+    status: str | None
+    status_note: str | None
     speaker: str | None
 
 

@@ -10,6 +10,7 @@ from brain.access.transactions import View
 from brain.evidence.handles import write_handle
 from brain.evidence.quotes import Quote
 from brain.evidence.views import Cell, Citation
+from brain.store import tables as t
 from connectors.base import Passage
 from connectors.blocks import Block
 from connectors.locators import Span
@@ -17,7 +18,7 @@ from connectors.locators import Span
 
 def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
     """One citation for passages of one part, in reading order."""
-    artifact = quotes[0].artifact
+    artifact, standing = quotes[0].artifact, quotes[0].standing
     passages = [quote.passage for quote in quotes]
     first = passages[0]
     one_speaker = len({_speaker_of(passage) for passage in passages}) == 1
@@ -35,6 +36,11 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
         score=None if score is None else round(score, 4),
         label=first.label,
         time=(first.turn and first.turn.time) or artifact.time,
+        dated_by=t.DateSource.CONTENT if first.turn and first.turn.time else artifact.dated_by,
+        status=standing.status,
+        replaced_by=standing.replaced_by.id if standing.replaced_by else None,
+        older_versions=standing.older_versions,
+        status_note=standing.note,
         speaker=turn.speaker if turn else None,
         role=turn.role if turn else None,
     )

@@ -8,10 +8,10 @@ on in the background and fills the cache for the next request. A source has at m
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from concurrent.futures import Future, wait
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from threading import Thread
 from uuid import UUID
 
@@ -22,6 +22,7 @@ from sqlalchemy.orm import joinedload
 
 from brain.access.transactions import View
 from brain.evidence.origins import managed_passage, origin_of, signature_of
+from brain.evidence.standings import Standing, find_standings
 from brain.parsers import sandbox, tasks
 from brain.settings import settings
 from brain.store import tables as t
@@ -44,6 +45,7 @@ class Quote:
 
     row: t.Passage
     passage: Passage
+    standing: Standing = field(default_factory=Standing)
 
     @property
     def artifact(self) -> t.Artifact:
@@ -64,7 +66,9 @@ class Quoter:
 
     def __init__(self, view: View) -> None:
         self._db, self._policy = view.db, view.rights.policy
+        self._view = view
         self._checked: dict[UUID, Quote | None] = {}
+        self._standings: dict[UUID, Standing] = {}
         self.drifted: dict[UUID, t.Artifact] = {}
         self.delayed: set[UUID] = set()
 
@@ -80,12 +84,20 @@ class Quoter:
         self._check_files([row for row in new if not row.part.artifact.is_managed])
         return list(filter(None, (self._checked[row.id] for row in rows)))
 
+    def find_standings(self, artifacts: Collection[t.Artifact]) -> dict[UUID, Standing]:
+        """Each is worked out once for the request."""
+        new = [artifact for artifact in artifacts if artifact.id not in self._standings]
+        self._standings |= find_standings(self._view, new)
+        return {artifact.id: self._standings[artifact.id] for artifact in artifacts}
+
     def _check_files(self, rows: list[t.Passage]) -> None:
         signatures = {artifact: self._signature(artifact) for artifact in {row.part.artifact for row in rows}}
         keys = {row: _cache_key(row, signature) for row in rows if (signature := signatures[row.part.artifact])}
         cached = _read_cache(keys)
         fresh = self._reread({row: key for row, key in keys.items() if row not in cached})
-        self._checked |= {row.id: Quote(row, passage) for row, passage in (cached | fresh).items()}
+        standings = self.find_standings(signatures.keys())
+        for row, passage in (cached | fresh).items():
+            self._checked[row.id] = Quote(row, passage, standings[row.part.artifact_id])
         self.drifted |= {row.part.artifact_id: row.part.artifact for row in rows if not self._checked[row.id]}
 
     def _reread(self, keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:

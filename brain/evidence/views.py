@@ -38,6 +38,11 @@ class Citation(Reply):
     score: float | None = None
     label: str | None = Field(None, description="The page number as printed, where it differs.")
     time: datetime | None = None
+    dated_by: t.DateSource | None = Field(None, description="Where `time` came from. With `modified`, it is undated.")
+    status: t.RecordStatus | None = Field(None, description="Whether the document holds, where that is known.")
+    replaced_by: UUID | None = Field(None, description="The artifact that supersedes it, or is its newest version.")
+    older_versions: int = 0
+    status_note: str | None = Field(None, description="The last three in words, to show beside the quote.")
     speaker: str | None = None
     role: Role | None = None
     caution: str | None = Field(None, description="Set if a reviewer has turned down a memory that rests on this.")
@@ -56,6 +61,9 @@ class Artifact(Reply):
     name: str
     title: str
     kind: str
+    time: datetime | None
+    dated_by: t.DateSource | None = Field(description="Where `time` came from. With `modified`, it is undated.")
+    author: str | None
     space: str
     classification: Classification
     status: t.Status
@@ -80,6 +88,9 @@ class Artifact(Reply):
             name=row.name,
             title=row.title,
             kind=row.kind,
+            time=row.time,
+            dated_by=row.dated_by,
+            author=row.author,
             space=sheets[0].space,
             classification=sheets[0].classification,
             status=row.status,

@@ -25,6 +25,7 @@ CACHES_MASKED = "masking:version"
 # Besides statements, every column that holds the words of a source or a person. An address has to stay as it is.
 TEXT_COLUMNS: Sequence[InstrumentedAttribute[Any]] = (
     *(t.Artifact.title, t.Artifact.reason, t.Artifact.notes, t.Part.notes, t.Passage.speaker),
+    *(t.Artifact.author, t.Artifact.supersedes, t.Artifact.supersedes_in_part, t.Artifact.superseded_by),
     *(t.Assertion.because, t.Assertion.tags, t.Assertion.speaker, t.Assertion.session, t.MemoryEvent.reason),
     *(t.Session.project, t.Session.branch, t.Session.participants),
     *(t.Episode.title, t.Episode.goal, t.Episode.outcome, t.Episode.files, t.Episode.commands),

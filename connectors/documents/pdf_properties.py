@@ -54,7 +54,7 @@ class Properties:
     def about(self) -> About:
         with suppress(Exception):
             if properties := self._reader.metadata:
-                return About(_title(properties), _time(properties))
+                return About(_title(properties), _time(properties), time_is_property=True)
         return About()
 
     def label(self, number: int) -> str | None:

@@ -10,7 +10,7 @@ from connectors.blocks import Block, Kind, clean_blocks
 from connectors.chunking import has_words
 from connectors.cleaning import clean, one_line
 from connectors.decoding import read_text
-from connectors.text.dates import parse_time
+from connectors.text.dates import find_date_in_name, parse_time
 from connectors.text.echoes import LEFT_OUT, is_saved_reply
 
 MAX_HEADING_CHARS = 200
@@ -52,7 +52,8 @@ def read_paragraphs(
     blocks = list(_numbered(clean_blocks([block for block in found if block.text.strip()])))
     yield from under_headings(blocks)
     opening = blocks[0].path[0] if blocks and blocks[0].kind is Kind.HEADING else None
-    yield About(title or opening, stated_date([block.text for block in blocks]) or saved)
+    stated = stated_date([block.text for block in blocks])
+    yield About(title or opening, stated or saved, time_is_property=stated is None)
 
 
 def under_headings(blocks: Iterable[Block]) -> Iterator[Section]:
@@ -70,7 +71,7 @@ def under_headings(blocks: Iterable[Block]) -> Iterator[Section]:
 
 def stated_date(lines: Sequence[str]) -> datetime | None:
     for line in lines[:_OPENING_LINES]:
-        if (stated := _STATED_DATE.match(line)) and (time := parse_time(stated[1])):
+        if (stated := _STATED_DATE.match(line)) and (time := parse_time(stated[1]) or find_date_in_name(stated[1])):
             return time
     return None
 

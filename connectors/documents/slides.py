@@ -28,7 +28,7 @@ class SlidesConnector(Connector):
             for number, slide in enumerate(pptx.Presentation(package).slides, start=1):
                 yield from deck.sections(slide, number)
             yield from deck.notes()
-            yield About(deck.title, saved_at(package))
+            yield About(deck.title, saved_at(package), time_is_property=True)
         except DAMAGE as error:
             raise Unreadable("it is damaged, or is not a PowerPoint presentation") from error
 

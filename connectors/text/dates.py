@@ -36,6 +36,23 @@ _PERIOD_PATTERNS = [
     rf"\b{_YEAR}",
 ]
 
+_NAME_DAY_PATTERNS = [
+    r"(?<![\d.])(?P<year>(?:19|20)\d\d)[-./ 年년] ?(?P<month>\d\d?)[-./ 月월] ?(?P<day>\d\d?)(?!\d)",
+    r"(?<![^\W_])(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)(?:T\d{4,6}Z?)?(?![^\W_])",
+    r"(?<![\d.])(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>(?:19|20)\d\d)(?!\d)",
+    rf"(?<![\d.])(?P<day>1[3-9]|[23]\d)[-/ ](?P<month>\d\d?)[-/ ]{_YEAR}",
+    rf"(?<![\d.])(?P<month>\d\d?)[-/ ](?P<day>1[3-9]|[23]\d)[-/ ]{_YEAR}",
+    rf"\b{_MONTH}[- ]?{_DAY},?[- ]{_YEAR}",
+    rf"\b{_DAY}[- ]?(?:of )?{_MONTH},?[- ]?{_YEAR}",
+    rf"\b{_YEAR}[-/ ]{_MONTH}[-/ ]{_DAY}\b",
+]
+_NAME_MONTH_PATTERNS = [
+    rf"\b{_MONTH},?[- ]?{_YEAR}",
+    rf"\b{_YEAR}[-/ ]{_MONTH}(?!\w)",
+    # 2011-12 may be a financial year.
+    r"(?<![\d.])(?P<year>20(?:1[2-9]|[2-9]\d))(?:-|/(?=\d\d/))(?P<month>\d\d)(?!\.?\d)",
+]
+
 _EPOCH = re.compile(r"(\d{10})(?:\d{3}){0,3}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _DECORATION = re.compile(
@@ -57,6 +74,15 @@ def find_period(text: str) -> tuple[datetime, datetime] | None:
         for found in re.finditer(pattern, text, re.IGNORECASE):
             with suppress(ValueError, OverflowError):
                 return _to_period(*parse_date(found))
+    return None
+
+
+def find_date_in_name(name: str, *, months: bool = True) -> datetime | None:
+    """The day in a title or a path, such as `20250205_minutes.md`, or else the start of the month in it."""
+    for pattern in _NAME_DAY_PATTERNS + _NAME_MONTH_PATTERNS * months:
+        for found in reversed(list(re.finditer(pattern, name.replace("_", " "), re.IGNORECASE))):
+            with suppress(ValueError):
+                return _to_period(*parse_date(found))[0]
     return None
 
 

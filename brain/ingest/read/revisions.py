@@ -18,7 +18,7 @@ from brain.index.writer import IndexWriter
 from brain.ingest.placement.strictness import guard_sheets
 from brain.ingest.reachability import folder_above, probe_folder
 from brain.ingest.read import appends, masks
-from brain.locations.addresses import store_for
+from brain.ingest.read.descriptions import OPENING_PASSAGES, describe_artifact
 from brain.locations.base import Denied, Missing, Unreachable
 from brain.parsers import sandbox, tasks
 from brain.store import tables as t
@@ -121,10 +121,13 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
     repeated = masks.repeated_terms(db, artifact) if matching == Match.BY_PLACE else set()
     writer = IndexWriter(db, artifact)
     about, notes, masked = About(), [], set()
+    opening: list[Passage] = []
     for item in sandbox.run(tasks.read, origin):
         match item:
             case Passage():
                 passage_id = writer.add(item)
+                if len(opening) < OPENING_PASSAGES:
+                    opening.append(item)
                 if MASK in item.text:
                     masked.add(passage_id)
             case Note(text, part=None):
@@ -133,9 +136,7 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
                 writer.part(name).notes = [*writer.part(name).notes, text]
             case About():
                 about = item
-    artifact.title = about.title or PurePath(artifact.name).stem
-    artifact.kind = artifact.read_as or about.kind or artifact.kind
-    artifact.time = about.time or _modified_time(db, artifact)
+    describe_artifact(db, artifact, about, opening)
     artifact.notes = notes
     if matching and MASK in artifact.title:
         masks.drop_titled_vectors(db, artifact)
@@ -143,8 +144,3 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
     writer.finish(f"{about.title or ''} {path}", matching)
     if repeated and masked:
         masks.mask_lost_words(db, artifact, repeated, masked)
-
-
-def _modified_time(db: Session, artifact: t.Artifact) -> datetime:
-    copy = db.get(t.Snapshot, artifact.id) if artifact.snapshot else None
-    return (copy or store_for(artifact.uri).stat(artifact.uri)).modified

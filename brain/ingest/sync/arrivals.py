@@ -17,6 +17,7 @@ from dataclasses import replace
 from sqlalchemy import delete, select
 
 from brain.access.transactions import Command
+from brain.evidence.names import family_of
 from brain.ingest.placement.registrations import Registered, SourceOptions, add_artifacts, kind_of
 from brain.ingest.placement.strictness import choose_strictest, tighten_parts
 from brain.ingest.sync.forget import copy_tombstone
@@ -84,6 +85,7 @@ def change_address(change: Command, artifact: t.Artifact, uri: str, *, root: str
     if kind != kind_of(artifact.name, artifact.read_as):
         artifact.kind = kind
     artifact.root, artifact.path, artifact.name, artifact.bound = root, uri.removeprefix(root), name_of(uri), bound
+    artifact.family = family_of(uri)
     artifact.availability, artifact.reason = t.Availability.MOVED, None
     change.db.flush()
 

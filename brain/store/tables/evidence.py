@@ -45,6 +45,29 @@ class Availability(StrEnum):
     UNREACHABLE = "unreachable"
 
 
+class DateSource(StrEnum):
+    """Where a document's date came from. With only the time at which its file was `modified`, it is undated."""
+
+    CONTENT = "content"
+    TITLE = "title"
+    NAME = "name"
+    PROPERTIES = "properties"
+    GIT = "git"
+    MODIFIED = "modified"
+
+
+class RecordStatus(StrEnum):
+    """Whether a document holds. No document says of itself that it is an `older_version`."""
+
+    ACCEPTED = "accepted"
+    PROPOSED = "proposed"
+    DRAFT = "draft"
+    REJECTED = "rejected"
+    PARTLY_SUPERSEDED = "partly_superseded"
+    SUPERSEDED = "superseded"
+    OLDER_VERSION = "older_version"
+
+
 class Registration:
     """How something was registered. `bound` means through a source root, which must stay bound for it to be read."""
 
@@ -81,6 +104,8 @@ class Artifact(Registration, Base):
     `bookmark` is where indexing stopped in a log. `appended_from` is the first passage of what was last appended.
     `reader` names the connector, and its version, that last read it.
     `named` means that it is here because it was registered by its own name, so no folder's rules withdraw it.
+    `record_status`, and the three lists of other records, are what it says itself, and `family` is shared by its
+    versions. `brain.evidence.standings` tells from them whether it holds.
     """
 
     __tablename__ = "artifacts"
@@ -103,6 +128,13 @@ class Artifact(Registration, Base):
     reader: Mapped[str] = mapped_column(server_default="")
     named: Mapped[bool] = mapped_column(server_default=false())
     inode: Mapped[str | None]
+    dated_by: Mapped[DateSource | None]
+    author: Mapped[str | None]
+    record_status: Mapped[RecordStatus | None]
+    supersedes: Mapped[list[str]] = mapped_column(server_default="{}")
+    supersedes_in_part: Mapped[list[str]] = mapped_column(server_default="{}")
+    superseded_by: Mapped[list[str]] = mapped_column(server_default="{}")
+    family: Mapped[int | None] = mapped_column(BigInteger, index=True)
 
     parts: Mapped[list["Part"]] = relationship(back_populates="artifact", order_by="Part.name", passive_deletes="all")
 
@@ -113,6 +145,11 @@ class Artifact(Registration, Base):
     @property
     def scope_ids(self) -> frozenset[int]:
         return frozenset(part.scope_id for part in self.parts)
+
+    @property
+    def written_at(self) -> datetime | None:
+        """Its `time`, unless that is only when its file was modified."""
+        return None if self.dated_by == DateSource.MODIFIED else self.time
 
     @property
     def is_managed(self) -> bool:
