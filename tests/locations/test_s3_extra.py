@@ -8,8 +8,8 @@ import sys
 sys.modules.update(dict.fromkeys(["s3fs", "aiobotocore", "botocore"]))
 
 import brain.api.server
-from brain.evidence.addresses import resolve, store_for
-from brain.evidence.stores.base import Unreachable
+from brain.locations.addresses import resolve, store_for
+from brain.locations.base import Unreachable
 
 uri = resolve("s3://docs/handbook.md")
 try:

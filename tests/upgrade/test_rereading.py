@@ -104,15 +104,15 @@ def test_cached_quotes_are_dropped_and_buffers_are_masked(brain):
     brain.load(brain.write("heron.md", HERON))
     brain.search("heron")
     assert redis().keys("quote:*")
-    buffer.add_to_buffer(Caller("owner"), "s", buffer.Note(text="The key is KEY."))
+    buffer.add_to_buffer(Caller("owner"), "s", buffer.Note(text="Sign in with KEY today."))
     [key] = redis().keys("buffer:*")
     redis().lset(key, 0, redis().lindex(key, 0).replace(b"KEY", TOKEN.encode()))
-    assert buffer.get_buffer(Caller("owner"), "s").entries[0].text == f"The key is {MASK}."
+    assert buffer.get_buffer(Caller("owner"), "s").entries[0].text == f"Sign in with {MASK} today."
 
     redis().delete(CACHES_MASKED)
     mask_caches()
     assert not redis().keys("quote:*")
-    assert json.loads(redis().lindex(key, 0))["text"] == f"The key is {MASK}."
+    assert json.loads(redis().lindex(key, 0))["text"] == f"Sign in with {MASK} today."
     assert redis().ttl(key) > 0
 
 
