@@ -12,6 +12,11 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from brain.errors import Invalid
 from policies.facts import Classification
 
+DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
+DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+
 
 def _split(value: object) -> object:
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
@@ -44,8 +49,8 @@ class Settings(BaseSettings):
     oidc_groups_claim: str = "groups"
     oidc_groups: dict[str, str] = {}
 
-    embedder: str = "intfloat/e5-small-v2"
-    reranker: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    embedder: str = DEFAULT_EMBEDDER
+    reranker: str = DEFAULT_RERANKER
     entailer: str = "cross-encoder/nli-MiniLM2-L6-H768"
     stemmer: str = "english"
     sieve_threshold: float | None = None

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,7 +20,7 @@ def prepare() -> None:
 
 def converted(name: str) -> Path:
     """The cached folder of a model, given its Hugging Face name or its own folder."""
-    target = settings().cache / "models" / _key(name)
+    target = _folder(name)
     if not target.is_dir():
         try:
             _install(name, target)
@@ -28,10 +29,19 @@ def converted(name: str) -> Path:
     return target
 
 
+def is_cached(name: str) -> bool:
+    return _folder(name).is_dir()
+
+
+def _folder(name: str) -> Path:
+    return settings().cache / "models" / _key(name)
+
+
 def _key(name: str) -> str:
     """A folder is known by its files too, so that replacing its weights takes effect."""
     folder = Path(name).expanduser()
-    stamps = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in folder.glob("*.safetensors"))
+    files = [file for pattern in ("*.safetensors", "*.onnx*", "onnx/*.onnx*") for file in folder.glob(pattern)]
+    stamps = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files)
     digest = hashlib.sha256(repr((FORMAT, name, stamps)).encode()).hexdigest()[:12]
     return re.sub(r"[^\w.-]", "-", folder.name)[:80] + f"-{digest}"
 
@@ -45,7 +55,10 @@ def _install(name: str, target: Path) -> None:
     with FileLock(f"{target}.lock"):
         if target.is_dir():
             return
-        with TemporaryDirectory(dir=target.parent, prefix=".partial-") as scratch:
+        prefix = f".partial-{target.name}-"
+        for abandoned in target.parent.glob(f"{prefix}*"):  # by a process that was stopped as it downloaded
+            shutil.rmtree(abandoned)
+        with TemporaryDirectory(dir=target.parent, prefix=prefix) as scratch:
             staged = Path(scratch, "converted")
             convert(name, fetch(name, Path(scratch, "download")), staged)
             staged.rename(target)

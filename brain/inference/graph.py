@@ -20,7 +20,7 @@ class Encoder:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, NDArray[Any]]) -> None:
         family = config["model_type"]
         if family not in {"bert", "roberta", "xlm-roberta"} or config["hidden_act"] != "gelu":
-            raise ValueError(f"only BERT and RoBERTa models with GELU are supported, and this one is {family}")
+            raise ValueError(f"it is {family}, and only BERT and RoBERTa models with GELU need no ONNX file")
         self._config = config
         self._weights = {name.removeprefix("bert.").removeprefix("roberta."): array for name, array in weights.items()}
         self._first_position: int = 0 if family == "bert" else config["pad_token_id"] + 1

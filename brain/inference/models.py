@@ -32,9 +32,16 @@ class Embedder:
         return self._network.count_tokens(text)
 
     def _embed(self, text: str) -> Vector:
-        states = self._network.run(text)
-        pooled = states[0] if self._network.manifest.pools_first_token else states.mean(axis=0)
+        pooled = self._pool(self._network.run(text))
         return np.asarray(pooled / np.linalg.norm(pooled), np.float32)
+
+    def _pool(self, states: Vector) -> Vector:
+        manifest = self._network.manifest
+        if states.ndim == 1:  # the graph has pooled them itself
+            return states
+        if manifest.pools_first_token or manifest.pools_last_token:
+            return np.asarray(states[0 if manifest.pools_first_token else -1])
+        return np.asarray(states.mean(axis=0))
 
 
 class Reranker:

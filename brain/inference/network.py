@@ -13,9 +13,10 @@ from tokenizers import Tokenizer, Truncation
 
 from brain.errors import Unavailable
 from brain.inference.cache import converted
-from brain.inference.manifest import Manifest
+from brain.inference.manifest import INPUTS, Manifest
 
 CHARACTERS_PER_TOKEN = 32  # a generous bound, which spares tokenizing megabytes only to cut them off
+FINISHED_OUTPUTS = ("sentence_embedding", "logits")
 
 
 class Network:
@@ -27,6 +28,9 @@ class Network:
             self._session = _session(folder / "model.onnx")
         except Exception as error:  # neither library has an error class of its own to catch
             raise Unavailable(f"Cannot load the model {name}: {error}. Delete {folder} to fetch it again.") from error
+        self._inputs = {tensor.name: _type_of(tensor.type) for tensor in self._session.get_inputs()}
+        outputs = [tensor.name for tensor in self._session.get_outputs()]
+        self._output = next((name for name in FINISHED_OUTPUTS if name in outputs), outputs[0])
 
     def count_tokens(self, text: str) -> int:
         encoding = self._tokenizer.encode(
@@ -44,8 +48,14 @@ class Network:
             truncation=Truncation(limit, strategy="longest_first"),
             padding=None,
         )
-        inputs = {"ids": encoding.ids, "types": encoding.type_ids, "positions": range(len(encoding))}
-        (output,) = self._session.run(None, {name: np.array([row], np.int64) for name, row in inputs.items()})
+        rows = {
+            "ids": encoding.ids,
+            "types": encoding.type_ids,
+            "positions": range(len(encoding)),
+            "mask": [1] * len(encoding),
+        }
+        inputs = {name: np.array([rows[INPUTS[name]]], kind) for name, kind in self._inputs.items()}
+        (output,) = self._session.run([self._output], inputs)
         return np.asarray(output[0], np.float32)
 
 
@@ -56,6 +66,10 @@ def _session(path: Path) -> onnxruntime.InferenceSession:
     options.log_severity_level = 3
     slower = ["SkipLayerNormFusion"]  # the fused operator takes four times as long as its two halves
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"], disabled_optimizers=slower)
+
+
+def _type_of(tensor_type: str) -> type[np.integer]:
+    return np.int32 if tensor_type == "tensor(int32)" else np.int64
 
 
 def _encodable(text: str) -> str:

@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from onnx import TensorProto, helper, numpy_helper, save_model
 from safetensors.numpy import save_file
 
 from brain.errors import Unavailable
-from brain.inference import cache, embedder
+from brain.inference import Reranker, cache, embedder
 from brain.settings import Settings, settings
 
 WIDTH = 8
@@ -45,6 +46,39 @@ def test_a_model_loads_from_a_folder(folder):
     assert embedder(str(folder)).embed_passage("word " * 100).shape == (WIDTH,)
 
 
+def export(folder, *, inputs=("input_ids", "attention_mask"), output="last_hidden_state", width=WIDTH, **config):
+    """Gives the folder an ONNX file that looks up each token's row in a table, and returns the table."""
+    table = np.random.default_rng(2).normal(size=(30522, width)).astype(np.float32)
+    nodes = [helper.make_node("Gather", ["table", inputs[0]], ["rows"])]
+    if output == "last_hidden_state":
+        nodes.append(helper.make_node("Identity", ["rows"], [output]))
+    else:
+        nodes.append(helper.make_node("ReduceMax", ["rows"], [output], axes=[1], keepdims=0))
+    given = [helper.make_tensor_value_info(name, TensorProto.INT32, ["texts", "tokens"]) for name in inputs]
+    result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
+    graph = helper.make_graph(nodes, "tiny", given, [result], [numpy_helper.from_array(table, "table")])
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    (folder / "onnx").mkdir()
+    save_model(model, folder / "onnx/model.onnx", save_as_external_data=True, location="model.onnx_data")
+    (folder / "config.json").write_text(json.dumps({"model_type": "unheard-of"} | config))
+    return table
+
+
+HELLO = [101, 7592, 102]
+
+
+@pytest.mark.parametrize(("output", "pool"), [("last_hidden_state", np.mean), ("sentence_embedding", np.max)])
+def test_an_embedder_of_any_architecture_runs_from_its_own_onnx_file(folder, output, pool):
+    expected = pool(export(folder, output=output)[HELLO], axis=0)
+    assert embedder(str(folder)).embed_passage("hello") == pytest.approx(expected / np.linalg.norm(expected), abs=1e-6)
+
+
+def test_a_reranker_runs_from_its_own_onnx_file_without_other_weights(folder):
+    (folder / "model.safetensors").unlink()
+    table = export(folder, output="logits", width=1, architectures=["XForSequenceClassification"], id2label={0: "a"})
+    assert Reranker(str(folder)).score("hello", "hello") == pytest.approx(table[HELLO].max())
+
+
 def test_racing_first_uses_leave_one_whole_model(folder):
     with ThreadPoolExecutor(4) as pool:
         [target] = set(pool.map(cache.converted, [str(folder)] * 4))
@@ -65,6 +99,9 @@ def test_new_weights_in_the_same_folder_are_converted_again(folder):
         (lambda folder: (folder / "tokenizer.json").unlink(), "lacks tokenizer.json"),
         (lambda folder: (folder / "model.safetensors").write_bytes(b"cut"), "Cannot use the model"),
         (lambda folder: (folder / "config.json").write_text('{"model_type": "t5"}'), "only BERT and RoBERTa"),
+        (lambda folder: (folder / "model.onnx").write_bytes(b"cut"), "Cannot use the model.*parsing"),
+        (lambda folder: export(folder, inputs=["input_ids", "past_key_values"]), "needs past_key_values"),
+        (lambda folder: export(folder, inputs=["pixel_values"]), "does not take input_ids"),
     ],
 )
 def test_a_bad_model_names_the_cause_and_leaves_nothing(folder, damage, cause):
