@@ -62,6 +62,8 @@ class Settings(BaseSettings):
 
     parser_seconds: PositiveFloat = 600
     parser_megabytes: PositiveInt = 3072
+    query_seconds: PositiveFloat = 10
+    table_megabytes: PositiveInt = 256
     quote_seconds: PositiveInt = 3600
     watch_seconds: PositiveFloat = 30
     buffer_seconds: PositiveInt = 86_400

@@ -53,13 +53,18 @@ def read_blocks(source: Source, kind: str | None = None) -> Iterator[Block]:
 
     Those with a `level` are its outline. Those with the same `table` are a table, with a workbook's exact values.
     """
+    return (block for _, block in read_blocks_by_part(source, kind))
+
+
+def read_blocks_by_part(source: Source, kind: str | None = None) -> Iterator[tuple[str, Block]]:
+    """Each block, after the name of the part whose readers may see it."""
     with _naming_the_cause():
         for item in _connector(source, kind).read(source):
             if isinstance(item, Section):
                 blocks = [item.heading] if item.heading and item.heading not in item.blocks else []
-                yield from map(_cleaned, [*blocks, *item.blocks])
+                yield from ((_cleaned(item.part), _cleaned(block)) for block in [*blocks, *item.blocks])
             elif isinstance(item, Passage):
-                yield from _cleaned(item).blocks
+                yield from ((_cleaned(item.part), block) for block in _cleaned(item).blocks)
 
 
 def reread(source: Source, places: Sequence[Place], kind: str | None = None) -> Iterator[Passage]:

@@ -30,6 +30,7 @@ from brain.memory.review import conflicts, explanations, inbox, proposals, resol
 from brain.operations import evaluation, health, jobs, reindex
 from brain.packs import context
 from brain.retrieval import glossary
+from brain.tables import catalogue, query
 from brain.timeline import changes, resume, windows
 from brain.verify import report
 
@@ -83,6 +84,9 @@ ROUTES = [
     Route("GET", "/glossary", glossary.list_glossary),
     Route("POST", "/glossary", glossary.add_to_glossary, writes=True),
     Route("DELETE", "/glossary/{id}", glossary.remove_from_glossary, writes=True),
+    # Tables.
+    Route("GET", "/tables", catalogue.list_tables),
+    Route("POST", "/query", query.query),
     # Verifying claims, and moving through time.
     Route("POST", "/verify", report.verify),
     Route("GET", "/timeline", windows.timeline),

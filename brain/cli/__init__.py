@@ -20,6 +20,7 @@ from brain.cli import (
     search,
     sources,
     stack,
+    tables,
     understand,
     verify,
 )
@@ -31,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-EVERYDAY = (demo, sources, understand, search, verify, episodes, graph, memory, glossary, agents, console)
+EVERYDAY = (demo, sources, understand, search, tables, verify, episodes, graph, memory, glossary, agents, console)
 for group in (*EVERYDAY, access, policy, audit, health, stack):
     app.add_typer(group.app)
 

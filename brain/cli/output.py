@@ -18,11 +18,11 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def say(text: str = "", *, bold: bool = False, dim: bool = False) -> None:
-    typer.secho(_safe(text), bold=bold or None, dim=dim or None)
+    typer.secho(safe(text), bold=bold or None, dim=dim or None)
 
 
 def tell(text: str) -> None:
-    print(_safe(text), file=sys.stderr)
+    print(safe(text), file=sys.stderr)
 
 
 def show(data: Json, as_json: bool, describe: Callable[[Json], None]) -> None:
@@ -46,20 +46,26 @@ def show_list(key: str, rows: Sequence[Json], as_json: bool, columns: Columns, *
 
 
 def table(rows: Sequence[Json], columns: Columns) -> None:
-    """A column is a key or a function of the row. An id is never cut short, and a pipe gets one line a row."""
+    """A column is a key or a function of the row."""
+    values = [[row[column] if isinstance(column, str) else column(row) for column in columns.values()] for row in rows]
+    grid(list(columns), values)
+
+
+def grid(titles: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """An id is never cut short, and a pipe gets one line a row."""
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
-    grid = Table(box=None, pad_edge=False, header_style="bold")
-    for title in columns:
-        grid.add_column(title, overflow="fold", no_wrap=title == "id", min_width=36 if title == "id" else None)
+    drawn = Table(box=None, pad_edge=False, header_style="bold")
+    for title in titles:
+        is_id = title == "id"
+        drawn.add_column(Text(safe(title)), overflow="fold", no_wrap=is_id, min_width=36 if is_id else None)
     for row in rows:
-        values = (row[column] if isinstance(column, str) else column(row) for column in columns.values())
-        grid.add_row(*(Text(_safe(_cell(value))) for value in values))
+        drawn.add_row(*(Text(safe(_cell(value))) for value in row))
     console = Console(width=None if sys.stdout.isatty() else 10_000)
     with console.capture() as captured:
-        console.print(grid)
+        console.print(drawn)
     print("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
@@ -113,5 +119,5 @@ def _cell(value: object) -> str:
     return ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
 
 
-def _safe(text: str) -> str:
+def safe(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)

@@ -92,7 +92,7 @@ class IndexWriter:
             self._buffers[""].questions = _QuestionTracker(**artifact.bookmark or {})
             return
         for part in artifact.parts:
-            part.size, part.length, part.notes = 0, 0, []
+            part.size, part.length, part.notes, part.has_tables = 0, 0, [], False
 
     def part(self, name: str) -> t.Part:
         if name not in self._buffers:
@@ -110,6 +110,7 @@ class IndexWriter:
         buffer.rows.append(row)
         buffer.terms.append(terms)
         buffer.abbreviations += defined_in(passage.text)
+        part.has_tables = part.has_tables or bool(passage.rows)
         part.size += 1
         part.length += terms.terms.total()
         if part.size % postings.BLOCK == 0:

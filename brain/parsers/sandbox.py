@@ -24,6 +24,14 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 
+class TimedOut(Unreadable):
+    pass
+
+
+class Crashed(Unreadable):
+    pass
+
+
 class _Parser:
     def __init__(self) -> None:
         self.connection, theirs = Pipe()
@@ -48,12 +56,12 @@ class _Parser:
             while True:
                 started = time.monotonic()
                 if not self.connection.poll(max(left, 0)):
-                    raise Unreadable(f"reading it took more than {seconds:g} seconds (BRAIN_PARSER_SECONDS)")
+                    raise TimedOut(f"reading it took more than {seconds:g} seconds (BRAIN_PARSER_SECONDS)")
                 reply = self.connection.recv()
                 left -= time.monotonic() - started
                 yield reply
         except (EOFError, ConnectionError):
-            raise Unreadable("its reader crashed or ran out of memory (BRAIN_PARSER_MEGABYTES)") from None
+            raise Crashed("its reader crashed or ran out of memory (BRAIN_PARSER_MEGABYTES)") from None
 
     def kill(self) -> None:
         self.process.kill()
@@ -65,10 +73,10 @@ _idle: list[_Parser] = []
 _slots = BoundedSemaphore(PROCESSES)
 
 
-def run(task: Callable[[*Arguments], Iterator[T]], *arguments: *Arguments) -> Iterator[T]:
-    """Stream the results of a function of `brain.parsers.tasks`."""
+def run(task: Callable[[*Arguments], Iterator[T]], *arguments: *Arguments, seconds: float | None = None) -> Iterator[T]:
+    """Stream the results of a function, such as those of `brain.parsers.tasks`."""
     with _borrow_parser() as parser:
-        replies = parser.exchange((task, arguments), settings().parser_seconds)
+        replies = parser.exchange((task, arguments), seconds or settings().parser_seconds)
         while isinstance(reply := next(replies), list):
             yield from reply
     if reply is not None:

@@ -11,6 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.connection import Connection
+from typing import TypeVar
 
 from brain.locations.addresses import name_of, store_for
 from brain.locations.copies import Copy
@@ -22,6 +23,8 @@ from connectors.locators import Span
 
 BATCH = 200
 WHOLE_FILE = {"files": [1, 1]}
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +78,19 @@ def reread(origin: Origin, places: Sequence[Place]) -> Iterator[Passage]:
     with origin.open() as source:
         found = registry.reread(source, places, origin.read_as) if origin.is_supported else [_name_as_passage(source)]
         yield from (passage for passage in attribute_spill(origin.uri, found) if Span.parse(passage.locator) in wanted)
+
+
+def read_revision(task: Callable[[Origin], Iterator[T]], origin: Origin, revision: bytes) -> Iterator[T]:
+    """What `task` gives, if the file has this digest. An error may follow the results, which are then void."""
+    _require_revision(origin, revision)
+    yield from task(origin)
+    _require_revision(origin, revision)
+
+
+def _require_revision(origin: Origin, revision: bytes) -> None:
+    [(digest, _, _)] = measure(origin)
+    if digest != revision:
+        raise Unreadable("it has changed since it was last read")
 
 
 def _name_as_passage(source: Source) -> Passage:

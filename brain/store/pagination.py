@@ -26,14 +26,22 @@ def page(
     query = query.order_by(*(column.desc() if descending else column for column in order))
     rows = db.execute(query.add_columns(*keys).limit(request.limit + 1)).all()
     served = rows[: request.limit]
-    cursor = base64.urlsafe_b64encode(to_json(tuple(served[-1])[1:])).decode() if len(rows) > len(served) else None
+    cursor = encode_cursor(*tuple(served[-1])[1:]) if len(rows) > len(served) else None
     return [row[0] for row in served], cursor
 
 
-def _decode(cursor: str, keys: Sequence[ColumnElement[Any]]) -> list[ColumnElement[Any]]:
-    shape: TypeAdapter[tuple[object, ...]] = TypeAdapter(tuple[*(key.type.python_type for key in keys)])  # type: ignore[misc,arg-type]
+def encode_cursor(*keys: object) -> str:
+    return base64.urlsafe_b64encode(to_json(keys)).decode()
+
+
+def decode_cursor(cursor: str, *types: type) -> tuple[Any, ...]:
+    shape: TypeAdapter[tuple[Any, ...]] = TypeAdapter(tuple[*types])  # type: ignore[valid-type]
     try:
-        values = shape.validate_json(base64.urlsafe_b64decode(cursor))
+        return shape.validate_json(base64.urlsafe_b64decode(cursor))
     except ValueError:
         raise Invalid("the cursor is not one that this list gave; start again without it") from None
+
+
+def _decode(cursor: str, keys: Sequence[ColumnElement[Any]]) -> list[ColumnElement[Any]]:
+    values = decode_cursor(cursor, *(key.type.python_type for key in keys))
     return [literal(value, key.type) for value, key in zip(values, keys, strict=True)]

@@ -24,6 +24,8 @@ WORDS = {
     "target": ["/b"],
     "user": ["reader"],
     "since": ["2020-01-01T00:00:00Z"],
+    "tables": [{"t": "a-book.xlsx"}, {"t": "budget.xlsx"}],
+    "sql": ["FROM t", "SELECT Salary FROM t"],
     "locator": [{"lines": [1, 9]}, {"sheet": "Secret", "range": "A1:C9"}],
 }
 ID_FIELDS = {"id", "artifact_id", "node"}

@@ -43,7 +43,9 @@ class World:
     def fill(self):
         self._register(self._write("a-notes.md", SENTENCES[2:5]), [{"space": "/a"}])
         self._register(self._write("talk.jsonl", SENTENCES[:1] + SENTENCES[2:]), self.visible)
-        book = self.brain.workbook("a-book.xlsx", Open=[("Refund", 30)], Secret=[("Salary", 9)])
+        book = self.brain.workbook(
+            "a-book.xlsx", Open=[("Item", "Days"), ("Refund", 30)], Secret=[("Who", "Salary"), ("Ana", 9)]
+        )
         self._hide(self._register(book, [{"space": "/a"}]), sheet="Secret")
         self.brain.understand()
 

@@ -225,6 +225,7 @@ class Part(InScope, Base):
     size: Mapped[int] = mapped_column(default=0)
     length: Mapped[int] = mapped_column(BigInteger, default=0)
     notes: Mapped[list[str]] = mapped_column(default=list)
+    has_tables: Mapped[bool] = mapped_column(default=False, server_default=false())
 
     artifact: Mapped[Artifact] = relationship(back_populates="parts")
 

@@ -1,0 +1,1 @@
+"""Exact answers from tables: list those that a caller may read, and run SQL over them."""
