@@ -23,11 +23,15 @@ class CannotResume(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """An open file. Connectors never see a path, so they cannot write to it or read beside it."""
+    """An open file. Connectors never see a path, so they cannot write to it or read beside it.
+
+    `encoding` is what the user says that its text is in. Without one, it is detected.
+    """
 
     name: str
     stream: BinaryIO
     include_hidden: bool = False
+    encoding: str | None = None
 
 
 class Role(StrEnum):

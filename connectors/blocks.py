@@ -83,7 +83,8 @@ class Block(NamedTuple):
         span = Span.parse(self.locator)
         first, begin = self._position(start, span)
         last, stop = self._position(end, span)
-        locator = self.locator if span.first == span.last else {span.unit: [first, last]}
+        within = {"file": span.file} if span.file else {}
+        locator = self.locator if span.first == span.last else within | {span.unit: [first, last]}
         rest = self.text[end:] if span.first == span.last else self.text[end:].partition("\n")[0]
         is_whole = begin == 0 and not rest.strip() and "chars" not in self.locator
         return locator if is_whole else locator | {"chars": [begin, stop]}

@@ -38,6 +38,10 @@ class Format:
         """What is stored with a file, to tell later whether it would now be read differently."""
         return f"{self.target.rpartition(':')[2]} {SHARED_VERSION}.{self.version}"
 
+    @property
+    def is_text(self) -> bool:
+        return self in (*_PLAIN_TEXT, LOG, RECORDS, JSON_CHAT)
+
     def connector(self) -> Connector:
         connector: Connector = pkgutil.resolve_name(self.target)()
         return connector
@@ -60,7 +64,7 @@ WORKBOOK = Format("connectors.tables.xlsx:WorkbookConnector", (".xlsx", ".xlsm",
 LEGACY_WORKBOOK = Format(
     "connectors.tables.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES
 )
-DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES)
+DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES, version=2)
 PDF = Format("connectors.documents.pdf:PdfConnector", (".pdf",), ("document",), version=2)
 JSONL = Format(
     "connectors.conversations.jsonl:JsonlConnector", (".jsonl", ".ndjson"), ("conversation", "structured_data")
@@ -70,16 +74,18 @@ RECORDS = Format("connectors.conversations.jsonl:RecordsConnector", (), ("struct
 MARKDOWN = Format(
     "connectors.documents.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",), version=2
 )
-TEXT = Format("connectors.documents.plain_text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",))
+TEXT = Format(
+    "connectors.documents.plain_text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",), version=2
+)
 WORD = Format("connectors.documents.word:WordConnector", (".docx",), ("document",))
 SLIDES = Format("connectors.documents.slides:SlidesConnector", (".pptx", ".pptm"), ("document",))
 WEB_PAGE = Format("connectors.documents.web_page:WebPageConnector", (".html", ".htm", ".xhtml"), ("document",))
 SOURCE_CODE = Format(
-    "connectors.documents.source_code:SourceCodeConnector", (*CODE_SUFFIXES, *_DATA_SUFFIXES), ("document",)
+    "connectors.documents.source_code:SourceCodeConnector", (*CODE_SUFFIXES, *_DATA_SUFFIXES), ("document",), version=2
 )
 JSON = Format("connectors.conversations.json_file:JsonConnector", (".json",), ("document",))
 JSON_CHAT = Format("connectors.conversations.json_file:JsonChatConnector", (), ("conversation",))
-WEBVTT = Format("connectors.conversations.webvtt:WebVttConnector", (".vtt",), ("conversation",))
+WEBVTT = Format("connectors.conversations.webvtt:WebVttConnector", (".vtt",), ("conversation",), version=2)
 PICTURE = Format("connectors.documents.picture:PictureConnector", _PICTURE_SUFFIXES, ("document",), version=2)
 
 _PLAIN_TEXT = (DELIMITED, JSONL, MARKDOWN, TEXT, WEB_PAGE, SOURCE_CODE, JSON, WEBVTT)

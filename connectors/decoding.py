@@ -2,20 +2,47 @@
 
 import os
 import re
+from dataclasses import replace
+from io import BytesIO
 from typing import BinaryIO
 
-import charset_normalizer
+import chardet
 
-from connectors.base import Unreadable
+from connectors.base import Note, Source, Unreadable
 
 MAX_TEXT_BYTES = 20 * 2**20
+MAX_TABLE_BYTES = 256 * 2**20
+
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16")
+_CODE_PAGES = (
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1255", "cp1256"),
+    *("cp874", "cp932", "cp949", "gb18030", "big5hkscs"),
+)
+# A pound sign or a few accented names fit several code pages about as well, and the Western one is the most common.
+_PRIORS = {"cp1252": 1.5}
+_NOT_TEXT = "it is not text in UTF-8, a Windows code page, or UTF-16 with a byte order mark; see `--encoding`"
 
 
-def decode(data: bytes) -> str:
-    best = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if best is None or _is_binary(str(best)):
-        raise Unreadable("it is not text in UTF-8, Windows-1252, or UTF-16 with a byte order mark")
-    return str(best)
+def detect_encoding(data: bytes) -> str | None:
+    guesses = chardet.detect_all(
+        data,
+        ignore_threshold=True,
+        max_bytes=len(data) + 1,
+        compat_names=False,
+        include_encodings=("ascii", *_UNICODE, *_CODE_PAGES),
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] * _PRIORS.get(guess["encoding"] or "", 1))
+    return best["encoding"]
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    try:
+        text = data.decode(encoding or detect_encoding(data) or "utf-8")
+    except UnicodeError:
+        raise Unreadable(f"it is not text in {encoding}" if encoding else _NOT_TEXT) from None
+    if _is_binary(text):
+        raise Unreadable(_NOT_TEXT)
+    return text.removeprefix("\ufeff")
 
 
 def read_text(stream: BinaryIO) -> str:
@@ -24,6 +51,27 @@ def read_text(stream: BinaryIO) -> str:
         raise Unreadable(f"it is larger than the limit of {MAX_TEXT_BYTES // 2**20} MB for a text file; split it")
     stream.seek(0)
     return decode(stream.read())
+
+
+def transcode(source: Source, limit: int) -> tuple[Source, list[Note]]:
+    """The file in Unicode, whatever its code page, and a note if that was a guess.
+
+    Past `limit` bytes it is left as it is, for its reader to stream or to refuse.
+    """
+    is_large = source.stream.seek(0, os.SEEK_END) > limit
+    source.stream.seek(0)
+    if is_large:
+        return source, []
+    data = source.stream.read()
+    source.stream.seek(0)
+    detected = detect_encoding(data)
+    encoding = source.encoding or detected
+    if detected in _UNICODE or encoding in (None, "ascii"):  # a folder that was given an encoding may hold UTF-8 too
+        return source, []
+    # With a byte order mark, nothing that the text says of its own encoding is believed.
+    unicode = replace(source, stream=BytesIO(decode(data, encoding).encode("utf-8-sig")))
+    guess = Note(f"the code page {encoding} was assumed; if letters look wrong, register it with `--encoding`")
+    return unicode, [] if source.encoding else [guess]
 
 
 def _is_binary(text: str) -> bool:

@@ -3,6 +3,7 @@
 A locator counts units (lines, pages, rows) from 1, inclusive. A sheet's `range` also bounds columns. `chars` narrows
 a locator to the text from one offset in its first unit up to another in its last, counted from 0 as a slice is.
 A `region` is a box, [left, top, right, bottom], in a picture or on one page.
+A `file` names the member of an archive, or the attachment of a message, in which the rest is counted.
 """
 
 import re
@@ -36,9 +37,12 @@ class Span:
     sheet: str | None = None
     columns: tuple[tuple[int, str], tuple[int, str]] | None = None
     region: Region | None = None
+    file: str | None = None
 
     @classmethod
     def parse(cls, locator: Locator) -> Self:
+        if isinstance(file := locator.get("file"), str):
+            return replace(cls.parse({key: value for key, value in locator.items() if key != "file"}), file=file)
         if "region" in locator:
             return cls._parse_region(locator)
         rest = {key: value for key, value in locator.items() if key != "chars"}
@@ -74,6 +78,11 @@ class Span:
         return self.end[0]
 
     @property
+    def part(self) -> str:
+        """The part that it lies in. What is inside another file is permitted with that file."""
+        return "" if self.file or self.sheet is None else self.sheet
+
+    @property
     def locator(self) -> Locator:
         locator: Locator = {self.unit: [self.first, self.last]}
         if self.region:
@@ -83,10 +92,10 @@ class Span:
             locator = {"sheet": self.sheet, "range": f"{left}{self.first}:{right}{self.last}"}
         if (self.start[1], self.end[1]) != (0, _END):
             locator["chars"] = [self.start[1], min(self.end[1], _LAST_UNIT)]
-        return locator
+        return {"file": self.file, **locator} if self.file else locator
 
     def overlaps(self, other: Self) -> bool:
-        if (self.unit, self.sheet) != (other.unit, other.sheet):
+        if (self.unit, self.sheet, self.file) != (other.unit, other.sheet, other.file):
             return False
         if (
             self.columns
@@ -105,7 +114,7 @@ class Span:
             columns = (min(self.columns[0], other.columns[0]), max(self.columns[1], other.columns[1]))
         region = enclosing([self.region, other.region]) if self.region and other.region else None
         start, end = min(self.start, other.start), max(self.end, other.end)
-        return type(self)(self.unit, start, end, self.sheet, columns, region if start[0] == end[0] else None)
+        return replace(self, start=start, end=end, columns=columns, region=region if start[0] == end[0] else None)
 
 
 def covering(locators: Sequence[Locator]) -> Locator:
@@ -121,6 +130,8 @@ def enclosing(regions: Iterable[Region]) -> Region:
 def describe(locator: Locator) -> str:
     """As a person would say it: `page 3`, `lines 4-9`, `Summary!A1:F25`."""
     span = Span.parse(locator)
+    if span.file:
+        return f"{span.file}, {describe(replace(span, file=None).locator)}"
     if span.columns:
         return f"{span.sheet}!{span.locator['range']}"
     if span.region:

@@ -12,9 +12,10 @@ from typing import Any, TypeVar, cast
 
 from connectors.base import CannotResume, Connector, Item, Note, Passage, Place, Section, Source, Unreadable
 from connectors.blocks import Block
-from connectors.catalogue import OCR_EXTRA, PICTURE, format_for, formats
+from connectors.catalogue import DELIMITED, JSONL, LOG, OCR_EXTRA, PICTURE, RECORDS, format_for, formats
 from connectors.chunking import chunk
 from connectors.cleaning import clean_repeated, one_line
+from connectors.decoding import MAX_TABLE_BYTES, MAX_TEXT_BYTES, transcode
 from connectors.locators import BadLocator, Span
 
 KINDS = ("conversation", "document", "structured_data", "worksheet")
@@ -39,13 +40,21 @@ def read(source: Source, kind: str | None = None) -> Iterator[Item]:
     """Everything in the file. `Unreadable` may come after some items, which are then not to be kept."""
     has_passage, last_note = False, ""
     with _naming_the_cause():
-        for item in _fit_to_keep(_connector(source, kind).read(source)):
+        for item in _fit_to_keep(read_uncut(source, kind)):
             has_passage |= isinstance(item, Passage)
             if isinstance(item, Note) and item.part is None:
                 last_note = f" ({item.text})"
             yield item
         if not has_passage:
             raise Unreadable(f"it holds no text to index{last_note}")
+
+
+def read_uncut(source: Source, kind: str | None = None, places: Sequence[Place] | None = None) -> Iterator[Item]:
+    """What the file's connector yields, of all of it or of `places`. For a format that holds other files."""
+    with _naming_the_cause():
+        connector, source, notes = _open(source, kind)
+        yield from notes
+        yield from connector.read(source) if places is None else connector.reread(source, places)
 
 
 def read_blocks(source: Source, kind: str | None = None) -> Iterator[Block]:
@@ -59,7 +68,7 @@ def read_blocks(source: Source, kind: str | None = None) -> Iterator[Block]:
 def read_blocks_by_part(source: Source, kind: str | None = None) -> Iterator[tuple[str, Block]]:
     """Each block, after the name of the part whose readers may see it."""
     with _naming_the_cause():
-        for item in _connector(source, kind).read(source):
+        for item in read_uncut(source, kind):
             if isinstance(item, Section):
                 blocks = [item.heading] if item.heading and item.heading not in item.blocks else []
                 yield from ((_cleaned(item.part), _cleaned(block)) for block in [*blocks, *item.blocks])
@@ -70,7 +79,7 @@ def read_blocks_by_part(source: Source, kind: str | None = None) -> Iterator[tup
 def reread(source: Source, places: Sequence[Place], kind: str | None = None) -> Iterator[Passage]:
     """At least the passages now at `places`, exactly as `read` gives them."""
     with _naming_the_cause():
-        items = _fit_to_keep(_connector(source, kind).reread(source, places))
+        items = _fit_to_keep(read_uncut(source, kind, places))
         yield from (item for item in items if isinstance(item, Passage))
 
 
@@ -81,10 +90,13 @@ def read_from(source: Source, place: Place, kind: str | None = None) -> Iterator
     what the middle of the file tells. `CannotResume` comes before any item.
     """
     with _naming_the_cause():
-        yield from _fit_to_keep(_connector(source, kind).read_from(source, place))
+        connector, unicode, _ = _open(source, kind)
+        if unicode is not source:
+            raise CannotResume("the new lines may change the code page that is assumed")
+        yield from _fit_to_keep(connector.read_from(source, place))
 
 
-def _connector(source: Source, kind: str | None) -> Connector:
+def _open(source: Source, kind: str | None) -> tuple[Connector, Source, list[Note]]:
     chosen = format_for(source.name, kind)
     if chosen is None:
         raise Unreadable(_why_unsupported(source.name, kind))
@@ -92,7 +104,10 @@ def _connector(source: Source, kind: str | None) -> Connector:
     if source.stream.tell() == 0:
         raise Unreadable("the file is empty")
     source.stream.seek(0)
-    return chosen.connector()
+    # A log is UTF-8 by definition, and is sought in, so it is not read whole just to be examined.
+    if not chosen.is_text or (chosen in (JSONL, LOG, RECORDS) and not source.encoding):
+        return chosen.connector(), source, []
+    return chosen.connector(), *transcode(source, MAX_TABLE_BYTES if chosen is DELIMITED else MAX_TEXT_BYTES)
 
 
 def _why_unsupported(name: str, kind: str | None) -> str:

@@ -27,6 +27,9 @@ def register(
     include_hidden: Annotated[
         bool, Option("--include-hidden", help="Take in hidden sheets, rows, slides and text.")
     ] = False,
+    encoding: Annotated[
+        str | None, Option(help="The encoding of text files, such as cp1250. By default, it is detected.")
+    ] = None,
     snapshot: Annotated[
         bool, Option("--snapshot", help="Keep a copy, uploading it if the server cannot see it.")
     ] = False,
@@ -35,7 +38,7 @@ def register(
     """Register files and folders where they are. Nothing is copied without `--snapshot`."""
     client = connect()
     placement: Json = {"space": space, "classification": classification}
-    placement |= {"artifact_type": artifact_type, "include_hidden": include_hidden}
+    placement |= {"artifact_type": artifact_type, "include_hidden": include_hidden, "encoding": encoding}
     if snapshot:
         artifacts = registration.register_snapshots(client, paths, placement, exclude or [])
     else:

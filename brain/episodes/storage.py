@@ -15,7 +15,7 @@ from brain.episodes.drafts import Boundary, EpisodeDraft
 from brain.episodes.entities import Kind, find_entities
 from brain.store import tables as t
 from connectors.base import Conversation, Passage, Role, Turn
-from connectors.locators import Span
+from connectors.locators import covering
 
 SPEAKING = (Role.HUMAN, Role.ASSISTANT)
 LISTS = ("phases", "files", "commands", "commits", "tickets")
@@ -70,8 +70,7 @@ def _build_episode(
 ) -> t.Episode:
     passages = passages[draft.first : draft.last + 1]
     ids = ids[draft.first : draft.last + 1]
-    first = Span.parse(passages[0].locator)
-    last = Span.parse(passages[-1].locator)
+    whole = covering([passage.locator for passage in passages])
     turns = _turns(passages)
     return t.Episode(
         id=uuid5(ids[0], "episode"),
@@ -84,7 +83,7 @@ def _build_episode(
         proof_id=_find_passing_test(passages, ids),
         first=offset + draft.first,
         last=offset + draft.last,
-        locator={first.unit: [first.first, last.last]},
+        locator={key: value for key, value in whole.items() if key != "chars"},
         entities=sorted(_collect_entities(session, draft, passages)),
         **{name: getattr(draft, name) for name in ("boundary", "title", "goal", "outcome", "status")},
         **{name: list(map(str, getattr(draft, name))) for name in LISTS},

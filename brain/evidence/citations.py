@@ -112,10 +112,11 @@ def _format_next(before: Passage, passage: Passage, one_speaker: bool) -> str:
 
 
 def record_served(view: View, event: str, citations: Iterable[Citation], **detail: object) -> None:
-    """Note in the ledger what was quoted. That outlives `brain forget`, so quotes and sheets' names are hashed."""
+    """Note in the ledger what was quoted. That outlives `brain forget`, so quotes and names are hashed."""
     artifacts, places = [], []
     for citation in citations:
-        locator = {key: fingerprint(value)[:16] if key == "sheet" else value for key, value in citation.locator.items()}
+        names = {key: fingerprint(value)[:16] for key, value in citation.locator.items() if key in ("sheet", "file")}
+        locator = citation.locator | names
         artifacts.append(citation.artifact_id)
         places.append({"artifact": citation.artifact_id, "quote": fingerprint(citation.quote)[:32]} | locator)
     view.record(event, artifacts=artifacts, citations=places, **detail)

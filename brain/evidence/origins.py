@@ -18,7 +18,7 @@ from policies.policy import Policy
 
 def origin_of(artifact: t.Artifact) -> Origin:
     copy = Copy(artifact.id, str(settings().database_url)) if artifact.snapshot else None
-    return Origin(artifact.uri, artifact.read_as, artifact.include_hidden, copy)
+    return Origin(artifact.uri, artifact.read_as, artifact.include_hidden, copy, encoding=artifact.encoding)
 
 
 def digest_of(origin: Origin) -> bytes:

@@ -19,7 +19,7 @@ MOST_PASSAGES = 500
 
 def _validate_locator(locator: Locator) -> Locator:
     span = Span.parse(locator)
-    if any(printable(name) != name for name in (span.unit, span.sheet or "")):
+    if any(printable(name) != name for name in (span.unit, span.sheet or "", span.file or "")):
         raise ValueError("it holds a control character")
     return locator
 
@@ -36,12 +36,14 @@ class Inspection(Request):
 
 def passages_at(view: View, artifact: t.Artifact, locator: Locator) -> list[t.Passage]:
     span = Span.parse(locator)
-    parts = view.select(t.Part).where(t.Part.artifact_id == artifact.id, t.Part.name == (span.sheet or ""))
+    parts = view.select(t.Part).where(t.Part.artifact_id == artifact.id, t.Part.name == span.part)
     query = passages_of(view).where(
         among(t.Passage.part_id, (part.id for part in view.db.scalars(parts))),
         t.Passage.first <= span.last,
         t.Passage.last >= span.first,
     )
+    if span.file:
+        query = query.where(t.Passage.locator["file"].as_string() == span.file)
     near = view.db.scalars(query.order_by(t.Passage.ordinal).limit(20 * MOST_PASSAGES))
     rows = [row for row in near if span.overlaps(Span.parse(row.locator))]
     if len(rows) > MOST_PASSAGES:

@@ -36,6 +36,7 @@ class Origin:
     include_hidden: bool = False
     copy: Copy | None = None
     size: int | None = None
+    encoding: str | None = None
 
     @property
     def is_supported(self) -> bool:
@@ -47,7 +48,7 @@ class Origin:
             stream = stack.enter_context(self.copy.open() if self.copy else store_for(self.uri).open(self.uri))
             if self.size is not None:
                 stream = stack.enter_context(first_bytes(stream, self.size))
-            yield Source(name_of(self.uri), stream, self.include_hidden)
+            yield Source(name_of(self.uri), stream, self.include_hidden, self.encoding)
 
 
 def measure(origin: Origin, head: int = 0) -> Iterator[tuple[bytes, int, bytes]]:

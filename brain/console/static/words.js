@@ -19,7 +19,11 @@ export function readable(uri) {
 
 export const fileName = ({ uri, title }) => (uri.startsWith("brain:") && title) || readable(uri).split("/").at(-1);
 
-export function place({ chars, region, sheet, range, ...units }) {
+export function place({ file, ...within }) {
+  return [file, placeWithin(within)].filter(Boolean).join(", ");
+}
+
+function placeWithin({ chars, region, sheet, range, ...units }) {
   if (range) return `${sheet}!${range}`;
   const [unit, [first, last] = []] = Object.entries(units)[0] ?? [];
   if (!unit || unit === "files") return "";

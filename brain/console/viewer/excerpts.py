@@ -64,7 +64,8 @@ def excerpt(caller: Caller, request: Inspection) -> Excerpt:
         artifact = find_artifact(view, request.artifact_id)
         quoter = Quoter(view)
         cited = passages_at(view, artifact, request.locator)
-        unit = Span.parse(request.locator).unit
+        span = Span.parse(request.locator)
+        unit = "files" if span.file else span.unit  # what is inside another file is shown as passages
         if len(quoter.quote(cited)) < len(cited):
             if quoter.delayed:
                 raise Unavailable(f"{artifact.name} is slow to read, and is still being read; try again in a minute")

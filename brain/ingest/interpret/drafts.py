@@ -43,14 +43,14 @@ class Extractor:
         self.conversation: Conversation | None = None
 
     def __iter__(self) -> Iterator[Extraction]:
-        for _, passages in groupby(self._passages(), key=lambda passage: passage.part):
+        for _, passages in groupby(self._passages(), key=lambda passage: (passage.part, passage.locator.get("file"))):
             yield from self.extract_windows(passages)
 
     def extract_windows(self, passages: Iterator[Passage]) -> Iterator[Extraction]:
         return map(self._extract_window, _split_windows(passages))
 
     def _extract_window(self, window: Sequence[Passage]) -> Extraction:
-        if format_for(self._artifact.name, self._artifact.read_as) is SOURCE_CODE:
+        if format_for(window[0].locator.get("file", self._artifact.name), self._artifact.read_as) is SOURCE_CODE:
             return Extraction(window[0].part, window, [], [])  # a "must" in code is addressed to its caller
         memories = extract(window, self._embed, title=self._artifact.title, threshold=settings().sieve_threshold)
         return Extraction(window[0].part, window, segment(window, self._embed) if window[0].turn else [], memories)

@@ -1,5 +1,6 @@
 """What a registration says of the files that it covers, and the rows that it makes for them."""
 
+import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -27,11 +28,22 @@ def _validate_kind(kind: str) -> str:
     return kind
 
 
+def _validate_encoding(name: str) -> str:
+    try:
+        "a".encode(name)  # which refuses a codec that is not for text, such as base64
+    except (LookupError, ValueError):
+        raise ValueError("use the name of an encoding, such as utf-8, cp1250 or shift_jis") from None
+    return codecs.lookup(name).name
+
+
 class Placement(Request):
     space: SpacePath | None = Field(None, description="By default, your private space, or the source root's.")
     classification: Classification | None = None
     artifact_type: Annotated[str, AfterValidator(_validate_kind)] | None = None
     include_hidden: bool = Field(False, description="Take in hidden sheets, rows and columns.")
+    encoding: Annotated[str, AfterValidator(_validate_encoding)] | None = Field(
+        None, description="The encoding of text files, such as cp1250. By default, it is detected."
+    )
 
 
 class Registered(Reply):
@@ -76,20 +88,20 @@ class SourceOptions:
     read_as: str | None
     include_hidden: bool
     registered_by: str
+    encoding: str | None = None
 
     @classmethod
     def of(cls, folder: t.Folder) -> Self:
-        return cls(
-            folder.root, folder.bound, folder.scope_id, folder.read_as, folder.include_hidden, folder.registered_by
-        )
+        place = (folder.root, folder.bound, folder.scope_id)
+        return cls(*place, folder.read_as, folder.include_hidden, folder.registered_by, folder.encoding)
 
     @classmethod
     def from_request(cls, change: Command, request: Placement, scope: Scope, root: str, *, bound: bool) -> Self:
-        user = change.caller.user
-        return cls(root, bound, scope_id(change, scope), request.artifact_type, request.include_hidden, user)
+        place = (root, bound, scope_id(change, scope))
+        return cls(*place, request.artifact_type, request.include_hidden, change.caller.user, request.encoding)
 
     def columns(self, uri: str) -> dict[str, Any]:
-        shared = ("root", "bound", "read_as", "include_hidden", "registered_by")
+        shared = ("root", "bound", "read_as", "include_hidden", "encoding", "registered_by")
         return {name: getattr(self, name) for name in shared} | {"path": uri.removeprefix(self.root)}
 
 

@@ -124,10 +124,11 @@ def _narrow_scope(change: Command, scope: Scope, request: Placement) -> Scope:
 
 
 def _update_read_options(row: t.Artifact, request: Placement) -> bool:
-    wanted = (request.artifact_type or row.read_as, request.include_hidden or row.include_hidden)
-    if wanted == (row.read_as, row.include_hidden):
+    include_hidden = request.include_hidden or row.include_hidden
+    wanted = (request.artifact_type or row.read_as, include_hidden, request.encoding or row.encoding)
+    if wanted == (row.read_as, row.include_hidden, row.encoding):
         return False
-    row.read_as, row.include_hidden = wanted
+    row.read_as, row.include_hidden, row.encoding = wanted
     row.kind = kind_of(row.name, row.read_as)
     row.status, row.signature, row.revision = t.Status.PENDING, None, None
     return True
@@ -173,6 +174,7 @@ def _save_folder(change: Command, uri: str, options: SourceOptions, request: Reg
             folder.private = addresses.store_for(uri).probe(uri).is_private
         folder.read_as = request.artifact_type or folder.read_as
         folder.include_hidden |= request.include_hidden
+        folder.encoding = request.encoding or folder.encoding
         folder.snapshot |= request.snapshot
     change.db.flush()
     return folder

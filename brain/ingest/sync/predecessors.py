@@ -53,7 +53,8 @@ def match_likely(change: Command, stats: dict[str, Stat], options: SourceOptions
     tombstones = _find_departed_tombstones(db, stricter_scopes, scheme)
     matches = {}
     for uri, stat in stats.items():
-        newcomer = Newcomer(Origin(uri, options.read_as, options.include_hidden), stat, inodes[uri])
+        origin = Origin(uri, options.read_as, options.include_hidden, encoding=options.encoding)
+        newcomer = Newcomer(origin, stat, inodes[uri])
         found = [*by_inode[newcomer.inode], *unread.get(name_of(uri), []), *match_edited(db, newcomer, stricter)]
         found += [tombstone for tombstone in tombstones if matches_tombstone(newcomer, tombstone)]
         if found:

@@ -77,6 +77,7 @@ class Registration:
     bound: Mapped[bool]
     read_as: Mapped[str | None]
     include_hidden: Mapped[bool]
+    encoding: Mapped[str | None]
     registered_by: Mapped[str]
 
 
