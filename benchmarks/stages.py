@@ -17,7 +17,7 @@ from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
 from brain.evidence.quotes import passages_of
 from brain.lookup.search import Search, search
-from brain.retrieval.candidates import gather
+from brain.retrieval.candidates import Scorer
 from brain.retrieval.corpus import Corpus, at_keys, key_of
 from brain.retrieval.query import Query
 from brain.retrieval.weights import WEIGHTS
@@ -39,7 +39,7 @@ def rankings(question: Question) -> dict[str, list[tuple[str, Locator]]]:
     caller = Caller(OWNER)
     with reading(caller, question.space) as view:
         corpus = Corpus(view)
-        keys, kinds, signals = gather(corpus, Query.of(corpus, question.text))
+        keys, kinds, signals = Scorer(corpus, Query.of(corpus, question.text)).gather()
         left_out = {"first stage": []} | {f"  without {stage}": names for stage, names in STAGES.items()}
         best = {}
         for label, names in left_out.items():

@@ -27,7 +27,7 @@ from brain.access.transactions import View, reading
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.index.model_input import model_input
 from brain.retrieval import weights
-from brain.retrieval.candidates import gather
+from brain.retrieval.candidates import Scorer
 from brain.retrieval.corpus import Corpus, at_keys, key_of
 from brain.retrieval.query import Query
 from brain.retrieval.ranking import relevances
@@ -66,7 +66,7 @@ def ask(name: str, caller: Caller, question: Question, *, dated: bool = False) -
     """Nothing can be learnt from a question whose answer is not among the candidates."""
     with reading(caller, question.space) as view:
         corpus = Corpus(view)
-        keys, kinds, signals = gather(corpus, Query.of(corpus, question.text))
+        keys, kinds, signals = Scorer(corpus, Query.of(corpus, question.text)).gather()
         answers = find_answers(view, question, keys)
     if not answers:
         return

@@ -12,6 +12,14 @@ from brain.client import Json, connect
 
 app = Typer()
 
+Since = Annotated[str | None, Option(metavar="DATE", help="Only what was written from this day, month or year on.")]
+Until = Annotated[str | None, Option(metavar="DATE", help="Only what was written up to the end of it.")]
+InPath = Annotated[
+    str | None, Option(metavar="TEXT", help="Only files with this in their path. * stands for anything.")
+]
+Kind = Annotated[str | None, Option(help="Only this artifact type, such as document or conversation.")]
+Author = Annotated[str | None, Option(metavar="NAME", help="Only what this person wrote or said.")]
+
 
 @app.command()
 def context(
@@ -41,16 +49,52 @@ def show_pack(pack: Json) -> None:
 
 
 @app.command()
-def search(query: str, limit: Limit = 10, space: Space = None, as_of: AsOf = None, as_json: AsJson = False) -> None:
+def search(
+    query: str,
+    limit: Limit = 10,
+    space: Space = None,
+    as_of: AsOf = None,
+    since: Since = None,
+    until: Until = None,
+    path: InPath = None,
+    kind: Kind = None,
+    author: Author = None,
+    as_json: AsJson = False,
+) -> None:
     """List the passages that best match a query."""
-    output.show(connect().post("/search", query=query, limit=limit, space=space, as_of=as_of), as_json, _show_results)
+    filters = {"space": space, "as_of": as_of, "since": since, "until": until, "path": path, "kind": kind}
+    reply = connect().post("/search", query=query, limit=limit, author=author, **filters)
+    output.show(reply, as_json, _show_results)
+
+
+@app.command()
+def grep(
+    text: str,
+    limit: Limit = 20,
+    space: Space = None,
+    as_of: AsOf = None,
+    since: Since = None,
+    until: Until = None,
+    path: InPath = None,
+    kind: Kind = None,
+    author: Author = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the passages that hold this exact text, as whole words and in any case."""
+    filters = {"space": space, "as_of": as_of, "since": since, "until": until, "path": path, "kind": kind}
+    reply = connect().post("/search", query=text, limit=limit, author=author, exact=True, **filters)
+    output.show(reply, as_json, _show_results)
 
 
 def _show_results(reply: Json) -> None:
+    for typed, meant in reply["corrections"].items():
+        output.tell(f"No source has {typed}, so {meant} was searched for too.")
     for number, result in enumerate(reply["results"], 1):
         output.citation(result, f"{number}. ")
         output.say(f"{result['artifact_id']} {json.dumps(result['locator'], separators=(',', ':'))}\n", dim=True)
-    if not reply["results"]:
+    if reply["stopped_early"]:
+        output.tell("It stopped early, so there may be more. Raise --limit, or narrow it with --path or --space.")
+    elif not reply["results"]:
         output.tell("Nothing found. `brain sources` shows what is registered and understood.")
 
 

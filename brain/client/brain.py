@@ -24,10 +24,17 @@ class Brain(Client):
         return cast(Pack, pack)
 
     def search(
-        self, query: str, *, limit: int | None = None, space: str | None = None, as_of: datetime | str | None = None
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        space: str | None = None,
+        as_of: datetime | str | None = None,
+        **filters: datetime | str,
     ) -> list[Citation]:
-        """The passages that match a query, best first."""
-        return cast(list[Citation], self.post("/search", query=query, limit=limit, space=space, as_of=as_of)["results"])
+        """The passages that match a query, best first. The filters are path, kind, author, since and until."""
+        found = self.post("/search", query=query, limit=limit, space=space, as_of=as_of, **filters)
+        return cast(list[Citation], found["results"])
 
     def inspect(self, artifact_id: str, locator: Locator) -> Citation:
         """Read a source at a locator."""

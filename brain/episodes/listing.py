@@ -14,6 +14,7 @@ from brain.episodes.views import Episode, Session, describe_episodes, describe_s
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing, Page, Text
 from brain.retrieval.corpus import key_of
+from brain.retrieval.filters import CONVERSATIONS
 from brain.retrieval.parts import only_parts
 from brain.retrieval.ranking import rank
 from brain.store import tables as t
@@ -61,7 +62,7 @@ def _search_episodes(view: View, quoter: Quoter, query: str, session: UUID | Non
         if part is None:
             return []
         view = only_parts(view, frozenset({part}))
-    hits = rank(view, quoter, query, kind="conversation").hits
+    hits = rank(view, quoter, query, filters=CONVERSATIONS).hits
     return find_relevant_episodes(view, query, [hit.quote.row for hit in hits if hit.is_relevant])
 
 

@@ -18,6 +18,8 @@ from brain.memory.storage import mask_assertion
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.store.volatile import redis
+from brain.text.terms import terms_of
+from connectors.base import Passage
 from connectors.catalogue import SHARED_VERSION
 from connectors.secrets import contains_secret, mask
 
@@ -81,12 +83,17 @@ def _mask_statements(db: Session) -> None:
 
 
 def _mask_managed_text(db: Session) -> None:
-    """Such text has no file to read again, so it is also indexed again here if its digest is now taken differently."""
+    """Such text has no file to read again, so it is also indexed again here if its digest or terms would differ."""
     query = select(t.Artifact, t.Passage.digest).join(t.Artifact.parts).join(t.Passage, t.Passage.part_id == t.Part.id)
     for artifact, digest in db.execute(query.where(t.Artifact.root == t.MANAGED)).all():
         passage = managed_passage(db, artifact)
-        if contains_secret(passage.text) or passage.digest != digest:
+        if contains_secret(passage.text) or passage.digest != digest or _has_other_terms(db, artifact, passage):
             replace_text(db, artifact, mask(passage.text))
+
+
+def _has_other_terms(db: Session, artifact: t.Artifact, passage: Passage) -> bool:
+    stored = set(db.scalars(select(t.Posting.term).where(among(t.Posting.part_id, artifact.part_ids))))
+    return bool(stored) and stored != terms_of(passage.text).keys()
 
 
 def _mask_buffer(key: bytes, pipeline: Pipeline) -> None:

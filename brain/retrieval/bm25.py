@@ -8,6 +8,7 @@ page of a handbook names little, and a customer's name in that of their contract
 """
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from math import log
 
@@ -56,6 +57,8 @@ class Matches:
     terms: list[Term]
     titles: dict[int, float]
     names: dict[int, float]
+    titled: dict[int, list[int]]
+    """The parts that have each of the question's own terms in their titles."""
 
     def totals(self) -> tuple[Keys, Scores]:
         """The score of every passage that holds a term. A title stands for its part's first passage."""
@@ -78,7 +81,7 @@ class Matches:
 def match(corpus: Corpus, query: Query) -> Matches:
     parts, passages, length = corpus.totals
     titled, terms = _titled(corpus, query), {}
-    for term, keys, entries in _postings(corpus, query):
+    for term, keys, entries in load_postings(corpus, query.weights):
         rarity = query.weights[term] * _rarity(len(keys), passages)
         counts, damping = entries["count"].astype(float), K1 * (1 - B + B * entries["length"] / (length / passages))
         joined = (titled.get(compound, []) for compound, pair in query.compounds.items() if term in pair)
@@ -92,7 +95,8 @@ def match(corpus: Corpus, query: Query) -> Matches:
         for part in titled[term]:
             titles[part] += rarity
             names[part] += rarity * confined
-    return Matches(list(terms.values()), dict(titles), dict(names))
+    own_titled = {term: titled[term] for term in titled.keys() & query.own}
+    return Matches(list(terms.values()), dict(titles), dict(names), own_titled)
 
 
 def _share_of_best(by_part: dict[int, float], keys: Keys) -> Scores:
@@ -110,14 +114,12 @@ def _titled(corpus: Corpus, query: Query) -> dict[int, list[int]]:
     return {term: list(parts) for term, parts in rows}
 
 
-def _postings(corpus: Corpus, query: Query) -> list[tuple[int, Keys, NDArray[np.void]]]:
+def load_postings(corpus: Corpus, terms: Collection[int]) -> list[tuple[int, Keys, NDArray[np.void]]]:
     """PostgreSQL joins each term's blocks, since a row apiece would cost far more than their bytes."""
     row = t.Posting
     run = func.int8send(first_key_of(row)).op("||")(func.int4send(func.length(row.entries)))
     all_runs, all_entries = (func.string_agg(column, b"", type_=LargeBinary) for column in (run, row.entries))
-    statement = select(row.term, all_runs, all_entries).where(
-        among(row.term, query.weights), row.block >= 0, corpus.holds(row)
-    )
+    statement = select(row.term, all_runs, all_entries).where(among(row.term, terms), row.block >= 0, corpus.holds(row))
     found = []
     for term, packed_runs, packed in corpus.view.db.execute(statement.group_by(row.term).order_by(row.term)):
         runs, entries = np.frombuffer(packed_runs, _RUN), np.frombuffer(packed, postings.ENTRY)

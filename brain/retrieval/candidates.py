@@ -1,6 +1,7 @@
 """The first stage: the best passages by words and by meaning, and their neighbours, scored with their structure."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from itertools import starmap
 from typing import NamedTuple
 
@@ -12,12 +13,12 @@ from brain.index.model_input import ROW_KEYS
 from brain.inference import Vector
 from brain.retrieval import vectors
 from brain.retrieval.bm25 import match
-from brain.retrieval.corpus import KEY, Corpus, Keys, Scores, at_keys, leading
+from brain.retrieval.corpus import KEY, Corpus, Keys, Scores, at_keys, leading, look_up
+from brain.retrieval.parts import only_parts
 from brain.retrieval.query import Query
 from brain.retrieval.signals import Facts, Scales, signals_of
 from brain.retrieval.weights import WEIGHTS
 from brain.store import tables as t
-from brain.store.postgres import among
 
 POOL = 100
 TITLE_SHARE = 0.3
@@ -27,6 +28,11 @@ TITLE_SHARE = 0.3
 class Candidate:
     key: int
     score: float
+    is_singled_out: bool = False
+
+    @property
+    def part(self) -> int:
+        return self.key >> 32
 
 
 class Pool(NamedTuple):
@@ -35,28 +41,60 @@ class Pool(NamedTuple):
     signals: dict[str, Scores]
 
 
-def first_stage(corpus: Corpus, query: Query) -> list[Candidate]:
-    """Best first."""
-    if (pool := gather(corpus, query)) is None:
-        return []
-    keys, scores = pool.keys, WEIGHTS.weigh(pool.signals, pool.kinds)
-    return [Candidate(int(keys[at]), float(scores[at])) for at in np.lexsort((_content_order(corpus, keys), -scores))]
+class Scorer:
+    """Scores passages for one query, all on one scale. Each list is best first."""
 
+    def __init__(self, corpus: Corpus, query: Query) -> None:
+        self.corpus, self.query = corpus, query
+        self.matches = match(corpus, query)
+        self._vector = vectors.vector_of(corpus, query.text)
+        self._near, self._similarities = vectors.nearest(corpus, self._vector, POOL)
+        holding, words = self.matches.totals()
+        self._best_words = float(words.max(initial=1e-9))
+        with_titles = words / self._best_words + TITLE_SHARE * self.matches.title_at(holding)
+        self._holding, self._words = corpus.in_time(holding, with_titles)
 
-def gather(corpus: Corpus, query: Query) -> Pool | None:
-    _, passages, length = corpus.totals
-    vector = vectors.vector_of(corpus, query.text)
-    matches = match(corpus, query)
-    holding, words = matches.totals()
-    best = float(words.max(initial=1e-9))
-    near, similarities = vectors.nearest(corpus, vector, POOL)
-    by_words = _best(corpus, *corpus.in_time(holding, words / best + TITLE_SHARE * matches.title_at(holding)))
-    seeds = np.union1d(by_words, _best(corpus, near, similarities))
-    if not (pool := _facts(corpus, np.concatenate([seeds, seeds[seeds % 2**32 > 0] - 1, seeds + 1]), vector)):
-        return None
-    spread = (float(similarities.min()), float(similarities.max())) if len(near) else (0.0, 1.0)
-    keys, kinds = np.array([(facts.key, facts.kind) for facts in pool], np.int64).T
-    return Pool(keys, kinds, signals_of(query, matches, pool, keys, Scales(best, length / passages, spread)))
+    def score_best(self) -> list[Candidate]:
+        return self._weigh(self.gather())
+
+    def score_parts(self, parts: Collection[int]) -> list[Candidate]:
+        """The best passages of these parts, however many better ones there are elsewhere."""
+        if not parts:
+            return []
+        narrowed = replace(self.corpus, view=only_parts(self.corpus.view, frozenset(parts)))
+        inside = np.isin(self._holding >> 32, list(parts))
+        by_words = _best(self.corpus, self._holding[inside], self._words[inside])
+        by_meaning = _best(self.corpus, *vectors.nearest(narrowed, self._vector, POOL))
+        return self.score_keys(np.union1d(by_words, by_meaning))
+
+    def score_keys(self, keys: Keys) -> list[Candidate]:
+        """These passages, and their neighbours."""
+        return self._weigh(self._pool_around(keys)) if len(keys) else []
+
+    def order_by_words(self, keys: Keys) -> Keys:
+        return keys[np.lexsort((self.corpus.content_order(keys), -look_up(self._holding, self._words, keys)))]
+
+    def gather(self) -> Pool | None:
+        by_words = _best(self.corpus, self._holding, self._words)
+        return self._pool_around(np.union1d(by_words, _best(self.corpus, self._near, self._similarities)))
+
+    def _pool_around(self, seeds: Keys) -> Pool | None:
+        around = np.concatenate([seeds, seeds[seeds % 2**32 > 0] - 1, seeds + 1])
+        if not (pool := _facts(self.corpus, around, self._vector)):
+            return None
+        _, passages, length = self.corpus.totals
+        similarities = self._similarities
+        spread = (float(similarities.min()), float(similarities.max())) if len(similarities) else (0.0, 1.0)
+        scales = Scales(self._best_words, length / passages, spread)
+        keys, kinds = np.array([(facts.key, facts.kind) for facts in pool], np.int64).T
+        return Pool(keys, kinds, signals_of(self.query, self.matches, pool, keys, scales))
+
+    def _weigh(self, pool: Pool | None) -> list[Candidate]:
+        if pool is None:
+            return []
+        scores = WEIGHTS.weigh(pool.signals, pool.kinds)
+        order = np.lexsort((self.corpus.content_order(pool.keys), -scores))
+        return [Candidate(int(pool.keys[at]), float(scores[at])) for at in order]
 
 
 def _facts(corpus: Corpus, keys: Keys, vector: Vector) -> list[Facts]:
@@ -71,13 +109,5 @@ def _facts(corpus: Corpus, keys: Keys, vector: Vector) -> list[Facts]:
 def _best(corpus: Corpus, keys: Keys, scores: Scores) -> Keys:
     keys, scores = leading(keys, scores, POOL)
     if len(keys) > POOL:
-        keys = keys[np.lexsort((_content_order(corpus, keys), -scores))[:POOL]]
+        keys = keys[np.lexsort((corpus.content_order(keys), -scores))[:POOL]]
     return keys
-
-
-def _content_order(corpus: Corpus, keys: Keys) -> Keys:
-    """What breaks a tie: address, sheet, then place. A part's id would tell of the parts made before it."""
-    parts, places = np.unique(keys >> 32, return_inverse=True)
-    query = select(t.Part.id).join(t.Artifact).where(among(t.Part.id, parts.tolist()), corpus.view.permits(t.Part))
-    ranks = {id: rank for rank, id in enumerate(corpus.view.db.scalars(query.order_by(t.Artifact.uri, t.Part.name)))}
-    return np.array([ranks[part] for part in parts.tolist()], np.int64)[places] << 32 | keys % 2**32

@@ -3,7 +3,7 @@
 A passage's key packs its part and its ordinal into one integer, so its neighbours' keys are the next integers.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -19,6 +19,8 @@ from sqlalchemy import (
     and_,
     any_,
     cast,
+    exists,
+    false,
     func,
     literal,
     or_,
@@ -29,6 +31,7 @@ from sqlalchemy.orm import aliased
 
 from brain.access.transactions import View
 from brain.index.postings import BLOCK
+from brain.retrieval.filters import NO_FILTERS, Filters
 from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -85,10 +88,29 @@ class Totals(NamedTuple):
 @dataclass
 class Corpus:
     view: View
-    kind: str | None = None
+    filters: Filters = NO_FILTERS
 
     def holds(self, table: type[t.Posting | t.Vector | t.Sketch | t.Passage | t.Abbreviation]) -> ColumnElement[bool]:
         return and_(self.view.permits(table), self._outside_left_out(table.part_id))
+
+    @property
+    def holds_part(self) -> ColumnElement[bool]:
+        return and_(self.view.permits(t.Part), t.Part.size > 0, self._outside_left_out(t.Part.id))
+
+    def find_indexed(self, terms: Collection[int]) -> set[int]:
+        """Those of the terms that any passage or title has."""
+        if not terms:
+            return set()
+        term = func.unnest(literal(sorted(terms), ARRAY(Integer))).column_valued("wanted")
+        is_indexed = exists().where(t.Posting.term == term, self.holds(t.Posting))
+        return set(self.view.db.scalars(select(term).where(is_indexed)))
+
+    def content_order(self, keys: Keys) -> Keys:
+        """What breaks a tie: address, sheet, then place. A part's id would tell of the parts made before it."""
+        parts, places = np.unique(keys >> 32, return_inverse=True)
+        query = select(t.Part.id).join(t.Artifact).where(among(t.Part.id, parts.tolist()), self.view.permits(t.Part))
+        ranks = {id: rank for rank, id in enumerate(self.view.db.scalars(query.order_by(t.Artifact.uri, t.Part.name)))}
+        return np.array([ranks[part] for part in parts.tolist()], np.int64)[places] << 32 | keys % 2**32
 
     @cached_property
     def model(self) -> str:
@@ -97,8 +119,7 @@ class Corpus:
     @cached_property
     def totals(self) -> Totals:
         sums = select(func.count(), func.sum(t.Part.size), func.sum(t.Part.length))
-        query = sums.where(self.view.permits(t.Part), t.Part.size > 0, self._outside_left_out(t.Part.id))
-        parts, passages, length = self.view.db.execute(query).one()
+        parts, passages, length = self.view.db.execute(sums.where(self.holds_part)).one()
         return Totals(parts, int(passages or 0), int(length or 0))
 
     def in_time(self, keys: Keys, scores: Scores) -> tuple[Keys, Scores]:
@@ -106,23 +127,27 @@ class Corpus:
         return keys[kept], scores[kept]
 
     @property
+    def drops_turns(self) -> bool:
+        return bool(self.view.as_of) or self.filters.tells_turns_apart
+
+    @property
     def is_too_late(self) -> ColumnElement[bool]:
-        """True of the turns after `as_of` in conversations that began before it."""
-        return and_(self.holds(t.Passage), t.Passage.time > self.view.as_of)
+        """True of the turns that `as_of` or a filter leaves out of a conversation that is otherwise kept."""
+        is_late = t.Passage.time > self.view.as_of if self.view.as_of else false()
+        return and_(self.holds(t.Passage), is_late | self.filters.drops_turn())
 
     @cached_property
     def too_late(self) -> Keys:
-        return np.array(
-            self.view.db.scalars(select(KEY).where(self.is_too_late)).all() if self.view.as_of else [], np.int64
-        )
+        keys = self.view.db.scalars(select(KEY).where(self.is_too_late)).all() if self.drops_turns else []
+        return np.array(keys, np.int64)
 
     @cached_property
     def _left_out(self) -> list[int]:
         reasons = [t.Artifact.status == t.Status.FAILED]
         if self.view.as_of:
             reasons.append(t.Artifact.time > self.view.as_of)
-        if self.kind:
-            reasons.append(t.Artifact.kind != self.kind)
+        if self.filters.path or self.filters.kind or self.filters.tells_turns_apart:
+            reasons.append(~self.filters.keeps_part(self.view))
         return list(
             self.view.db.scalars(select(t.Part.id).join(t.Artifact).where(self.view.permits(t.Part), or_(*reasons)))
         )

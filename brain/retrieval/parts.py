@@ -1,6 +1,6 @@
 """Rank some parts by themselves, so that better matches elsewhere cannot crowd theirs out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement
 
@@ -18,4 +18,6 @@ class _PartsView(View):
 
 
 def only_parts(view: View, parts: frozenset[int]) -> View:
+    if isinstance(view, _PartsView):
+        return replace(view, parts=view.parts & parts)
     return _PartsView(**vars(view), parts=parts)

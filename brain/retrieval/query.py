@@ -1,4 +1,4 @@
-"""What a query asks for: its terms, other words for them, and the time that it names."""
+"""What a query asks for: its terms, other words for them, and the phrases, documents and times that it names."""
 
 import re
 from collections import Counter
@@ -12,7 +12,10 @@ from sqlalchemy import func, select
 
 from brain.index.abbreviations import Abbreviation
 from brain.retrieval.corpus import Corpus
-from brain.retrieval.glossary import Gloss, find_glosses
+from brain.retrieval.glossary import find_glosses
+from brain.retrieval.named import Mention, find_mentions
+from brain.retrieval.spelling import Correction, find_corrections
+from brain.retrieval.times import End, find_end
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.text.terms import terms_of
@@ -20,38 +23,77 @@ from connectors.text.dates import find_period
 
 RELATED_WEIGHT = 0.7
 MOST_TERMS = 64
+MOST_PHRASES = 3
+
+_QUOTED = re.compile(r'["\u201c\u201e\u00ab\u300c]([^"\u201c\u201d\u00bb\u300d\n]{1,200})["\u201c\u201d\u00bb\u300d]')
+_IDENTIFIER = re.compile(r"\b[A-Za-z]{2,10}-\d{3,12}\b|\b[A-Za-z](?:\+\+|#(?!\d))")
+_ASKS_FOR_SUMMARY = "say tell show give read open summarize summarise summary explain decide decision document file"
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
     asked: str
     text: str
-    """What the models are shown: the query, with the meaning of each phrase that a glossary explains."""
+    """What the models are shown: the query, with what is meant by each of its `explained` phrases."""
     own: frozenset[int]
     explained: frozenset[int]
-    """Those of its own terms that a glossary explains."""
+    """Those of its own terms that a glossary explains, that are a slip in a name, or that name a document."""
     weights: dict[int, float]
     """Its own terms, and at a lower weight, those of the other words for them."""
     compounds: dict[int, frozenset[int]]
     """Two adjacent words run together, as file names have them, and the terms of the two."""
     period: tuple[datetime, datetime] | None
+    end: End | None
+    quoted: list[str]
+    identifiers: list[str]
+    mentions: list[Mention]
+    wants_summary: bool
+    """It names a document, and asks nothing more than what that says."""
+    corrections: list[Correction]
 
     @classmethod
     def of(cls, corpus: Corpus, text: str) -> Self:
         own = dict.fromkeys(islice(terms_of(text), MOST_TERMS), 1.0)
         glosses = find_glosses(corpus.view, text)
-        related = list(terms_of(" ".join(phrase for gloss in glosses for phrase in gloss.synonyms + gloss.related)))
+        mentions = find_mentions(corpus, text)
+        corrections = find_corrections(corpus, _QUOTED.sub(" ", text))
+        names = [correction for correction in corrections if correction.is_name]
+
+        other_words = [phrase for gloss in glosses for phrase in gloss.synonyms + gloss.related]
+        other_words += [correction.meant for correction in corrections]
+        explained = [gloss.phrase for gloss in glosses] + [mention.words for mention in mentions]
+        explained += [name.typed for name in names]
+        only_names = " ".join([*(mention.words for mention in mentions), _ASKS_FOR_SUMMARY])
+        wants_summary = bool(mentions) and own.keys() <= terms_of(only_names).keys()
+        if wants_summary:
+            explained.append(_ASKS_FOR_SUMMARY)
+        related = list(terms_of(" ".join(other_words)))
         for abbreviation in _find_abbreviations(corpus, own):
             related += [abbreviation.short, *sorted(abbreviation.long)]
+
+        meanings = [(gloss.phrase, gloss.synonyms[0]) for gloss in glosses if gloss.synonyms]
+        meanings += [(name.typed, name.meant) for name in names]
+        meanings += [(mention.words, mention.artifacts[0].title) for mention in mentions if len(mention.artifacts) == 1]
         return cls(
             asked=text,
-            text=_with_meanings(text, glosses),
+            text=_with_meanings(text, meanings),
             own=frozenset(own),
-            explained=frozenset(terms_of(" ".join(gloss.phrase for gloss in glosses))),
+            explained=frozenset(terms_of(" ".join(explained))),
             weights=dict.fromkeys(related[:MOST_TERMS], RELATED_WEIGHT) | own,
             compounds=_compounds(text),
             period=find_period(text),
+            end=find_end(text),
+            quoted=[phrase for phrase in _QUOTED.findall(text) if any(map(str.isalnum, phrase))],
+            identifiers=[] if mentions else _IDENTIFIER.findall(_QUOTED.sub(" ", text)),
+            mentions=mentions,
+            wants_summary=wants_summary,
+            corrections=names,
         )
+
+    @property
+    def phrases(self) -> list[str]:
+        """What should be found exactly as it was typed."""
+        return list(dict.fromkeys([*self.quoted, *self.identifiers]))[:MOST_PHRASES]
 
 
 def _find_abbreviations(corpus: Corpus, terms: Collection[int]) -> list[Abbreviation]:
@@ -66,11 +108,11 @@ def _find_abbreviations(corpus: Corpus, terms: Collection[int]) -> list[Abbrevia
     return [Abbreviation(short, frozenset(long)) for short, long in dict(rarest_first).items()]
 
 
-def _with_meanings(text: str, glosses: list[Gloss]) -> str:
-    for gloss in (gloss for gloss in glosses if gloss.synonyms):
-        words = r"\W+".join(map(re.escape, gloss.phrase.split()))
+def _with_meanings(text: str, meanings: list[tuple[str, str]]) -> str:
+    for phrase, meaning in meanings:
+        words = r"\W+".join(map(re.escape, phrase.split()))
         if found := re.search(rf"(?<!\w){words}s?(?!\w)", text, re.IGNORECASE):
-            text = f"{text[: found.end()]} ({gloss.synonyms[0]}){text[found.end() :]}"
+            text = f"{text[: found.end()]} ({meaning}){text[found.end() :]}"
     return text
 
 

@@ -10,9 +10,12 @@ from brain import inference
 from brain.access.transactions import View
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.index.model_input import model_input
-from brain.retrieval.candidates import Candidate, first_stage
+from brain.retrieval.candidates import Candidate, Scorer
 from brain.retrieval.corpus import Corpus, at_keys, key_of
+from brain.retrieval.filters import NO_FILTERS, Filters
+from brain.retrieval.focus import apply_focus, put_end_first
 from brain.retrieval.query import Query
+from brain.retrieval.versions import offer_replacements, put_replacements_first
 from brain.retrieval.weights import WEIGHTS
 from brain.store import tables as t
 
@@ -29,6 +32,8 @@ class Hit:
     quote: Quote
     score: float
     relevance: float
+    is_singled_out: bool = False
+    """The query points at it by a document's name or date, or by a phrase."""
 
     @property
     def is_relevant(self) -> bool:
@@ -44,26 +49,37 @@ class Ranking:
 
 
 def rank(
-    view: View, quoter: Quoter, text: str, *, limit: int = DEPTH, depth: int | None = None, kind: str | None = None
+    view: View,
+    quoter: Quoter,
+    text: str,
+    *,
+    limit: int = DEPTH,
+    depth: int | None = None,
+    filters: Filters = NO_FILTERS,
 ) -> Ranking:
     """The cross-encoder judges the first `depth` candidates, by default all. The rest follow in their own order."""
-    corpus, depth = Corpus(view, kind), depth or max(limit, DEPTH)
+    corpus, depth = Corpus(view, filters), depth or max(limit, DEPTH)
     query = Query.of(corpus, text)
-    candidates = first_stage(corpus, query)
+    scorer = Scorer(corpus, query)
+    candidates = apply_focus(scorer, quoter, scorer.score_best(), limit)
+    candidates = offer_replacements(scorer, quoter, candidates)
     checked = list(islice(_distinct(view, quoter, candidates, max(limit, depth)), max(limit, depth)))
-    texts = [model_input(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]]
-    judged = relevances(query.text, texts, [quote.row.part for quote, _ in checked[:depth]])
+    judged = relevances(
+        query.text, [model_input(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]]
+    )
     hits = [
-        Hit(quote, score + WEIGHTS.reranker * relevance, relevance)
-        for (quote, score), relevance in zip(checked, chain(judged, repeat(min(judged, default=0))), strict=False)
+        Hit(quote, candidate.score + WEIGHTS.reranker * relevance, relevance, candidate.is_singled_out)
+        for (quote, candidate), relevance in zip(checked, chain(judged, repeat(min(judged, default=0))), strict=False)
     ]
-    return Ranking(sorted(hits, key=lambda hit: -hit.score)[:limit], candidates, corpus, query)
+    hits.sort(key=lambda hit: -hit.score)
+    hits = put_replacements_first(put_end_first(hits, query.end), query)
+    return Ranking(hits[:limit], candidates, corpus, query)
 
 
 def shortlist(view: View, quoter: Quoter, text: str, count: int) -> list[Quote]:
     """The best passages by the first stage alone, which is quick."""
     corpus = Corpus(view)
-    candidates = first_stage(corpus, Query.of(corpus, text))
+    candidates = Scorer(corpus, Query.of(corpus, text)).score_best()
     return [quote for quote, _ in islice(_distinct(view, quoter, candidates, count), count)]
 
 
@@ -73,13 +89,16 @@ def relevances(query: str, texts: Sequence[str], parts: Sequence[t.Part] | None 
     return list(_threads.map(lambda text: model.score(query, text), texts))
 
 
-def _distinct(view: View, quoter: Quoter, candidates: Sequence[Candidate], batch: int) -> Iterator[tuple[Quote, float]]:
+def _distinct(
+    view: View, quoter: Quoter, candidates: Sequence[Candidate], batch: int
+) -> Iterator[tuple[Quote, Candidate]]:
     """The candidates that their sources bear out, each wording once, read only as far as they are wanted."""
     seen = set()
     for start in range(0, len(candidates), batch):
-        scores = {candidate.key: candidate.score for candidate in candidates[start : start + batch]}
-        rows = {key_of(row): row for row in view.db.scalars(passages_of(view).where(at_keys(scores)))}
-        for quote in quoter.quote(rows[key] for key in scores):
+        by_key = {candidate.key: candidate for candidate in candidates[start : start + batch]}
+        rows = {key_of(row): row for row in view.db.scalars(passages_of(view).where(at_keys(by_key)))}
+        for quote in quoter.quote(rows[key] for key in by_key):
             if quote.row.digest not in seen:
-                seen.add(quote.row.digest)
-                yield quote, scores[key_of(quote.row)]
+                if not quote.standing.is_outdated:  # or it would stand in for the current document's same words
+                    seen.add(quote.row.digest)
+                yield quote, by_key[key_of(quote.row)]

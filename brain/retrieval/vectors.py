@@ -39,7 +39,7 @@ def nearest(corpus: Corpus, query: Vector, count: int) -> tuple[Keys, Scores]:
 
 
 def exactly_nearest(corpus: Corpus, query: Vector, count: int) -> tuple[Keys, Scores]:
-    if corpus.view.as_of is None:
+    if not corpus.drops_turns:
         return _closest(corpus, query, count)
     return _closest(corpus, query, count, ~exists().where(t.Passage.id == t.Vector.passage_id, corpus.is_too_late))
 

@@ -22,6 +22,7 @@ from brain.memory.lineage import load_memories
 from brain.memory.listing import MOST_RANKED, find_similar_memories
 from brain.memory.views import Memory, describe_memories
 from brain.messages import Reply
+from brain.retrieval.filters import CONVERSATIONS
 from brain.retrieval.ranking import RELEVANT, rank, relevances
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -119,7 +120,7 @@ def build_subject(view: View, quoter: Quoter, topic: str | None, entity: str | N
 
 
 def _match_topic(view: View, quoter: Quoter, topic: str) -> Conditions:
-    hits = rank(view, quoter, topic, kind="conversation").hits
+    hits = rank(view, quoter, topic, filters=CONVERSATIONS).hits
     episodes = find_relevant_episodes(view, topic, [hit.quote.row for hit in hits if hit.is_relevant])
     near = among(t.Assertion.memory_id, find_similar_memories(view, topic, MOST_RANKED))
     said = view.db.scalars(select(t.Assertion.statement).where(view.permits(t.Assertion), near).distinct()).all()

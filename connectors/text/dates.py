@@ -53,6 +53,7 @@ _NAME_MONTH_PATTERNS = [
     r"(?<![\d.])(?P<year>20(?:1[2-9]|[2-9]\d))(?:-|/(?=\d\d/))(?P<month>\d\d)(?!\.?\d)",
 ]
 
+_RECENT = re.compile(r"\b(?:today|yesterday|(?<!the )(?:this|last) (?P<unit>week|month|year))\b", re.IGNORECASE)
 _EPOCH = re.compile(r"(\d{10})(?:\d{3}){0,3}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _DECORATION = re.compile(
@@ -75,6 +76,25 @@ def find_period(text: str) -> tuple[datetime, datetime] | None:
             with suppress(ValueError, OverflowError):
                 return _to_period(*parse_date(found))
     return None
+
+
+def find_recent_period(text: str, now: datetime) -> tuple[datetime, datetime] | None:
+    """The calendar's day, week, month or year that words such as "yesterday" or "last month" name."""
+    found = _RECENT.search(text)
+    if found is None:
+        return None
+    today = now.replace(hour=0, minute=0, second=0, microsecond=0)
+    back = int(found[0].lower().startswith(("last", "yesterday")))
+    match (found["unit"] or "").lower():
+        case "year":
+            return _to_period(now.year - back, None, None)
+        case "month":
+            year, month = divmod(12 * now.year + now.month - 1 - back, 12)
+            return _to_period(year, month + 1, None)
+        case "week":
+            monday = today - timedelta(days=today.weekday(), weeks=back)
+            return monday, monday + timedelta(weeks=1)
+    return today - timedelta(days=back), today + timedelta(days=1 - back)
 
 
 def find_date_in_name(name: str, *, months: bool = True) -> datetime | None:

@@ -16,7 +16,7 @@ from policies.facts import Action
 
 QUESTION = "why does the Kafka refund in budget.xlsx take 30 days?"
 WORDS = {
-    "query": [QUESTION, "heron salary"],
+    "query": [QUESTION, "heron salary", 'latest "refunds" for Herron'],
     "task": [QUESTION],
     "claim": ["Refunds take 30 days."],
     "node": ["slow refunds", "budget.xlsx"],
@@ -29,7 +29,14 @@ WORDS = {
     "locator": [{"lines": [1, 9]}, {"sheet": "Secret", "range": "A1:C9"}],
 }
 ID_FIELDS = {"id", "artifact_id", "node"}
-VARIATIONS = [{"limit": 2}, {"space": "/b"}, {"as_of": "2026-03-04T09:01:00Z"}, {"topic": "refunds"}]
+VARIATIONS = [
+    {"exact": True, "query": "refunds"},
+    {"until": "2030", "path": "*.md"},
+    {"limit": 2},
+    {"space": "/b"},
+    {"as_of": "2026-03-04T09:01:00Z"},
+    {"topic": "refunds"},
+]
 
 
 def requests_for(model, ids, folder):

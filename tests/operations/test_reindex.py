@@ -89,11 +89,11 @@ def test_a_change_can_be_given_up_and_a_bad_one_is_refused(brain):
 def test_a_changed_stemmer_is_reported_and_reindex_applies_it(brain):
     [artifact] = brain.register(brain.write("note.md", "Running"))
     with configured(stemmer="finnish"):
-        terms._terms_of_word.cache_clear()
+        terms._terms_of_spaced_word.cache_clear()
         index(artifact["id"])
         embed_next_slice(artifact["id"])
         propose(AS_OWNER, Proposal(statement="Running", space="/acme"))
-    terms._terms_of_word.cache_clear()
+    terms._terms_of_spaced_word.cache_clear()
     holding = f"SELECT count(*) FROM postings WHERE term = {min(terms.terms_of('runs'))}"
     assert sql(holding) == [(0,)]
     assert "indexed as finnish; run `brain reindex`" in brain.pack("runs")["warnings"][-1]

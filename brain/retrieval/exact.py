@@ -1,0 +1,78 @@
+"""Find words in their order. The index has no positions, so it gives a shortlist, which the sources then confirm."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+from sqlalchemy import select
+
+from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.retrieval.bm25 import load_postings
+from brain.retrieval.corpus import KEY, Corpus, Keys, at_keys, key_of
+from brain.store import tables as t
+from brain.text.terms import JOINED_SCRIPTS, fold, terms_of
+from connectors.base import Passage
+
+BATCH = 100
+MOST_READ = 2000
+
+_LETTER = rf"[^\W_{JOINED_SCRIPTS}]"
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    quotes: list[Quote]
+    stopped_early: bool
+
+
+def find_text(corpus: Corpus, quoter: Quoter, text: str, limit: int) -> Found:
+    """The passages that hold the text as whole words, in any case and spacing, in the order of their addresses."""
+    keys = find_holders(corpus, text)
+    keys = keys[np.argsort(corpus.content_order(keys))]
+    found = confirm(corpus, quoter, keys[:MOST_READ].tolist(), _compile(text.split(), r"\s+"), limit + 1)
+    is_partial = len(found) > limit or len(keys) > MOST_READ or bool(quoter.delayed)
+    return Found(found[:limit], is_partial)
+
+
+def compile_phrase(phrase: str) -> re.Pattern[str]:
+    """Punctuation and markup may stand between its words."""
+    return _compile(re.findall(r"[^\W_]+(?:\+\+|#)?", phrase) or [phrase], r"[\W_]*")
+
+
+def find_holders(corpus: Corpus, text: str) -> Keys:
+    """The passages that have every term of the text. Text with no terms, such as "to be", could be in any."""
+    terms = terms_of(fold(text)).keys()
+    if not terms:
+        in_order = select(KEY).join(t.Part, t.Part.id == t.Passage.part_id).join(t.Artifact).where(t.Part.size > 0)
+        in_order = in_order.where(corpus.holds(t.Passage), corpus.is_too_late.is_not(True))
+        first = in_order.order_by(t.Artifact.uri, t.Part.name, t.Passage.ordinal).limit(MOST_READ + 1)
+        return np.array(corpus.view.db.scalars(first).all(), np.int64)
+    holders = [keys for _, keys, _ in load_postings(corpus, terms)]
+    if len(holders) < len(terms):
+        return np.empty(0, np.int64)
+    return np.setdiff1d(reduce(np.intersect1d, holders), corpus.too_late)
+
+
+def confirm(corpus: Corpus, quoter: Quoter, keys: Sequence[int], pattern: re.Pattern[str], count: int) -> list[Quote]:
+    """The first `count` of these passages in whose heading or text the pattern is found."""
+    found: list[Quote] = []
+    for start in range(0, len(keys), BATCH):
+        batch = keys[start : start + BATCH]
+        rows = {key_of(row): row for row in corpus.view.db.scalars(passages_of(corpus.view).where(at_keys(batch)))}
+        found += [quote for quote in quoter.quote(rows[key] for key in batch) if _holds(quote.passage, pattern)]
+        if len(found) >= count:
+            break
+    return found[:count]
+
+
+def _holds(passage: Passage, pattern: re.Pattern[str]) -> bool:
+    return any(pattern.search(fold(text)) for text in (passage.text, passage.heading))
+
+
+def _compile(words: Sequence[str], between: str) -> re.Pattern[str]:
+    words = [fold(word) for word in words]
+    before = rf"(?<!{_LETTER})" if re.match(_LETTER, words[0][:1]) else ""
+    after = rf"(?!{_LETTER})" if re.match(_LETTER, words[-1][-1:]) else ""
+    return re.compile(before + between.join(map(re.escape, words)) + after)

@@ -1,0 +1,94 @@
+"""What a caller may narrow a search to. A turn of a conversation goes by its own time and speaker."""
+
+import re
+from datetime import date, datetime, timedelta
+from typing import Annotated, Self
+from urllib.parse import quote
+
+from pydantic import BeforeValidator, Field, model_validator
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, false, func, or_, true
+
+from brain.access.transactions import View
+from brain.messages import Label, Request, Time
+from brain.store import tables as t
+from connectors.text.dates import find_period
+
+_PERIOD = re.compile(r"\d{4}(?:-\d\d){0,2}")
+
+
+def _parse_period(value: object) -> tuple[datetime, datetime] | None:
+    if not _PERIOD.fullmatch(text := str(value)):
+        return None
+    date.fromisoformat(f"{text}-01-01"[:10])  # raises if there is no such month or day
+    return find_period(text)
+
+
+def _start_of(value: object) -> object:
+    return period[0] if (period := _parse_period(value)) else value
+
+
+def _end_of(value: object) -> object:
+    return period[1] - timedelta(microseconds=1) if (period := _parse_period(value)) else value
+
+
+Since = Annotated[Time | None, BeforeValidator(_start_of), Field(description="Written from then, such as 2025-06.")]
+Until = Annotated[Time | None, BeforeValidator(_end_of)]
+
+
+class Filters(Request):
+    path: Label | None = Field(None, description="Part of the path. * stands for anything.")
+    kind: Label | None = None
+    author: Label | None = None
+    since: Since = None
+    until: Until = None
+
+    @model_validator(mode="after")
+    def _require_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("since is later than until")
+        return self
+
+    @property
+    def tells_turns_apart(self) -> bool:
+        return bool(self.author or self.since or self.until)
+
+    def keeps_part(self, view: View) -> ColumnElement[bool]:
+        """Of a part, joined to its artifact."""
+        conditions = []
+        if self.path:
+            conditions.append(t.Artifact.uri.regexp_match(_to_pattern(self.path), flags="i"))
+        if self.kind:
+            conditions.append(t.Artifact.kind == self.kind)
+        if self.tells_turns_apart:
+            in_part = exists().where(t.Passage.part_id == t.Part.id, view.permits(t.Passage))
+            is_conversation = t.Artifact.kind == "conversation"
+            has_times = is_conversation & in_part.where(t.Passage.time.is_not(None))
+            is_in_time = self._is_in_time(t.Artifact.time)
+            if self.since:  # a file was written by its modification time, but maybe long before
+                is_in_time &= t.Artifact.dated_by.is_distinct_from(t.DateSource.MODIFIED)
+            conditions.append(has_times | is_in_time)
+            conditions.append(or_(is_conversation & in_part.where(~self.drops_turn()), ~is_conversation))
+            conditions.append(is_conversation | self._is_author(t.Artifact.author))
+        return func.coalesce(and_(true(), *conditions), false())
+
+    def drops_turn(self) -> ColumnElement[bool]:
+        is_out_of_time = t.Passage.time.is_not(None) & ~self._is_in_time(t.Passage.time)
+        return t.Passage.role.is_not(None) & (is_out_of_time | ~self._is_author(t.Passage.speaker))
+
+    def _is_in_time(self, time: SQLColumnExpression[datetime | None]) -> ColumnElement[bool]:
+        return and_(time >= self.since if self.since else true(), time <= self.until if self.until else true())
+
+    def _is_author(self, name: SQLColumnExpression[str | None]) -> ColumnElement[bool]:
+        if self.author is None:
+            return true()
+        return func.coalesce(name, "").collate("default").icontains(self.author, autoescape=True)
+
+
+NO_FILTERS = Filters()
+CONVERSATIONS = Filters(kind="conversation")
+
+
+def _to_pattern(path: str) -> str:
+    """With a `*`, the pattern must reach the path's end, so that `*.doc` does not find `.docx`."""
+    pattern = ".*".join(re.escape(quote(piece)) for piece in re.split(r"\*+/?", path))
+    return f"{pattern}$" if "*" in path else pattern

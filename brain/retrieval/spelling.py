@@ -1,0 +1,61 @@
+"""Mend a slip in a query. The index holds only hashes, so every word that is one slip away is hashed and looked up.
+
+Only a word that the corpus lacks is mended, and only to one that it has, so nothing hidden is ever suggested.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from brain.retrieval.corpus import Corpus
+from brain.text.terms import fold, hash_words, terms_of
+
+MOST_WORDS = 4
+FEW_WORDS = 3
+# The shorter a word, the likelier that one slip away there is another word altogether.
+SHORTEST_NAME, SHORTEST_FREELY_MENDED, SHORTEST_WORD = 4, 6, 7
+
+_WORD = re.compile(r"\b[^\W\d_]{2,24}\b")
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    typed: str
+    meant: str
+    is_name: bool
+
+
+def find_corrections(corpus: Corpus, text: str) -> list[Correction]:
+    words = _WORD.findall(text)
+    names = {word for place, word in enumerate(words) if len(words) <= FEW_WORDS or (place and word.istitle())}
+    terms = {
+        word: terms_of(word).keys()
+        for word in words
+        if len(word) >= (SHORTEST_NAME if word in names else SHORTEST_WORD) and fold(word).isascii()
+    }
+    known = corpus.find_indexed({term for some in terms.values() for term in some})
+    unknown = [word for word, some in terms.items() if some and known.isdisjoint(some)]
+    corrections = []
+    for word in unknown[:MOST_WORDS]:
+        spellings = list(_respell(fold(word)))
+        hashes = hash_words(spellings)
+        known = corpus.find_indexed(set(hashes))
+        if meant := next((spelling for spelling, term in zip(spellings, hashes, strict=True) if term in known), None):
+            corrections.append(Correction(word, meant.title() if word.istitle() else meant, word in names))
+    return corrections
+
+
+def _respell(word: str) -> Iterator[str]:
+    """The likeliest slips first. The first letter is taken as right."""
+    cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
+    for head, tail in cuts:
+        yield head + head[-1] + tail
+        if tail[:1] == head[-1]:
+            yield head + tail[1:]
+        if len(tail) > 1:
+            yield head + tail[1] + tail[0] + tail[2:]
+    if len(word) >= SHORTEST_FREELY_MENDED:
+        yield from (head + letter + tail for head, tail in cuts for letter in ascii_lowercase)
+        yield from (head + tail[1:] for head, tail in cuts if tail)
+        yield from (head + letter + tail[1:] for head, tail in cuts if tail for letter in ascii_lowercase)
