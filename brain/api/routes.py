@@ -22,7 +22,7 @@ from brain.ingest.notes import migration
 from brain.ingest.placement import moves
 from brain.ingest.register import paths, uploads
 from brain.ingest.sync import folders, forget, relink, rescan
-from brain.lookup import inspection, search
+from brain.lookup import browsing, inspection, search
 from brain.memory import listing as memories
 from brain.memory.live import buffer, turns
 from brain.memory.profiles import labels
@@ -81,6 +81,7 @@ ROUTES = [
     Route("GET", "/packs/{id}", context.get_pack),
     Route("POST", "/search", search.search),
     Route("POST", "/inspect", inspection.inspect),
+    Route("GET", "/browse", browsing.browse),
     Route("GET", "/glossary", glossary.list_glossary),
     Route("POST", "/glossary", glossary.add_to_glossary, writes=True),
     Route("DELETE", "/glossary/{id}", glossary.remove_from_glossary, writes=True),

@@ -9,6 +9,7 @@ from brain.cli import (
     access,
     agents,
     audit,
+    browse,
     console,
     demo,
     episodes,
@@ -32,7 +33,21 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode="markdown",
 )
-EVERYDAY = (demo, sources, understand, search, tables, verify, episodes, graph, memory, glossary, agents, console)
+EVERYDAY = (
+    demo,
+    sources,
+    understand,
+    search,
+    browse,
+    tables,
+    verify,
+    episodes,
+    graph,
+    memory,
+    glossary,
+    agents,
+    console,
+)
 for group in (*EVERYDAY, access, policy, audit, health, stack):
     app.add_typer(group.app)
 

@@ -12,7 +12,7 @@ from typer import Argument, Exit, Option, Typer, confirm
 from brain.agents.hosts import Host, HostName, host
 from brain.agents.launch import environment
 from brain.cli import output, service
-from brain.cli.options import AsJson, DryRun, Space
+from brain.cli.options import AsJson, DryRun, Space, Toolsets
 from brain.client.discovery import configured_server
 from brain.errors import Invalid
 from brain.home import Home
@@ -43,6 +43,7 @@ def install(
     allow_write: Annotated[bool, Option("--allow-write", help="As for `brain mcp`.")] = False,
     allow_mutate: Annotated[bool, Option("--allow-mutate", help="As for `brain mcp`.")] = False,
     allow_private: Annotated[bool, Option("--allow-private", help="As for `brain mcp`.")] = False,
+    toolsets: Toolsets = None,
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
@@ -53,7 +54,8 @@ def install(
     env = environment(Home.current())
     _check_options(target, hook=hook, space=space, watch=watch, snapshot=snapshot)
     allowed = {"--allow-write": allow_write, "--allow-mutate": allow_mutate, "--allow-private": allow_private}
-    changes = installer.add_server(target, [flag for flag, given in allowed.items() if given], env)
+    flags = [flag for flag, given in allowed.items() if given] + (["--toolsets", toolsets] if toolsets else [])
+    changes = installer.add_server(target, flags, env)
     may_ask = sys.stdin.isatty() and not (dry_run or as_json)
     if hook is None and target.hooks and may_ask:
         hook = confirm("Attach a small pack to each prompt, when something is relevant?", default=True, err=True)

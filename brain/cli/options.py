@@ -17,6 +17,9 @@ Wait = Annotated[bool, Option("--wait/--no-wait", help="Wait for the workers to 
 Classification = Annotated[
     str | None, Option("--classification", metavar="LEVEL", help="public, internal, confidential or restricted.")
 ]
+Toolsets = Annotated[
+    str | None, Option("--toolsets", metavar="SETS", help="More tools to list: history, memory, or all.")
+]
 
 
 def read_text(file: BinaryIO, error_type: type[BrainError] = Invalid) -> str:

@@ -104,9 +104,15 @@ def inspect(
     locator: Annotated[
         str | None, Option(metavar="JSON", help='Such as `{"pages":[3,3]}` or `{"sheet":"Costs","range":"A1:F9"}`.')
     ] = None,
+    section: Annotated[bool, Option("--section", help="Read the whole section that it stands in.")] = False,
+    before: Annotated[int, Option(metavar="N", help="Also read this many passages before it.")] = 0,
+    after: Annotated[int, Option(metavar="N", help="Also read this many passages after it.")] = 0,
+    tokens: Annotated[int | None, Option(help="The budget for the quote.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Read a source at a pack's handle or at a locator."""
     place = {"handle": id} if locator is None else {"artifact_id": id, "locator": parse_json(locator, "--locator")}
-    cited = connect().post("/inspect", **place)
+    cited = connect().post("/inspect", **place, section=section, before=before, after=after, tokens=tokens)
     output.show(cited, as_json, output.citation)
+    if "cut" in cited:
+        output.tell(cited["cut"])

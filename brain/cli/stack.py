@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from brain.cli import output
-from brain.cli.options import AsJson
+from brain.cli.options import AsJson, Toolsets
 from brain.client import Client, Json
 from brain.client.discovery import configured_server, connect
 from brain.errors import BrainError, Unavailable
@@ -94,8 +94,11 @@ def mcp(
         bool, Option("--allow-private", help="Include confidential and restricted sources.")
     ] = False,
     name: Annotated[str, Option(help="What the ledger calls this agent.")] = "stdio",
+    toolsets: Toolsets = None,
 ) -> None:
     """Serve MCP over stdio. By default it is read-only, and leaves out confidential and restricted sources."""
     from brain.mcp.stdio import relay
 
-    relay(lambda: connect().as_agent(name, write=allow_write, review=allow_mutate, private=allow_private))
+    relay(
+        lambda: connect().as_agent(name, write=allow_write, review=allow_mutate, private=allow_private), toolsets or ""
+    )

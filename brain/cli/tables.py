@@ -11,7 +11,6 @@ from typer import Argument, BadParameter, Option, Typer
 from brain.cli import output
 from brain.cli.options import AsJson, Limit, Space
 from brain.client import Json, connect
-from brain.client.transport import PAGE
 
 app = Typer()
 
@@ -21,12 +20,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "\uff1d", "\uff0b", "\u
 @app.command()
 def tables(space: Space = None, limit: Limit = 1000, as_json: AsJson = False) -> None:
     """List the tables in your sources, with their columns."""
-    client, listed = connect(), Json(tables=[], warnings=[], cursor=None)
-    while (wanted := limit - len(listed["tables"])) > 0:
-        page = client.get("/tables", space=space, limit=min(wanted, PAGE), cursor=listed["cursor"])
-        listed = page | {key: listed[key] + page[key] for key in ("tables", "warnings")}
-        if not page["cursor"]:
-            break
+    listed = connect().gather("/tables", ("tables", "warnings"), limit=limit, space=space)
     output.show(listed, as_json, _show_listing)
 
 

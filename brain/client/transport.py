@@ -1,7 +1,7 @@
 """Requests and their errors. `http.client` follows no redirect and asks no proxy, so the token goes only to `url`."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
@@ -47,6 +47,14 @@ class Client:
             limit -= len(page[key])
             if not (cursor := page["cursor"]):
                 return
+
+    def gather(self, path: str, keys: Sequence[str], /, *, limit: int, **query: object) -> Json:
+        """Follow the pages of a reply that has several lists, and join them. The first page gives its other fields."""
+        whole = self.get(path, limit=min(limit, PAGE), **query)
+        while whole["cursor"] and (wanted := limit - max(len(whole[key]) for key in keys)) > 0:
+            page = self.get(path, limit=min(wanted, PAGE), cursor=whole["cursor"], **query)
+            whole |= {key: whole[key] + page[key] for key in keys} | {"cursor": page["cursor"]}
+        return whole
 
     def request(self, method: str, path: str, body: object = None) -> Json:
         headers = {

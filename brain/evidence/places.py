@@ -34,7 +34,8 @@ class Inspection(Request):
     locator: ValidLocator
 
 
-def passages_at(view: View, artifact: t.Artifact, locator: Locator) -> list[t.Passage]:
+def passages_at(view: View, artifact: t.Artifact, locator: Locator, *, may_cut: bool = False) -> list[t.Passage]:
+    """With `may_cut`, a locator that covers too much gives its first passages, one more than the most."""
     span = Span.parse(locator)
     parts = view.select(t.Part).where(t.Part.artifact_id == artifact.id, t.Part.name == span.part)
     query = passages_of(view).where(
@@ -46,9 +47,9 @@ def passages_at(view: View, artifact: t.Artifact, locator: Locator) -> list[t.Pa
         query = query.where(t.Passage.locator["file"].as_string() == span.file)
     near = view.db.scalars(query.order_by(t.Passage.ordinal).limit(20 * MOST_PASSAGES))
     rows = [row for row in near if span.overlaps(Span.parse(row.locator))]
-    if len(rows) > MOST_PASSAGES:
-        raise TooLarge(f"the locator covers more than {MOST_PASSAGES} passages; ask for less")
+    if len(rows) > MOST_PASSAGES and not may_cut:
+        raise TooLarge(f"the locator covers more than {MOST_PASSAGES} passages; ask for less, or give a budget")
     if not rows:
         hint = "; run `brain understand`" if artifact.status == t.Status.PENDING else ""
         raise NotFound(f"{artifact.name} has nothing indexed at {describe(locator)}{hint}")
-    return rows
+    return rows[: MOST_PASSAGES + 1]

@@ -1,30 +1,47 @@
-"""Open a source at a locator, or at the handle that a pack gave."""
+"""Open a source at a locator or a pack's handle, with its section or its neighbours, within a budget.
 
+The budget goes first to the place itself, from its start, and then to its neighbours in turn, the nearest first. The
+citation's locator covers just what was quoted.
+"""
+
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from itertools import chain, zip_longest
+from operator import attrgetter
 from typing import Self
 from uuid import UUID
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.errors import Conflict, Unavailable
 from brain.evidence.citations import cite, record_served
-from brain.evidence.excerpts import narrow_to_locator
-from brain.evidence.handles import Handle, find_passages_by_handle
+from brain.evidence.excerpts import narrow_quote, narrow_to_locator, split_excerpts
+from brain.evidence.handles import Handle, find_passages_by_handle, write_handle
 from brain.evidence.listing import find_artifact
 from brain.evidence.origins import availability_now
-from brain.evidence.places import ValidLocator, passages_at
-from brain.evidence.quotes import Quoter
+from brain.evidence.places import MOST_PASSAGES, ValidLocator, passages_at
+from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.evidence.views import Citation
+from brain.lookup.outlines import outline_of
 from brain.memory.cautions import mark_cautions
 from brain.messages import Request
+from brain.packs.budget import count_tokens
 from brain.store import tables as t
+from connectors.locators import Span
+
+DEFAULT_TOKENS = 10_000
 
 
 class InspectRequest(Request):
     handle: Handle | None = None
     artifact_id: UUID | None = None
     locator: ValidLocator | None = None
+    section: bool = Field(False, description="Read the whole section that the place stands in.")
+    before: int = Field(0, ge=0, le=MOST_PASSAGES, description="Also read this many passages before it.")
+    after: int = Field(0, ge=0, le=MOST_PASSAGES, description="Also read this many passages after it.")
+    tokens: int | None = Field(None, ge=100, le=50_000, description="The most that the quote may take.")
 
     @model_validator(mode="after")
     def _names_one_place(self) -> Self:
@@ -33,25 +50,88 @@ class InspectRequest(Request):
         return self
 
 
-def inspect(caller: Caller, request: InspectRequest) -> Citation:
+class Inspected(Citation):
+    cut: str | None = Field(None, exclude_if=lambda cut: not cut, description="Says how to read what did not fit.")
+
+
+def inspect(caller: Caller, request: InspectRequest) -> Inspected:
     """The indexed passages at a place, as one citation. A locator with `chars` gives only the sentences there."""
+    return read_place(caller, request, attrgetter("quote"))
+
+
+def read_place(caller: Caller, request: InspectRequest, render: Callable[[Inspected], str]) -> Inspected:
+    """`render` gives the text that the budget must cover."""
+    is_widened = bool(request.section or request.before or request.after)
+    budget = request.tokens or (DEFAULT_TOKENS if is_widened else None)
     with reading(caller) as view:
-        rows = _find_passages(view, request)
-        artifact = rows[0].part.artifact
-        quoter = Quoter(view)
-        quotes = quoter.quote(rows)
-        if quoter.delayed:
-            raise Unavailable(f"{artifact.name} is slow to read, and is still being read; ask again in a minute")
-        if len(quotes) < len(rows):
-            _, reason = availability_now(artifact, view.rights.policy)
-            cause = reason or "it has changed"
-            raise Conflict(f"{artifact.name} cannot be quoted there: {cause}; run `brain understand`")
-        [citation] = mark_cautions(view, [cite(narrow_to_locator(quotes, request.locator or {}))])
+        rows = _find_passages(view, request, may_cut=budget is not None)
+        if request.section:
+            rows = _find_section(view, rows)
+        wanted = [*rows, *_find_neighbours(view, rows, request.before, request.after)]
+        quotes = _quote_all(view, wanted[:MOST_PASSAGES] if budget else wanted)
+        if request.locator and not is_widened:
+            quotes = narrow_to_locator(quotes, request.locator)
+        if budget:
+            inspected = _fit_budget(quotes, wanted, lambda candidate: count_tokens(render(candidate)) <= budget)
+        else:
+            inspected = _join(quotes, wanted)
+        [citation] = mark_cautions(view, [inspected])
         record_served(view, "inspect", [citation])
-        return citation
+        return Inspected(**dict(citation))
 
 
-def _find_passages(view: View, request: InspectRequest) -> list[t.Passage]:
+def _find_passages(view: View, request: InspectRequest, *, may_cut: bool) -> list[t.Passage]:
     if request.artifact_id and request.locator:
-        return passages_at(view, find_artifact(view, request.artifact_id), request.locator)
+        return passages_at(view, find_artifact(view, request.artifact_id), request.locator, may_cut=may_cut)
     return find_passages_by_handle(view, request.handle or "")
+
+
+def _find_section(view: View, rows: list[t.Passage]) -> list[t.Passage]:
+    """The innermost section that holds all the rows."""
+    part, first, last = rows[0].part, rows[0].first, max(row.last for row in rows)
+    sections = [section for section in outline_of(view, part.artifact) if section.part == part.name]
+    around: list[Span] = [found.span for found in sections if found.span.first <= first and last <= found.span.last]
+    return passages_at(view, part.artifact, around[-1].locator, may_cut=True) if around else rows
+
+
+def _find_neighbours(view: View, rows: Sequence[t.Passage], before: int, after: int) -> list[t.Passage]:
+    """The nearest first."""
+    first, last = rows[0].ordinal, rows[-1].ordinal
+    in_part = passages_of(view).where(t.Passage.part_id == rows[0].part_id)
+    earlier = in_part.where(t.Passage.ordinal.between(first - before, first - 1)).order_by(t.Passage.ordinal.desc())
+    later = in_part.where(t.Passage.ordinal.between(last + 1, last + after)).order_by(t.Passage.ordinal)
+    pairs = zip_longest(view.db.scalars(later) if after else [], view.db.scalars(earlier) if before else [])
+    return list(filter(None, chain.from_iterable(pairs)))
+
+
+def _quote_all(view: View, rows: Sequence[t.Passage]) -> list[Quote]:
+    artifact, quoter = rows[0].part.artifact, Quoter(view)
+    quotes = quoter.quote(rows)
+    if quoter.delayed:
+        raise Unavailable(f"{artifact.name} is slow to read, and is still being read; ask again in a minute")
+    if len(quotes) < len(rows):
+        _, reason = availability_now(artifact, view.rights.policy)
+        raise Conflict(f"{artifact.name} cannot be quoted there: {reason or 'it has changed'}; run `brain understand`")
+    return quotes
+
+
+def _fit_budget(quotes: Sequence[Quote], wanted: Sequence[t.Passage], fits: Callable[[Inspected], bool]) -> Inspected:
+    """As many passages as fit. If not even one does, as many of its sentences, and at least one."""
+    if fits(whole := _join(quotes, wanted)):
+        return whole
+    if count := bisect_left(range(1, len(quotes)), True, key=lambda count: not fits(_join(quotes[:count], wanted))):
+        return _join(quotes[:count], wanted)
+    openings = [_join([narrow_quote(quotes[0], 0, excerpt.end)], []) for excerpt in split_excerpts(quotes[0])]
+    for opening in openings:
+        opening.cut = "The rest does not fit the budget. To read it, raise tokens."
+    return openings[bisect_left(openings[1:], True, key=lambda opening: not fits(opening))]
+
+
+def _join(quotes: Sequence[Quote], wanted: Sequence[t.Passage]) -> Inspected:
+    inspected = Inspected(**dict(cite(sorted(quotes, key=lambda quote: quote.row.ordinal))))
+    if left_out := wanted[len(quotes) :]:
+        last = max(quote.row.ordinal for quote in quotes)
+        later = [row for row in left_out if row.ordinal > last]
+        remedy = f"inspect {write_handle(later[0].id, len(later) - 1)}" if later else "raise tokens"
+        inspected.cut = f"The rest does not fit the budget. To read on, {remedy}."
+    return inspected

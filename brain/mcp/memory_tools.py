@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from brain.access.caller import Caller
 from brain.errors import Invalid
 from brain.mcp.protocol import parse_arguments
-from brain.mcp.tool import Tool
+from brain.mcp.tool import Tool, Toolset
 from brain.memory import listing
 from brain.memory.live import buffer, turns
 from brain.memory.profiles import labels
@@ -119,12 +119,14 @@ TOOLS = [
         recall,
         "List what the company has decided, ruled out or left open, with citations. "
         "Use it to browse or filter memories, or to see what held at an earlier date.",
+        toolset=Toolset.MEMORY,
     ),
     Tool(
         "brain_explain",
         explain,
         "Show why a memory is believed: who said it, its evidence, its conflicts, and every revision and review. "
         "Use it before you rely on a memory that is unreviewed or disputed.",
+        toolset=Toolset.MEMORY,
     ),
     Tool(
         "brain_propose",

@@ -19,6 +19,7 @@ from brain.packs.budget import Fitter
 
 MOST_ITEMS = 1000
 SHORTEST_STRING = 200
+UNCUT = ("locator", "columns", "warnings")
 CUT = "The call succeeded, but its reply is cut to fit the budget. To read more, raise tokens or lower limit."
 
 Json = dict[str, Any]
@@ -36,8 +37,9 @@ def text_result(text: str, **fields: object) -> types.CallToolResult:
     return types.CallToolResult(content=[types.TextContent(text=text)], structured_content={"text": text, **fields})
 
 
-def json_result(reply: BaseModel, budget: int) -> types.CallToolResult:
-    whole = reply.model_dump(mode="json")
+def json_result(reply: BaseModel, budget: int, *, is_terse: bool = False) -> types.CallToolResult:
+    """A terse reply leaves out the fields that have nothing to say."""
+    whole = reply.model_dump(mode="json", exclude_defaults=is_terse)
     fitter: Fitter[Json] = Fitter({"cut": CUT}, as_json, budget)
     if not fitter.offer(whole):
         _offer_cuts(fitter, whole)
@@ -67,9 +69,9 @@ def _cut(whole: Json, items: int, length: int) -> Json:
 def _shorten(value: object, items: int, length: int) -> Any:
     match value:
         case dict():
-            return {name: part if name == "locator" else _shorten(part, items, length) for name, part in value.items()}
+            return {name: part if name in UNCUT else _shorten(part, items, length) for name, part in value.items()}
         case list():
-            return [_shorten(item, items, length) for item in value[:items]]
+            return [_shorten(item, len(item) if isinstance(item, list) else items, length) for item in value[:items]]
         case str() if len(value) > length:
             return f"{value[:length]}…"
     return value

@@ -12,7 +12,7 @@ from brain.access.caller import Caller
 from brain.errors import BrainError, Forbidden, NotFound
 from brain.mcp import prompts, resources
 from brain.mcp.protocol import Context, failure, new_server
-from brain.mcp.tool import Tool
+from brain.mcp.tool import Tool, Toolset
 from brain.mcp.tools import TOOLS
 from policies.facts import Action
 
@@ -65,7 +65,18 @@ def _make_handler(work: Callable[[Caller, P], R]) -> Callable[[Context, P], Awai
 
 
 async def _list_tools(context: Context, _: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-    return types.ListToolsResult(tools=[_describe(tool) for tool in TOOLS if tool.action in caller_in(context).actions])
+    actions, toolsets = caller_in(context).actions, _find_toolsets(context)
+    tools = [_describe(tool) for tool in TOOLS if tool.action in actions and tool.toolset in toolsets]
+    return types.ListToolsResult(tools=tools)
+
+
+def _find_toolsets(context: Context) -> set[Toolset]:
+    """They are named in the URL, since not every client can add a header."""
+    asked = context.request.query_params.get("toolsets", "")  # type: ignore[union-attr]
+    names = set(filter(None, asked.replace(" ", "").split(",")))
+    if not names <= {"all", *Toolset}:
+        raise MCPError(types.INVALID_PARAMS, f"toolsets: choose from all, {', '.join(Toolset)}")
+    return {toolset for toolset in Toolset if toolset is Toolset.DEFAULT or names & {"all", toolset}}
 
 
 async def _call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
@@ -85,7 +96,7 @@ def _run(caller: Caller, call: types.CallToolRequestParams) -> types.CallToolRes
 
 
 def _describe(tool: Tool) -> types.Tool:
-    hints = types.ToolAnnotations(
-        read_only_hint=tool.action == Action.READ, destructive_hint=tool.action == Action.REVIEW, open_world_hint=False
-    )
+    hints = types.ToolAnnotations(read_only_hint=tool.action == Action.READ, open_world_hint=False)
+    if not hints.read_only_hint:  # the hint means nothing otherwise
+        hints.destructive_hint = tool.action == Action.REVIEW
     return types.Tool(name=tool.name, description=tool.description, input_schema=tool.input_schema, annotations=hints)

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import anyio
 from mcp import MCPError, types
@@ -16,7 +17,7 @@ from brain.mcp.protocol import Context, failure, new_server
 R = TypeVar("R", bound=BaseModel)
 
 
-def relay(connect: Callable[[], Client]) -> None:
+def relay(connect: Callable[[], Client], toolsets: str = "") -> None:
     """`connect` is called for each request, so the relay outlives a restart of the brain."""
 
     def forward(method: str, result: type[R]) -> Callable[[Context, Any], Awaitable[R]]:
@@ -26,7 +27,7 @@ def relay(connect: Callable[[], Client]) -> None:
                 arguments = params.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"meta"})
             message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": arguments}
             try:
-                reply = connect().request("POST", "/mcp", message)
+                reply = connect().request("POST", f"/mcp?{urlencode({'toolsets': toolsets})}", message)
             except BrainError as error:
                 if result is types.CallToolResult:
                     return result.model_validate(failure(str(error)))

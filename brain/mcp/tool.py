@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 from mcp import types
@@ -11,7 +12,16 @@ from pydantic import BaseModel
 from brain.access.caller import Caller
 from brain.mcp.protocol import parse_arguments
 from brain.mcp.results import Budget, json_result
+from brain.mcp.schemas import shorten_schema
 from policies.facts import Action
+
+
+class Toolset(StrEnum):
+    """An agent pays for every listed tool on every turn, so only the first set is listed unasked."""
+
+    DEFAULT = "default"
+    HISTORY = "history"
+    MEMORY = "memory"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +30,8 @@ class Tool:
     use_case: Callable[..., Any]
     description: str
     action: Action = Action.READ
+    toolset: Toolset = Toolset.DEFAULT
+    is_terse: bool = False
 
     @property
     def request(self) -> type[BaseModel]:
@@ -28,21 +40,21 @@ class Tool:
 
     @property
     def input_schema(self) -> dict[str, Any]:
+        """The tools that every agent is shown explain their arguments in their own description, in fewer words."""
         schema = self.request.model_json_schema()
-        return schema | {"properties": schema["properties"] | Budget.model_json_schema()["properties"]}
+        schema["properties"].setdefault("tokens", Budget.model_json_schema()["properties"]["tokens"])
+        is_always_listed = self.toolset is Toolset.DEFAULT and self.action is Action.READ
+        return shorten_schema(schema, with_descriptions=not is_always_listed)
 
     def call(self, caller: Caller, arguments: Mapping[str, object]) -> types.CallToolResult:
         own = dict(arguments)
         budget = parse_arguments(Budget, {"tokens": own.pop("tokens")} if "tokens" in own else {})
-        return json_result(self.use_case(caller, parse_arguments(self.request, own)), budget.tokens)
+        reply = self.use_case(caller, parse_arguments(self.request, own))
+        return json_result(reply, budget.tokens, is_terse=self.is_terse)
 
 
 class PackTool(Tool):
     """Its use case takes the budget itself, and gives a result that fits."""
-
-    @property
-    def input_schema(self) -> dict[str, Any]:
-        return self.request.model_json_schema()
 
     def call(self, caller: Caller, arguments: Mapping[str, object]) -> types.CallToolResult:
         result: types.CallToolResult = self.use_case(caller, parse_arguments(self.request, arguments))

@@ -13,7 +13,7 @@ from collections import Counter
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import Select, or_, select
+from sqlalchemy import ColumnElement, Select, or_, select
 from sqlalchemy.orm import selectinload
 
 from brain.access.caller import Caller
@@ -68,24 +68,29 @@ class SourceTable:
 
 def list_tables(caller: Caller, request: Listing) -> Tables:
     """Every table that you may read, in any format, with its columns."""
+    with reading(caller, request.space) as view:
+        return page_tables(view, request)
+
+
+def page_tables(view: View, request: Listing, *conditions: ColumnElement[bool]) -> Tables:
+    """The cursor is a file's address, and how many of its tables have been listed."""
     start, skipped = decode_cursor(request.cursor, str, int) if request.cursor else ("", 0)
     listed = Tables(tables=[], warnings=[])
-    with reading(caller, request.space) as view:
-        for artifact in view.db.scalars(_artifacts_with_tables(view).where(t.Artifact.uri >= start)):
-            if len(listed.tables) == request.limit:
-                listed.cursor = encode_cursor(artifact.uri, 0)
-                break
-            first = skipped if artifact.uri == start else 0
-            stop = first + request.limit - len(listed.tables)
-            try:
-                tables = tables_in(view, artifact)
-            except Conflict as error:
-                listed.warnings.append(str(error))
-                continue
-            listed.tables += [table.describe() for table in tables[first:stop]]
-            if tables[stop:]:
-                listed.cursor = encode_cursor(artifact.uri, stop)
-                break
+    for artifact in view.db.scalars(_artifacts_with_tables(view).where(t.Artifact.uri >= start, *conditions)):
+        if len(listed.tables) == request.limit:
+            listed.cursor = encode_cursor(artifact.uri, 0)
+            break
+        first = skipped if artifact.uri == start else 0
+        stop = first + request.limit - len(listed.tables)
+        try:
+            tables = tables_in(view, artifact)
+        except Conflict as error:
+            listed.warnings.append(str(error))
+            continue
+        listed.tables += [table.describe() for table in tables[first:stop]]
+        if tables[stop:]:
+            listed.cursor = encode_cursor(artifact.uri, stop)
+            break
     return listed
 
 

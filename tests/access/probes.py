@@ -51,6 +51,10 @@ def requests_for(model, ids, folder):
     unranked = [{}] * ("query" in fields and not fields["query"].is_required())
     variations = [*VARIATIONS, {"project": str(folder)}]  # it holds both visible and hidden files
     varied = [(unranked or plain)[0] | variation for variation in variations if variation.keys() <= fields.keys()]
+    if "path" in fields and not required:
+        varied += [{"path": path} for path in [*ids, str(folder), "hidden", "budget.xlsx"]] + [{"tables": True}]
+    if "section" in fields:
+        varied += [place | {"section": True, "after": 9} for place in plain[:4]]
     return plain + unranked + varied
 
 

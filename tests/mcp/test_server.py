@@ -9,6 +9,8 @@ import httpx2
 import mcp
 import pytest
 
+from brain.mcp.tools import TOOLS
+from brain.packs.budget import count_tokens
 from tests.harness import BRAIN
 
 RULE = "We decided that refunds take 30 days."
@@ -63,7 +65,17 @@ def test_stdio_is_read_only_and_leaves_out_private_sources_unless_told(brain):
     assert all(tool.annotations.read_only_hint for tool in tools)
     assert (RULE in result.content[0].text, "board" in result.content[0].text) == (True, False)
     assert brain.owner.get("/audit", agent="stdio")["entries"][0]["event"] == "pack"
-    assert "board" in over_stdio("--allow-private", task=TASK)[1].content[0].text
+    more, result = over_stdio("--allow-private", "--toolsets", "memory", task=TASK)
+    assert "board" in result.content[0].text
+    assert {tool.name for tool in more} - {tool.name for tool in tools} == {"brain_recall", "brain_explain"}
+
+
+def test_a_read_only_agent_pays_little_for_its_tools_and_can_ask_for_them_all(brain):
+    tools = post(f"{brain.url}/mcp", brain.token(agent=True).token).json()["result"]["tools"]
+    assert {"brain_query", "brain_browse"} <= {tool["name"] for tool in tools}
+    assert count_tokens(json.dumps(tools)) <= 1500
+    assert len(post(f"{brain.url}/mcp?toolsets=all", brain.owner.token).json()["result"]["tools"]) == len(TOOLS)
+    assert "choose from" in post(f"{brain.url}/mcp?toolsets=rare", brain.owner.token).json()["error"]["message"]
 
 
 def test_every_stdout_line_is_json_rpc_even_with_debug_logging(brain):
