@@ -52,6 +52,7 @@ class Settings(BaseSettings):
     embedder: str = DEFAULT_EMBEDDER
     reranker: str = DEFAULT_RERANKER
     entailer: str = "cross-encoder/nli-MiniLM2-L6-H768"
+    judge: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     stemmer: str = "english"
     sieve_threshold: float | None = None
 

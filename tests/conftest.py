@@ -32,6 +32,7 @@ def pytest_sessionstart():
     databases.installed_programs()
     inference.prepare()
     converted(OTHER_EMBEDDER)
+    converted(settings().judge)
 
 
 @pytest.fixture(scope="session")

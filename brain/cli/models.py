@@ -69,7 +69,7 @@ def prepare(
     from brain.runtime.databases import installed_programs
     from brain.settings import settings
 
-    models = dict.fromkeys([settings().embedder, ENCODER, settings().reranker, settings().entailer])
+    models = dict.fromkeys([settings().embedder, ENCODER, settings().reranker, settings().entailer, settings().judge])
     folders = {name: str(converted(name)) for name in models}
     if databases:
         folders["PostgreSQL and Redis"] = str(installed_programs().parent)

@@ -14,7 +14,17 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 if TYPE_CHECKING:
-    from brain.inference.models import Embedder, Entailer, Judgement, Reranker, Vector, embedder, entailer, reranker
+    from brain.inference.models import (
+        Embedder,
+        Entailer,
+        Judgement,
+        Reranker,
+        Vector,
+        embedder,
+        entailer,
+        judge,
+        reranker,
+    )
 else:
 
     def __getattr__(name: str) -> object:
@@ -23,4 +33,15 @@ else:
         return getattr(import_module("brain.inference.models"), name)
 
 
-__all__ = ["Embedder", "Entailer", "Judgement", "Reranker", "Vector", "embedder", "entailer", "prepare", "reranker"]
+__all__ = [
+    "Embedder",
+    "Entailer",
+    "Judgement",
+    "Reranker",
+    "Vector",
+    "embedder",
+    "entailer",
+    "judge",
+    "prepare",
+    "reranker",
+]

@@ -19,6 +19,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from brain.errors import Unavailable
+from brain.inference.deberta import DEBERTA, DebertaEncoder
 from brain.inference.exports import Export
 from brain.inference.graph import Encoder
 from brain.inference.manifest import Manifest
@@ -71,7 +72,8 @@ def convert(name: str, source: Path, target: Path) -> None:
         raise Unavailable(f"The model {name} lacks {', '.join(missing)}.")
     try:
         config = _json(source / "config.json")
-        encoder = Export(config, source / export) if export else Encoder(config, load_file(source / WEIGHTS))
+        family = DebertaEncoder if config.get("model_type") == DEBERTA else Encoder
+        encoder = Export(config, source / export) if export else family(config, load_file(source / WEIGHTS))
         model = encoder.build()
         manifest = _manifest(name, source, encoder)
     except KeyError as error:

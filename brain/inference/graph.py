@@ -66,15 +66,16 @@ class Encoder:
         return self._op("Cast", self._op("Gather", self._constant(rows), indexes), to=TensorProto.FLOAT)
 
     def _layer(self, state: str, context: str, name: str) -> str:
-        sources = {"query": state, "key": context, "value": context}
-        projections = (self._dense(source, f"{name}.attention.self.{role}") for role, source in sources.items())
-        heads = self._op(
-            "MultiHeadAttention", *projections, domain=FUSED, num_heads=self._config["num_attention_heads"]
-        )
+        heads = self._attention(state, context, f"{name}.attention.self")
         attended = self._dense(heads, f"{name}.attention.output.dense")
         state = self._normalized(attended, state, f"{name}.attention.output.LayerNorm")
         widened = self._op("Gelu", self._dense(state, f"{name}.intermediate.dense"), domain=FUSED)
         return self._normalized(self._dense(widened, f"{name}.output.dense"), state, f"{name}.output.LayerNorm")
+
+    def _attention(self, state: str, context: str, name: str) -> str:
+        sources = {"query": state, "key": context, "value": context}
+        projections = (self._dense(source, f"{name}.{role}") for role, source in sources.items())
+        return self._op("MultiHeadAttention", *projections, domain=FUSED, num_heads=self._config["num_attention_heads"])
 
     def _first_token(self, state: str) -> str:
         return self._op("Gather", state, self._constant(np.array([0], np.int64)), axis=1)

@@ -1,6 +1,12 @@
-"""Ask an OpenAI-compatible chat endpoint, such as Ollama's, for a reply that fits a schema."""
+"""Ask an OpenAI-compatible chat endpoint, such as Ollama's, for a reply that fits a schema.
+
+A thinking model can think for minutes, so it is asked not to. An endpoint that refuses that option is asked without it,
+and any thoughts that come with a reply are dropped.
+"""
 
 import time
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -8,6 +14,7 @@ import httpx2
 from pydantic import BaseModel, Field, ValidationError
 
 from brain.errors import Unavailable
+from brain.settings import settings
 
 MAX_REPLY_BYTES = 2**20
 MAX_WAIT_SECONDS = 20
@@ -28,8 +35,21 @@ class BadReply(NoReply):
     """The endpoint works, but what it said does not fit the schema."""
 
 
+class _BadRequest(NoReply):
+    pass
+
+
 class _Message(BaseModel):
-    content: str
+    content: str | None = None
+    reasoning: str | None = None
+
+    @property
+    def answer(self) -> str:
+        """Held to a schema, a thinking model may never close its thoughts, and Ollama then files its answer there."""
+        text = (self.content or self.reasoning or "").strip()
+        if not text.startswith("{"):
+            text = text.split("</think>", 1)[-1].strip()
+        return text.removeprefix("```json").strip("`")
 
 
 class _Choice(BaseModel):
@@ -68,15 +88,19 @@ class Chat:
             "response_format": {"type": "json_schema", "json_schema": shape},
         }
         try:
-            completion = _Completion.model_validate_json(self._post(request))
-            content = completion.choices[0].message.content.strip()
-            return schema.model_validate_json(content.removeprefix("```json").strip("`"))
+            completion = _Completion.model_validate_json(self._post_without_thinking(request))
+            return schema.model_validate_json(completion.choices[0].message.answer)
         except ValidationError:
             raise BadReply("the reply did not fit the schema") from None
         except httpx2.TimeoutException:
             raise NoReply("the endpoint timed out") from None
         except (httpx2.HTTPError, httpx2.InvalidURL):
             raise NoReply("the endpoint could not be reached") from None
+
+    def _post_without_thinking(self, request: Mapping[str, object]) -> bytes:
+        with suppress(_BadRequest):
+            return self._post({**request, "reasoning_effort": "none"})
+        return self._post(request)
 
     def _post(self, request: object) -> bytes:
         """Redirects are not followed, so text goes only to the address that was configured."""
@@ -94,10 +118,17 @@ class Chat:
             return body
 
 
+def configured_chat(*, attempts: int = 3) -> Chat | None:
+    """The user's own model, if there is one. The caller keeps from it what is above `BRAIN_LLM_CEILING`."""
+    url, model, key = settings().llm_url, settings().llm_model, settings().llm_api_key
+    return Chat(url, model, key.get_secret_value() if key else None, attempts=attempts) if url and model else None
+
+
 def _check(response: httpx2.Response) -> None:
     if not response.is_success:
         wait = response.headers.get("Retry-After", "")
-        raise NoReply(
+        failure = _BadRequest if response.status_code in {400, 422} else NoReply
+        raise failure(
             f"the endpoint answered HTTP {response.status_code}",
             may_pass=response.status_code in {408, 429} or response.is_server_error,
             wait=float(wait) if wait.isdecimal() else 0,

@@ -89,6 +89,11 @@ def entailer() -> Entailer:
     return Entailer(settings().entailer)
 
 
+def judge() -> Entailer:
+    """A stronger entailer than memories use. It is slow and large, so it is fetched only when a claim is checked."""
+    return Entailer(settings().judge)
+
+
 _locks: dict[str, Lock] = {}
 _load = cache(Network)
 os.register_at_fork(after_in_child=_locks.clear)  # the thread that held one does not live on in the child

@@ -18,7 +18,7 @@ from brain.runtime.process_record import ProcessRecord
 from brain.settings import settings
 
 CLIENT_VARIABLES = ("BRAIN_URL", "BRAIN_TOKEN")
-PATH_SETTINGS = ("cache", "sources", "embedder", "reranker", "entailer")
+PATH_SETTINGS = ("cache", "sources", "embedder", "reranker", "entailer", "judge")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from brain.errors import Unavailable
-from brain.inference import Entailer, Reranker, embedder, entailer, reranker
+from brain.inference import Entailer, Reranker, embedder, entailer, judge, reranker
 from brain.settings import settings
 from tests.harness import OTHER_EMBEDDER
 
@@ -77,3 +77,25 @@ def test_a_model_of_the_wrong_kind_is_refused():
         Reranker(settings().embedder)
     with pytest.raises(Unavailable, match="does not judge entailment"):
         Entailer(settings().reranker)
+
+
+FAR_APART = "Ana owns billing. " + "The depot opened in spring, and its rent is reviewed every second year. " * 10
+
+
+@pytest.mark.parametrize(
+    ("premise", "hypothesis", "original"),
+    [
+        (
+            "I first thought that I liked the movie, but upon second thought it was actually disappointing.",
+            "The movie was good.",
+            (0.066, 0.761, 0.173),
+        ),
+        ("Ana proposed moving billing to Kafka.", "Billing runs on Kafka.", (0.627, 0.043, 0.330)),
+    ],
+)
+def test_the_judge_gives_the_probabilities_that_it_gives_in_pytorch(premise, hypothesis, original):
+    assert judge().judge(premise, hypothesis) == pytest.approx(original, abs=0.08)
+
+
+def test_the_judge_reads_words_that_are_far_apart():
+    assert judge().judge(FAR_APART, "Billing is owned by Ana.").entailment > 0.95
