@@ -132,9 +132,9 @@ def share_kept(task: str) -> float:
     """Of the exact scan's best passages, the share that a search finds by vector_search."""
     with reading(Caller(OWNER)) as view:
         corpus = Corpus(view)
-        query = vector_search.vector_of(corpus, task)
+        [query] = vector_search.embed_query(corpus, task)
         exact, _ = vector_search.exactly_nearest(corpus, query, TOP)
-        found, _ = vector_search.nearest(corpus, query, TOP)
+        found, _ = vector_search.nearest(corpus, [query], TOP)
     return float(np.isin(exact, found).mean())
 
 

@@ -12,10 +12,12 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from brain.errors import Invalid
 from policies.facts import Classification
 
+ENGLISH = "en"  # the language of the default models
 DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+ENDPOINT_PREFIX = "endpoint:"  # marks the name of an embedder that BRAIN_EMBEDDING_URL serves
 
 
 def _split(value: object) -> object:
@@ -56,6 +58,13 @@ class Settings(BaseSettings):
     stemmer: str = "english"
     sieve_threshold: float | None = None
 
+    embedding_url: str | None = None
+    embedding_model: str | None = None
+    embedding_api_key: SecretStr | None = None
+    reranking_url: str | None = None
+    reranking_model: str | None = None
+    reranking_api_key: SecretStr | None = None
+
     llm_url: str | None = None
     llm_model: str | None = None
     llm_api_key: SecretStr | None = None
@@ -69,12 +78,19 @@ class Settings(BaseSettings):
     watch_seconds: PositiveFloat = 30
     buffer_seconds: PositiveInt = 86_400
 
+    @property
+    def sendable(self) -> list[Classification]:
+        """The classifications whose text may be sent to a model's server."""
+        return [level for level in Classification if level.level <= self.llm_ceiling.level]
+
     @model_validator(mode="after")
     def _paired(self) -> Self:
         if self.oidc_issuer and not self.oidc_audience:
             raise Invalid("set BRAIN_OIDC_AUDIENCE too, or tokens meant for other applications would be accepted")
         if self.llm_url and not self.llm_model:
             raise Invalid("set BRAIN_LLM_MODEL too, to a model that BRAIN_LLM_URL serves")
+        if bool(self.embedding_url) != bool(self.embedding_model):
+            raise Invalid("set both BRAIN_EMBEDDING_URL and BRAIN_EMBEDDING_MODEL, a model that it serves")
         return self
 
 

@@ -13,7 +13,7 @@ from brain.home import Home
 from brain.inference.cache import converted
 from brain.parsers import sandbox
 from brain.runtime import databases, stack
-from brain.settings import settings
+from brain.settings import MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER, settings
 from brain.store import tables as t
 from brain.store.postgres import engine, transaction
 from brain.store.volatile import redis
@@ -31,8 +31,8 @@ def pytest_sessionstart():
         del os.environ[name]
     databases.installed_programs()
     inference.prepare()
-    converted(OTHER_EMBEDDER)
-    converted(settings().judge)
+    for model in (OTHER_EMBEDDER, settings().judge, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER):
+        converted(model)
 
 
 @pytest.fixture(scope="session")

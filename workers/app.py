@@ -24,6 +24,7 @@ SCHEDULE = {
     "brain.seal_ledger": 5,
     "brain.sync_watched": settings().watch_seconds,
     "brain.resume_upgrade": settings().watch_seconds,
+    "brain.resume_embedding": settings().watch_seconds,
     "brain.repair_merges": 10,
     "brain.refresh_profiles": 3600,
 }

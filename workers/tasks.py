@@ -16,6 +16,7 @@ app.task(name="brain.seal_ledger")(ledger.seal)
 app.task(name="brain.advance_reindex")(reindex.advance)
 app.task(name="brain.sync_watched")(yield_to_jobs(rescan.sync_watched))
 app.task(name="brain.resume_upgrade")(yield_to_jobs(upgrade.resume_upgrade))
+app.task(name="brain.resume_embedding")(yield_to_jobs(reindex.resume_embedding))
 app.task(name="brain.repair_merges")(repair_merges)
 app.task(name="brain.refresh_profiles")(refresh_profiles)
 

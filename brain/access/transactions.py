@@ -1,6 +1,6 @@
 """The two ways in to the store. A read is one snapshot behind the permission filter; a command is one transaction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +8,7 @@ from typing import TypeVar
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select, true
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, object_session
 
 from brain.access import ledger
 from brain.access.caller import Caller
@@ -106,7 +106,15 @@ def reading(
             "role": READER_ROLE,
         }
         db.execute(select(*(func.set_config(name, value, True) for name, value in session_settings.items())))
+        db.info["scopes"] = rights.scopes
         yield View(db, caller, rights, scopes, as_of, above)
+
+
+def scope_of(row: t.Scoped) -> Scope | None:
+    """The scope of a row that a read which is still open has loaded."""
+    db = object_session(row)
+    scopes: Mapping[int, Scope] = db.info.get("scopes", {}) if db else {}
+    return scopes.get(row.scope_id)
 
 
 @contextmanager

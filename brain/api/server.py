@@ -36,7 +36,7 @@ def serve(host: str, port: int) -> None:
 def _warm_models() -> None:
     inference.prepare()
     with transaction() as db:
-        embedder = embedding_models.active(db)
+        embedder = embedding_models.local_model(embedding_models.active(db))
     inference.reranker().score("warm", inference.embedder(embedder).name)
 
 

@@ -61,15 +61,18 @@ def _describe(index: Json) -> None:
 @app.command()
 def prepare(
     databases: Annotated[bool, Option(help="Include PostgreSQL and Redis, which only an embedded brain needs.")] = True,
+    languages: Annotated[bool, Option(help="Include the models for languages other than English.")] = True,
     as_json: AsJson = False,
 ) -> None:
     """Download all that a brain can need into BRAIN_CACHE, so that it then runs with no network."""
     from brain.inference.cache import converted
     from brain.inference.head import ENCODER
     from brain.runtime.databases import installed_programs
-    from brain.settings import settings
+    from brain.settings import MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER, settings
 
     models = dict.fromkeys([settings().embedder, ENCODER, settings().reranker, settings().entailer, settings().judge])
+    if languages:
+        models |= dict.fromkeys([MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER])
     folders = {name: str(converted(name)) for name in models}
     if databases:
         folders["PostgreSQL and Redis"] = str(installed_programs().parent)

@@ -70,13 +70,19 @@ class OutageTimer:
 def follow(client: Client, since: str, **selection: object) -> Json:
     pause = 0.05
     timer = OutageTimer()
+    notices = {None}
     with _progress() as report:
-        while (state := client.post("/understand/progress", since=since, **selection))["built"] is None:
+        while True:
+            state = client.post("/understand/progress", since=since, **selection)
+            if state.get("notice") not in notices:
+                notices.add(state["notice"])
+                output.tell(state["notice"])
+            if state["built"] is not None:
+                return state
             timer.check(state.get("outage"))
             report(state)
             pause = min(pause * 1.3, LONGEST_PAUSE)
             time.sleep(pause)
-    return state
 
 
 def summarize(report: Json) -> None:

@@ -7,15 +7,17 @@ from uuid import UUID, uuid4
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from brain import inference
 from brain.access.transactions import Command
-from brain.errors import Invalid
+from brain.errors import Invalid, Unavailable
 from brain.evidence.origins import managed_passage
 from brain.evidence.quotes import with_artifacts
 from brain.index import sketches
+from brain.index.embedders import load_embedder, may_be_absent
+from brain.index.languages import count_language
 from brain.index.model_input import model_input
 from brain.index.successors import Match
 from brain.index.writer import IndexWriter
+from brain.settings import ENGLISH
 from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
@@ -95,9 +97,27 @@ def _index(db: Session, artifact: t.Artifact) -> t.Passage:
     writer.add(passage)
     writer.finish("", Match.BY_PLACE)
     row = db.scalars(with_artifacts(select(t.Passage)).where(t.Passage.part_id == artifact.parts[0].id)).one()
-    for name in embedding_models.wanted_for_writing(db):
-        vector = inference.embedder(name).embed_passage(model_input(passage, artifact))
-        db.add(t.Vector(passage_id=row.id, part_id=row.part_id, scope_id=row.scope_id, model=name, embedding=vector))
+    for name in embedding_models.models_by_part(db, artifact.id)[row.part_id]:
+        _embed(db, row, name, model_input(passage, artifact))
     db.flush()
     sketches.update_blocks(db, row.part_id, [row.ordinal])
     return row
+
+
+def _embed(db: Session, row: t.Passage, model: str, text: str) -> None:
+    try:
+        vector = load_embedder(model, patience=0).embed_passage(text)
+    except Unavailable:
+        if not may_be_absent(model):
+            raise
+        row.part.awaits_vectors = True
+    else:
+        db.add(t.Vector(passage_id=row.id, part_id=row.part_id, scope_id=row.scope_id, model=model, embedding=vector))
+
+
+def detect_stored_languages(db: Session) -> None:
+    """For text that was kept before languages were. A file needs no such step, since an upgrade reads it again."""
+    undetected = select(t.Part).join(t.Artifact).where(t.Artifact.root == t.MANAGED, t.Part.languages == {})
+    for part in db.scalars(undetected.where(t.Part.size > 0)).all():
+        count_language(part, managed_passage(db, part.artifact), ordinal=0)
+        part.awaits_vectors = part.language != ENGLISH

@@ -17,7 +17,9 @@ from sqlalchemy.orm import Session
 
 from brain.index import postings, sketches
 from brain.index.abbreviations import Abbreviation, defined_in
+from brain.index.languages import count_language
 from brain.index.successors import DISPLACED, Match, repoint_references
+from brain.settings import ENGLISH
 from brain.store import tables as t
 from brain.store.postgres import among, copy_rows
 from brain.text.terms import terms_of
@@ -93,6 +95,7 @@ class IndexWriter:
             return
         for part in artifact.parts:
             part.size, part.length, part.notes, part.has_tables = 0, 0, [], False
+            part.language, part.languages = ENGLISH, {}
 
     def part(self, name: str) -> t.Part:
         if name not in self._buffers:
@@ -111,6 +114,7 @@ class IndexWriter:
         buffer.terms.append(terms)
         buffer.abbreviations += defined_in(passage.text)
         part.has_tables = part.has_tables or bool(passage.rows)
+        count_language(part, passage, ordinal=part.size)
         part.size += 1
         part.length += terms.terms.total()
         if part.size % postings.BLOCK == 0:

@@ -1,6 +1,8 @@
 """The three things that the brain asks of a model. Each model is loaded on first use, once in a process."""
 
 import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import Lock
 from typing import NamedTuple
@@ -13,6 +15,10 @@ from brain.inference.network import Network
 from brain.settings import settings
 
 Vector = NDArray[np.float32]
+
+
+def unit(vector: Vector) -> Vector:
+    return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
 
 class Embedder:
@@ -28,12 +34,16 @@ class Embedder:
     def embed_passage(self, text: str) -> Vector:
         return self._embed(self._network.manifest.passage_prefix + text)
 
+    def embed_passages(self, texts: Sequence[str]) -> list[Vector]:
+        """Uses several threads, so that one large file is not held to one core while the other workers are idle."""
+        with ThreadPoolExecutor(settings().workers) as threads:
+            return list(threads.map(self.embed_passage, texts))
+
     def count_tokens(self, text: str) -> int:
         return self._network.count_tokens(text)
 
     def _embed(self, text: str) -> Vector:
-        pooled = self._pool(self._network.run(text))
-        return np.asarray(pooled / np.linalg.norm(pooled), np.float32)
+        return unit(self._pool(self._network.run(text)))
 
     def _pool(self, states: Vector) -> Vector:
         manifest = self._network.manifest

@@ -19,6 +19,8 @@ from brain.ingest.read.revisions import is_outdated
 from brain.jobs.liveness import explain_wait
 from brain.jobs.queue import enqueue
 from brain.messages import Reply, Request, SpaceFilter, Time
+from brain.retrieval.languages import NOT_DOWNLOADED, lacks_models
+from brain.settings import ENGLISH
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import Unreadable
@@ -64,6 +66,7 @@ class Progress(Reply):
     built: Built | None = None
     artifacts: list[Artifact] = []
     outage: str | None = Field(None, description="What is down, if that keeps the work from going on.")
+    notice: str | None = Field(None, description="Set while sources wait for a model that is not downloaded yet.")
 
 
 def understand(caller: Caller, request: Understanding) -> Started:
@@ -93,6 +96,9 @@ def progress(caller: Caller, request: Watching) -> Progress:
         steps = Counter(stage if state in ACTIVE else "finished" for stage, state in jobs)
         total, finished = steps.total(), steps["finished"]
         report = Progress(total=total, searchable=total - steps[t.Stage.INDEX], finished=finished)
+        if lacks_models():
+            foreign = watched.where(t.Artifact.parts.any(change.permits(t.Part) & (t.Part.language != ENGLISH)))
+            report.notice = NOT_DOWNLOADED if change.db.scalar(select(foreign.exists())) else None
         if finished == total:
             readable = watched.where(t.Artifact.parts.any(change.permits(t.Part))).order_by(t.Artifact.uri)
             rows = change.db.scalars(readable.options(selectinload(t.Artifact.parts))).all()

@@ -7,18 +7,21 @@ A source that is gone or unreadable does not hold up the switch, since it is und
 is only unreachable does.
 """
 
+from collections import defaultdict
+from contextlib import suppress
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import Select, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Select, delete, exists, func, select, update
 from sqlalchemy.orm import Session
 
-from brain import inference
 from brain.access.caller import Caller
 from brain.access.rights import current_rights
 from brain.access.transactions import Command, command
 from brain.errors import Invalid, Unavailable
+from brain.index.embedders import load_embedder
 from brain.index.managed import set_searchable
+from brain.inference.scales import similarity_scale
 from brain.ingest.embed import needs_vector
 from brain.ingest.read.revisions import WORKER
 from brain.ingest.understand import ACTIVE
@@ -28,7 +31,10 @@ from brain.messages import Label, Reply, Request
 from brain.settings import settings
 from brain.store import embedding_models
 from brain.store import tables as t
+from brain.store.embedding_models import model_of_part
 from brain.store.postgres import transaction
+
+MODEL_ABSENT = "A model cannot be downloaded, or its server does not answer; the workers' log has the cause"
 
 
 class Reindexing(Request):
@@ -73,6 +79,7 @@ def reindex(caller: Caller, request: Reindexing) -> Index:
         change.record("reindex", model=model, stemmer=settings().stemmer)
         change.db.flush()
         _drop_unused_vectors(change.db)
+        change.db.execute(update(t.Part).where(t.Part.awaits_vectors).values(awaits_vectors=False))  # to try them now
         _queue_unembedded(change.db, model)
         return _describe(change)
 
@@ -88,15 +95,34 @@ def advance() -> None:
         Command(db, WORKER, current_rights(db), frozenset()).record("reindex.switch", model=state.embedder)
 
 
+def resume_embedding() -> None:
+    """Queue the sources whose model could not be had when they were read, now that it can."""
+    with transaction() as db:
+        waiting = defaultdict(list)
+        for embedder in embedding_models.wanted(db):
+            parts = _select_unembedded(embedder).with_only_columns(t.Artifact.id, model_of_part(embedder))
+            for id, model in db.execute(parts.where(t.Part.awaits_vectors, _is_idle())):
+                waiting[model].append(id)
+    for model, ids in waiting.items():
+        with suppress(Unavailable):
+            load_embedder(model, patience=0).embed_query("ready")
+            with transaction() as db:
+                enqueue(db, set(ids), t.Stage.ENRICH)
+
+
 def _default_model(db: Session) -> str:
     models = embedding_models.current(db)
-    return models.building or embedding_models.configured_embedder() or models.embedder
+    if chosen := models.building or embedding_models.configured_embedder():
+        return chosen
+    return embedding_models.local_model(models.embedder)  # a server that is no longer set is given up
 
 
 def _require_usable(model: str) -> None:
     """This may download it, so it is done outside any transaction."""
     try:
-        inference.embedder(model).embed_query("ready")
+        embedder = load_embedder(model, patience=None)
+        embedder.embed_query("ready")
+        similarity_scale(embedder, load_embedder(embedding_models.local_model(model)))
     except Unavailable as error:
         raise Invalid(str(error)) from None
 
@@ -116,20 +142,26 @@ def _restem(db: Session) -> None:
 
 def _drop_unused_vectors(db: Session) -> None:
     for table in (t.Vector, t.Sketch):
-        db.execute(delete(table).where(table.model.not_in(embedding_models.wanted(db))))
+        is_wanted = table.model.in_([*map(model_of_part, embedding_models.wanted(db))])
+        db.execute(delete(table).where(table.part_id == t.Part.id, ~is_wanted))
 
 
 def _select_unembedded(model: str) -> Select[UUID]:
-    bare = select(t.Passage.id).where(t.Passage.part_id == t.Part.id, needs_vector(model))
-    unfinished = t.Artifact.parts.any((t.Part.size > 0) & bare.exists())
-    return select(t.Artifact.id).where(t.Artifact.status != t.Status.FAILED, unfinished)
+    """A source comes once for each of its parts that lacks vectors."""
+    bare = select(t.Passage.id).where(t.Passage.part_id == t.Part.id, needs_vector(model_of_part(model)))
+    unfinished = (t.Part.size > 0) & bare.exists()
+    return select(t.Artifact.id).join_from(t.Artifact, t.Part).where(t.Artifact.status != t.Status.FAILED, unfinished)
+
+
+def _is_idle() -> ColumnElement[bool]:
+    busy = exists().where(t.Job.id == t.Artifact.id, t.Job.state.in_(ACTIVE))
+    return ~busy & (t.Artifact.availability != t.Availability.UNREACHABLE)
 
 
 def _queue_unembedded(db: Session, model: str) -> bool:
     """Whether any source lacks the model's vectors."""
-    busy = exists().where(t.Job.id == t.Artifact.id, t.Job.state.in_(ACTIVE))
-    idle = _select_unembedded(model).where(~busy, t.Artifact.availability != t.Availability.UNREACHABLE)
-    enqueue(db, db.scalars(idle).all(), t.Stage.ENRICH)
+    idle = _select_unembedded(model).where(_is_idle(), ~t.Part.awaits_vectors)
+    enqueue(db, set(db.scalars(idle)), t.Stage.ENRICH)
     return db.scalar(_select_unembedded(model).limit(1)) is not None
 
 
@@ -145,7 +177,10 @@ def _describe(change: Command) -> Index:
 
 
 def _backlog(db: Session, model: str) -> Backlog:
-    states = db.scalars(_select_unembedded(model).with_only_columns(t.Artifact.availability)).all()
+    rows = db.execute(_select_unembedded(model).add_columns(t.Artifact.availability, t.Part.awaits_vectors)).all()
+    states = list({row.id: row.availability for row in rows}.values())
     jobs = db.execute(select(func.count()).where(t.Job.state.in_(ACTIVE))).scalar_one()
     unreachable = states.count(t.Availability.UNREACHABLE)
-    return Backlog(sources=len(states), unreachable=unreachable, jobs=jobs, outage=explain_wait(db))
+    is_stalled = not jobs and any(row.awaits_vectors for row in rows)
+    outage = explain_wait(db) or (MODEL_ABSENT if is_stalled else None)
+    return Backlog(sources=len(states), unreachable=unreachable, jobs=jobs, outage=outage)

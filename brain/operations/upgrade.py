@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from brain.access.rights import current_rights
 from brain.evidence.origins import availability_now
+from brain.index.managed import detect_stored_languages
 from brain.ingest.read.revisions import is_outdated
 from brain.ingest.understand import ACTIVE
 from brain.jobs.queue import enqueue
@@ -36,6 +37,7 @@ def upgrade() -> None:
 def upgrade_contents(db: Session) -> None:
     if db.get(t.Masking, SHARED_VERSION) is None:
         mask_rows(db)
+    detect_stored_languages(db)
     enqueue(db, [artifact.id for artifact in _outdated(db)])
 
 

@@ -31,7 +31,7 @@ def gather_material(view: View, quoter: Quoter, request: ContextRequest) -> Mate
     if not answers(request.task, ranking.hits, unheard) and not find_episodes_by_entity(view, request.task):
         # A memory may answer in words that its evidence does not use.
         material = gather_memories(view, quoter, request, ranking.candidates, [], [])
-        return replace(material, warnings=collect_warnings(view, quoter))
+        return replace(material, warnings=collect_warnings(view, quoter, request.task))
     # Once something answers the task, a weaker passage may still answer a second part of it.
     hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
     past_episodes = find_past_episodes(view, request.task, ranking.candidates)
@@ -44,7 +44,7 @@ def gather_material(view: View, quoter: Quoter, request: ContextRequest) -> Mate
         material,
         memories=sorted(material.memories, key=project.backs, reverse=True),
         episodes=describe_episodes(view, quoter, episodes[:MOST_EPISODES]),
-        warnings=collect_warnings(view, quoter),
+        warnings=collect_warnings(view, quoter, request.task),
     )
 
 

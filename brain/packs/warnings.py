@@ -8,6 +8,8 @@ from brain.access.transactions import View
 from brain.evidence.listing import artifacts_of
 from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quoter
+from brain.inference.endpoints import current_outages
+from brain.retrieval.languages import warn_of_download
 from brain.store import embedding_models
 from brain.store import tables as t
 
@@ -18,9 +20,10 @@ UNFINISHED = {
 }
 
 
-def collect_warnings(view: View, quoter: Quoter) -> list[str]:
+def collect_warnings(view: View, quoter: Quoter, query: str = "") -> list[str]:
     about_sources = [*_warn_of_changes(view, quoter), *_warn_of_delays(quoter), *_warn_of_unfinished(view)]
-    return [*about_sources, *embedding_models.warnings(view.db)]
+    outages = [f"{outage} The search went on without it." for outage in current_outages()]
+    return [*about_sources, *warn_of_download(view, query), *outages, *embedding_models.warnings(view.db)]
 
 
 def _warn_of_changes(view: View, quoter: Quoter) -> Iterator[str]:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import and_, or_, select
+from sqlalchemy import or_, select
 
 from brain.index.model_input import ROW_KEYS
-from brain.inference import Vector
 from brain.retrieval import vectors
 from brain.retrieval.bm25 import match
 from brain.retrieval.corpus import KEY, Corpus, Keys, Scores, at_keys, leading, look_up
+from brain.retrieval.languages import level_word_signals
 from brain.retrieval.parts import only_parts
 from brain.retrieval.query import Query
 from brain.retrieval.signals import Facts, Scales, signals_of
@@ -47,8 +47,8 @@ class Scorer:
     def __init__(self, corpus: Corpus, query: Query) -> None:
         self.corpus, self.query = corpus, query
         self.matches = match(corpus, query)
-        self._vector = vectors.vector_of(corpus, query.text)
-        self._near, self._similarities = vectors.nearest(corpus, self._vector, POOL)
+        self._embedded = vectors.embed_query(corpus, query.text)
+        self._near, self._similarities = vectors.nearest(corpus, self._embedded, POOL)
         holding, words = self.matches.totals()
         self._best_words = float(words.max(initial=1e-9))
         with_titles = words / self._best_words + TITLE_SHARE * self.matches.title_at(holding)
@@ -64,7 +64,7 @@ class Scorer:
         narrowed = replace(self.corpus, view=only_parts(self.corpus.view, frozenset(parts)))
         inside = np.isin(self._holding >> 32, list(parts))
         by_words = _best(self.corpus, self._holding[inside], self._words[inside])
-        by_meaning = _best(self.corpus, *vectors.nearest(narrowed, self._vector, POOL))
+        by_meaning = _best(self.corpus, *vectors.nearest(narrowed, self._embedded, POOL))
         return self.score_keys(np.union1d(by_words, by_meaning))
 
     def score_keys(self, keys: Keys) -> list[Candidate]:
@@ -80,14 +80,15 @@ class Scorer:
 
     def _pool_around(self, seeds: Keys) -> Pool | None:
         around = np.concatenate([seeds, seeds[seeds % 2**32 > 0] - 1, seeds + 1])
-        if not (pool := _facts(self.corpus, around, self._vector)):
+        if not (pool := _facts(self.corpus, around, self._embedded)):
             return None
         _, passages, length = self.corpus.totals
         similarities = self._similarities
         spread = (float(similarities.min()), float(similarities.max())) if len(similarities) else (0.0, 1.0)
         scales = Scales(self._best_words, length / passages, spread)
         keys, kinds = np.array([(facts.key, facts.kind) for facts in pool], np.int64).T
-        return Pool(keys, kinds, signals_of(self.query, self.matches, pool, keys, scales))
+        signals = signals_of(self.query, self.matches, pool, keys, scales)
+        return Pool(keys, kinds, level_word_signals(self.corpus, self.query.text, keys, signals))
 
     def _weigh(self, pool: Pool | None) -> list[Candidate]:
         if pool is None:
@@ -97,11 +98,11 @@ class Scorer:
         return [Candidate(int(pool.keys[at]), float(scores[at])) for at in order]
 
 
-def _facts(corpus: Corpus, keys: Keys, vector: Vector) -> list[Facts]:
-    row, embedded = t.Passage, and_(t.Vector.passage_id == t.Passage.id, vectors.in_current_model(corpus))
-    similarity, is_row = -vectors.distance_to(vector), or_(*map(row.locator.has_key, ROW_KEYS))
+def _facts(corpus: Corpus, keys: Keys, embedded: list[vectors.QueryVector]) -> list[Facts]:
+    row = t.Passage
+    similarity, is_row = vectors.similarity_to(corpus, embedded), or_(*map(row.locator.has_key, ROW_KEYS))
     query = select(KEY.label("key"), row.role, row.speaker, row.time, row.length, similarity, is_row)
-    query = query.select_from(row).outerjoin(t.Vector, embedded).where(at_keys(np.setdiff1d(keys, corpus.too_late)))
+    query = query.select_from(row).where(at_keys(np.setdiff1d(keys, corpus.too_late)))
     rows = corpus.view.db.execute(query.where(corpus.holds(row)).order_by("key"))
     return list(starmap(Facts, rows))
 

@@ -32,6 +32,7 @@ from sqlalchemy.orm import aliased
 from brain.access.transactions import View
 from brain.index.postings import BLOCK
 from brain.retrieval.filters import NO_FILTERS, Filters
+from brain.settings import ENGLISH
 from brain.store import embedding_models
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -115,6 +116,12 @@ class Corpus:
     @cached_property
     def model(self) -> str:
         return embedding_models.active(self.view.db)
+
+    @cached_property
+    def languages(self) -> dict[int, str]:
+        """Of the parts that are not in English, by their ids."""
+        foreign = select(t.Part.id, t.Part.language).where(self.view.permits(t.Part), t.Part.language != ENGLISH)
+        return dict(self.view.db.execute(foreign.where(t.Part.size > 0, self._outside_left_out(t.Part.id))).all())
 
     @cached_property
     def totals(self) -> Totals:

@@ -66,6 +66,7 @@ class Gloss:
     phrase: str
     synonyms: list[str]
     related: list[str]
+    classification: Classification
 
 
 def list_glossary(caller: Caller, request: Listing) -> Entries:
@@ -108,7 +109,7 @@ def find_glosses(view: View, query: str) -> list[Gloss]:
     for row in view.db.scalars(matching.order_by(t.GlossaryEntry.phrases, t.GlossaryEntry.related)):
         used = [phrase for phrase in row.phrases if _key(phrase) in spans]
         synonyms = [phrase for phrase in row.phrases if phrase not in used]
-        glosses.append(Gloss(used[0], synonyms, row.related))
+        glosses.append(Gloss(used[0], synonyms, row.related, view.rights.scopes[row.scope_id].classification))
     return glosses
 
 

@@ -16,10 +16,12 @@ from brain.retrieval.glossary import find_glosses
 from brain.retrieval.named import Mention, find_mentions
 from brain.retrieval.spelling import Correction, find_corrections
 from brain.retrieval.times import End, find_end
+from brain.settings import settings
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.text.terms import terms_of
 from connectors.text.dates import find_period
+from policies.facts import Classification
 
 RELATED_WEIGHT = 0.7
 MOST_TERMS = 64
@@ -71,9 +73,12 @@ class Query:
         for abbreviation in _find_abbreviations(corpus, own):
             related += [abbreviation.short, *sorted(abbreviation.long)]
 
-        meanings = [(gloss.phrase, gloss.synonyms[0]) for gloss in glosses if gloss.synonyms]
-        meanings += [(name.typed, name.meant) for name in names]
-        meanings += [(mention.words, mention.artifacts[0].title) for mention in mentions if len(mention.artifacts) == 1]
+        shown = [gloss for gloss in glosses if gloss.synonyms and _may_be_shown(gloss.classification)]
+        meanings = [(gloss.phrase, gloss.synonyms[0]) for gloss in shown]
+        if all(_may_be_shown(corpus.view.rights.scopes[id].classification) for id in corpus.view.scopes):
+            sole = [mention for mention in mentions if len(mention.artifacts) == 1]
+            meanings += [(name.typed, name.meant) for name in names]
+            meanings += [(mention.words, mention.artifacts[0].title) for mention in sole]
         return cls(
             asked=text,
             text=_with_meanings(text, meanings),
@@ -106,6 +111,11 @@ def _find_abbreviations(corpus: Corpus, terms: Collection[int]) -> list[Abbrevia
     usage = Counter({(short, tuple(long)): count for short, long, count in corpus.view.db.execute(statement)})
     rarest_first = sorted(usage, key=lambda forms: (usage[forms], forms))
     return [Abbreviation(short, frozenset(long)) for short, long in dict(rarest_first).items()]
+
+
+def _may_be_shown(classification: Classification) -> bool:
+    """A query's text goes to the models' servers, if there are any, so it takes no words from above their ceiling."""
+    return not (settings().embedding_url or settings().reranking_url) or classification in settings().sendable
 
 
 def _with_meanings(text: str, meanings: list[tuple[str, str]]) -> str:

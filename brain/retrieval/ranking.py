@@ -1,12 +1,9 @@
 """The second stage: read and check the best candidates, merge repeats, and blend in the cross-encoder."""
 
-import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 
-from brain import inference
 from brain.access.transactions import View
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.index.model_input import model_input
@@ -15,14 +12,13 @@ from brain.retrieval.corpus import Corpus, at_keys, key_of
 from brain.retrieval.filters import NO_FILTERS, Filters
 from brain.retrieval.focus import apply_focus, put_end_first
 from brain.retrieval.query import Query
+from brain.retrieval.rerankers import score_texts
 from brain.retrieval.versions import offer_replacements, put_replacements_first
 from brain.retrieval.weights import WEIGHTS
 from brain.store import tables as t
 
 DEPTH = 20
 RELEVANT = -5.0
-
-_threads = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="rerank")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -64,9 +60,8 @@ def rank(
     candidates = apply_focus(scorer, quoter, scorer.score_best(), limit)
     candidates = offer_replacements(scorer, quoter, candidates)
     checked = list(islice(_distinct(view, quoter, candidates, max(limit, depth)), max(limit, depth)))
-    judged = relevances(
-        query.text, [model_input(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]]
-    )
+    texts = [model_input(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]]
+    judged = relevances(query.text, texts, [quote.row.part for quote, _ in checked[:depth]])
     hits = [
         Hit(quote, candidate.score + WEIGHTS.reranker * relevance, relevance, candidate.is_singled_out)
         for (quote, candidate), relevance in zip(checked, chain(judged, repeat(min(judged, default=0))), strict=False)
@@ -85,8 +80,7 @@ def shortlist(view: View, quoter: Quoter, text: str, count: int) -> list[Quote]:
 
 def relevances(query: str, texts: Sequence[str], parts: Sequence[t.Part] | None = None) -> list[float]:
     """Logits, on one scale whichever reranker gives them. Each text's part, `quote.row.part`, chooses its reranker."""
-    model = inference.reranker()
-    return list(_threads.map(lambda text: model.score(query, text), texts))
+    return score_texts(query, texts, parts or [None] * len(texts))
 
 
 def _distinct(

@@ -34,12 +34,12 @@ BATCH = 256
 _HALVES = np.arange(2**16, dtype=np.uint16).view(">f2").astype(np.float32)
 
 
-def estimates(corpus: Corpus, query: Vector) -> tuple[Keys, Scores]:
-    """The estimated similarity of each of the corpus's passages that has a vector."""
+def estimates(corpus: Corpus, model: str, query: Vector) -> tuple[Keys, Scores]:
+    """The estimated similarity of each of the corpus's passages that has a vector from the model."""
     row = t.Sketch
     scan = select(first_key_of(row), row.centre, row.entries)
     keys, similarities = [np.empty(0, np.int64)], [np.empty(0)]
-    with streaming(corpus.view.db, scan.where(row.model == corpus.model, corpus.holds(row))) as rows:
+    with streaming(corpus.view.db, scan.where(row.model == model, corpus.holds(row))) as rows:
         while batch := list(islice(rows, BATCH)):
             some_keys, some_similarities = _estimate(query, *zip(*batch, strict=True))
             keys.append(some_keys)

@@ -55,6 +55,7 @@ class World:
         self._register(fork, [{"space": "/b"}])
         self._register(self.brain.workbook("hidden/budget.xlsx", Costs=[("Kafka", 4200)]), self.hidden)
         self._register(self.brain.write("hidden/terms.md", "The heron export runs overnight now (HERON)."), self.hidden)
+        self._register(self.brain.write("hidden/de.md", "Eine Erstattung dauert bei uns dreißig Tage."), self.hidden)
         self._register(self.brain.write("hidden/broken.pdf", "torn"), self.hidden)
         self.brain.understand()
         self.brain.owner.post("/links", source="slow refunds", kind="mentions", target="budget.xlsx", space="/b")

@@ -11,6 +11,7 @@ from brain.index.sketches import update_blocks
 from brain.retrieval import sketches
 from brain.retrieval import vectors as vector_search
 from brain.retrieval.corpus import Corpus, key_of
+from brain.settings import DEFAULT_EMBEDDER
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from tests.harness import MARCH
@@ -52,7 +53,7 @@ def found(scan, *arguments, user=OWNER, as_of=None):
 def test_estimates_follow_the_true_similarities_in_any_number_of_dimensions():
     for dimensions in (384, 100):
         vectors, query = scatter(dimensions)
-        estimated = found(sketches.estimates, query)
+        estimated = found(sketches.estimates, DEFAULT_EMBEDDER, query)
         assert estimated.keys() == vectors.keys()
         truths, guesses = np.array([(vector @ query, estimated[key]) for key, vector in vectors.items()]).T
         assert np.corrcoef(truths, guesses)[0, 1] > 0.7  # signs keep 0.8, and the query's four levels 0.94 of that
@@ -61,8 +62,8 @@ def test_estimates_follow_the_true_similarities_in_any_number_of_dimensions():
 
 @pytest.mark.usefixtures("talk")
 def test_a_shortlist_gives_what_an_exact_scan_does_also_as_of_an_earlier_time():
-    _, query = scatter(384)
-    now, then = (found(vector_search.nearest, query, 5, as_of=time) for time in (None, MARCH + timedelta(hours=1)))
+    query = vector_search.QueryVector(DEFAULT_EMBEDDER, scatter(384)[1])
+    now, then = (found(vector_search.nearest, [query], 5, as_of=time) for time in (None, MARCH + timedelta(hours=1)))
     assert now == found(vector_search.exactly_nearest, query, 5)
     assert then == found(vector_search.exactly_nearest, query, 5, as_of=MARCH + timedelta(hours=1))
     assert len(then) == 5
@@ -73,11 +74,11 @@ def test_a_shortlist_gives_what_an_exact_scan_does_also_as_of_an_earlier_time():
 def test_hidden_vectors_change_no_estimate_and_sketches_follow_a_move(brain):
     _, query = scatter(384)
     brain.user("ana", read="/acme")
-    before = found(sketches.estimates, query, user="ana")
+    before = found(sketches.estimates, DEFAULT_EMBEDDER, query, user="ana")
     id = brain.load(brain.write("pay.md", "Salaries rise in May."), "/hr")
-    assert found(sketches.estimates, query, user="ana") == before
+    assert found(sketches.estimates, DEFAULT_EMBEDDER, query, user="ana") == before
     brain.owner.post(f"/artifacts/{id}/move", space="/acme")
-    after = found(sketches.estimates, query, user="ana")
+    after = found(sketches.estimates, DEFAULT_EMBEDDER, query, user="ana")
     assert len(after) == TURNS + 1
     assert after.items() > before.items()
 
@@ -86,4 +87,4 @@ def test_hidden_vectors_change_no_estimate_and_sketches_follow_a_move(brain):
 def test_an_error_halfway_through_a_scan_frees_the_connection(monkeypatch):
     monkeypatch.setattr(sketches, "BATCH", 1)
     with pytest.raises(ValueError, match="buffer size"):
-        found(sketches.estimates, unit(np.ones(100)))
+        found(sketches.estimates, DEFAULT_EMBEDDER, unit(np.ones(100)))

@@ -20,6 +20,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from brain.settings import ENGLISH
 from brain.store.tables.base import Base, Id, InPart, InScope, Json, Now, follows_part
 from connectors.base import Role
 
@@ -215,7 +216,11 @@ class Tombstone(Base):
 
 
 class Part(InScope, Base):
-    """The part named "" is the artifact itself; any other is a sheet. `size` counts passages, and `length` terms."""
+    """The part named "" is the artifact itself; any other is a sheet. `size` counts passages, and `length` terms.
+
+    `languages` estimates how many of its characters are in each language, and `language` is what it counts as.
+    `awaits_vectors` means that its embedder could not be had when it was read.
+    """
 
     __tablename__ = "parts"
     __table_args__ = (UniqueConstraint("artifact_id", "name"), UniqueConstraint("id", "scope_id"))
@@ -227,6 +232,9 @@ class Part(InScope, Base):
     length: Mapped[int] = mapped_column(BigInteger, default=0)
     notes: Mapped[list[str]] = mapped_column(default=list)
     has_tables: Mapped[bool] = mapped_column(default=False, server_default=false())
+    language: Mapped[str] = mapped_column(server_default=ENGLISH)
+    languages: Mapped[Json] = mapped_column(server_default="{}")
+    awaits_vectors: Mapped[bool] = mapped_column(server_default=false())
 
     artifact: Mapped[Artifact] = relationship(back_populates="parts")
 
