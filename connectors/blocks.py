@@ -17,6 +17,8 @@ class Kind(StrEnum):
     LIST_ITEM = "list_item"
     CODE = "code"
     MESSAGE = "message"
+    COMMENT = "comment"
+    """A reviewer's remark on the document, which is not the document's own word."""
     HEADER_ROW = "header_row"
     DATA_ROW = "data_row"
     CAPTION = "caption"

@@ -60,11 +60,11 @@ _DATA_SUFFIXES = (
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 _TABLES = ("worksheet", "structured_data")
 
-WORKBOOK = Format("connectors.tables.xlsx:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES)
+WORKBOOK = Format("connectors.tables.xlsx:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES, version=2)
 LEGACY_WORKBOOK = Format(
-    "connectors.tables.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES
+    "connectors.tables.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES, version=2
 )
-DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES, version=2)
+DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES, version=3)
 PDF = Format("connectors.documents.pdf:PdfConnector", (".pdf",), ("document",), version=2)
 JSONL = Format(
     "connectors.conversations.jsonl:JsonlConnector", (".jsonl", ".ndjson"), ("conversation", "structured_data")
@@ -72,14 +72,16 @@ JSONL = Format(
 LOG = Format("connectors.conversations.jsonl:LogConnector", (), ("conversation",))
 RECORDS = Format("connectors.conversations.jsonl:RecordsConnector", (), ("structured_data",))
 MARKDOWN = Format(
-    "connectors.documents.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",), version=2
+    "connectors.documents.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",), version=3
 )
 TEXT = Format(
     "connectors.documents.plain_text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",), version=2
 )
-WORD = Format("connectors.documents.word:WordConnector", (".docx",), ("document",))
-SLIDES = Format("connectors.documents.slides:SlidesConnector", (".pptx", ".pptm"), ("document",))
-WEB_PAGE = Format("connectors.documents.web_page:WebPageConnector", (".html", ".htm", ".xhtml"), ("document",))
+WORD = Format("connectors.documents.word:WordConnector", (".docx",), ("document",), version=2)
+SLIDES = Format("connectors.documents.slides:SlidesConnector", (".pptx", ".pptm"), ("document",), version=2)
+WEB_PAGE = Format(
+    "connectors.documents.web_page:WebPageConnector", (".html", ".htm", ".xhtml"), ("document",), version=2
+)
 SOURCE_CODE = Format(
     "connectors.documents.source_code:SourceCodeConnector", (*CODE_SUFFIXES, *_DATA_SUFFIXES), ("document",), version=2
 )

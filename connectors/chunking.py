@@ -18,7 +18,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from connectors.base import Passage, Section
-from connectors.blocks import Block, Table
+from connectors.blocks import Block, Kind, Table
 from connectors.locators import Locator, covering
 
 PASSAGE_CHARS = 1200
@@ -44,10 +44,11 @@ def chunk(section: Section) -> Iterator[Passage]:
         if is_whole and "chars" not in section.blocks[0].locator:
             locator = {key: value for key, value in locator.items() if key != "chars"}
         path = blocks[bisect_right(starts, (start + end) // 2) - 1].path
+        caption = " > ".join(path) if section.caption is None else section.caption
         yield Passage(
             locator,
             text[start:end],
-            " > ".join(path) if section.caption is None else section.caption,
+            " · ".join(filter(None, [caption, *_recall_headers(excerpts[0])])),
             section.part,
             section.label,
             section.offset,
@@ -100,6 +101,14 @@ def _excerpt(block: Block, start: int, end: int) -> Block:
     cells = tuple(cell if cell.stored is None else cell.as_shown() for cell in block.cells)
     table = Table(block.table.locator) if block.table and not block.table.is_verbatim else block.table
     return Block(block.kind, block.locator, block.text, (), block.level, cells, block.parents, table)
+
+
+def _recall_headers(first: Block) -> list[str]:
+    """What a passage that opens in the middle of a verbatim table lacks: its header, and the label of its group."""
+    if first.kind is not Kind.DATA_ROW or not first.table or not first.table.is_verbatim:
+        return []
+    headers = " | ".join(" ".join(labels) for _, labels in first.table.columns)
+    return [headers, *(cell.labelled for cell in first.cells[:1] if cell.text not in first.text)]
 
 
 def _units(blocks: Sequence[Block]) -> list[str]:

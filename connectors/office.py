@@ -16,6 +16,7 @@ MAX_UNPACKED = 2 * 2**30
 MAX_IN_MEMORY = 256 * 2**20
 DAMAGE = (BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError, TypeError)
 COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1")
+RELATIONSHIP = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 
 _CHUNK = 2**20
 _NAMES = {

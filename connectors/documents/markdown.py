@@ -2,33 +2,46 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 
 import yaml
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from connectors.base import About, Connector, Item, Source
+from connectors.base import About, Connector, Item, Section, Source
 from connectors.blocks import Block, Cell, Kind, Table
+from connectors.chunking import has_words
 from connectors.cleaning import clean, one_line
 from connectors.documents import sections
+from connectors.inline import PLAIN, RunWriter
+from connectors.tables import grid
+from connectors.tables.row_groups import RepeatedLabels
 from connectors.text.dates import parse_time
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
-_INLINE = MarkdownIt("commonmark")
+_INLINE = MarkdownIt("commonmark").enable("strikethrough")
 _KINDS = {
     **dict.fromkeys(("paragraph_open", "html_block", "hr", "heading_open"), Kind.PARAGRAPH),
     **dict.fromkeys(("fence", "code_block"), Kind.CODE),
     "list_item_open": Kind.LIST_ITEM,
 }
-_MARKUP = re.compile(r"[*_`\[<&\\\n]")
+_MARKUP = re.compile(r"[*_`~\[<&\\\n]")
 _LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _ANCHOR = re.compile(r"\{:? ?#[\w-]+ ?\}$")
 _FIELD = re.compile(r"[\w-][\w -]{0,60}:(?: |$)")
+_STYLE_TAG = re.compile(r"<(/?)(del|s|strike|sup|sub)\b", re.IGNORECASE)
+_LABEL_FIELDS = {
+    "tags": "Tags",
+    "tag": "Tags",
+    "keywords": "Keywords",
+    "aliases": "Also called",
+    "alias": "Also called",
+}
 _FRONT_MATTER_LINES = 200
 _DATE_FIELDS = ("date", "updated", "last_updated", "lastmod", "created")
 # Fields that steer a site generator. Front matter with nothing else is not worth a passage.
-_PLUMBING = {"title", "layout", "permalink", "slug", "weight", "keywords", "tags", "redirect_from", *_DATE_FIELDS}
+_PLUMBING = {"title", "layout", "permalink", "slug", "weight", "redirect_from", *_LABEL_FIELDS, *_DATE_FIELDS}
 
 
 class MarkdownConnector(Connector):
@@ -40,7 +53,7 @@ class MarkdownConnector(Connector):
             front_matter = sections.fill_from_lines(lines[: body - 1], {1: sections.unplaced(Kind.PARAGRAPH)})
             yield from sections.under_headings(front_matter)
         blocks = list(sections.fill_from_lines(lines, _openings(lines, body)))
-        yield from sections.under_headings(blocks)
+        yield from _label_opening(sections.under_headings(blocks), fields)
         title = one_line(fields.get("title", "")) or next((block.path[0] for block in blocks if block.level == 1), None)
         time = next(filter(None, (parse_time(fields.get(name)) for name in _DATE_FIELDS)), None)
         yield About(title or None, time or sections.stated_date(lines[body:]))
@@ -56,15 +69,31 @@ def body_start(lines: list[str]) -> int:
     return next((index + 1 for index in range(opening + 1, len(head)) if head[index] in ("---", "...")), 0)
 
 
+def _label_opening(found: Iterator[Section], fields: dict[str, str]) -> Iterator[Section]:
+    """Tags and aliases join the heading of the first words, so that a search for one finds what the page says."""
+    labels = [one_line(f"{label}: {fields[name]}", 400) for name, label in _LABEL_FIELDS.items() if name in fields]
+    for section in found:
+        if labels and any(has_words(block.text) for block in section.blocks):
+            path = " > ".join(section.blocks[0].path)
+            section, labels = replace(section, caption=" · ".join(filter(None, [path, *labels]))), []
+        yield section
+
+
 def _fields(lines: list[str]) -> dict[str, str]:
-    """The fields that hold one value, as text."""
+    """The fields that hold one value, and the lists of tags and aliases, as text."""
     try:
         loaded = yaml.load("\n".join(lines), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
         return {}
     if not isinstance(loaded, dict):
         return {}
-    return {name.lower(): value for name, value in loaded.items() if isinstance(value, str) and value}
+    fields = {}
+    for name, value in loaded.items():
+        if name.lower() in _LABEL_FIELDS and isinstance(value, list):
+            value = ", ".join(entry for entry in value if isinstance(entry, str))
+        if isinstance(value, str) and value:
+            fields[name.lower()] = value
+    return fields
 
 
 def _openings(lines: list[str], body: int) -> dict[int, Block]:
@@ -106,10 +135,13 @@ def _rows(tokens: list[Token], opening: int, start: int) -> dict[int, Block]:
             row.append(" ".join(_without_markup(_LINE_BREAK.sub(" ", token.content)).split()))
     headers = {column: (text,) for column, text in enumerate(texts[start], start=1) if text}
     table = Table({"lines": [start + 1, start + 2]}, tuple(headers.items()), is_verbatim=True)
-    rows = {}
+    rows, repeated = {}, RepeatedLabels(1)
     for line, row in texts.items():
         kind, labels = (Kind.HEADER_ROW, {}) if line == start else (Kind.DATA_ROW, headers)
-        cells = (Cell(column, column, text, labels.get(column, ())) for column, text in enumerate(row, 1) if text)
+        filled = [grid.Cell(column, column, text) for column, text in enumerate(row, 1) if text]
+        if filled and labels:
+            filled = repeated.fill(grid.Row(line, filled)).cells
+        cells = (Cell(cell.left, cell.right, cell.text, labels.get(cell.left, ())) for cell in filled)
         rows[line] = Block(kind, {}, "", cells=tuple(cells), table=table)
     return rows
 
@@ -118,5 +150,13 @@ def _without_markup(text: str) -> str:
     """Cleaned again, since markup may have kept a secret from being recognised."""
     if not _MARKUP.search(text):
         return text
-    tokens = [token for token in _INLINE.parseInline(text)[0].children or [] if token.type != "html_inline"]
-    return clean("".join(" " if token.type == "softbreak" else token.content for token in tokens))
+    runs, style = [], PLAIN
+    for token in _INLINE.parseInline(text)[0].children or []:
+        if token.tag == "s":
+            style = style._replace(is_struck=token.nesting > 0)
+        elif token.type != "html_inline":
+            runs.append(style._replace(text=" " if token.type == "softbreak" else token.content))
+        elif tag := _STYLE_TAG.match(token.content):
+            shift, opens = {"sup": 1, "sub": -1}.get(tag[2].lower()), not tag[1]
+            style = style._replace(shift=shift * opens) if shift else style._replace(is_struck=opens)
+    return clean(RunWriter().write_cell(runs))

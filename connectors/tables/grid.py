@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from connectors.inline import STRUCK_OUT
 from connectors.text.values import Stored
 
 NOT_CALCULATED = "(not calculated)"
@@ -17,7 +18,9 @@ _PERIOD = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\W{0,4}([A-Z]{3} ?)?\d[\d.,:' ]*([eE][-+]?\d+)?\W{0,4}( ?[A-Z]{3}| ?[a-zA-Z])?\W{0,2}")
-_MISSING = re.compile(rf"\W*|[xf]|n/?a|nan|null|none|#\S+|{re.escape(NOT_CALCULATED)}", re.IGNORECASE)
+_MISSING = re.compile(
+    rf"\W*|[xf]|n/?a|nan|null|none|#\S+|{re.escape(NOT_CALCULATED)}|{re.escape(STRUCK_OUT)}", re.IGNORECASE
+)
 
 
 class Kind(Enum):
@@ -28,7 +31,10 @@ class Kind(Enum):
 
 
 class Cell(NamedTuple):
-    """Covers the columns `left` to `right`. It is `carried` in the lower rows of a merged range."""
+    """Covers the columns `left` to `right`. It is `carried` in the lower rows of a merged range or a group.
+
+    Its `remarks` are the targets of its links and the comments on it. They are quoted, but are no part of its value.
+    """
 
     left: int
     right: int
@@ -37,6 +43,7 @@ class Cell(NamedTuple):
     bold: bool = False
     carried: bool = False
     stored: Stored | None = None
+    remarks: tuple[str, ...] = ()
 
     @property
     def kind(self) -> Kind:
@@ -99,14 +106,14 @@ def cell(column: int, text: str, *, indent: int = 0, bold: bool = False, stored:
 def visible_rows(
     lines: Iterable[Line], merges: Iterable[Merge] = (), hidden_columns: Set[int] = frozenset()
 ) -> Iterator[Row]:
-    """Spread merged cells over their ranges and drop what is hidden. A hidden row is not a gap."""
+    """Spread merged cells over their ranges and drop what is hidden. A hidden or struck-out row is not a gap."""
     merged = _MergedCells(merges)
     expected, after_gap = 1, True
     for line in lines:
         after_gap |= line.number > expected and not merged.reach(line.number - 1)
         expected = line.number + 1
         cells = merged.spread(line)
-        if line.hidden:
+        if line.hidden or (line.cells and all(c.text == STRUCK_OUT for c in line.cells)):
             continue
         if hidden_columns:
             cells = [c for c in cells if any(n not in hidden_columns for n in range(c.left, c.right + 1))]

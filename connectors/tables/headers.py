@@ -5,14 +5,26 @@ The header goes on downwards while a row is tied to the one above: by a merged c
 or by leaving the column of row labels empty.
 """
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from connectors.secrets import MASK
 from connectors.secrets.cells import is_secret_label
 from connectors.tables.grid import Cell, Kind, Row
 
 MAX_DEPTH = 6
+MAX_FORM_ROWS = 20
+
+# What both the fields of a form and the columns of a list are called.
+_FIELD_NAME = re.compile(
+    r"(?:.*[\s_])?(?:name|title|subject|id|no|number|ref|reference|code|version|type|category|status|stage|priority"
+    r"|owner|author|manager|lead|sponsor|contact|by|client|customer|supplier|vendor|company|team|department|role"
+    r"|project|product|service|date|start|end|due|deadline|created|updated|duration|term|period|budget|cost|price"
+    r"|amount|total|currency|address|location|city|country|region|site|e-?mail|phone|url|link|summary|description"
+    r"|value|detail|answer|response|result|note|comment|definition|meaning|default|example|quantity|count)s?\W*",
+    re.IGNORECASE,
+)
 
 
 def header_rows(rows: Sequence[Row]) -> Sequence[Row]:
@@ -68,7 +80,7 @@ def _starts_header(rows: Sequence[Row]) -> bool:
     row, below = rows[0], rows[1:]
     if row.is_lone:
         return _is_group_label(row.cells[0], below)
-    if _is_property(row, below):
+    if _is_property(row, below) or _opens_form(row, below):
         return False
     if below and (row.left > below[0].left or (row.is_bold and not below[0].is_bold)):
         return True
@@ -123,6 +135,23 @@ def _is_property(row: Row, below: Sequence[Row]) -> bool:
         return False
     heads_figures = _words_over_figures(wider, [other for other in below if other.number > wider.number]) > 0
     return all(cell.kind is Kind.WORDS for cell in wider.cells) and (heads_figures or wider.right > row.right + 1)
+
+
+def _opens_form(row: Row, below: Sequence[Row]) -> bool:
+    """Two unstyled columns. A list has values of one kind, and a form has several kinds, or fields for its labels."""
+    if len(row.cells) != 2 or row.is_bold or _FIELD_NAME.fullmatch(row.cells[1].text):
+        return False
+    rest = list(takewhile(lambda other: other.left == row.left and other.right <= row.right, below))
+    if any(len(other.cells) > 2 for other in rest):
+        return False
+    names = [other.cells[0] for other in (row, *rest)]
+    if any(name.kind is not Kind.WORDS for name in names) or len({name.text for name in names}) < len(names):
+        return False
+    kinds = [other.cells[1].kind for other in rest if not other.is_lone and other.cells[1].kind is not Kind.MISSING]
+    if set(kinds) <= {Kind.NUMBER} or is_secret_label(row.cells[1].text):
+        return False
+    is_mixed = len(set(kinds)) > 1 and 3 * kinds.count(Kind.WORDS) >= len(kinds) and len(names) <= MAX_FORM_ROWS
+    return is_mixed or 2 * sum(bool(_FIELD_NAME.fullmatch(name.text)) for name in names[1:]) >= len(rest)
 
 
 def _is_group_label(cell: Cell, rows: Sequence[Row]) -> bool:

@@ -143,6 +143,8 @@ class _Lane:
 
     def _data(self, row: Row, table: Layout) -> Entry:
         self._last_data, self._captions, self._interrupted = row, [], False
+        if table.header:
+            row = self._groups.labels.fill(row)
         return Entry(row, table, is_data=True, parents=self._groups.place(row))
 
     def _caption(self, rows: Sequence[Row]) -> Entry:

@@ -8,11 +8,14 @@ from weakref import WeakKeyDictionary
 from connectors.base import Section
 from connectors.blocks import Block, Cell, Kind, Table, masked_labels, row_text
 from connectors.cleaning import clean, clean_repeated, one_line
+from connectors.inline import split_links
 from connectors.locators import Locator, Span, covering
 from connectors.secrets import MASK
 from connectors.tables import grid
+from connectors.tables.headers import labels_by_column
 from connectors.tables.layout import Entry, Layout, entries
 from connectors.tables.masking import masked_data, masked_pairs
+from connectors.tables.row_groups import RepeatedLabels
 
 MAX_TITLE = 400
 MAX_HEADERS = 300
@@ -29,14 +32,33 @@ class EmbeddedTable:
         self._merges: list[grid.Merge] = []
 
     def add(self, row: int, column: int, text: str, *, height: int = 1, width: int = 1, bold: bool = False) -> None:
-        self._rows[row].extend(filter(None, [grid.cell(column, text.strip(), bold=bold)]))
+        text, targets = split_links(text)
+        cells = self._rows[row]
+        if found := grid.cell(column, text.strip(), bold=bold):
+            cells.append(found._replace(remarks=tuple(targets)))
         if height > 1 or width > 1:
             self._merges.append(grid.Merge(row, column, row + height - 1, column + min(width, MAX_SPAN) - 1))
 
     def blocks(self, locator: Locator | None = None) -> list[Block]:
         """Its rows, which the document has yet to clean."""
-        lines = (grid.Line(number, cells) for number, cells in self._rows.items())
-        return [block for _, block in row_blocks(grid.visible_rows(lines, self._merges), lambda row: locator or {})]
+        return [block for _, block in row_blocks(self._visible(), lambda row: locator or {})]
+
+    def plain_blocks(self, header_depth: int, locator: Locator | None = None) -> list[Block]:
+        """The same for one table whose header is known, and whose rows have no titles or sections to be found."""
+        rows = list(masked_pairs(self._visible()))
+        header = [row for row in rows if row.number <= header_depth]
+        layout, labels, place = Layout((), header, labels_by_column(header)), RepeatedLabels(1), locator or {}
+        table = _table(layout, lambda row: place, rows[0]) if rows else Table(place)
+        blocks = [_other_row(Kind.HEADER_ROW, row, place, table) for row in header]
+        for row in rows[len(header) :]:
+            if row.is_lone and row.left == 1 and masked_data(row, layout.labels) == row:
+                blocks.append(_other_row(Kind.CAPTION, row, place, table))
+            else:
+                blocks.append(_data_row(Entry(labels.fill(row) if header else row, layout), place, table))
+        return blocks
+
+    def _visible(self) -> Iterator[grid.Row]:
+        return grid.visible_rows((grid.Line(number, cells) for number, cells in self._rows.items()), self._merges)
 
 
 def row_sections(
@@ -93,16 +115,27 @@ def _data_row(entry: Entry, locator: Locator, table: Table) -> Block:
         Cell(cell.left, cell.right, cell.text, labels.get(cell.left, ()), None if cell.text == MASK else cell.stored)
         for cell in found
     )
-    written = cells
+    written = _with_remarks(cells, found)
     if not labels and len(cells) == 2 and found[0].kind is not grid.Kind.NUMBER:
-        written = (cells[1]._replace(header=(cells[0].text,)),)  # a name and its value
+        written = (written[1]._replace(header=(written[0].text,)),)  # a name and its value
     parents = tuple(entry.parents)
     return Block(Kind.DATA_ROW, locator, row_text(written, parents), cells=cells, parents=parents, table=table)
 
 
 def _other_row(kind: Kind, row: grid.Row, locator: Locator, table: Table | None) -> Block:
-    cells = tuple(Cell(cell.left, cell.right, cell.text) for cell in row.cells if not cell.carried)
-    return Block(kind, locator, row_text(cells), cells=cells, table=table)
+    found = [cell for cell in row.cells if not cell.carried]
+    cells = tuple(Cell(cell.left, cell.right, cell.text) for cell in found)
+    return Block(kind, locator, row_text(_with_remarks(cells, found)), cells=cells, table=table)
+
+
+def _with_remarks(cells: tuple[Cell, ...], found: Sequence[grid.Cell]) -> tuple[Cell, ...]:
+    """The cells as they are quoted. A remark on a secret may well repeat it, and so goes with it."""
+    if not any(source.remarks for source in found):
+        return cells
+    return tuple(
+        cell if cell.text == MASK else cell._replace(text=cell.text + "".join(f" ({text})" for text in source.remarks))
+        for cell, source in zip(cells, found, strict=True)
+    )
 
 
 @lru_cache(maxsize=16)

@@ -3,34 +3,45 @@
 import re
 from abc import abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from heapq import merge
+from itertools import groupby
+from operator import attrgetter
 
 from openpyxl.utils import get_column_letter
 
 from connectors.base import About, Connector, Item, Note, Place, Section, Source, Unreadable
+from connectors.inline import RunWriter, note_unread, tell_target
 from connectors.locators import Locator, Span
-from connectors.tables.grid import Line, Merge, Row, visible_rows
+from connectors.tables.grid import Cell, Line, Merge, Row, visible_rows
 from connectors.tables.rows import row_sections
 
 MAX_CELLS = 50_000_000
+
+Address = tuple[int, int]
 
 _UNNAMED = re.compile(r"(sheet|tabelle|feuil|feuille|hoja|foglio|planilha|blad|лист) ?\d*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
 class Grid:
+    """`links` and `remarks` are by row and column. `unread` names what else is on the sheet."""
+
     lines: Iterable[Line]
     merges: Sequence[Merge] = ()
     hidden_columns: Set[int] = frozenset()
+    links: Mapping[Address, str] = field(default_factory=dict)
+    remarks: Mapping[Address, Sequence[str]] = field(default_factory=dict)
+    unread: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
     name: str
     hidden: bool
-    load: Callable[[], Grid]
+    load: Callable[[RunWriter], Grid]
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +63,10 @@ class SheetsConnector(Connector):
             yield About(title=book.title)
             for sheet in book.sheets:
                 for item in _read_sheet(sheet, include_hidden=source.include_hidden):
-                    found, hid = found or isinstance(item, Section), hid or isinstance(item, Note)
+                    found, hid = (
+                        found or isinstance(item, Section),
+                        hid or (isinstance(item, Note) and "left out" in item.text),
+                    )
                     yield item
         if not found:
             raise Unreadable("all its cells are hidden or empty" if hid else "the workbook is empty")
@@ -81,13 +95,34 @@ def _read_sheet(sheet: Sheet, *, include_hidden: bool, wanted: Sequence[Span] | 
         left, right = get_column_letter(row.left), get_column_letter(row.right)
         return {"sheet": sheet.name, "range": f"{left}{row.number}:{right}{row.number}"}
 
-    grid = sheet.load()
+    writer = RunWriter(keep_struck=include_hidden)
+    grid = sheet.load(writer)
     hidden = _Hidden(frozenset() if include_hidden else grid.hidden_columns)
-    lines = (line._replace(hidden=False) for line in grid.lines) if include_hidden else grid.lines
+    lines = _annotated(grid) if grid.links or grid.remarks else grid.lines
+    if include_hidden:
+        lines = (line._replace(hidden=False) for line in lines)
     rows = visible_rows(hidden.count(_limited(lines)), grid.merges, hidden.columns)
     name = "" if _UNNAMED.fullmatch(sheet.name) else sheet.name
     yield from row_sections(rows, locate, part=sheet.name, name=name, hidden_columns=hidden.columns, wanted=wanted)
     yield from hidden.notes(sheet.name)
+    yield from writer.notes(sheet.name)
+    yield from note_unread(grid.unread, sheet.name)
+
+
+def _annotated(grid: Grid) -> Iterator[Line]:
+    """The lines with their links and remarks. A remark on an empty cell is that cell's text."""
+    pending: defaultdict[int, dict[int, Sequence[str]]] = defaultdict(dict)
+    for (number, column), remarks in grid.remarks.items():
+        pending[number][column] = remarks
+    unstored = (Line(number, []) for number in sorted(pending))
+    for number, alike in groupby(merge(grid.lines, unstored, key=attrgetter("number")), key=attrgetter("number")):
+        line, by_column = next(alike), pending.pop(number, {})
+        cells = []
+        for cell in line.cells:
+            target = tell_target(cell.text, grid.links.get((number, cell.left), ""))
+            cells.append(cell._replace(remarks=tuple(filter(None, [target, *by_column.pop(cell.left, ())]))))
+        cells += [Cell(column, column, " ".join(remarks)) for column, remarks in by_column.items()]
+        yield line._replace(cells=sorted(cells, key=attrgetter("left")))
 
 
 def _limited(lines: Iterable[Line]) -> Iterator[Line]:

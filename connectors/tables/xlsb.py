@@ -11,13 +11,16 @@ from openpyxl.packaging.relationship import get_dependents
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from connectors.base import Unreadable
+from connectors.inline import RunWriter
 from connectors.tables.display import display, exact
 from connectors.tables.grid import Line, Merge, cell
 from connectors.tables.sheets import Book, Grid, Sheet, check_size
+from connectors.tables.xlsx_extras import find_related
 
 _ROW, _COLUMNS, _SHEET, _MERGE = 0, 60, 156, 176
 _VALUES = range(2, 12)
 _LAST_COLUMN = 16_384
+_UNREAD = {"comments": "comments", "hyperlink": "links", "drawing": "charts, pictures or text boxes"}
 
 
 def open_xlsb(data: bytes, archive: ZipFile) -> Book:
@@ -41,7 +44,7 @@ def _members(archive: ZipFile) -> Iterator[str]:
             yield links[body[12 : 12 + 2 * length].decode("utf-16-le")]
 
 
-def _grid(book: CalamineWorkbook, name: str, archive: ZipFile, member: str) -> Grid:
+def _grid(book: CalamineWorkbook, name: str, archive: ZipFile, member: str, _: RunWriter) -> Grid:
     hidden_rows, hidden_columns, merges = set(), set[int](), []
     for kind, body in _records(archive, member):
         if kind == _ROW and body[11] & 0x10:
@@ -53,7 +56,9 @@ def _grid(book: CalamineWorkbook, name: str, archive: ZipFile, member: str) -> G
             top, bottom, left, right = (index + 1 for index in unpack_from("<4I", body))
             merges.append(Merge(top, left, bottom, min(right, _LAST_COLUMN)))
     check_size(_area(archive, member))
-    return Grid(_lines(book, name, hidden_rows), merges, hidden_columns)
+    kinds = {link.Type.rpartition("/")[2] for link in find_related(archive, member)}
+    unread = [noun for kind, noun in _UNREAD.items() if kind in kinds]
+    return Grid(_lines(book, name, hidden_rows), merges, hidden_columns, unread=unread)
 
 
 def _area(archive: ZipFile, member: str) -> int:

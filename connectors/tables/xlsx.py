@@ -2,7 +2,7 @@
 
 Its read-only sheets do not tell of hidden rows, merged ranges or formulas without a result, and they trust the
 `<dimension>` tag. So openpyxl reads the package and its styles, and the rows and their strings are streamed from the
-XML. Merged ranges are stored after the rows, and are picked out of the bytes beforehand, at a small share of the cost.
+XML. Merged ranges and links are stored after the rows, and are picked out of the bytes beforehand, at little cost.
 """
 
 import re
@@ -25,10 +25,12 @@ from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import fromstring
 
 from connectors.base import Source, Unreadable
+from connectors.inline import PLAIN, SHIFTS, Run, RunWriter
 from connectors.office import DAMAGE, checked, xml_chunks
 from connectors.tables.display import display, exact
 from connectors.tables.grid import NOT_CALCULATED, Cell, Line, Merge, cell
 from connectors.tables.sheets import Book, Grid, Sheet, SheetsConnector
+from connectors.tables.xlsx_extras import Extras
 
 _LAST_COLUMN = 16_384
 _TRUE = ("1", "true")
@@ -43,6 +45,9 @@ _PARSERS: dict[str, Callable[[str], object]] = {
 }
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d+):([A-Z]{1,3}\d+)["']""")
 _PLACEHOLDER_TITLE = re.compile(r"(untitled( spreadsheet)?|(work)?book|sheet|title)? ?\d*", re.IGNORECASE)
+
+_RichRun = tuple[str, Run | None]
+"""A stretch of a cell's text, with its font if it does not take the cell's."""
 
 
 class WorkbookConnector(SheetsConnector):
@@ -60,6 +65,7 @@ class _Style(NamedTuple):
     number_format: str = "General"
     indent: int = 0
     bold: bool = False
+    font: Run = PLAIN
 
 
 class _Workbook:
@@ -89,7 +95,7 @@ class _Workbook:
         reader.read_properties()
         self._styles = dict(enumerate(_styles(reader.archive)))
 
-    def _shared_strings(self) -> Iterator[str]:
+    def _shared_strings(self) -> Iterator[str | list[_RichRun]]:
         if (part := self._reader.package.find(SHARED_STRINGS)) is None:
             return
         parser: Any = XMLPullParser()
@@ -97,7 +103,7 @@ class _Workbook:
             parser.feed(chunk)
             for _, element in parser.read_events():
                 if element.tag == _STRING_TAG:
-                    yield _string(element).replace("x005F_", "")
+                    yield _string(element)
                     element.clear()
         parser.close()
 
@@ -107,25 +113,25 @@ class _Workbook:
                 raise Unreadable("the workbook declares XML entities, which no spreadsheet program writes")
             yield chunk
 
-    def _grid(self, member: str) -> Grid:
-        merges = list(self._merges(member))
-        hidden_columns: set[int] = set()
-        lines = self._lines(member, hidden_columns)
-        first = list(islice(lines, 1))  # columns are declared before the first row
-        return Grid(chain(first, lines), merges, hidden_columns)
-
-    def _merges(self, member: str) -> Iterator[Merge]:
+    def _grid(self, member: str, writer: RunWriter) -> Grid:
+        merges, extras = [], Extras(self._reader.archive, member)
         for chunk in self._chunks(member):
-            for first, last in _MERGE.findall(chunk):
-                yield Merge(*coordinate_to_tuple(first.decode()), *coordinate_to_tuple(last.decode()))
+            merges += _find_merges(chunk)
+            extras.find_links(chunk)
+        hidden_columns: set[int] = set()
+        lines = self._lines(member, hidden_columns, writer)
+        first = list(islice(lines, 1))  # columns are declared before the first row
+        return Grid(
+            chain(first, lines), merges, hidden_columns, extras.links, extras.read_remarks(), extras.list_unread()
+        )
 
-    def _lines(self, member: str, hidden_columns: set[int]) -> Iterator[Line]:
+    def _lines(self, member: str, hidden_columns: set[int], writer: RunWriter) -> Iterator[Line]:
         with self._reader.archive.open(member) as stream:
             number = 0
             for _, element in iterparse(stream):
                 if element.tag == _ROW_TAG:
                     number = int(float(element.get("r") or number + 1))
-                    yield Line(number, sorted(self._cells(element)), _is_hidden(element, size="ht"))
+                    yield Line(number, sorted(self._cells(element, writer)), _is_hidden(element, size="ht"))
                     element.clear()
                 elif element.tag == _COL_TAG and _is_hidden(element, size="width"):
                     first, last = int(element.attrib["min"]), int(element.attrib["max"])
@@ -133,19 +139,24 @@ class _Workbook:
                 elif element.tag == _DATA_TAG:
                     return
 
-    def _cells(self, row: Element) -> Iterator[Cell]:
+    def _cells(self, row: Element, writer: RunWriter) -> Iterator[Cell]:
         column = 0
         for element in row.findall(_CELL_TAG):
             letters = element.get("r", "").rstrip(digits)
             column = column_index_from_string(letters) if letters else column + 1
-            if found := self._cell(column, element):
+            if found := self._cell(column, element, writer):
                 yield found
 
-    def _cell(self, column: int, element: Element) -> Cell | None:
+    def _cell(self, column: int, element: Element, writer: RunWriter) -> Cell | None:
         if (value := self._value(element)) is None:
             return cell(column, NOT_CALCULATED) if _lacks_result(element) else None
-        code, indent, bold = self._styles.get(int(element.get("s") or 0)) or _Style()
+        code, indent, bold, font = self._styles.get(int(element.get("s") or 0)) or _Style()
+        if isinstance(value, list):
+            runs = [(own or font)._replace(text=display(text)) for text, own in value]
+            return cell(column, writer.write_cell(runs), indent=indent, bold=bold)
         text, stored = display(value, code, date1904=self._date1904), exact(value, code, date1904=self._date1904)
+        if font.is_struck:
+            text, stored = writer.write_cell([font._replace(text=text)]), None
         return cell(column, text, indent=indent, bold=bold, stored=stored)
 
     def _value(self, element: Element) -> Any:
@@ -166,9 +177,16 @@ def _styles(archive: ZipFile) -> Iterator[_Style]:
     sheet: Any = Stylesheet.from_tree(tree)
     formats = BUILTIN_FORMATS | sheet.custom_formats
     bold_fonts = {number for number, font in enumerate(sheet.fonts) if font.b}
+    struck_fonts = {number for number, font in enumerate(sheet.fonts) if font.strike}
     for style in sheet.cellXfs.xf:
+        font = Run("", is_struck=style.fontId in struck_fonts)
         indent = int(style.alignment.indent) if style.alignment else 0
-        yield _Style(formats.get(style.numFmtId, "General"), indent, style.fontId in bold_fonts)
+        yield _Style(formats.get(style.numFmtId, "General"), indent, style.fontId in bold_fonts, font)
+
+
+def _find_merges(chunk: bytes) -> list[Merge]:
+    corners = _MERGE.findall(chunk)
+    return [Merge(*coordinate_to_tuple(first.decode()), *coordinate_to_tuple(last.decode())) for first, last in corners]
 
 
 def _is_hidden(element: Element, *, size: str) -> bool:
@@ -181,6 +199,15 @@ def _lacks_result(element: Element) -> bool:
     return element.find(_FORMULA_TAG) is not None and not is_empty_text
 
 
-def _string(element: Element) -> str:
+def _string(element: Element) -> str | list[_RichRun]:
     """Plain text, or runs of rich text. A guide to pronunciation is neither."""
-    return "".join(holder.findtext(_TEXT_TAG, "") for holder in (element, *element.findall(_RUN_TAG)))
+    holders = [element, *element.findall(_RUN_TAG)]
+    runs = [(holder.findtext(_TEXT_TAG, "").replace("x005F_", ""), _read_font(holder)) for holder in holders]
+    return runs if len(runs) > 1 else runs[0][0]
+
+
+def _read_font(run: Element) -> Run | None:
+    if (font := run.find(f"{_NS}rPr")) is None:
+        return None
+    settings = {setting.tag.removeprefix(_NS): setting.get("val", "1") for setting in font}
+    return Run("", settings.get("strike") in _TRUE, SHIFTS.get(settings.get("vertAlign", ""), 0))

@@ -23,6 +23,8 @@ _NOT_PROSE = re.compile(
 _MARKUP = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
+        (r"~~(?=\S).{1,1000}?~~|<(del|s|strike)>.{0,1000}?</\1>|\[\^\w{1,20}\]:?", ""),
+        (r"<sup>([^<>]{1,40})</sup>", r"^\1"),
         (r"!?\[([^\[\]]{1,200})\]\([^()\s]{1,500}\)", r"\1"),
         (r"\\(?=[_*#])", ""),
         (r"https?://\S{1,200}/pull/(\d+)[\w/#-]*", r"PR #\1"),

@@ -203,3 +203,29 @@ def test_blocks_have_a_workbooks_exact_values_and_passages_only_what_is_shown():
 )
 def test_a_cell_is_typed_by_what_it_shows(text, kind, value):
     assert parse_value(text)[:2] == (kind, value)
+
+
+@every_format
+def test_a_label_written_once_belongs_to_each_row_of_its_group(name):
+    rows = [["Team", "Name", "Desks"], ["Ops", "Ana", "1"], ["", "Bo", "2"], ["", "Total", "3"], ["Law", "Cy", "4"]]
+    assert [row.cells[0].text for row in rows_in(name, [*rows, ["", "", "7"]])] == ["Ops", "Ops", "Total", "Law", "7"]
+
+
+@pytest.mark.parametrize("name", [name for name in WRITERS if name != "a.md"])
+@pytest.mark.parametrize(
+    ("rows", "second"),
+    [
+        ([["Project", "Heron"], ["Owner", "Ana"], ["Status", "On hold"]], "Status: On hold"),
+        ([["Projekt", "Reiher"], ["Leitung", "Ana"], ["Etat", "64000"]], "Etat: 64000"),
+        ([["Person", "Desk"], ["Ana", "North"], ["Bo", "South"]], "Person: Bo | Desk: South"),
+        ([["Field", "Value"], ["Owner", "Ana"], ["Budget", "9"]], "Field: Budget | Value: 9"),
+    ],
+)
+def test_a_form_of_two_columns_is_told_from_a_list(name, rows, second):
+    assert rows_in(name, rows)[-1].text == second
+
+
+def test_every_piece_of_a_long_markdown_table_has_its_header_and_its_group():
+    rows = [["Team", "Name"], ["Ops", "Ana"], *(["", f"Person {n}"] for n in range(200))]
+    first, *later = read("a.md", "# Staff\n" + markdown(rows)).passages
+    assert (first.heading, {passage.heading for passage in later}) == ("Staff", {"Staff · Team | Name · Team: Ops"})
