@@ -6,6 +6,7 @@ The fitted score says how well a passage matches. What is added here says that t
 - So does a passage with a quoted phrase, if the query is nothing else. In a longer query, a phrase or an identifier
   such as SUP-4471 is worth a bonus.
 - A document of the period that is named is worth a bonus, since a date in a question may not be that of its answer.
+- So are the two newest documents that contend for "the latest on" a topic.
 
 Only a few passages move, so that a wrong guess leaves room for the rest.
 """
@@ -21,7 +22,7 @@ from brain.evidence.quotes import Quoter
 from brain.retrieval import exact, times
 from brain.retrieval.bm25 import load_postings
 from brain.retrieval.candidates import Candidate, Scorer
-from brain.retrieval.corpus import key_of
+from brain.retrieval.corpus import Corpus, key_of
 from brain.text.terms import terms_of
 
 if TYPE_CHECKING:
@@ -99,9 +100,22 @@ def _move_dated(scorer: Scorer, candidates: Sequence[Candidate]) -> list[Candida
         ranked = [candidate.part for candidate in of_period or candidates if candidate.score >= best - LEAD]
         if parts := times.find_end_of_series(corpus, end, scorer.matches.titled, ranked, in_period):
             return _lead(scorer.score_parts(parts)[:MOST_MOVED], best)
-    if is_narrow:
+    if of_period and is_narrow:
         return _add(of_period[:MOST_MOVED], BONUS)
-    return [replace(candidate, score=candidate.score + YEAR_BONUS) for candidate in of_period[:MOST_MOVED]]
+    if of_period:
+        return _nudge(of_period[:MOST_MOVED], YEAR_BONUS)
+    return _move_end_of_topic(corpus, end, candidates) if end and not end.is_implied else []
+
+
+def _move_end_of_topic(corpus: Corpus, end: times.End, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """What is newer may be in other words, and so well behind. The reranker then tells if it is on the topic."""
+    contenders = dict.fromkeys(
+        candidate.part for candidate in candidates if candidate.score >= candidates[0].score - LEAD
+    )
+    moved = []
+    for part, bonus in zip(times.order_from_end(corpus, end, list(contenders)), (LEAD, LEAD / 2), strict=False):
+        moved += _nudge([candidate for candidate in candidates if candidate.part == part][: MOST_MOVED // 2], bonus)
+    return moved
 
 
 def _move_phrase(
@@ -131,3 +145,8 @@ def _lead(candidates: Sequence[Candidate], best: float) -> list[Candidate]:
 
 def _add(candidates: Sequence[Candidate], bonus: float) -> list[Candidate]:
     return [Candidate(candidate.key, candidate.score + bonus, is_singled_out=True) for candidate in candidates]
+
+
+def _nudge(candidates: Sequence[Candidate], bonus: float) -> list[Candidate]:
+    """These are favoured, but too loosely to count as singled out."""
+    return [replace(candidate, score=candidate.score + bonus) for candidate in candidates]

@@ -14,6 +14,8 @@ from urllib.parse import unquote
 
 from sqlalchemy import ColumnElement, extract, select
 
+from brain.evidence.names import number_of
+from brain.locations.addresses import folder_of
 from brain.retrieval.corpus import Corpus
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -22,6 +24,9 @@ from connectors.text.dates import DATE_PATTERNS, find_period, find_recent_period
 
 # A commit or a save says little of which month a document is about.
 STATED = (t.DateSource.CONTENT, t.DateSource.TITLE, t.DateSource.NAME)
+
+# A turn that has its own time goes by that.
+_HAS_NO_TIMED_TURNS = (t.Artifact.kind != "conversation") | (t.Artifact.dated_by != t.DateSource.CONTENT)
 
 _END = re.compile(
     r"\b(?:(?P<late>latest|newest|most recent(?:ly)?)|(?P<early>earliest|oldest)|(?P<last>last)|(?P<first>first))\b"
@@ -71,9 +76,7 @@ def load_written_in_period(corpus: Corpus, text: str) -> tuple[list[DatedPart], 
     is_then = (t.Artifact.time >= period[0]) & (t.Artifact.time < period[1]) if period else _match_yearless_date(text)
     if is_then is None:
         return [], False
-    # A turn that has its own time is already scored by it.
-    is_untimed = (t.Artifact.kind != "conversation") | (t.Artifact.dated_by != t.DateSource.CONTENT)
-    parts = _load_dated(corpus, is_then, is_untimed, t.Artifact.dated_by.in_(STATED))
+    parts = _load_dated(corpus, is_then, _HAS_NO_TIMED_TURNS, t.Artifact.dated_by.in_(STATED))
     return parts, not period or (period[1] - period[0]).days < 365
 
 
@@ -103,6 +106,24 @@ def find_end_of_series(
     series = [part for part in members if _shelf_of(part.uri) == _shelf_of(anchor.uri)]
     time = (max if end.is_latest else min)(part.time for part in series)
     return [part.id for part in series if part.time == time]
+
+
+def order_from_end(corpus: Corpus, end: End, parts: Sequence[int]) -> list[int]:
+    """Those of the parts that can be put in order of time, the newest or the oldest first.
+
+    If the first part is an undated record, the records beside it are ordered by their numbers.
+    """
+    query = select(t.Part.id, t.Artifact).join(t.Artifact).where(corpus.holds_part, among(t.Part.id, parts))
+    found = {row.id: row.Artifact for row in corpus.view.db.execute(query.where(_HAS_NO_TIMED_TURNS))}
+    artifacts = {part: found[part] for part in parts if part in found}
+    places = {part: artifact.written_at.timestamp() for part, artifact in artifacts.items() if artifact.written_at}
+    first = artifacts.get(parts[0])
+    if first and not first.written_at and number_of(first.name, first.title):
+        places = {}
+        for part, artifact in artifacts.items():
+            if folder_of(artifact.uri) == folder_of(first.uri) and (own := number_of(artifact.name, artifact.title)):
+                places[part] = own.number
+    return sorted(places, key=places.__getitem__, reverse=end.is_latest)
 
 
 def _shelf_of(uri: str) -> str:

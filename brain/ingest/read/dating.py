@@ -1,7 +1,8 @@
 """When a document was written, and how that is known.
 
-The first of these that gives a date wins: a field in the document, its title, its file's name, a line of its opening
-that is only a date, its properties, and its last commit. What is left is undated, and has its modification time.
+The first of these that gives a date wins: a field in the document, its file's name, its title, its folders, a line of
+its opening that is only a date, its properties, and its last commit. What is left is undated, and has its modification
+time. A name comes before a title because a document that is begun as a copy of the last one often keeps the old title.
 """
 
 from collections.abc import Sequence
@@ -28,6 +29,7 @@ def find_date(about: About, path: str, opening: Sequence[Passage]) -> Dated | No
     in_order = [
         (None if about.time_is_property else about.time, DateSource.CONTENT),
         (stated_date(lines), DateSource.CONTENT),
+        (find_date_in_name(path.rpartition("/")[2], months=False), DateSource.NAME),
         (find_date_in_name(about.title or "", months=False), DateSource.TITLE),
         (find_date_in_name(path, months=False), DateSource.NAME),
         (find_date_in_name(first_heading, months=False), DateSource.TITLE),
