@@ -24,6 +24,7 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
     one_speaker = len({_speaker_of(passage) for passage in passages}) == 1
     turn = first.turn if one_speaker else None
     text = _format_first(first, one_speaker) + "".join(_format_next(a, b, one_speaker) for a, b in pairwise(passages))
+    own_time = quotes[0].row.time
     return Citation(
         artifact_id=artifact.id,
         uri=artifact.uri,
@@ -35,8 +36,8 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
         cells=list(_list_cells(passages)),
         score=None if score is None else round(score, 4),
         label=first.label,
-        time=(first.turn and first.turn.time) or artifact.time,
-        dated_by=t.DateSource.CONTENT if first.turn and first.turn.time else artifact.dated_by,
+        time=own_time or artifact.time,
+        dated_by=t.DateSource.CONTENT if own_time else artifact.dated_by,
         status=standing.status,
         replaced_by=standing.replaced_by.id if standing.replaced_by else None,
         older_versions=standing.older_versions,

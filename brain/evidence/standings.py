@@ -70,8 +70,11 @@ def find_standings(view: View, artifacts: Iterable[t.Artifact]) -> dict[UUID, St
         return standings
     replacing, families = _load_replacing_records(view, files), _load_families(view, files)
     versions = _VersionComparer(view)
+    pointing = {folder_of(file.uri) for file in files if file.superseded_by}
+    records = {folder: _load_readable(view, _is_in_folder(folder)) for folder in pointing}
     for file in files:
-        standing = _find_record_standing(view, file, replacing[folder_of(file.uri)])
+        own = _read_own_standing(view, file, records.get(folder_of(file.uri), []))
+        standing = _apply_replacements(file, own, replacing[folder_of(file.uri)])
         if not standing.is_outdated:
             standing = versions.place(file, families[file.family], standing)
         standings[file.id] = standing
@@ -108,9 +111,8 @@ def _load_families(view: View, files: Sequence[t.Artifact]) -> defaultdict[int |
     return families
 
 
-def _find_record_standing(view: View, file: t.Artifact, replacing: Sequence[t.Artifact]) -> Standing:
+def _apply_replacements(file: t.Artifact, own: Standing, replacing: Sequence[t.Artifact]) -> Standing:
     others = [record for record in replacing if record.id != file.id]
-    own = _read_own_standing(view, file)
     if own.status == RecordStatus.PARTLY_SUPERSEDED and own.replaced_by:
         others = [record for record in others if record.id != own.replaced_by.id]
     for record in reversed(others):
@@ -122,11 +124,9 @@ def _find_record_standing(view: View, file: t.Artifact, replacing: Sequence[t.Ar
     return own
 
 
-def _read_own_standing(view: View, file: t.Artifact) -> Standing:
-    if not file.superseded_by:
-        return Standing(file.record_status)
-    beside = _load_readable(view, _is_in_folder(folder_of(file.uri)), t.Artifact.id != file.id)
-    successor = next((record for record in beside if _refers_to(file.superseded_by, record)), None)
+def _read_own_standing(view: View, file: t.Artifact, beside: Sequence[t.Artifact]) -> Standing:
+    named = (record for record in beside if record.id != file.id and _refers_to(file.superseded_by, record))
+    successor = next(named, None)
     if successor and successor.written_at and view.as_of and successor.written_at > view.as_of:
         return Standing()
     return Standing(file.record_status, successor)

@@ -8,16 +8,16 @@ page of a handbook names little, and a customer's name in that of their contract
 """
 
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
 from math import log
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import LargeBinary, func, select
+from sqlalchemy import func, select
 
 from brain.index import postings
-from brain.retrieval.corpus import Corpus, Keys, Scores, first_key_of, look_up
+from brain.retrieval.corpus import Corpus, Keys, Scores, look_up
+from brain.retrieval.postings import load_postings
 from brain.retrieval.query import Query
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -25,8 +25,6 @@ from brain.store.postgres import among
 K1, B = 1.2, 0.6
 TITLE_CREDIT = 1.3
 TELLING_TITLE = 3.0
-
-_RUN = np.dtype([("start", ">i8"), ("bytes", ">i4")])
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,21 +110,6 @@ def _titled(corpus: Corpus, query: Query) -> dict[int, list[int]]:
         statement.where(wanted, t.Posting.block == postings.TITLE_BLOCK, corpus.holds(t.Posting))
     )
     return {term: list(parts) for term, parts in rows}
-
-
-def load_postings(corpus: Corpus, terms: Collection[int]) -> list[tuple[int, Keys, NDArray[np.void]]]:
-    """PostgreSQL joins each term's blocks, since a row apiece would cost far more than their bytes."""
-    row = t.Posting
-    run = func.int8send(first_key_of(row)).op("||")(func.int4send(func.length(row.entries)))
-    all_runs, all_entries = (func.string_agg(column, b"", type_=LargeBinary) for column in (run, row.entries))
-    statement = select(row.term, all_runs, all_entries).where(among(row.term, terms), row.block >= 0, corpus.holds(row))
-    found = []
-    for term, packed_runs, packed in corpus.view.db.execute(statement.group_by(row.term).order_by(row.term)):
-        runs, entries = np.frombuffer(packed_runs, _RUN), np.frombuffer(packed, postings.ENTRY)
-        keys = np.repeat(runs["start"].astype(np.int64), runs["bytes"] // postings.ENTRY.itemsize) + entries["slot"]
-        order = np.argsort(keys, kind="stable")
-        found.append((term, keys[order], entries[order]))
-    return found
 
 
 def _rarity(holding: int, total: int) -> float:

@@ -135,13 +135,13 @@ class Corpus:
 
     @property
     def drops_turns(self) -> bool:
-        return bool(self.view.as_of) or self.filters.tells_turns_apart
+        return bool(self.view.as_of) or self.filters.tells_passages_apart
 
     @property
     def is_too_late(self) -> ColumnElement[bool]:
-        """True of the turns that `as_of` or a filter leaves out of a conversation that is otherwise kept."""
+        """True of the turns and dated sections that `as_of` or a filter leaves out of a part that is kept."""
         is_late = t.Passage.time > self.view.as_of if self.view.as_of else false()
-        return and_(self.holds(t.Passage), is_late | self.filters.drops_turn())
+        return and_(self.holds(t.Passage), is_late | self.filters.drops_passage())
 
     @cached_property
     def too_late(self) -> Keys:
@@ -152,8 +152,10 @@ class Corpus:
     def _left_out(self) -> list[int]:
         reasons = [t.Artifact.status == t.Status.FAILED]
         if self.view.as_of:
-            reasons.append(t.Artifact.time > self.view.as_of)
-        if self.filters.path or self.filters.kind or self.filters.tells_turns_apart:
+            began = exists().where(t.Passage.part_id == t.Part.id, t.Passage.role.is_(None))
+            began = began.where(self.view.permits(t.Passage), t.Passage.time <= self.view.as_of)
+            reasons.append((t.Artifact.time > self.view.as_of) & ~began)  # running notes began with their first section
+        if self.filters.path or self.filters.kind or self.filters.tells_passages_apart:
             reasons.append(~self.filters.keeps_part(self.view))
         return list(
             self.view.db.scalars(select(t.Part.id).join(t.Artifact).where(self.view.permits(t.Part), or_(*reasons)))

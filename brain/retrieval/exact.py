@@ -9,8 +9,8 @@ import numpy as np
 from sqlalchemy import select
 
 from brain.evidence.quotes import Quote, Quoter, passages_of
-from brain.retrieval.bm25 import load_postings
 from brain.retrieval.corpus import KEY, Corpus, Keys, at_keys, key_of
+from brain.retrieval.postings import load_postings
 from brain.store import tables as t
 from brain.text.terms import JOINED_SCRIPTS, fold, terms_of
 from connectors.base import Passage
@@ -59,12 +59,17 @@ def confirm(corpus: Corpus, quoter: Quoter, keys: Sequence[int], pattern: re.Pat
     """The first `count` of these passages in whose heading or text the pattern is found."""
     found: list[Quote] = []
     for start in range(0, len(keys), BATCH):
-        batch = keys[start : start + BATCH]
-        rows = {key_of(row): row for row in corpus.view.db.scalars(passages_of(corpus.view).where(at_keys(batch)))}
-        found += [quote for quote in quoter.quote(rows[key] for key in batch) if _holds(quote.passage, pattern)]
+        quotes = quote_keys(corpus, quoter, keys[start : start + BATCH])
+        found += [quote for quote in quotes if _holds(quote.passage, pattern)]
         if len(found) >= count:
             break
     return found[:count]
+
+
+def quote_keys(corpus: Corpus, quoter: Quoter, keys: Sequence[int]) -> list[Quote]:
+    """Those of the passages that their sources bear out, in the same order."""
+    rows = {key_of(row): row for row in corpus.view.db.scalars(passages_of(corpus.view).where(at_keys(keys)))}
+    return quoter.quote(rows[key] for key in keys)
 
 
 def _holds(passage: Passage, pattern: re.Pattern[str]) -> bool:

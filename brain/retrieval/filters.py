@@ -1,4 +1,4 @@
-"""What a caller may narrow a search to. A turn of a conversation goes by its own time and speaker."""
+"""What a search may be narrowed to. A turn, or a dated section, goes by its own time, and a turn by its speaker."""
 
 import re
 from datetime import date, datetime, timedelta
@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from urllib.parse import quote
 
 from pydantic import BeforeValidator, Field, model_validator
-from sqlalchemy import ColumnElement, SQLColumnExpression, and_, exists, false, func, or_, true
+from sqlalchemy import ColumnElement, SQLColumnExpression, and_, case, exists, false, func, true
 
 from brain.access.transactions import View
 from brain.messages import Label, Request, Time
@@ -49,7 +49,7 @@ class Filters(Request):
         return self
 
     @property
-    def tells_turns_apart(self) -> bool:
+    def tells_passages_apart(self) -> bool:
         return bool(self.author or self.since or self.until)
 
     def keeps_part(self, view: View) -> ColumnElement[bool]:
@@ -59,21 +59,20 @@ class Filters(Request):
             conditions.append(t.Artifact.uri.regexp_match(_to_pattern(self.path), flags="i"))
         if self.kind:
             conditions.append(t.Artifact.kind == self.kind)
-        if self.tells_turns_apart:
-            in_part = exists().where(t.Passage.part_id == t.Part.id, view.permits(t.Passage))
-            is_conversation = t.Artifact.kind == "conversation"
-            has_times = is_conversation & in_part.where(t.Passage.time.is_not(None))
+        if self.tells_passages_apart:
             is_in_time = self._is_in_time(t.Artifact.time)
             if self.since:  # a file was written by its modification time, but maybe long before
                 is_in_time &= t.Artifact.dated_by.is_distinct_from(t.DateSource.MODIFIED)
-            conditions.append(has_times | is_in_time)
-            conditions.append(or_(is_conversation & in_part.where(~self.drops_turn()), ~is_conversation))
-            conditions.append(is_conversation | self._is_author(t.Artifact.author))
+            in_part = exists().where(t.Passage.part_id == t.Part.id, view.permits(t.Passage))
+            has_times = in_part.where(t.Passage.time.is_not(None))
+            conditions.append(case((has_times, in_part.where(self._is_in_time(t.Passage.time))), else_=is_in_time))
+            conditions.append(self._is_author(t.Artifact.author) | in_part.where(self._is_author(t.Passage.speaker)))
         return func.coalesce(and_(true(), *conditions), false())
 
-    def drops_turn(self) -> ColumnElement[bool]:
+    def drops_passage(self) -> ColumnElement[bool]:
+        """Of a passage in a part that is kept."""
         is_out_of_time = t.Passage.time.is_not(None) & ~self._is_in_time(t.Passage.time)
-        return t.Passage.role.is_not(None) & (is_out_of_time | ~self._is_author(t.Passage.speaker))
+        return is_out_of_time | (t.Passage.role.is_not(None) & ~self._is_author(t.Passage.speaker))
 
     def _is_in_time(self, time: SQLColumnExpression[datetime | None]) -> ColumnElement[bool]:
         return and_(time >= self.since if self.since else true(), time <= self.until if self.until else true())

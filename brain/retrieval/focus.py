@@ -20,9 +20,9 @@ import numpy as np
 
 from brain.evidence.quotes import Quoter
 from brain.retrieval import exact, times
-from brain.retrieval.bm25 import load_postings
 from brain.retrieval.candidates import Candidate, Scorer
-from brain.retrieval.corpus import Corpus, key_of
+from brain.retrieval.corpus import Corpus, Keys, key_of
+from brain.retrieval.postings import load_postings
 from brain.text.terms import terms_of
 
 if TYPE_CHECKING:
@@ -89,7 +89,11 @@ def _score_summary(scorer: Scorer, parts: list[int]) -> list[Candidate]:
         headed.append(keys[np.isin(keys >> 32, parts) & (entries["field"] > 0)])
     keys = np.unique(np.concatenate(headed))
     first = keys[np.argsort(scorer.corpus.content_order(keys))][: MOST_MOVED // 2]
-    return [candidate for candidate in scorer.score_keys(first) if candidate.key in first]
+    return _score_only(scorer, first)
+
+
+def _score_only(scorer: Scorer, keys: Keys) -> list[Candidate]:
+    return [candidate for candidate in scorer.score_keys(keys) if candidate.key in keys]
 
 
 def _move_dated(scorer: Scorer, candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -97,6 +101,8 @@ def _move_dated(scorer: Scorer, candidates: Sequence[Candidate]) -> list[Candida
     in_period, is_narrow = times.load_written_in_period(corpus, scorer.query.asked)
     of_period = scorer.score_parts([part.id for part in in_period])
     if end and end.series:
+        if not scorer.query.period and len(keys := times.find_end_of_notes(corpus, end, candidates[0].part)):
+            return _lead(_score_only(scorer, keys)[:MOST_MOVED], best)
         ranked = [candidate.part for candidate in of_period or candidates if candidate.score >= best - LEAD]
         if parts := times.find_end_of_series(corpus, end, scorer.matches.titled, ranked, in_period):
             return _lead(scorer.score_parts(parts)[:MOST_MOVED], best)

@@ -1,6 +1,7 @@
 """Mend a slip in a query. The index holds only hashes, so every word that is one slip away is hashed and looked up.
 
-Only a word that the corpus lacks is mended, and only to one that it has, so nothing hidden is ever suggested.
+Only a word that the corpus lacks is mended, and only to one that it has, so nothing hidden is ever suggested. A
+term stands for every word with its stem, so a source must then show the word itself, and a name with its capital.
 """
 
 import re
@@ -8,10 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from string import ascii_lowercase
 
+import numpy as np
+
+from brain.evidence.quotes import Quoter
 from brain.retrieval.corpus import Corpus
+from brain.retrieval.exact import quote_keys
+from brain.retrieval.postings import load_postings
 from brain.text.terms import fold, hash_words, terms_of
 
 MOST_WORDS = 4
+MOST_TRIED = PASSAGES_READ = 3
 FEW_WORDS = 3
 # The shorter a word, the likelier that one slip away there is another word altogether.
 SHORTEST_NAME, SHORTEST_FREELY_MENDED, SHORTEST_WORD = 4, 6, 7
@@ -38,12 +45,31 @@ def find_corrections(corpus: Corpus, text: str) -> list[Correction]:
     unknown = [word for word, some in terms.items() if some and known.isdisjoint(some)]
     corrections = []
     for word in unknown[:MOST_WORDS]:
-        spellings = list(_respell(fold(word)))
-        hashes = hash_words(spellings)
-        known = corpus.find_indexed(set(hashes))
-        if meant := next((spelling for spelling, term in zip(spellings, hashes, strict=True) if term in known), None):
-            corrections.append(Correction(word, meant.title() if word.istitle() else meant, word in names))
+        meant = _find_meant(corpus, word, needs_capital=word.istitle() and word != words[0])
+        if meant:
+            corrections.append(Correction(word, meant, word in names))
     return corrections
+
+
+def _find_meant(corpus: Corpus, word: str, *, needs_capital: bool) -> str | None:
+    """The word as a source spells it."""
+    spellings = list(dict.fromkeys(_respell(fold(word))))
+    terms = hash_words(spellings)
+    known = corpus.find_indexed(set(terms))
+    for term in [term for term in dict.fromkeys(terms) if term in known][:MOST_TRIED]:
+        for written in _sample_words(corpus, term):
+            if fold(written) in spellings and (written[0].isupper() or not needs_capital):
+                return written
+    return None
+
+
+def _sample_words(corpus: Corpus, term: int) -> Iterator[str]:
+    """The words of the first few passages that have the term."""
+    for _, keys, _ in load_postings(corpus, [term]):
+        keys = np.setdiff1d(keys, corpus.too_late)
+        first = keys[np.argsort(corpus.content_order(keys))][:PASSAGES_READ]
+        for quote in quote_keys(corpus, Quoter(corpus.view), first.tolist()):
+            yield from _WORD.findall(f"{quote.row.speaker or ''} {quote.passage.heading} {quote.passage.text}")
 
 
 def _respell(word: str) -> Iterator[str]:

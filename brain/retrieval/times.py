@@ -12,11 +12,12 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 from urllib.parse import unquote
 
+import numpy as np
 from sqlalchemy import ColumnElement, extract, select
 
 from brain.evidence.names import number_of
 from brain.locations.addresses import folder_of
-from brain.retrieval.corpus import Corpus
+from brain.retrieval.corpus import KEY, Corpus, Keys
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.text.terms import terms_of
@@ -106,6 +107,14 @@ def find_end_of_series(
     series = [part for part in members if _shelf_of(part.uri) == _shelf_of(anchor.uri)]
     time = (max if end.is_latest else min)(part.time for part in series)
     return [part.id for part in series if part.time == time]
+
+
+def find_end_of_notes(corpus: Corpus, end: End, part: int) -> Keys:
+    """The passages of the newest or oldest section, if the part is running notes with a date for each meeting."""
+    is_section = (t.Passage.part_id == part) & t.Passage.role.is_(None) & t.Passage.time.is_not(None)
+    sections = select(KEY, t.Passage.time).where(is_section, corpus.holds(t.Passage), corpus.is_too_late.is_not(True))
+    from_end = sections.order_by(t.Passage.time.desc() if end.is_latest else t.Passage.time)
+    return np.array(corpus.view.db.scalars(from_end.fetch(1, with_ties=True)).all(), np.int64)
 
 
 def order_from_end(corpus: Corpus, end: End, parts: Sequence[int]) -> list[int]:

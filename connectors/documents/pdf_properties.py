@@ -54,7 +54,10 @@ class Properties:
     def about(self) -> About:
         with suppress(Exception):
             if properties := self._reader.metadata:
-                return About(_title(properties), _time(properties), time_is_property=True)
+                author = properties.author if isinstance(properties.author, str) else ""
+                return About(
+                    _title(properties), _time(properties), author=one_line(author) or None, time_is_property=True
+                )
         return About()
 
     def label(self, number: int) -> str | None:

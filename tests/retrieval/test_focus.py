@@ -19,8 +19,14 @@ def test_dates_names_and_versions_choose_the_document(brain):
     for number in range(1, 4):
         brain.write(f"travel-v{number}.md", f"# Travel\n\nThe hotel limit is 1{number}0 euros a night.")
     brain.write("travel-v4.md", "# Travel\n\nStaff may spend up to 190 euros a night on a hotel.")
+    weeks = ("2025-03-03", "fonts"), ("2025-03-17", "icons"), ("2025-03-10", "colours")
+    sections = "".join(f"## {day}\n\nThe designers chose {topic}.\n\n" for day, topic in weeks)
+    brain.write("design.md", f"# Design sync\n\nAuthor: Ana Silva\n\n{sections}")
     brain.load(brain.folder)
 
+    assert "icons" in best("What did the designers choose at the last sync?")["quote"]
+    assert "colours" in best("What did the designers choose at the last sync?", as_of="2025-03-12")["quote"]
+    assert best("designers", author="silva", until="2025-03-09")["time"].startswith("2025-03-03")
     assert "badge" in best("What was discussed at the last operations meeting?")["quote"]
     assert "dividends" in best("What was discussed at the last meeting?")["quote"]
     assert "pager" in best("What was discussed at the first operations meeting?")["quote"]
@@ -62,4 +68,5 @@ def test_words_are_found_as_typed_and_only_among_what_may_be_read(brain):
 
     mended = brain.owner.post("/search", query="Galagher")
     assert (mended["corrections"], "4416" in mended["results"][0]["quote"]) == ({"Galagher": "Gallagher"}, True)
+    assert brain.owner.post("/search", query="who are our Manacer contacts?")["corrections"] == {}
     assert brain.user("ana", read="/acme").post("/search", query="Galagher")["corrections"] == {}

@@ -1,43 +1,85 @@
 """What is stored of a source as a whole: its title, date, author and status."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import PurePath
 from urllib.parse import unquote
+from uuid import UUID
 
+from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from brain.evidence.names import family_of
 from brain.index.model_input import is_row
-from brain.ingest.read.dating import Dated, find_date
+from brain.ingest.read.dating import Dated, find_date, find_section_date, is_running_log
 from brain.ingest.read.statuses import read_status
 from brain.locations import local
 from brain.locations.addresses import store_for
 from brain.locations.commits import Commit, find_last_commit
 from brain.store import tables as t
+from brain.store.postgres import among
 from connectors.base import About, Passage
 from connectors.cleaning import one_line
 
 OPENING_PASSAGES = 8
 
+_AUTHOR = re.compile(
+    r"""^[\W_]{0,8}(?:authors?|written by)[*_ ]{0,4}[:|][*_ \t\["']*(\w[^|\]"\n]*)""", re.IGNORECASE | re.MULTILINE
+)
 
-def describe_artifact(db: Session, artifact: t.Artifact, about: About, opening: Sequence[Passage]) -> None:
-    """`opening` is the source's first passages. Only prose counts, since a sheet may be hidden from some readers."""
-    prose = [passage for passage in opening if not (passage.turn or passage.part or is_row(passage))]
-    artifact.title = about.title or PurePath(artifact.name).stem
-    artifact.kind = artifact.read_as or about.kind or artifact.kind
-    artifact.family = family_of(artifact.uri)
 
-    dated = find_date(about, unquote(artifact.path), prose)
-    commit = None if dated and about.author else _find_commit(artifact)
-    if commit and not dated:
-        dated = Dated(commit.time, t.DateSource.GIT)
-    artifact.time, artifact.dated_by = dated or (_modified_time(db, artifact), t.DateSource.MODIFIED)
-    artifact.author = one_line(about.author or (commit.author if commit else "")) or None
+class Describer:
+    """Sees a source's passages go by. Only prose counts, since a sheet may be hidden from some of its readers."""
 
-    stated = read_status(prose)
-    artifact.record_status, artifact.superseded_by = stated.status, stated.superseded_by
-    artifact.supersedes, artifact.supersedes_in_part = stated.supersedes, stated.supersedes_in_part
+    def __init__(self, db: Session, artifact: t.Artifact) -> None:
+        self._db, self._artifact = db, artifact
+        self._opening: list[Passage] = []
+        self._sections = defaultdict[datetime, list[UUID]](list)
+
+    def add(self, passage: Passage, id: UUID) -> None:
+        if passage.turn or passage.part or is_row(passage):
+            return
+        if len(self._opening) < OPENING_PASSAGES:
+            self._opening.append(passage)
+        if day := find_section_date(passage):
+            self._sections[day].append(id)
+
+    def finish(self, about: About) -> None:
+        """The passages must have been written."""
+        artifact = self._artifact
+        artifact.title = about.title or PurePath(artifact.name).stem
+        artifact.kind = artifact.read_as or about.kind or artifact.kind
+        artifact.family = family_of(artifact.uri)
+
+        dated = find_date(about, unquote(artifact.path), self._opening)
+        is_log = is_running_log(dated, self._sections.keys())
+        self._date_sections(self._sections if is_log else {})
+        if is_log and dated and dated.source != t.DateSource.PROPERTIES:
+            dated = None  # it is only the first section's
+        author = self._find_stated_author() or about.author
+        commit = None if dated and author else _find_commit(artifact)
+        if commit and not dated:
+            dated = Dated(commit.time, t.DateSource.GIT)
+        artifact.time, artifact.dated_by = dated or (_modified_time(self._db, artifact), t.DateSource.MODIFIED)
+        artifact.author = one_line(author or (commit.author if commit else "")) or None
+
+        stated = read_status(self._opening)
+        artifact.record_status, artifact.superseded_by = stated.status, stated.superseded_by
+        artifact.supersedes, artifact.supersedes_in_part = stated.supersedes, stated.supersedes_in_part
+
+    def _find_stated_author(self) -> str | None:
+        found = _AUTHOR.search("\n".join(passage.text for passage in self._opening[:2]))
+        return found[1] if found else None
+
+    def _date_sections(self, sections: Mapping[datetime, list[UUID]]) -> None:
+        if not self._opening:
+            return
+        prose = update(t.Passage).where(among(t.Passage.part_id, self._artifact.part_ids), t.Passage.role.is_(None))
+        self._db.connection().execute(prose.where(t.Passage.time.is_not(None)).values(time=None))
+        for day, ids in sections.items():
+            self._db.connection().execute(prose.where(among(t.Passage.id, ids)).values(time=day))
 
 
 def _find_commit(artifact: t.Artifact) -> Commit | None:

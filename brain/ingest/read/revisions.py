@@ -18,7 +18,7 @@ from brain.index.writer import IndexWriter
 from brain.ingest.placement.strictness import guard_sheets
 from brain.ingest.reachability import folder_above, probe_folder
 from brain.ingest.read import appends, masks
-from brain.ingest.read.descriptions import OPENING_PASSAGES, describe_artifact
+from brain.ingest.read.descriptions import Describer
 from brain.locations.base import Denied, Missing, Unreachable
 from brain.parsers import sandbox, tasks
 from brain.store import tables as t
@@ -121,13 +121,12 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
     repeated = masks.repeated_terms(db, artifact) if matching == Match.BY_PLACE else set()
     writer = IndexWriter(db, artifact)
     about, notes, masked = About(), [], set()
-    opening: list[Passage] = []
+    describer = Describer(db, artifact)
     for item in sandbox.run(tasks.read, origin):
         match item:
             case Passage():
                 passage_id = writer.add(item)
-                if len(opening) < OPENING_PASSAGES:
-                    opening.append(item)
+                describer.add(item, passage_id)
                 if MASK in item.text:
                     masked.add(passage_id)
             case Note(text, part=None):
@@ -136,11 +135,11 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
                 writer.part(name).notes = [*writer.part(name).notes, text]
             case About():
                 about = item
-    describe_artifact(db, artifact, about, opening)
     artifact.notes = notes
-    if matching and MASK in artifact.title:
+    if matching and MASK in (about.title or artifact.name):
         masks.drop_titled_vectors(db, artifact)
     path = unquote(artifact.path).removesuffix(PurePath(artifact.name).suffix)
     writer.finish(f"{about.title or ''} {path}", matching)
+    describer.finish(about)
     if repeated and masked:
         masks.mask_lost_words(db, artifact, repeated, masked)
