@@ -10,6 +10,7 @@ from xml.etree.ElementTree import fromstring
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
 from connectors.base import Unreadable
+from connectors.cleaning import one_line
 from connectors.text.dates import parse_time
 
 MAX_UNPACKED = 2 * 2**30
@@ -49,10 +50,18 @@ def without_media(stream: BinaryIO, noun: str) -> BinaryIO:
 
 
 def saved_at(package: BinaryIO) -> datetime | None:
+    return parse_time(_read_property(package, "modified"))
+
+
+def author_of(package: BinaryIO) -> str | None:
+    return one_line(_read_property(package, "creator") or "") or None
+
+
+def _read_property(package: BinaryIO, name: str) -> str | None:
     with ZipFile(package) as archive:
         if "docProps/core.xml" not in archive.namelist():
             return None
-        return parse_time(fromstring(archive.read("docProps/core.xml")).findtext("{*}modified"))
+        return fromstring(archive.read("docProps/core.xml")).findtext(f"{{*}}{name}")
 
 
 def xml_chunks(archive: ZipFile, member: str) -> Iterator[bytes]:

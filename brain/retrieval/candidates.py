@@ -52,7 +52,7 @@ class Scorer:
         holding, words = self.matches.totals()
         self._best_words = float(words.max(initial=1e-9))
         with_titles = words / self._best_words + TITLE_SHARE * self.matches.title_at(holding)
-        self._holding, self._words = corpus.in_time(holding, with_titles)
+        self._holding, self._words = corpus.without_dropped(holding, with_titles)
 
     def score_best(self) -> list[Candidate]:
         return self._weigh(self.gather())
@@ -102,7 +102,7 @@ def _facts(corpus: Corpus, keys: Keys, embedded: list[vectors.QueryVector]) -> l
     row = t.Passage
     similarity, is_row = vectors.similarity_to(corpus, embedded), or_(*map(row.locator.has_key, ROW_KEYS))
     query = select(KEY.label("key"), row.role, row.speaker, row.time, row.length, similarity, is_row)
-    query = query.select_from(row).where(at_keys(np.setdiff1d(keys, corpus.too_late)))
+    query = query.select_from(row).where(at_keys(np.setdiff1d(keys, corpus.dropped)))
     rows = corpus.view.db.execute(query.where(corpus.holds(row)).order_by("key"))
     return list(starmap(Facts, rows))
 

@@ -129,23 +129,23 @@ class Corpus:
         parts, passages, length = self.view.db.execute(sums.where(self.holds_part)).one()
         return Totals(parts, int(passages or 0), int(length or 0))
 
-    def in_time(self, keys: Keys, scores: Scores) -> tuple[Keys, Scores]:
-        kept = ~np.isin(keys, self.too_late)
+    def without_dropped(self, keys: Keys, scores: Scores) -> tuple[Keys, Scores]:
+        kept = ~np.isin(keys, self.dropped)
         return keys[kept], scores[kept]
 
     @property
-    def drops_turns(self) -> bool:
+    def drops_passages(self) -> bool:
         return bool(self.view.as_of) or self.filters.tells_passages_apart
 
     @property
-    def is_too_late(self) -> ColumnElement[bool]:
+    def is_dropped(self) -> ColumnElement[bool]:
         """True of the turns and dated sections that `as_of` or a filter leaves out of a part that is kept."""
         is_late = t.Passage.time > self.view.as_of if self.view.as_of else false()
         return and_(self.holds(t.Passage), is_late | self.filters.drops_passage())
 
     @cached_property
-    def too_late(self) -> Keys:
-        keys = self.view.db.scalars(select(KEY).where(self.is_too_late)).all() if self.drops_turns else []
+    def dropped(self) -> Keys:
+        keys = self.view.db.scalars(select(KEY).where(self.is_dropped)).all() if self.drops_passages else []
         return np.array(keys, np.int64)
 
     @cached_property

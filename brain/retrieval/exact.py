@@ -46,13 +46,13 @@ def find_holders(corpus: Corpus, text: str) -> Keys:
     terms = terms_of(fold(text)).keys()
     if not terms:
         in_order = select(KEY).join(t.Part, t.Part.id == t.Passage.part_id).join(t.Artifact).where(t.Part.size > 0)
-        in_order = in_order.where(corpus.holds(t.Passage), corpus.is_too_late.is_not(True))
+        in_order = in_order.where(corpus.holds(t.Passage), corpus.is_dropped.is_not(True))
         first = in_order.order_by(t.Artifact.uri, t.Part.name, t.Passage.ordinal).limit(MOST_READ + 1)
         return np.array(corpus.view.db.scalars(first).all(), np.int64)
     holders = [keys for _, keys, _ in load_postings(corpus, terms)]
     if len(holders) < len(terms):
         return np.empty(0, np.int64)
-    return np.setdiff1d(reduce(np.intersect1d, holders), corpus.too_late)
+    return np.setdiff1d(reduce(np.intersect1d, holders), corpus.dropped)
 
 
 def confirm(corpus: Corpus, quoter: Quoter, keys: Sequence[int], pattern: re.Pattern[str], count: int) -> list[Quote]:

@@ -66,7 +66,7 @@ def _find_meant(corpus: Corpus, word: str, *, needs_capital: bool) -> str | None
 def _sample_words(corpus: Corpus, term: int) -> Iterator[str]:
     """The words of the first few passages that have the term."""
     for _, keys, _ in load_postings(corpus, [term]):
-        keys = np.setdiff1d(keys, corpus.too_late)
+        keys = np.setdiff1d(keys, corpus.dropped)
         first = keys[np.argsort(corpus.content_order(keys))][:PASSAGES_READ]
         for quote in quote_keys(corpus, Quoter(corpus.view), first.tolist()):
             yield from _WORD.findall(f"{quote.row.speaker or ''} {quote.passage.heading} {quote.passage.text}")

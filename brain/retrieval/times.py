@@ -112,7 +112,7 @@ def find_end_of_series(
 def find_end_of_notes(corpus: Corpus, end: End, part: int) -> Keys:
     """The passages of the newest or oldest section, if the part is running notes with a date for each meeting."""
     is_section = (t.Passage.part_id == part) & t.Passage.role.is_(None) & t.Passage.time.is_not(None)
-    sections = select(KEY, t.Passage.time).where(is_section, corpus.holds(t.Passage), corpus.is_too_late.is_not(True))
+    sections = select(KEY, t.Passage.time).where(is_section, corpus.holds(t.Passage), corpus.is_dropped.is_not(True))
     from_end = sections.order_by(t.Passage.time.desc() if end.is_latest else t.Passage.time)
     return np.array(corpus.view.db.scalars(from_end.fetch(1, with_ties=True)).all(), np.int64)
 

@@ -78,13 +78,13 @@ def nearest(corpus: Corpus, queries: Sequence[QueryVector], count: int) -> tuple
 
 
 def exactly_nearest(corpus: Corpus, query: QueryVector, count: int) -> tuple[Keys, Scores]:
-    if not corpus.drops_turns:
+    if not corpus.drops_passages:
         return _closest(corpus, query, count)
-    return _closest(corpus, query, count, ~exists().where(t.Passage.id == t.Vector.passage_id, corpus.is_too_late))
+    return _closest(corpus, query, count, ~exists().where(t.Passage.id == t.Vector.passage_id, corpus.is_dropped))
 
 
 def _nearest_by_sketches(corpus: Corpus, query: QueryVector, count: int) -> tuple[Keys, Scores]:
-    keys, estimates = corpus.in_time(*sketches.estimates(corpus, query.model, query.vector))
+    keys, estimates = corpus.without_dropped(*sketches.estimates(corpus, query.model, query.vector))
     shortlist, _ = leading(keys, estimates, SHORTLIST + corpus.totals.passages // PASSAGES_PER_EXTRA_PLACE)
     return _closest(corpus, query, count, at_keys(shortlist, t.Vector.passage_id))
 

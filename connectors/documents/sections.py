@@ -46,14 +46,14 @@ def fill_from_lines(lines: Sequence[str], openings: Mapping[int, Block]) -> Iter
 
 
 def read_paragraphs(
-    found: Iterable[Block], *, title: str | None = None, saved: datetime | None = None
+    found: Iterable[Block], *, title: str | None = None, saved: datetime | None = None, author: str | None = None
 ) -> Iterator[Item]:
     """Read a document that has no lines to count. Its blocks are counted if they show something."""
     blocks = list(_numbered(clean_blocks([block for block in found if block.text.strip()])))
     yield from under_headings(blocks)
     opening = blocks[0].path[0] if blocks and blocks[0].kind is Kind.HEADING else None
     stated = stated_date([block.text for block in blocks])
-    yield About(title or opening, stated or saved, time_is_property=stated is None)
+    yield About(title or opening, stated or saved, author=author, time_is_property=stated is None)
 
 
 def under_headings(blocks: Iterable[Block]) -> Iterator[Section]:

@@ -16,7 +16,7 @@ from connectors.documents.sections import unplaced
 from connectors.documents.slide_order import Placed, order_shapes
 from connectors.inline import Run, RunWriter, note_unread, spell_number, split_links, write_comment
 from connectors.locators import listed
-from connectors.office import DAMAGE, RELATIONSHIP, saved_at, without_media
+from connectors.office import DAMAGE, RELATIONSHIP, author_of, saved_at, without_media
 from connectors.tables.rows import EmbeddedTable
 
 _IS_HIDDEN = "./*/p:cNvPr[@hidden='1' or @hidden='true']"
@@ -36,7 +36,7 @@ class SlidesConnector(Connector):
             for number, slide in enumerate(presentation.slides, start=1):
                 yield from deck.sections(slide, number)
             yield from deck.notes()
-            yield About(deck.title, saved_at(package), time_is_property=True)
+            yield About(deck.title, saved_at(package), author=author_of(package), time_is_property=True)
         except DAMAGE as error:
             raise Unreadable("it is damaged, or is not a PowerPoint presentation") from error
 

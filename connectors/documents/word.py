@@ -14,7 +14,7 @@ from connectors.documents.sections import heading, read_paragraphs, unplaced
 from connectors.documents.word_numbering import BULLET, Numbering, W, value_of
 from connectors.documents.word_text import ON, Element, Styles, TextReader, find_shown
 from connectors.inline import RunWriter, note_unread, split_links, write_comment
-from connectors.office import DAMAGE, RELATIONSHIP, saved_at, without_media
+from connectors.office import DAMAGE, RELATIONSHIP, author_of, saved_at, without_media
 from connectors.tables.rows import EmbeddedTable
 
 _HEADING_STYLE = re.compile(r"title|heading ([1-9])", re.IGNORECASE)
@@ -27,10 +27,10 @@ class WordConnector(Connector):
         try:
             package = without_media(source.stream, "document")
             reader = _Reader(docx.Document(package), include_hidden=source.include_hidden)
-            found, saved = list(reader.blocks()), saved_at(package)
+            found, saved, author = list(reader.blocks()), saved_at(package), author_of(package)
         except DAMAGE as error:
             raise Unreadable("it is damaged, or is not a Word document") from error
-        yield from read_paragraphs(found, saved=saved)
+        yield from read_paragraphs(found, saved=saved, author=author)
         yield from reader.notes()
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 from datetime import UTC, datetime
 
+import docx
 import pytest
 
 from brain.ingest.read.dating import find_date
@@ -52,6 +53,15 @@ def test_a_name_comes_before_the_time_of_saving():
     saved = About(time=DAY.replace(year=2026), time_is_property=True)
     assert find_date(saved, "2025-02-25.pdf", []) == (DAY, "name")
     assert find_date(saved, "plan.pdf", []) == (saved.time, "properties")
+
+
+def test_a_word_document_tells_its_author():
+    document, saved = docx.Document(), io.BytesIO()
+    document.core_properties.author = "Ana Silva"
+    document.add_paragraph("Ship it.")
+    document.save(saved)
+    [about] = [item for item in registry.read(Source("a.docx", saved)) if isinstance(item, About)]
+    assert (about.author, about.time_is_property) == ("Ana Silva", True)
 
 
 def test_git_dates_a_file_only_as_it_was_committed(tmp_path):
