@@ -7,6 +7,7 @@ kinds, so asking about a name loads no parser. A plug-in states its own, and nev
 
 import logging
 import pkgutil
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -67,9 +68,12 @@ LEGACY_WORKBOOK = Format(
 DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES, version=3)
 PDF = Format("connectors.documents.pdf:PdfConnector", (".pdf",), ("document",), version=2)
 JSONL = Format(
-    "connectors.conversations.jsonl:JsonlConnector", (".jsonl", ".ndjson"), ("conversation", "structured_data")
+    "connectors.conversations.jsonl:JsonlConnector",
+    (".jsonl", ".ndjson"),
+    ("conversation", "structured_data"),
+    version=2,
 )
-LOG = Format("connectors.conversations.jsonl:LogConnector", (), ("conversation",))
+LOG = Format("connectors.conversations.jsonl:LogConnector", (), ("conversation",), version=2)
 RECORDS = Format("connectors.conversations.jsonl:RecordsConnector", (), ("structured_data",))
 MARKDOWN = Format(
     "connectors.documents.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",), version=3
@@ -85,18 +89,33 @@ WEB_PAGE = Format(
 SOURCE_CODE = Format(
     "connectors.documents.source_code:SourceCodeConnector", (*CODE_SUFFIXES, *_DATA_SUFFIXES), ("document",), version=2
 )
-JSON = Format("connectors.conversations.json_file:JsonConnector", (".json",), ("document",))
-JSON_CHAT = Format("connectors.conversations.json_file:JsonChatConnector", (), ("conversation",))
+JSON = Format("connectors.conversations.json_file:JsonConnector", (".json",), ("document",), version=2)
+JSON_CHAT = Format("connectors.conversations.json_file:JsonChatConnector", (), ("conversation",), version=2)
 WEBVTT = Format("connectors.conversations.webvtt:WebVttConnector", (".vtt",), ("conversation",), version=2)
 PICTURE = Format("connectors.documents.picture:PictureConnector", _PICTURE_SUFFIXES, ("document",), version=2)
+COMPRESSED_LOG = Format("connectors.conversations.compressed:CompressedLogConnector", (".jsonl.zst",), JSONL.kinds)
+MAIL = Format("connectors.conversations.mail.mailboxes:MailConnector", (".eml", ".msg"), ("conversation",))
+MBOX = Format("connectors.conversations.mail.mailboxes:MboxConnector", (".mbox",), ("conversation",))
+NOTEBOOK = Format("connectors.documents.notebook:NotebookConnector", (".ipynb",), ("document",))
+ARCHIVE = Format("connectors.containers.archive:ArchiveConnector", (".zip",), ("document",))
+OPEN_DOCUMENT = Format("connectors.documents.rich_text.open_document:OpenDocumentConnector", (".odt",), ("document",))
+RTF = Format("connectors.documents.rich_text.rtf:RtfConnector", (".rtf",), ("document",))
+DOC = Format("connectors.documents.rich_text.doc:DocConnector", (".doc",), ("document",))
 
 _PLAIN_TEXT = (DELIMITED, JSONL, MARKDOWN, TEXT, WEB_PAGE, SOURCE_CODE, JSON, WEBVTT)
-BUILT_IN = (WORKBOOK, LEGACY_WORKBOOK, PDF, WORD, SLIDES, PICTURE, *_PLAIN_TEXT, LOG, RECORDS, JSON_CHAT)
+BUILT_IN = (
+    *(WORKBOOK, LEGACY_WORKBOOK, PDF, WORD, SLIDES, PICTURE, *_PLAIN_TEXT, LOG, RECORDS, JSON_CHAT, COMPRESSED_LOG),
+    *(MAIL, MBOX, NOTEBOOK, ARCHIVE, OPEN_DOCUMENT, RTF, DOC),
+)
+# A Maildir names a message by its time, a part that is unique, and a host. Flags follow once it has been seen.
+_MAILDIR_NAME = re.compile(r"\d{9,10}(?:\.[MPVRH#][0-9a-fA-F]\w*\.|\.\d+_\d+\.|_\d+\.\d+\.).+|.+[:;!]2,[A-Za-z]*")
 _READS_TEXT_AS = {"worksheet": DELIMITED, "structured_data": RECORDS, "conversation": LOG, "document": TEXT}
 
 
 def format_for(name: str, kind: str | None) -> Format | None:
-    lowered = name.lower()
+    if _MAILDIR_NAME.fullmatch(name):
+        return MAIL
+    lowered = ".mbox" if name == "mbox" else name.lower()  # Apple Mail exports `Inbox.mbox/mbox`
     usual = next((known for known in formats() if lowered.endswith(known.suffixes)), None)
     if usual is JSONL and kind in JSONL.kinds:
         return _READS_TEXT_AS[kind]  # the user has said which it is, so nothing is left to detect

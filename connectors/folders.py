@@ -21,6 +21,7 @@ _LITTER = re.compile(
     r"|node_modules|__pycache__|__macosx|_darcs|@eadir|lost\+found|\$recycle\.bin|system volume information",
     re.IGNORECASE | re.DOTALL,
 )
+_DISCARDED_MAIL = re.compile(r"\.(?:trash|junk|spam|deleted|drafts)\b", re.IGNORECASE)
 _TOOL_FOLDER_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
 
 
@@ -83,6 +84,11 @@ def walk(
                 pending.append((child, is_folder, patterns))
 
 
+def is_litter(name: str) -> bool:
+    """Whether a file or folder of this name is hidden, or is one that programs leave behind."""
+    return bool(_LITTER.fullmatch(name))
+
+
 def is_private(path: Path) -> bool:
     """Whether its mode lets no one but its owner read it."""
     with suppress(OSError):
@@ -107,11 +113,19 @@ def _list_children(folder: Path) -> dict[Path, bool]:
 
 
 def _is_content(entry: os.DirEntry[str]) -> bool:
-    if _LITTER.fullmatch(entry.name):
+    is_folder, path = entry.is_dir(follow_symlinks=False), Path(entry)
+    if is_folder and (entry.name == "tmp" or entry.name.startswith(".")) and _is_maildir(path.parent):
+        # A Maildir keeps half-delivered mail in `tmp`, and its other folders under names such as `.Sent`.
+        return _is_maildir(path) and not _DISCARDED_MAIL.search(entry.name)
+    if is_litter(entry.name):
         return False
-    if entry.is_dir(follow_symlinks=False):
+    if is_folder:
         return not any(os.path.lexists(Path(entry, mark)) for mark in _TOOL_FOLDER_MARKS)
     return entry.is_file(follow_symlinks=False)
+
+
+def _is_maildir(folder: Path) -> bool:
+    return all(os.path.lexists(folder / name) for name in ("cur", "new"))
 
 
 def _find_omission(path: Path, excluded: list[Pattern], patterns: list[Pattern], *, is_folder: bool) -> Omission | None:

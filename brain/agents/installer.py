@@ -8,7 +8,7 @@ from typing import Any
 from brain.agents.configuration import Configuration
 from brain.agents.files import Change
 from brain.agents.hook import EVENTS
-from brain.agents.hosts import Host
+from brain.agents.hosts import Host, ServerList
 from brain.agents.launch import FORWARDED_VARIABLES
 from brain.runtime import BRAIN
 
@@ -20,25 +20,24 @@ _OUR_HOOK = re.compile(r"""\bbrain['"]? hook claude-code\b""")
 
 def add_server(host: Host, flags: Sequence[str], env: Mapping[str, str]) -> list[Change]:
     """What the user has added to an earlier entry stays, such as a timeout or a variable of their own."""
-    config = Configuration(host.servers.file)
-    keys = [host.servers.key, SERVER]
-    entry = {
-        **host.servers.required,
-        "command": BRAIN[0],
-        "args": [*BRAIN[1:], "mcp", "--name", host.name.value, *flags],
-    }
+    servers = host.servers
+    config = Configuration(servers.file)
+    keys = _find_entry(config, servers)
+    command = [*BRAIN, "mcp", "--name", host.name.value, *flags]
+    launch = {"command": command[0], "args": command[1:]} if servers.has_args else {"command": command}
+    entry = {**servers.required, **launch}
     if not config.has(keys):
-        config.put(keys, entry | ({"env": dict(env)} if env else {}))
+        config.put(keys, {**entry, **servers.initial} | ({servers.env_key: dict(env)} if env else {}))
         return config.changes()
-    if config.has([*keys, "url"]) or config.has([*keys, "env", "BRAIN_TOKEN"]):
+    if config.has([*keys, "url"]) or config.has([*keys, servers.env_key, "BRAIN_TOKEN"]):
         raise config.refusal(f"gives {SERVER} a URL or token of its own (`brain uninstall {host.name}` removes it)")
     for name, value in entry.items():
         config.put([*keys, name], value)
     for name in FORWARDED_VARIABLES:
         if name in env:
-            config.put([*keys, "env", name], env[name])
+            config.put([*keys, servers.env_key, name], env[name])
         else:
-            config.remove([*keys, "env", name])
+            config.remove([*keys, servers.env_key, name])
     return config.changes()
 
 
@@ -46,9 +45,16 @@ def remove_server(host: Host) -> list[Change]:
     changes = []
     for servers in host.lists:
         config = Configuration(servers.file)
-        config.remove([servers.key, SERVER])
+        config.remove(_find_entry(config, servers))
         changes += config.changes()
     return changes
+
+
+def _find_entry(config: Configuration, servers: ServerList) -> list[str]:
+    """Where the brain's entry is, or else where the file lists its other servers."""
+    if servers.inner_key and config.has([servers.key, servers.inner_key]) and not config.has([servers.key, SERVER]):
+        return [servers.key, servers.inner_key, SERVER]
+    return [servers.key, SERVER]
 
 
 def add_hook(host: Host, flags: Sequence[str], env: Mapping[str, str]) -> list[Change]:

@@ -78,8 +78,8 @@ def uninstall(client: Program, dry_run: DryRun = False, as_json: AsJson = False)
     target = host(client)
     changes = installer.remove_server(target) + installer.remove_hook(target)
     _apply_changes(changes, target, dry_run=dry_run, as_json=as_json)
-    if changes and target.logs:
-        output.tell(f"If its logs are watched, stop that with: brain watch {shlex.quote(str(target.logs))} --stop")
+    for logs in target.logs if changes else ():
+        output.tell(f"If its logs are watched, stop that with: brain watch {shlex.quote(str(logs))} --stop")
 
 
 @hooks.command("claude-code")
@@ -105,7 +105,7 @@ def _check_options(
     if hook and not target.hooks:
         raise Invalid(f"there is no hook for {target.title}")
     if watch and not target.logs:
-        raise Invalid(f"the brain does not read {target.title}'s logs")
+        raise Invalid(f"the brain does not watch {target.title}'s logs")
     if space and not hook:
         raise Invalid("--space narrows only the hook, so it needs --hook")
     if snapshot is not None and not watch:
@@ -123,14 +123,22 @@ def _apply_changes(changes: Sequence["Change"], target: Host, *, dry_run: bool, 
 
 
 def _offer_to_watch(target: Host, *, agreed: bool, snapshot: bool, may_ask: bool) -> None:
-    assert target.logs
-    command = ["watch", str(target.logs), *["--snapshot"] * snapshot]
+    options = [*(f"--exclude={pattern}" for pattern in target.exclude), *["--snapshot"] * snapshot]
     output.tell(_explain_watching(target, snapshot=snapshot))
-    question = f"Watch {target.logs} into your private space, and keep copies?"
-    if target.logs.is_dir() and (agreed or (may_ask and confirm(question, err=True))):
-        raise Exit(subprocess.run([*BRAIN, *command], stdout=STDERR).returncode)
-    when = "" if target.logs.is_dir() else ", once it has written some"
-    output.tell(f"To remember {target.title}'s sessions{when}: brain {shlex.join(command)}")
+    chosen = [logs for logs in target.logs if logs.is_dir()]
+    if configured_server(Home.current()):
+        chosen = chosen[:1]  # the command that uploads a folder does not return
+    question = f"Watch {' and '.join(map(str, chosen))} into your private space, and keep copies?"
+    if not (chosen and (agreed or (may_ask and confirm(question, err=True)))):
+        chosen = []
+    for logs in target.logs:
+        if logs not in chosen:
+            command = shlex.join(["watch", str(logs), *options])
+            when = "" if logs.is_dir() else ", once it has written some there"
+            output.tell(f"To remember {target.title}'s sessions{when}: brain {command}")
+    for logs in chosen:
+        if status := subprocess.run([*BRAIN, "watch", str(logs), *options], stdout=STDERR).returncode:
+            raise Exit(status)
 
 
 def _explain_watching(target: Host, *, snapshot: bool) -> str:

@@ -47,6 +47,8 @@ def read_outline(origin: Origin) -> Iterator[Section]:
 
 
 def _continues(section: Section, part: str, path: tuple[str, ...], block: Block) -> bool:
+    if section.span.file != block.locator.get("file"):
+        return False
     if section.part != part or path[: len(section.path) or None] != section.path:
         return False
     return not (block.kind is Kind.HEADING and block.level and section.path == path)  # a namesake starts anew

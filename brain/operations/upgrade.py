@@ -38,7 +38,7 @@ def upgrade_contents(db: Session) -> None:
     if db.get(t.Masking, SHARED_VERSION) is None:
         mask_rows(db)
     detect_stored_languages(db)
-    enqueue(db, [artifact.id for artifact in _outdated(db)])
+    enqueue(db, [artifact.id for artifact in _outdated(db, or_unsupported=True)])
 
 
 def resume_upgrade() -> None:
@@ -61,11 +61,15 @@ def resume_upgrade() -> None:
         enqueue(db, returned)
 
 
-def _outdated(db: Session) -> Sequence[t.Artifact]:
-    """Those that no job is working on. A pending source has not been asked for yet."""
+def _outdated(db: Session, *, or_unsupported: bool = False) -> Sequence[t.Artifact]:
+    """Those that no job is working on. A pending source has not been asked for yet.
+
+    A file that nothing could read has a current reader of its name, so only the name tells if a connector is new.
+    """
+    is_stale = t.Artifact.reader.not_in(current_readers())
     is_busy = exists().where(t.Job.id == t.Artifact.id, t.Job.state.in_(ACTIVE))
     query = select(t.Artifact).where(
-        t.Artifact.reader.not_in(current_readers()),
+        is_stale | (t.Artifact.status == t.Status.UNSUPPORTED) if or_unsupported else is_stale,
         t.Artifact.root != t.MANAGED,
         t.Artifact.status != t.Status.PENDING,
         ~is_busy,

@@ -6,6 +6,7 @@ path from the root to `current_node`.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import count
 
 from connectors.base import Role
 from connectors.conversations.json_values import mapping, sequence, string
@@ -17,14 +18,15 @@ _ROLES = {"user": Role.HUMAN, "assistant": Role.ASSISTANT}
 _CITATION_MARK = re.compile(r" ?\ue200\w*cite\ue202[^\ue200\ue201]*\ue201")
 
 
-def messages(conversations: Iterable[Record]) -> Iterator[Said]:
+def messages(conversations: Iterable[Record]) -> Iterator[tuple[int, list[Said]]]:
+    numbers = count(1)
     for conversation in conversations:
         title = string(conversation.get("title")) or "Untitled"
         for message in _active_branch(conversation):
             role = _ROLES.get(str(mapping(message.get("author")).get("role")))
             if role and _is_shown(message) and (text := _text(message)):
                 time = parse_time(str(message.get("create_time") or conversation.get("create_time")))
-                yield Said(str(message.get("id")), text, role, time=time, topic=title)
+                yield next(numbers), [Said(str(message.get("id")), text, role, time=time, topic=title)]
 
 
 def _active_branch(conversation: Record) -> list[Record]:

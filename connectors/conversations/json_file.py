@@ -1,64 +1,97 @@
-"""JSON: a Slack or ChatGPT export if its first record has their keys, and text by lines otherwise."""
+"""JSON: an export or an agent's session if its first record has their keys, and text by lines otherwise."""
 
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from typing import BinaryIO, ClassVar
 
 import ijson
 
-from connectors.base import About, Connector, Conversation, Item, Place, Source, Unreadable
+from connectors.base import About, Connector, Conversation, Item, Note, Place, Source, Unreadable
 from connectors.conversations import chatgpt, slack
-from connectors.conversations.json_values import mapping
+from connectors.conversations.json_values import mapping, sequence
 from connectors.conversations.jsonl import LogConnector
-from connectors.conversations.messages import Said
-from connectors.conversations.records import Record
+from connectors.conversations.logs.dialect import Dialect
+from connectors.conversations.logs.gemini import Gemini
+from connectors.conversations.logs.opencode import OpenCode
+from connectors.conversations.logs.transcript import Transcript
+from connectors.conversations.messages import Said, join_sections
+from connectors.conversations.records import Line, Record
 from connectors.decoding import MAX_TEXT_BYTES, read_text
 from connectors.documents.source_code import SourceCodeConnector
 from connectors.locators import Span
 
-_HEAD_BYTES = 2**16
 _NOT_ASCII = bytes([0, *range(128, 256)])
+_HEAD_BYTES = 32 * 2**20
+_MOST_KEYS = 200
+_DEEPEST_KEY = 4
 
 
 @dataclass(frozen=True, slots=True)
 class _Export:
+    """A list of records."""
+
     tool: str
-    keys: frozenset[str]
-    messages: Callable[[Iterable[Record]], Iterator[Said]]
+    messages: Callable[[Iterable[Record]], Iterator[tuple[int, list[Said]]]]
+
+    def read(self, stream: BinaryIO, spans: Sequence[Span] | None = None) -> Iterator[Item]:
+        started, files = None, 0
+        wanted = {number for span in spans or () for number in range(span.first, span.last + 1)}
+        for number, speeches in self.messages(_records(stream)):
+            started = started or next((said.time for said in speeches), None)
+            files += sum(said.text.count("[file: ") for said in speeches)
+            if spans is None or number in wanted:
+                yield from join_sections(speeches, "messages", number)
+            wanted.discard(number)
+            if spans is not None and not wanted:
+                return
+        if files:
+            yield Note(f"the export names {files} shared file{'s' * (files > 1)}, whose content is not in it")
+        yield About(time=started, kind="conversation", conversation=Conversation(self.tool))
 
 
-_EXPORTS = (
-    _Export("slack", frozenset({"type", "ts", "text"}), slack.messages),
-    _Export("chatgpt", frozenset({"title", "create_time", "mapping"}), chatgpt.messages),
-)
+@dataclass(frozen=True, slots=True)
+class _Session:
+    """One object, which lists its `messages`."""
+
+    dialect: Callable[[Record], Dialect]
+
+    def read(self, stream: BinaryIO, spans: Sequence[Span] | None = None) -> Iterator[Item]:
+        [session] = _records(stream, is_list=False)
+        dialect = self.dialect(session)
+        dialect.observe(session)
+        records = enumerate(sequence(session.get("messages")), start=1)
+        lines = [Line(number, None, mapping(record)) for number, record in records]
+        return Transcript(dialect, "messages").read(lines)
+
+
+_SLACK, _CHATGPT = _Export("slack", slack.messages), _Export("chatgpt", chatgpt.messages)
+# The paths of keys that each has. `[` stands for a list.
+_SIGNATURES: dict[tuple[str, ...], _Export | _Session] = {
+    ("[.type", "[.ts", "[.text"): _SLACK,
+    ("[.type", "[.ts", "[.blocks"): _SLACK,
+    ("[.title", "[.create_time", "[.mapping"): _CHATGPT,
+    ("[.current_node", "[.mapping"): _CHATGPT,
+    ("sessionId", "projectHash", "messages"): _Session(Gemini),
+    ("sessionId", "startTime", "messages.[.type", "messages.[.thoughts"): _Session(Gemini),
+    ("info.id", "messages.[.info", "messages.[.parts"): _Session(OpenCode),
+    ("info.id", "info.projectID", "messages"): _Session(OpenCode),
+}
 
 
 class JsonConnector(Connector):
     otherwise: ClassVar[Connector] = SourceCodeConnector()
 
     def read(self, source: Source) -> Iterator[Item]:
-        if not (export := _recognised(source.stream)):
-            yield from self.otherwise.read(source)
-            return
-        started = None
-        for number, said in enumerate(export.messages(_records(source.stream)), start=1):
-            started = started or said.time
-            yield said.section("messages", number)
-        yield About(time=started, kind="conversation", conversation=Conversation(export.tool))
+        known = _recognise(source.stream)
+        return known.read(source.stream) if known else self.otherwise.read(source)
 
     def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Item]:
-        if not (export := _recognised(source.stream)):
-            yield from self.otherwise.reread(source, places)
-            return
-        spans = [Span.parse(place.locator) for place in places]
-        last = max((span.last for span in spans), default=0)
-        for number, said in enumerate(islice(export.messages(_records(source.stream)), last), start=1):
-            if any(span.first <= number <= span.last for span in spans):
-                yield said.section("messages", number)
+        if known := _recognise(source.stream):
+            return known.read(source.stream, [Span.parse(place.locator) for place in places])
+        return self.otherwise.reread(source, places)
 
 
 class JsonChatConnector(JsonConnector):
@@ -67,27 +100,58 @@ class JsonChatConnector(JsonConnector):
     otherwise = LogConnector()
 
 
-def _recognised(stream: BinaryIO) -> _Export | None:
-    """Keys are ASCII, so they are found in the first bytes whatever the encoding."""
-    keys, depth = set(), 0
-    with suppress(ijson.JSONError):
+class _AsciiReader:
+    """Keys are ASCII, so they are found whatever the encoding."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        self._stream = stream
+
+    def read(self, size: int) -> bytes:
+        data = self._stream.read(size) if self._stream.tell() < _HEAD_BYTES else b""
+        return data and (data.translate(None, _NOT_ASCII) or b" ")
+
+
+def _recognise(stream: BinaryIO) -> _Export | _Session | None:
+    telling = {path for signature in _SIGNATURES for path in signature}
+    found = set()
+    for path in _list_keys(stream):
+        if path in telling and path not in found:
+            found.add(path)
+            for signature, known in _SIGNATURES.items():
+                if found.issuperset(signature):
+                    return known
+    return None
+
+
+def _list_keys(stream: BinaryIO) -> Iterator[str]:
+    """The paths of the shallow keys of the first record, in whatever order they come."""
+    path: list[str] = []
+    own_keys = 0
+    with suppress(ijson.JSONError, UnicodeError):
         # `ijson.parse` would spell out the path of every level, which takes memory by the square of the depth.
-        for event, value in ijson.basic_parse(stream.read(_HEAD_BYTES).translate(None, _NOT_ASCII)):
-            if (depth, event) in ((0, "start_map"), (2, "end_map")):
-                break
-            if (depth, event) == (2, "map_key"):
-                keys.add(value)
-            depth += event.startswith("start_") - event.startswith("end_")
-    return next((export for export in _EXPORTS if export.keys <= keys), None)
+        for event, value in ijson.basic_parse(_AsciiReader(stream)):
+            if event in ("start_map", "start_array"):
+                path.append("[")
+            elif event == "map_key":
+                path[-1] = value
+                own_keys += len(path) == 1 + (path[0] == "[")
+                if len(path) < _DEEPEST_KEY:
+                    yield ".".join(path)
+            elif event in ("end_map", "end_array"):
+                path.pop()
+            if own_keys > _MOST_KEYS or (path == ["["] and not event.startswith("start_")):
+                return
 
 
-def _records(stream: BinaryIO) -> Iterator[Record]:
+def _records(stream: BinaryIO, *, is_list: bool = True) -> Iterator[Record]:
     """An export too large to decode as a whole is streamed."""
     is_large = stream.seek(0, os.SEEK_END) > MAX_TEXT_BYTES
     stream.seek(0)
     try:
-        yield from map(
-            mapping, ijson.items(stream, "item", use_float=True) if is_large else json.loads(read_text(stream))
-        )
+        if is_large:
+            yield from map(mapping, ijson.items(stream, "item" if is_list else "", use_float=True))
+        else:
+            loaded = json.loads(read_text(stream))
+            yield from map(mapping, loaded if is_list else [loaded])
     except (ValueError, RecursionError, ijson.JSONError) as error:
         raise Unreadable("the export is cut short, or is not valid JSON") from error

@@ -10,7 +10,10 @@ from connectors.cleaning import clean
 from connectors.conversations.json_values import render
 from connectors.conversations.logs.claude_code import ClaudeCode
 from connectors.conversations.logs.codex import Codex
+from connectors.conversations.logs.copilot import Copilot
+from connectors.conversations.logs.cursor import Cursor
 from connectors.conversations.logs.dialect import Dialect
+from connectors.conversations.logs.gemini import Gemini
 from connectors.conversations.logs.plain import Plain
 from connectors.conversations.logs.transcript import Transcript
 from connectors.conversations.records import JsonLines, Line
@@ -37,7 +40,7 @@ class JsonlConnector(Connector):
         number, offset = lines.position(place)
         head = list(islice(lines, HEAD_RECORDS))
         dialect = self.dialect_of(head)
-        if type(dialect) is not type(self.dialect_of(line for line in head if line.offset <= offset)):
+        if type(dialect) is not type(self.dialect_of(line for line in head if line.number <= number)):
             raise CannotResume("the new lines change what kind of log it is")
         if dialect:
             yield from Transcript(dialect).read_from(lines, head, number, offset)
@@ -66,15 +69,18 @@ class RecordsConnector(JsonlConnector):
 
 
 def detect(lines: Iterable[Line]) -> Dialect | None:
-    """One record is enough to know an agent's log. A role and some content are common, so half must have them."""
-    votes = []
+    """One record is enough to know an agent's log."""
+    records = []
     for line in islice(lines, HEAD_RECORDS):
-        if Codex.recognises(line.record):
-            return Codex(line.record)
-        if ClaudeCode.recognises(line.record):
-            return ClaudeCode()
-        votes.append(Plain.recognises(line.record))
-    return Plain() if votes and 2 * sum(votes) >= len(votes) else None
+        records.append(record := line.record)
+        if Codex.recognises(record):
+            return Codex(record)
+        if Gemini.recognises(record):
+            return Gemini(records[0])
+        for dialect in (ClaudeCode, Copilot, Cursor):
+            if dialect.recognises(record):
+                return dialect()
+    return Plain() if Plain.recognises(records) else None
 
 
 def _read_records(lines: JsonLines) -> Iterator[Item]:

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from connectors.base import Role, Section, Turn
@@ -10,10 +11,15 @@ from connectors.blocks import Block, Kind
 from connectors.cleaning import clean, one_line
 from connectors.text.echoes import without_packs
 
+_CAPTION_CHARS = 500
+
 
 @dataclass(frozen=True, slots=True)
 class Said:
-    """`anchor` tells it from the same words said elsewhere, and is the same in a later export."""
+    """`anchor` tells it from the same words said elsewhere, and is the same in a later export.
+
+    `caption` is shown above it in place of its `topic`.
+    """
 
     anchor: str
     text: str
@@ -22,6 +28,7 @@ class Said:
     time: datetime | None = None
     topic: str = ""
     label: str | None = None
+    caption: str | None = None
 
     def section(self, unit: str, number: int) -> Section:
         text, topic = clean(without_packs(self.text)), one_line(self.topic)
@@ -29,4 +36,19 @@ class Said:
         event = hashlib.sha256(json.dumps([self.anchor, self.role, text]).encode()).hexdigest()[:32]
         turn = Turn(self.role, event, speaker, self.time, project=topic or None)
         message = Block(Kind.MESSAGE, {unit: [number, number]}, text, path=(topic,) if topic else ())
-        return Section([message], label=self.label, turn=turn)
+        caption = self.caption and one_line(self.caption, _CAPTION_CHARS)
+        return Section([message], caption=caption, label=self.label, turn=turn)
+
+
+def join_sections(speeches: Sequence[Said], unit: str, number: int) -> list[Section]:
+    """The sections of one message that has several authors. `chars` counts as if a blank line stood between them."""
+    sections = [said.section(unit, number) for said in speeches]
+    if len(sections) == 1:
+        return sections
+    placed, position = [], 0
+    for section in sections:
+        [block] = section.blocks
+        locator = block.locator | {"chars": [position, position + len(block.text)]}
+        placed.append(replace(section, blocks=[block._replace(locator=locator)]))
+        position += len(block.text) + len("\n\n")
+    return placed

@@ -21,7 +21,7 @@ Record = dict[str, Any]
 @dataclass(frozen=True, slots=True)
 class Line:
     number: int
-    offset: int
+    offset: int | None
     record: Record
 
 
@@ -63,6 +63,11 @@ class JsonLines:
             elif data.strip() and data.endswith(b"\n"):  # without its newline it is still being written
                 self._malformed.add(number)
 
+    def mention(self, word: str) -> bool:
+        """Whether any line holds the word, which is far quicker to tell than what the lines say."""
+        self._stream.seek(0)
+        return any(word.encode() in data for _, _, data in self._raw_lines(1))
+
     def position(self, place: Place) -> tuple[int, int]:
         """The number and offset of the line at `place`."""
         number = Span.parse(place.locator).first
@@ -76,7 +81,7 @@ class JsonLines:
         if start:
             start += len(self._stream.readline(offset - start))
         first = number - self._stream.read(offset - start).count(b"\n")
-        return list(takewhile(lambda line: line.offset < offset, self.starting(first, start)))
+        return list(takewhile(lambda line: line.number < number, self.starting(first, start)))
 
     def notes(self) -> Iterator[Note]:
         """What the last pass skipped."""

@@ -1,30 +1,89 @@
-"""One day of one channel in a Slack export. Only that file is open, so names come from the profiles in it."""
+"""One day of one channel in a Slack export. Only that file is open, so names come from the profiles in it.
+
+A thread's replies follow the message that they answer. What a person forwards, or Slack shows of a link, is not theirs.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from connectors.base import Role
+from connectors.cleaning import one_line
 from connectors.conversations.json_values import first_string, mapping, sequence, string
 from connectors.conversations.messages import Said
 from connectors.conversations.records import Record
+from connectors.conversations.slack_blocks import write_blocks, write_card
 from connectors.text.dates import parse_time
 
 _NOTICE = re.compile(
     r"(?:channel|group)_\w+|bot_(?:add|remove)|(?:un)?pinned_item|tombstone|message_(?:deleted|changed)"
 )
 _MARKUP = re.compile(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>")
+_STRUCK = re.compile(r"(?<![\w~/])~([^\s~](?:[^~\n]{0,500}[^\s~])?)~(?![\w~])")
+_OPENING_CHARS = 80
+
+Names = Mapping[str, str | None]
 
 
-def messages(records: Iterable[Record]) -> Iterator[Said]:
-    """One for each record, so that numbers are positions in the file. A notice has no text."""
-    records = list(records)
-    names = {str(record["user"]): _name(record) for record in records if record.get("user") and _name(record)}
-    for record in records:
-        is_bot = record.get("subtype") == "bot_message" or bool(record.get("bot_id"))
-        speaker = _name(record) or names.get(str(record.get("user"))) or first_string(record, "username", "user")
-        text = "" if _NOTICE.fullmatch(str(record.get("subtype"))) else _plain(_text(record), names)
-        stamp = str(record.get("ts"))
-        yield Said(stamp, text, Role.HARNESS if is_bot else Role.HUMAN, speaker, parse_time(stamp))
+def messages(records: Iterable[Record]) -> Iterator[tuple[int, list[Said]]]:
+    """What each record says, with its position in the file."""
+    numbered = list(enumerate(records, start=1))
+    names = {str(record["user"]): _name(record) for _, record in numbered if record.get("user") and _name(record)}
+    threads = defaultdict(list)
+    for number, record in numbered:
+        threads[str(record.get("thread_ts") or number)].append((number, record))
+    for stamp, thread in threads.items():
+        opening = next((record for _, record in thread if str(record.get("ts")) == stamp), None)
+        for number, record in thread:
+            is_reply = record.get("thread_ts") and record is not opening
+            yield number, _read(record, names, _describe_thread(stamp, opening, names) if is_reply else None)
+
+
+def _read(record: Record, names: Names, caption: str | None) -> list[Said]:
+    if _NOTICE.fullmatch(str(record.get("subtype"))):
+        return []
+    is_bot = record.get("subtype") == "bot_message" or bool(record.get("bot_id"))
+    speaker = _name(record) or names.get(str(record.get("user"))) or first_string(record, "username", "user")
+    cards = [mapping(card) for card in sequence(record.get("attachments"))]
+    own = [_own_text(record), *(write_card(card) for card in cards if is_bot), *_list_files(record)]
+    parts = [(Role.HARNESS if is_bot else Role.HUMAN, speaker, "\n".join(filter(None, own)))]
+    parts += [(Role.HARNESS, *_describe_card(card)) for card in cards if not is_bot and write_card(card)]
+    stamp = str(record.get("ts"))
+    return [
+        Said(stamp, _plain(text, names), role, who, parse_time(stamp), caption=caption) for role, who, text in parts
+    ]
+
+
+def _own_text(record: Record) -> str:
+    """A person's blocks repeat their text. An app's blocks are what is shown, and its text is for notifications."""
+    text, blocks = string(record.get("text")) or "", sequence(record.get("blocks"))
+    if text and all(mapping(block).get("type") == "rich_text" for block in blocks):
+        return text
+    shown = write_blocks(blocks)
+    return shown if " ".join(text.split()) in " ".join(shown.split()) else f"{text}\n{shown}"
+
+
+def _describe_card(card: Record) -> tuple[str, str]:
+    """Its speaker and its text."""
+    if card.get("is_share") or card.get("is_msg_unfurl"):
+        author = first_string(card, "author_name", "author_subname") or "someone"
+        return f"{author} (forwarded)", f"Forwarded from {author}: {write_card(card)}"
+    return "attachment", write_card(card)
+
+
+def _list_files(record: Record) -> Iterator[str]:
+    """An export holds no file, but it has the start of a snippet, a post or a mail."""
+    for file in map(mapping, sequence(record.get("files"))):
+        if name := first_string(file, "name", "title"):
+            yield f"[file: {name}]"
+        yield first_string(file, "plain_text", "preview") or ""
+
+
+def _describe_thread(stamp: str, opening: Record | None, names: Names) -> str:
+    if opening and (words := one_line(_plain(_own_text(opening), names), _OPENING_CHARS)):
+        return f"Reply to: {words}"
+    began = parse_time(stamp)
+    return f"Reply in a thread of {began:%Y-%m-%d %H:%M} UTC" if began else "Reply in a thread"
 
 
 def _name(record: Record) -> str | None:
@@ -32,19 +91,14 @@ def _name(record: Record) -> str | None:
     return first_string(profile, "real_name", "display_name", "name")
 
 
-def _text(record: Record) -> str:
-    """Beside a message's own text, an attachment is a preview of something that its sender did not write."""
-    cards = (first_string(mapping(card), "text", "fallback", "title") for card in sequence(record.get("attachments")))
-    files = filter(None, (first_string(mapping(file), "name", "title") for file in sequence(record.get("files"))))
-    own = string(record.get("text")) or "\n".join(filter(None, cards))
-    return "\n".join([own, *(f"[file: {name}]" for name in files)])
-
-
-def _plain(text: str, names: Mapping[str, str | None]) -> str:
+def _plain(text: str, names: Names) -> str:
     def shown(found: re.Match[str]) -> str:
         sign, target, label = found.groups()
+        if sign == "!" and target.startswith("date^"):
+            return label or target
         if sign:
             return sign.replace("!", "@") + (label or names.get(target) or target).removeprefix("@")
         return f"{label} ({target})" if label and label not in target else target
 
-    return _MARKUP.sub(shown, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+    text = _MARKUP.sub(shown, _STRUCK.sub(r"~~\1~~", text))
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

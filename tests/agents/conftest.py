@@ -17,6 +17,7 @@ def user(tmp_path, monkeypatch):
     folders = {"XDG_CONFIG_HOME": ".config", "CODEX_HOME": ".codex", "COPILOT_HOME": ".copilot"}
     for name, folder in (folders | {"CLAUDE_CONFIG_DIR": ".claude"}).items():
         monkeypatch.setenv(name, str(home / folder))
+    monkeypatch.delenv("GEMINI_CLI_HOME", raising=False)
     monkeypatch.delenv("BRAIN_CACHE", raising=False)
     for manager in ("systemctl", "launchctl"):
         stand_in = tmp_path / "bin" / manager

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shlex
 import shutil
 import subprocess
 import sys
@@ -8,8 +9,10 @@ import sys
 import pytest
 
 from brain.agents import jsonc, toml
+from brain.agents.hosts import HostName, host
 from brain.errors import BrainError
 from brain.home import Home
+from connectors.folders import walk
 from tests.harness import BRAIN
 
 JSON = '{\n  "name": "Zoë",\n  "mcpServers": {\n    "other": {"command": "x", "env": {"KEY": "hunter2"}}\n  }\n}\n'
@@ -37,6 +40,8 @@ FILES = [
     ("codex", "linux", ".codex/config.toml", "mcp_servers", TOML),
     ("codex", "linux", ".codex/config.toml", "mcp_servers", TOML.replace("\n", "\r\n")),
     ("cursor", "linux", ".cursor/mcp.json", "mcpServers", "\ufeff" + JSON.replace("\n", "\r\n")),
+    ("gemini-cli", "linux", ".gemini/settings.json", "mcpServers", JSON),
+    ("copilot-cli", "linux", ".copilot/mcp-config.json", "mcpServers", JSON),
     ("vscode", "linux", ".copilot/mcp-config.json", "mcpServers", JSON),
     ("vscode", "linux", ".config/Code/User/mcp.json", "servers", JSONC),
     ("vscode", "darwin", "Library/Application Support/Code/User/mcp.json", "servers", JSONC),
@@ -73,6 +78,44 @@ def test_installing_and_uninstalling_keep_the_rest_of_the_file(
     run("uninstall", client)
     assert file.read_bytes() == text.encode()
     assert list(file.parent.iterdir()) == [file]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("opencode.json", '{"mcp": {"other": {"type": "remote"}}}'),
+        ("opencode.jsonc", '{"mcp": {"servers": {"other": {"type": "remote"}}}} // version 2'),
+    ],
+)
+def test_opencode_gets_an_entry_beside_its_others(run, user, monkeypatch, name, text):
+    file = save(user / ".config/opencode" / name, text)
+    monkeypatch.setenv("BRAIN_HOME", "~/work")
+    run("install", "opencode")
+    servers = load(file)["mcp"]
+    assert servers.get("servers", servers)["company-brain"] == {
+        "type": "local",
+        "command": [sys.executable, "-P", "-m", "brain", "mcp", "--name", "opencode"],
+        "environment": {"BRAIN_HOME": str(user / "work")},
+    }
+    run("uninstall", "opencode")
+    assert file.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("client", "log", "other"),
+    [
+        ("gemini-cli", "shop/chats/session-1.jsonl", "shop/checkpoints/a.json"),
+        ("copilot-cli", "s1/events.jsonl", "s1/files/a.jsonl"),
+        ("cursor", "shop/agent-transcripts/s1/s1.jsonl", "shop/terminals/1.txt"),
+    ],
+)
+def test_only_the_logs_in_a_clients_folder_are_watched(run, user, client, log, other):
+    [logs] = host(HostName(client)).logs
+    save(logs / other, "x")
+    wanted = save(logs / log, "x")
+    command = shlex.split(run("install", client).stderr.rpartition(": brain ")[2])
+    patterns = [word.removeprefix("--exclude=") for word in command if word.startswith("--exclude=")]
+    assert list(walk(logs, exclude=patterns)) == [wanted]
 
 
 def test_new_files_are_private_and_where_the_clients_look_by_default(run, user, monkeypatch):
@@ -166,12 +209,13 @@ def test_a_team_is_reached_by_the_saved_login_and_no_token_is_written(run, user,
 
 def test_the_logs_are_watched_into_the_private_space_only_when_asked(brain, run, user):
     save(user / ".codex/sessions/a.jsonl", '{"role": "user", "content": "Fix the refund job."}\n')
+    (user / ".codex/archived_sessions").mkdir()
     run("install", "codex")
     run("install", "codex", "--watch", "--dry-run")
     assert brain.owner.get("/folders")["folders"] == []
     assert json.loads(run("install", "codex", "--watch", "--json").stdout)["changes"] == []
-    [folder] = brain.owner.get("/folders")["folders"]
-    assert (folder["space"], folder["watched"]) == ("/users/owner", True)
+    folders = brain.owner.get("/folders")["folders"]
+    assert [(folder["space"], folder["watched"]) for folder in folders] == [("/users/owner", True)] * 2
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from brain.evidence.names import family_of
 from brain.index.model_input import is_row
+from brain.ingest.placement.registrations import kind_of
 from brain.ingest.read.dating import Dated, find_date, find_section_date, is_running_log
 from brain.ingest.read.statuses import read_status
 from brain.locations import local
@@ -50,7 +51,7 @@ class Describer:
         """The passages must have been written."""
         artifact = self._artifact
         artifact.title = about.title or PurePath(artifact.name).stem
-        artifact.kind = artifact.read_as or about.kind or artifact.kind
+        artifact.kind = artifact.read_as or about.kind or kind_of(artifact.name, None)
         artifact.family = family_of(artifact.uri)
 
         dated = find_date(about, unquote(artifact.path), self._opening)

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from connectors.base import Conversation, Role
-from connectors.conversations.json_values import first_string, mapping, string
+from connectors.conversations.json_values import first_string, mapping, sequence, string
+from connectors.conversations.logs.answers import read_answer
 from connectors.conversations.logs.content import delegated, read_content, read_prompt, text_of
 from connectors.conversations.logs.dialect import Dialect, Message, UnknownRecord
 from connectors.conversations.records import Record
@@ -72,6 +73,10 @@ class ClaudeCode(Dialect):
 def _from_user(record: Record, content: object) -> list[Message]:
     if record.get("isCompactSummary"):
         return [Message(Role.HARNESS, text_of(content))]
+    blocks = sequence(content)
+    answers = [read_answer(mapping(block), record.get("toolUseResult")) for block in blocks]
+    if any(answers):  # a subagent's questions go to the person too
+        return [said for block, answer in zip(blocks, answers, strict=True) for said in answer or read_prompt([block])]
     messages = read_prompt(content)
     if record.get("isMeta"):
         return [message for message in messages if message.role is not Role.HUMAN]

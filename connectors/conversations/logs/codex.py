@@ -2,25 +2,26 @@
 
 Each message is logged twice: as a `response_item`, which the model sees, and as an `event_msg`, for the screen. Only
 the first is read. The earliest versions wrote the items bare, without that envelope.
+
+A rollback takes back the last few turns, each of which began with a prompt. Their lines stay in the file.
 """
+
+from collections.abc import Iterable
 
 from connectors.base import Conversation, Role
 from connectors.conversations.json_values import embedded, first_string, mapping, sequence, string
 from connectors.conversations.logs import tools
 from connectors.conversations.logs.content import delegated, read_content, read_prompt, text_of
 from connectors.conversations.logs.dialect import Dialect, Message, UnknownRecord
-from connectors.conversations.records import Record
+from connectors.conversations.records import JsonLines, Line, Record
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context", "compacted")
 _SILENT = (
-    "session_meta",
-    "event_msg",
-    "turn_context",
-    "reasoning",
-    "ghost_snapshot",
-    "compaction",
-    "tool_search_output",
+    *("session_meta", "event_msg", "turn_context", "reasoning", "ghost_snapshot", "compaction", "tool_search_output"),
+    *("world_state", "token_usage_record", "retained_context", "security_risk_score", "realtime_item"),
+    *("inter_agent_communication_metadata", "context_compaction", "compaction_summary"),
 )
+_ROLLBACK = "thread_rolled_back"
 
 
 class Codex(Dialect):
@@ -31,6 +32,7 @@ class Codex(Dialect):
         spawn = mapping(mapping(subagent).get("thread_spawn"))
         parent = string(spawn.get("parent_thread_id")) or string(meta.get("forked_from_id"))
         super().__init__(Conversation("codex", string(meta.get("id")), parent, is_subagent=subagent is not None))
+        self._rolled_back: list[range] = []
 
     @staticmethod
     def recognises(record: Record) -> bool:
@@ -45,6 +47,10 @@ class Codex(Dialect):
                 return delegated(messages) if self.conversation.is_subagent else messages
             case {"type": "message", "role": "assistant", "content": content}:
                 return read_content(content, Role.ASSISTANT)
+            case {"type": "agent_message", "content": content}:
+                return read_content(content, Role.HARNESS, string(item.get("author")))
+            case {"type": "inter_agent_communication", "payload": dict(sent)}:
+                return read_content(sent.get("content"), Role.HARNESS, string(sent.get("author")))
             case {"type": "compacted", "payload": {"message": str(summary)}}:
                 return [Message(Role.HARNESS, summary)]
             case {"type": str(kind)} if kind.endswith("_call"):
@@ -64,6 +70,35 @@ class Codex(Dialect):
             self.branch = string(mapping(payload.get("git")).get("branch")) or self.branch
         elif payload.get("type") == "thread_name_updated":
             self.title = string(payload.get("thread_name"))
+
+    def may_undo(self, lines: Iterable[Line]) -> bool:
+        return any(mapping(line.record.get("payload")).get("type") == _ROLLBACK for line in lines)
+
+    def survey(self, lines: Iterable[Line]) -> None:
+        if isinstance(lines, JsonLines) and not lines.mention(_ROLLBACK):
+            return
+        turns: list[int] = []
+        for line in lines:
+            match line.record:
+                case {"payload": {"type": "thread_rolled_back", "num_turns": int(count)}} if count > 0 and turns:
+                    self._rolled_back.append(range(turns[-count:][0], line.number))
+                    self.undone += len(turns[-count:])
+                    del turns[-count:]
+                case record if _starts_turn(record):
+                    turns.append(line.number)
+
+    def stands(self, line: Line, message: Message) -> bool:
+        return not any(line.number in lines for lines in self._rolled_back)
+
+
+def _starts_turn(record: Record) -> bool:
+    match record:
+        case {"type": "response_item", "payload": {"type": "message", "role": "user", "content": content} as item}:
+            has_picture = any(mapping(block).get("type") == "input_image" for block in sequence(content))
+            return has_picture or any(message.role is Role.HUMAN for message in _read_user(item, content))
+        case {"type": "response_item", "payload": {"type": "agent_message"}} | {"type": "inter_agent_communication"}:
+            return True
+    return False
 
 
 def _read_user(item: Record, content: object) -> list[Message]:

@@ -1,11 +1,12 @@
 """What a log format has to provide."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
 from connectors.base import Conversation, Role, ToolUse
-from connectors.conversations.records import Record
+from connectors.conversations.records import Line, Record
 from connectors.text.dates import parse_time
 
 
@@ -15,10 +16,14 @@ class UnknownRecord(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Message:
+    """It has its own `id` and `time` only where one record may list messages that others hold too."""
+
     role: Role
     text: str
     speaker: str | None = None
     tool: ToolUse | None = None
+    id: str | None = None
+    time: datetime | None = None
 
 
 class Dialect(ABC):
@@ -29,6 +34,7 @@ class Dialect(ABC):
         self.title: str | None = None
         self.project: str | None = None
         self.branch: str | None = None
+        self.undone = 0
 
     @abstractmethod
     def messages(self, record: Record) -> list[Message]:
@@ -44,3 +50,15 @@ class Dialect(ABC):
     def identity(self, record: Record) -> str | None:
         """An id that is unique among all logs, if the format has one."""
         return None
+
+    def may_undo(self, lines: Iterable[Line]) -> bool:
+        """Whether these lines may take back earlier ones, so that appending them changes more than the end."""
+        return False
+
+    def survey(self, lines: Iterable[Line]) -> None:
+        """Before the log is read, find what is later taken back, and count it as `undone`."""
+        return
+
+    def stands(self, line: Line, message: Message) -> bool:
+        """Whether the message was neither taken back nor replaced."""
+        return True

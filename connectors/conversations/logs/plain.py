@@ -1,6 +1,8 @@
 """Logs of `role` and `content`, as chat APIs take them: one message on a line, or a list of `messages`."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from itertools import pairwise
 
 from connectors.base import Conversation, Role
 from connectors.conversations.json_values import first_string, mapping, sequence, string
@@ -18,6 +20,19 @@ _ROLES = {
 }
 _CONTENT_KEYS = ("content", "text", "parts", "message", "tool_calls")
 _TIME_KEYS = ("timestamp", "created_at", "createdAt", "time", "ts", "date")
+_CHAT_KEYS = {
+    *_CONTENT_KEYS,
+    *_TIME_KEYS,
+    "role",
+    "name",
+    "speaker",
+    "author",
+    "type",
+    "model",
+    "project",
+    "cwd",
+    "branch",
+}
 
 
 class Plain(Dialect):
@@ -25,8 +40,21 @@ class Plain(Dialect):
         super().__init__(Conversation("chat"))
 
     @staticmethod
-    def recognises(record: Record) -> bool:
-        return any(_role(entry) for entry in _entries(record))
+    def recognises(records: Sequence[Record]) -> bool:
+        """A list of people has roles too, and reading it as a chat would lose its other fields.
+
+        So half of the records must have a role that speaks in chats. If they have other text, they must also behave as
+        a chat does: their roles are known, and they have times or an assistant answers.
+        """
+        found = [_entries(record) for record in records]
+        if not found or 2 * sum(any(map(_speaks, entries)) for entries in found) < len(found):
+            return False
+        entries = [entry for listed in found for entry in listed]
+        if not any(map(_has_other_text, entries)):
+            return True
+        roles = [_role(entry) for entry in entries]
+        is_timed = any(not record.keys().isdisjoint(_TIME_KEYS) for record in records)
+        return 4 * roles.count(None) < len(roles) and (is_timed or (Role.HUMAN, Role.ASSISTANT) in pairwise(roles))
 
     def messages(self, record: Record) -> list[Message]:
         if not (entries := _entries(record)):
@@ -51,6 +79,14 @@ def _entries(record: Record) -> list[Record]:
 
 def _role(entry: Record) -> Role | None:
     return _ROLES.get(entry["role"].strip().lower())
+
+
+def _speaks(entry: Record) -> bool:
+    return _role(entry) is not None and entry["role"].strip().lower() != "developer"
+
+
+def _has_other_text(entry: Record) -> bool:
+    return any(string(value) and key not in _CHAT_KEYS and key[-2:].lower() != "id" for key, value in entry.items())
 
 
 def _read(entry: Record) -> list[Message]:

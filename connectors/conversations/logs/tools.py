@@ -12,9 +12,12 @@ from connectors.conversations.records import Record
 from connectors.text.echoes import LEFT_OUT, is_our_output, without_packs
 from connectors.text.markup import cut
 
-_EDITORS = {"edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "edit_file", "create_file"}
+_EDITORS = {
+    *("edit", "multiedit", "write", "notebookedit", "apply_patch", "write_file", "edit_file", "create_file"),
+    *("replace", "create", "strreplace"),
+}
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", re.MULTILINE)
-_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:?) (-?\d{1,10})$", re.MULTILINE)
+_EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit [Cc]ode:?) (-?\d{1,10})$", re.MULTILINE)
 _FAILURES = (
     "<tool_use_error>",
     "apply_patch verification failed",
@@ -34,7 +37,7 @@ def call(call_id: object, name: object, arguments: object) -> Message:
     command = _command(given)
     details = render(given)
     patched = _PATCHED_FILE.findall(details.replace("\\n", "\n")) if "*** Begin Patch" in details else []
-    files = patched or filter(None, [first_string(given, "file_path", "notebook_path", "path")])
+    files = patched or filter(None, [first_string(given, "file_path", "filePath", "notebook_path", "path")])
     use = ToolUse(
         string(call_id) or "",
         name=tool,

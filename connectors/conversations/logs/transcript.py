@@ -10,11 +10,11 @@ import hashlib
 import json
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, time
 
-from connectors.base import About, Item, Note, Section, ToolUse, Turn, Unreadable
+from connectors.base import About, CannotResume, Item, Note, Section, ToolUse, Turn, Unreadable
 from connectors.blocks import Block, Kind
 from connectors.cleaning import clean, one_line
 from connectors.conversations.logs.dialect import Dialect, Message, UnknownRecord
@@ -26,17 +26,18 @@ _TYPES_NAMED = 5
 
 
 class Transcript:
-    def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
+    def __init__(self, dialect: Dialect, unit: str = "lines") -> None:
+        self._dialect, self._unit = dialect, unit
         self._previous_event = ""
         self._seen: set[str] = set()
         self._started: datetime | None = None
         self._tool_names: dict[str, str] = {}
         self._unknown: Counter[str] = Counter()
 
-    def read(self, lines: JsonLines) -> Iterator[Item]:
+    def read(self, lines: JsonLines | Sequence[Line]) -> Iterator[Item]:
+        self._dialect.survey(lines)
         yield from self._fresh(lines)
-        notes = [*lines.notes(), *self._notes()]
+        notes = [*(lines.notes() if isinstance(lines, JsonLines) else ()), *self._notes()]
         if not self._seen:
             raise Unreadable("; ".join(["the log holds no readable message", *(note.text for note in notes)]))
         yield from notes
@@ -44,9 +45,11 @@ class Transcript:
 
     def read_from(self, lines: JsonLines, head: Iterable[Line], number: int, offset: int) -> Iterator[Item]:
         """The head tells of the session. The lines just before `offset` tell of open tool calls and of repeats."""
+        if self._dialect.may_undo(lines.starting(number, offset)):
+            raise CannotResume("the new lines may take back earlier ones")
         recent = lines.before(number, offset)
-        gap_end = recent[0].offset if recent else offset
-        self._recall(line for line in head if line.offset < gap_end)
+        gap_end, first_recent = (recent[0].offset, recent[0].number) if recent else (offset, number)
+        self._recall(line for line in head if line.number < first_recent)
         if gap_end:
             self._previous_event = str(gap_end)  # the chain is broken, and must not repeat an earlier link
         self._recall(recent)
@@ -61,8 +64,8 @@ class Transcript:
     def _fresh(self, lines: Iterable[Line]) -> Iterator[Section]:
         for line in lines:
             self._dialect.observe(line.record)
-            for section in self.sections(line):
-                if section.turn and section.turn.event not in self._seen:
+            for message, section in self._read_line(line):
+                if self._dialect.stands(line, message) and section.turn and section.turn.event not in self._seen:
                     self._seen.add(section.turn.event)
                     yield section
 
@@ -71,16 +74,18 @@ class Transcript:
         return About(title and one_line(title), self._started, "conversation", self._dialect.conversation)
 
     def sections(self, line: Line) -> list[Section]:
-        sections, position = [], 0
+        return [section for _, section in self._read_line(line)]
+
+    def _read_line(self, line: Line) -> Iterator[tuple[Message, Section]]:
+        position = 0
         messages = self._messages(line.record)
         for index, message in enumerate(messages):
-            locator = {"lines": [line.number, line.number]}
+            locator = {self._unit: [line.number, line.number]}
             if len(messages) > 1:
                 locator["chars"] = [position, position + len(message.text)]
             turn = self._turn(line.record, message, index)
-            sections.append(Section([Block(Kind.MESSAGE, locator, message.text)], offset=line.offset, turn=turn))
+            yield message, Section([Block(Kind.MESSAGE, locator, message.text)], offset=line.offset, turn=turn)
             position += len(message.text) + len("\n\n")
-        return sections
 
     def _messages(self, record: Record) -> list[Message]:
         try:
@@ -92,7 +97,7 @@ class Transcript:
         return [message for message in cleaned if message.text.strip()]
 
     def _turn(self, record: Record, message: Message, index: int) -> Turn:
-        dialect, when = self._dialect, self._dialect.time(record)
+        dialect, when = self._dialect, message.time or self._dialect.time(record)
         self._started = self._started or when
         self._previous_event = self._event(record, message, when, index)
         speaker = message.speaker and one_line(message.speaker, limit=100)
@@ -101,7 +106,8 @@ class Transcript:
 
     def _event(self, record: Record, message: Message, when: datetime | None, index: int) -> str:
         # An id is taken with the text, because tools that scrub logs give many records the same one.
-        anchor = self._dialect.identity(record) or (when.timestamp() if when and when.time() != time.min else None)
+        identity = message.id or self._dialect.identity(record)
+        anchor = identity or (when.timestamp() if when and when.time() != time.min else None)
         call_id = message.tool and message.tool.call_id
         said = [anchor or [self._previous_event, str(when)], index, message.speaker, message.text, call_id]
         return hashlib.sha256(json.dumps([message.role, *said]).encode()).hexdigest()[:32]
@@ -117,6 +123,8 @@ class Transcript:
         self._unknown[name if name in self._unknown or len(self._unknown) < _TYPES_NAMED else "other"] += 1
 
     def _notes(self) -> Iterator[Note]:
+        if self._dialect.undone:
+            yield Note("left out: turns that were rolled back")
         if total := self._unknown.total():
             names = ", ".join(f"{name} ({count})" for name, count in self._unknown.most_common())
             yield Note(f"skipped {total} record{'s' * (total > 1)} of unknown type: {names}")

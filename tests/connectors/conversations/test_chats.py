@@ -94,3 +94,35 @@ def test_json_that_is_called_a_conversation_is_an_export_or_a_log():
 def test_other_subtitles_are_refused():
     with pytest.raises(Unreadable, match="not WebVTT"):
         read("a.vtt", "1\n00:00:01,000 --> 00:00:02,000\nHello\n")
+
+
+def test_slack_threads_forwards_and_blocks():
+    def message(second, text, **fields):
+        return {"type": "message", "ts": f"170000000{second}.1", "user": "U1", "text": text, **fields}
+
+    section = {"type": "section", "text": {"text": "Deploy failed"}, "fields": [{"text": "Stage: canary"}]}
+    day = [
+        message(0, "Ship on ~Monday~ Friday?", thread_ts="1700000000.1"),
+        message(1, "FYI", attachments=[{"is_share": True, "author_name": "Guest", "text": "The audit moves."}]),
+        message(2, "Yes.", thread_ts="1700000000.1"),
+        message(3, "", bot_id="B", blocks=[section], attachments=[{"fields": [{"title": "Build", "value": 7}]}]),
+        message(4, "Late.", thread_ts="1600000000.1", files=[{"name": "plan.pdf"}]),
+    ]
+    reading = read("2023-11-14.json", json.dumps(day))
+    assert reading.said == [
+        ("human", "Ship on ~~Monday~~ Friday?"),
+        ("human", "Yes."),
+        ("human", "FYI"),
+        ("harness", "Forwarded from Guest: The audit moves."),
+        ("harness", "Deploy failed\nStage: canary\nBuild: 7"),
+        ("human", "Late.\n[file: plan.pdf]"),
+    ]
+    reply = reading.passages[1]
+    assert (reply.locator, reply.heading) == ({"messages": [3, 3]}, "Reply to: Ship on ~~Monday~~ Friday?")
+    assert reading.passages[-1].heading == "Reply in a thread of 2020-09-13 12:26 UTC"
+    assert reading.notes == ["the export names 1 shared file, whose content is not in it"]
+
+
+def test_chatgpt_is_recognised_whatever_the_order_of_its_keys():
+    chat = {"mapping": {"q": node(None, "user", "Hello", padding="x" * 200_000)}, "create_time": 1.0, "title": "T"}
+    assert read("conversations.json", json.dumps([chat])).said == [("human", "Hello")]
