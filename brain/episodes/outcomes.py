@@ -2,7 +2,7 @@
 
 1. The person called it off: abandoned.
 2. The last word is that the work cannot go on: blocked.
-3. The assistant had not answered: active in the log's last episode, and abandoned in any other.
+3. The assistant still owed an answer: active in the log's last episode, and abandoned in any other.
 4. The last test run failed, or the last word is that work remains: partial.
 5. Otherwise: completed.
 """
@@ -14,7 +14,17 @@ from brain.claims.patterns import phrases
 from brain.episodes.activity import Activity
 from brain.episodes.drafts import WITHDRAWN, Status
 from brain.episodes.messages import Message
-from brain.episodes.speech import BLOCKED, DONE, PLANNED, PROGRESS, THANKS, UNFINISHED, capitalized, without_openers
+from brain.episodes.speech import (
+    BLOCKED,
+    DONE,
+    PLANNED,
+    PROGRESS,
+    REQUEST,
+    THANKS,
+    UNFINISHED,
+    capitalized,
+    without_openers,
+)
 from brain.episodes.titles import SENTENCE_CHARS, shorten
 from brain.text.words import keywords
 
@@ -32,11 +42,21 @@ def judge_outcome(
     if blocker := _find_sentence(BLOCKED, last):
         return Status.BLOCKED, blocker
     failure = "The last test run failed." if activity.tests_pass is False else ""
-    if not is_meeting and (last.is_human or last_tool > messages[-1].last or _is_under_way(last)):
+    if not is_meeting and (_awaits_answer(last, messages) or last_tool > messages[-1].last or _is_under_way(last)):
         return Status.ACTIVE if is_latest else Status.ABANDONED, failure
     if shortfall := failure or _find_sentence(UNFINISHED, last):
         return Status.PARTIAL, shortfall
     return Status.COMPLETED, "" if is_meeting else _find_report(messages) or _summarize_activity(activity)
+
+
+def _awaits_answer(last: Message, messages: Sequence[Message]) -> bool:
+    """A person who only notes where the assistant's work stands is not left waiting."""
+    if not last.is_human:
+        return False
+    texts = [without_openers(sentence.text) for sentence in last.sentences]
+    is_asking = any(text.endswith("?") or REQUEST.match(text) for text in texts)
+    is_remark = UNFINISHED.search(last.prose) or DONE.search(last.prose)
+    return is_asking or not is_remark or all(message.is_human for message in messages)
 
 
 def _find_report(messages: Sequence[Message]) -> str:

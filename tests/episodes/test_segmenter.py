@@ -42,6 +42,10 @@ def test_an_episode_says_what_was_asked_touched_and_achieved():
         ([assistant("Let me look."), user("Never mind."), assistant("Okay.")], "abandoned"),
         ([assistant("Let me look."), run("ls")], "active"),
         ([], "active"),
+        ([DONE, user("The backfill of old invoices is not done.")], "partial"),
+        ([DONE, user("I merged the branch.")], "completed"),
+        ([DONE, user("The backfill is not done. Can you run it?")], "active"),
+        ([DONE, user("It crashes on an empty invoice.")], "active"),
         ([DONE, user("Great, thanks!")], "completed"),
     ],
 )
