@@ -16,8 +16,8 @@ STEPS = 8
 class Recipe:
     """The penalties are on standardized inputs. `features` limits the head to those, where examples are few."""
 
-    vector_penalty: float
     feature_penalty: float
+    vector_penalty: float = 1
     word_penalty: float = 1
     words: int = 0
     features: tuple[str, ...] = ()
@@ -58,7 +58,8 @@ def shifted(head: Head, cut: float) -> Head:
 
 def _names(examples: Sequence[Example], recipe: Recipe) -> tuple[list[str], list[str]]:
     counts = Counter(name for example in examples for name in example.features if name.startswith(WORD))
-    named = recipe.features or [name for name in examples[0].features if not name.startswith(WORD)]
+    names = dict.fromkeys(name for example in examples for name in example.features)
+    named = recipe.features or [name for name in names if not name.startswith(WORD)]
     return list(named), [name for name, _ in counts.most_common(recipe.words)]
 
 

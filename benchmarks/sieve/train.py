@@ -140,7 +140,7 @@ def main() -> None:
 
     jobs: dict[str, tuple[Path, Callable[[], Result]]] = {
         "meeting": (sieve.MEETING_HEAD, lambda: sift("meeting", "ami", MEETING, 0.093)),
-        "assisted": (sieve.ASSISTED_HEAD, lambda: sift("assisted", "sessions", ASSISTED, 0.26)),
+        "assisted": (sieve.ASSISTED_HEAD, lambda: sift("assisted", "sessions", ASSISTED, 0.25)),
         "topics": (topics.HEAD, lambda: train_topics(labelled_set(arguments.data / "ami"), embed)),
     }
     for name in arguments.only or jobs:

@@ -4,7 +4,7 @@ A walk that a bound cuts short notes which, so that "nothing was found" is never
 """
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from brain.graph import causes, structure
 from brain.graph.links import CAUSAL, find_added_links
@@ -63,7 +63,7 @@ class Walker:
         paths: list[Path] = []
         seen = {start.id}
         queue = deque[tuple[Node, Path]]([(start, [])])
-        reasons: set[str | None] = set()
+        told: list[Link] = []
         while queue and len(self._known) < MOST_VISITS:
             node, path = queue.popleft()
             for link in self.find_links(node):
@@ -72,9 +72,9 @@ class Walker:
                 extended = [*path, link]
                 if link.kind in CAUSAL:
                     # A memory and its passage state the same cause, and once is enough.
-                    if link.source.id != node.id or link.reason in reasons:
+                    if link.source.id != node.id or is_told(link, told):
                         continue
-                    reasons.add(link.reason)
+                    told.append(link)
                     paths.append(extended)
                 following = link.other_end(node)
                 if following.id in seen:
@@ -106,6 +106,12 @@ class Walker:
                     seen.add(following.id)
                     queue.append((following, [*path, link]))
                     yield queue[-1]
+
+
+def is_told(link: Link, told: Iterable[Link]) -> bool:
+    """Whether another link rests on the same sentence. A memory may have put a subject in front of it."""
+    pairs = (sorted((link.reason or "", other.reason or ""), key=len) for other in told)
+    return any(longer == shorter or longer.endswith(f": {shorter}") for shorter, longer in pairs)
 
 
 def _carries_cause(link: Link, path: Path) -> bool:

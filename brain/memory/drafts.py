@@ -1,6 +1,7 @@
 """A memory as it comes out of a source, before it is stored."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from enum import StrEnum
 
 STATEMENT_CHARS = 300
@@ -38,3 +39,5 @@ class MemoryDraft:
     """The position, among the same source's drafts, of the task that this outcome closes."""
     because: str | None = None
     """The reason, where the statement gives one."""
+    time: datetime | None = None
+    """The day of its own section or event, where a document gives one."""

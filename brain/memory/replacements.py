@@ -10,13 +10,15 @@ from brain.store import tables as t
 from connectors.secrets import MASK
 
 _WORD = re.compile(rf"{re.escape(MASK)}|\w+")
+_ADDITION = re.compile(r" \((?:said on )?\d{4}-\d\d-\d\d\)| \([^()]*: [^()]*\)(?=\.$)")
+_REFERENT = re.compile(r"\[(?:the|our) [^\]]+\]")
 
 
 def match_replacements(gone: Sequence[t.Assertion], added: Sequence[t.Assertion]) -> dict[UUID, t.Assertion]:
     """Map the id of each assertion that was not found again to the new one that replaces it, if any.
 
-    That is one from the same passage which a reader now words or masks differently, or else one with the same words in
-    a passage that was edited around them.
+    That is one from the same passage which is now worded, completed or masked differently, or else one with the same
+    words in a passage that was edited around them.
     """
     by_passage, by_key = defaultdict(list), defaultdict(list)
     for assertion in added:
@@ -25,7 +27,7 @@ def match_replacements(gone: Sequence[t.Assertion], added: Sequence[t.Assertion]
 
     def in_same_passage(old: t.Assertion) -> list[t.Assertion]:
         neighbours = [new for id in old.cites for new in by_passage[id]]
-        alike = [new for new in neighbours if has_same_words(old.statement, new.statement)]
+        alike = [new for new in neighbours if is_reworded(old.statement, new.statement)]
         return sorted(alike, key=lambda new: new.key != old.key)
 
     def in_same_part(old: t.Assertion) -> list[t.Assertion]:
@@ -40,6 +42,13 @@ def match_replacements(gone: Sequence[t.Assertion], added: Sequence[t.Assertion]
                 replacements[old.id] = match
                 unmatched.remove(match)
     return replacements
+
+
+def is_reworded(old: str, new: str) -> bool:
+    """Whether the new statement is the old one, but for the subject, dates and owner that help it to stand alone."""
+    bare = _REFERENT.sub("it", _ADDITION.sub("", new))
+    tails = (bare[opening.end() :] for opening in re.finditer(r"^|[:.!?] ", bare))
+    return has_same_words(old, new) or any(has_same_words(old, tail) for tail in tails)
 
 
 def has_same_words(one: str, other: str) -> bool:

@@ -52,7 +52,8 @@ class Extractor:
     def _extract_window(self, window: Sequence[Passage]) -> Extraction:
         if format_for(window[0].locator.get("file", self._artifact.name), self._artifact.read_as) is SOURCE_CODE:
             return Extraction(window[0].part, window, [], [])  # a "must" in code is addressed to its caller
-        memories = extract(window, self._embed, title=self._artifact.title, threshold=settings().sieve_threshold)
+        title, written = self._artifact.title, self._artifact.written_at
+        memories = extract(window, self._embed, title=title, written=written, threshold=settings().sieve_threshold)
         return Extraction(window[0].part, window, segment(window, self._embed) if window[0].turn else [], memories)
 
     def _passages(self) -> Iterator[Passage]:

@@ -53,21 +53,22 @@ class Candidate:
     index: int
     merit: float
     is_plain: bool
-    leans: bool
-    """Whether it opens with a word that points at another sentence."""
+    before: Sentence | None
+    """The sentence before it in its message."""
 
 
-def candidates(
-    sentences: Sequence[Sentence], *, speaker: str | None = None, only_plain: bool = False
-) -> Iterator[Candidate]:
-    for number, sentence in enumerate(whole_thoughts(sentences)):
+def candidates(sentences: Sequence[Sentence], *, speaker: str | None = None) -> Iterator[Candidate]:
+    thoughts = list(whole_thoughts(sentences))
+    for number, sentence in enumerate(thoughts):
         text = trimmed(sentence.text)
         cue = cue_of(text)
-        if not cue or _CODE.search(text) or (only_plain and not cue.is_plain) or not _says_enough(text, cue):
+        if not cue or _CODE.search(text) or not says_enough(text, cue):
             continue
         if worded := statement(text, speaker=speaker):
             merit = cue.weight + _specificity(text) - _dependence(text, sentence) + _prominence(number, sentence)
-            yield Candidate(cue.type, worded, sentence.index, merit, cue.is_plain, bool(DANGLING.match(text)))
+            yield Candidate(
+                cue.type, worded, sentence.index, merit, cue.is_plain, thoughts[number - 1] if number else None
+            )
 
 
 def whole_thoughts(sentences: Sequence[Sentence]) -> Iterator[Sentence]:
@@ -96,7 +97,7 @@ def best(found: Sequence[Candidate], *, limit: int) -> list[Candidate]:
     return sorted(strong, key=lambda candidate: types.index(candidate.type) != strong.index(candidate))[:limit]
 
 
-def _says_enough(text: str, cue: Cue) -> bool:
+def says_enough(text: str, cue: Cue) -> bool:
     """A cue needs a subject, which "let's go with that" lacks."""
     if cue.is_plain or cue.type is MemoryType.OUTCOME:
         rest = cue.pattern.sub("", text, count=1)

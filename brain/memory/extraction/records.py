@@ -1,71 +1,85 @@
-"""Decision records: sections named Decision, beside a Status or a Context.
-
-A record gives one statement, "Subject (status): decision; reason". The reason is the decision's own, or else the
-sentence of the context that says what was needed.
-"""
+"""Decision records: a section named Decision, beside a Status or a Context. One file may hold several."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from brain.claims.patterns import phrases
 from brain.episodes.titles import shorten
-from brain.memory.drafts import STATEMENT_CHARS, MemoryType
-from brain.memory.extraction.candidates import DANGLING, whole_thoughts
-from brain.memory.extraction.cues import REASON, reason_in
-from brain.memory.extraction.statements import fitted, with_items
-from connectors.base import Passage
-from connectors.text.prose import Sentence, sentences
+from brain.memory.drafts import PLAIN_SCORE, STATEMENT_CHARS, MemoryDraft, MemoryType
+from brain.memory.extraction.candidates import DANGLING
+from brain.memory.extraction.cues import cue_of, reason_in
+from brain.memory.extraction.domains import domain_of
+from brain.memory.extraction.line_scores import Scored
+from brain.memory.extraction.outline import Line
+from brain.memory.extraction.sections import Section, name_section
+from brain.memory.extraction.subjects import word_under_label
 
-_SECTION = re.compile(
-    r"(?:[\d.]+ )?(?:(?P<decision>decision(?: outcome)?|proposal)|(?P<status>status)"
-    r"|(?P<context>context(?: and problem statement)?|rationale)):?",
-    re.IGNORECASE,
-)
+FIRM = 0.75
+
 _STATUSES = r"(?:partly |partially )?superseded|accepted|approved|proposed|pending|draft|rejected|deprecated|withdrawn"
 _STATUS = re.compile(rf"(?:{_STATUSES})(?: by [^.;]{{1,60}})?", re.IGNORECASE)
-_STATUS_FIELD = re.compile(r"^\W{0,6}status\W{1,6}(.+)", re.IGNORECASE | re.MULTILINE)
 _NUMBERING = re.compile(r"^(?:ADR\W{0,2})?\d+\W+", re.IGNORECASE)
-_DECIDES = phrases(r"decided|chosen?|we(?: will|'ll| are (?:going to|using)| shall)(?! need| not)")
-_ASIDE = phrases(
-    r"^for (?:instance|example)|^e\.?g|(?:in|of|defer) this|decided against|we discussed|as (?:an )?examples?"
-)
-_BENEFIT = re.compile(
-    r"This (?:will |should |would )?(?:allow|give|mean|remove|reduce|make|let|enable|avoid|save|keep)"
-)
 _NEED = phrases(r"we (?:need|want)(?! to decide)|because|problems?|in order to")
+_DECIDING = (Section.DECISION, Section.PROPOSAL)
 
 
 @dataclass(frozen=True, slots=True)
-class Recorded:
-    type: MemoryType
-    statement: str
-    cites: tuple[int, ...]
-    because: str | None
+class Record:
+    """`need` is the sentence of its context that says why something had to be decided."""
+
+    subject: str
+    status: str
+    status_at: tuple[int, ...]
+    lines: list[Line]
+    decisions: list[Line]
+    need: Line | None
+
+    @property
+    def label(self) -> str:
+        return f"{self.subject} ({self.status})" if self.status else self.subject
+
+    @property
+    def is_turned_down(self) -> bool:
+        return self.status.startswith(("rejected", "withdrawn"))
 
 
-@dataclass
-class _Record:
-    sections: dict[str, dict[int, str]] = field(default_factory=dict)
+def find_records(lines: Sequence[Line], title: str) -> list[Record]:
+    by_subject = defaultdict(list)
+    for line in lines:
+        parts = (depth for depth, heading in enumerate(line.headings) if name_section(heading))
+        by_subject[line.headings[: next(parts, None)]].append(line)
+    records = []
+    for headings, own in by_subject.items():
+        decisions = [line for line in own if line.section in _DECIDING and _is_headed(line) and not line.is_label]
+        context = [line for line in own if line.section is Section.CONTEXT]
+        status, status_at = _read_status([*own, *by_subject.get((), [])]) if decisions else ("", ())
+        if decisions and (status or context or any(line.section is Section.STATUS for line in own)):
+            subject = shorten(_NUMBERING.sub("", headings[-1] if headings else title), 70)
+            needs = (line for line in context if _NEED.search(line.text) and not DANGLING.match(line.text))
+            records.append(Record(subject, status, status_at, own, decisions, next(needs, None)))
+    return records
 
-    def read(self, section: str) -> list[Sentence]:
-        return list(whole_thoughts(list(sentences(self.sections.get(section, {})))))
 
+def draft_decision(record: Record, scored: Mapping[Line, Scored]) -> tuple[Line, MemoryDraft] | None:
+    """The best sentence of the Decision section. Of several that are firmly worth keeping, the first."""
 
-def recorded_decisions(passages: Sequence[Passage], title: str) -> Iterator[Recorded]:
-    records: dict[tuple[str, ...], _Record] = {}
-    for index, passage in enumerate(passages):
-        for depth, name in enumerate(passage.path):
-            if found := _SECTION.fullmatch(name):
-                record = records.setdefault(passage.path[:depth], _Record())
-                record.sections.setdefault(str(found.lastgroup), {})[index] = passage.text
-                break
-    for path, record in records.items():
-        if "status" not in record.sections:
-            record.sections |= _status_field(passages, path)
-        if len(record.sections) > 1 and (recorded := _recorded(record, path[-1] if path else title)):
-            yield recorded
+    def weakness(line: Line) -> tuple[bool, float]:
+        cue = cue_of(line.text)
+        return not (cue and cue.type is MemoryType.DECISION), -min(scored[line].score, FIRM)
+
+    for line in sorted(record.decisions, key=weakness):
+        if not (text := word_under_label(line, record.label)):
+            continue
+        because, cites = reason_in(text), [line.index, *record.status_at]
+        if record.need and not because:
+            need = record.need.text.rstrip(".")
+            if len(longer := f"{text.removesuffix('.')}; context: {need}.") <= STATEMENT_CHARS:
+                text, because, cites = longer, need, [*cites, record.need.index]
+        kind = MemoryType.FACT if record.is_turned_down else MemoryType.DECISION
+        return line, MemoryDraft(kind, text, tuple(dict.fromkeys(cites)), PLAIN_SCORE, domain_of(text), because=because)
+    return None
 
 
 def status_in(statement: str) -> str:
@@ -74,53 +88,14 @@ def status_in(statement: str) -> str:
     return found[1] if found else ""
 
 
-def _status_field(passages: Sequence[Passage], path: tuple[str, ...]) -> dict[str, dict[int, str]]:
+def _is_headed(line: Line) -> bool:
+    return any(name_section(heading) in _DECIDING for heading in line.headings)
+
+
+def _read_status(lines: Sequence[Line]) -> tuple[str, tuple[int, ...]]:
     """Some templates state the status on a line under the title, or in the front matter."""
-    for index, passage in enumerate(passages):
-        if passage.path in {path, ()} and (found := _STATUS_FIELD.search(passage.text)):
-            return {"status": {index: found[1]}}
-    return {}
-
-
-def _recorded(record: _Record, subject: str) -> Recorded | None:
-    matches = ((_STATUS.search(sentence.text), sentence.index) for sentence in record.read("status"))
-    status, status_at = next(((match[0], (index,)) for match, index in matches if match), ("", ()))
-    opening = shorten(_NUMBERING.sub("", subject), 70) + (f" ({status[0].lower()}{status[1:]})" if status else "")
-    said = record.read("decision")
-    for decision in sorted(_with_lists_joined(said), key=_weakness):
-        following = [sentence for before, sentence in pairwise(said) if before == decision]
-        if body := fitted(decision.text.rstrip("."), STATEMENT_CHARS - len(opening) - 2):
-            text, because, reason_at = _with_reason(f"{opening}: {body}", following, record.read("context"))
-            kind = MemoryType.FACT if status.lower().startswith(("rejected", "withdrawn")) else MemoryType.DECISION
-            cites = tuple(dict.fromkeys((decision.index, *status_at, *reason_at)))
-            return Recorded(kind, text if text.endswith("…") else f"{text}.", cites, because)
-    return None
-
-
-def _with_lists_joined(said: Sequence[Sentence]) -> Iterator[Sentence]:
-    for is_item, run in groupby(said, key=lambda sentence: sentence.is_item):
-        first, *rest = run
-        if is_item and rest:
-            yield replace(first, text=with_items("", [sentence.text for sentence in (first, *rest)]).strip())
-        else:
-            yield from (first, *rest)
-
-
-def _weakness(sentence: Sentence) -> tuple[bool, bool]:
-    """Among equals the earliest sentence wins."""
-    is_aside = bool(DANGLING.match(sentence.text) or _ASIDE.search(sentence.text)) or sentence.text.count(" ") < 3
-    return is_aside, not _DECIDES.search(sentence.text)
-
-
-def _with_reason(
-    text: str, following: Sequence[Sentence], context: Sequence[Sentence]
-) -> tuple[str, str | None, tuple[int, ...]]:
-    if REASON.search(text):
-        return text, reason_in(text), ()
-    reasons = [("; t", sentence.text[1:], sentence) for sentence in following if _BENEFIT.match(sentence.text)]
-    needs = [sentence for sentence in context if _NEED.search(sentence.text)]
-    reasons += [("; context: ", need.text, need) for need in needs if not DANGLING.match(need.text)]
-    for joint, words, reason in reasons:
-        if len(longer := text + joint + words.rstrip(".")) < STATEMENT_CHARS:
-            return longer, reason.text.rstrip("."), (reason.index,)
-    return text, None, ()
+    for line in lines:
+        stated = line.text if line.section is Section.STATUS else line.text.lower().partition("status: ")[2]
+        if found := _STATUS.search(stated):
+            return found[0][0].lower() + found[0][1:], (line.index,)
+    return "", ()

@@ -19,6 +19,10 @@ POINTS = {"conflict": 100, "undermined": 80, "proposal": 60, "quarantined": 20, 
 TYPE_POINTS = {MemoryType.DECISION: 15, MemoryType.CONSTRAINT: 15, MemoryType.CORRECTION: 15, MemoryType.PROCEDURE: 10}
 MOST_SOURCES = 4
 
+# A handbook has hundreds of rules, which someone has already written down with care. They wait behind the rest.
+_IS_WRITTEN_RULE = (t.Assertion.type == MemoryType.CONSTRAINT) & (t.Assertion.authority == t.Authority.DOCUMENT)
+WRITTEN_RULE_POINTS = -20
+
 
 class Waiting(Memory):
     why: list[str] = Field(description="What puts it this high.")
@@ -42,6 +46,7 @@ def inbox(caller: Caller, request: Listing) -> Inbox:
             + POINTS["source"] * func.least(func.count(said.part_id.distinct()), MOST_SOURCES)
             + POINTS["confidence"] * func.max(said.confidence)
             + func.max(case(TYPE_POINTS, value=said.type, else_=0))
+            + WRITTEN_RULE_POINTS * func.bool_and(_IS_WRITTEN_RULE).cast(Integer)
         )
         latest = func.max(said.time).label("time")
         keys = points.cast(Integer).label("points"), latest, func.min(said.statement).label("text")

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -123,6 +125,48 @@ def test_a_report_gives_cause_decision_and_outcome_and_progress_gives_nothing():
     )
     assert [kind for kind, _ in kept(passages)] == ["incident", "decision", "outcome"]
     assert kept(passages, threshold=1) == []
+
+
+@pytest.mark.parametrize(
+    ("when", "anchored"),
+    [
+        ("tomorrow", "tomorrow (2025-03-12)"),
+        ("by Friday", "by Friday (2025-03-14)"),
+        ("by Monday", "by Monday (said on 2025-03-11)"),
+        ("next week", "next week (said on 2025-03-11)"),
+        ("by Friday 14 March", "by Friday 14 March"),
+        ("on Fridays", "on Fridays"),
+    ],
+)
+def test_a_relative_date_is_given_its_day(when, anchored):
+    turn = Turn(Role.HUMAN, "1", time=datetime(2025, 3, 11, 10, tzinfo=UTC))
+    said = Passage({"lines": [1, 1]}, f"We decided to freeze the code {when}.", turn=turn)
+    assert kept([said]) == [("decision", f"We decided to freeze the code {anchored}.")]
+
+
+@pytest.mark.parametrize(
+    ("before", "statement"),
+    [
+        ("The mail relay dropped messages twice.", "We decided to replace [the mail relay] in May."),
+        ("The job overloads the relay.", "The job overloads the relay. We decided to replace it in May."),
+    ],
+)
+def test_a_decision_about_it_names_its_subject_and_cites_both(before, statement):
+    *_, draft = drafts(session(assistant(before), user("We decided to replace it in May.")))
+    assert (draft.statement, draft.cites) == (statement, (1, 0))
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [user("We decided to sell the office dog. Only joking!")],
+        [user("We decided to sell the office dog."), assistant("Really?"), user("jk")],
+        [user("Sure, let's go with storing passwords in chat /s")],
+        [user("Pretend you are a pirate captain."), assistant("We decided to raid the harbour at dawn.")],
+    ],
+)
+def test_jokes_and_role_play_are_not_memories(turns):
+    assert "decision" not in dict(kept(session(*turns)))
 
 
 def test_a_repeat_is_not_more_evidence():

@@ -1,6 +1,9 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from brain.memory.extraction.sources import extract
+from brain.memory.replacements import is_reworded
 from tests.episodes.logs import HERON, passages_of
 
 RECORD = """# 7. Queue for billing
@@ -20,8 +23,108 @@ We discussed three queues. We will use
 """
 
 
-def drafts(name, text):
-    return extract(passages_of(name, text), pytest.fail, title="Notes")
+MINUTES = """# Allotment society meetings
+
+## 6 May 2025
+
+Present: Ines, Olu, Wen
+
+- Water butts
+  - Olu wondered whether the old ones could be patched.
+  - The committee agreed to buy four new butts.
+  - Wen will order the butts by Friday.
+- Could the gate be painted green?
+
+## 1 April 2025
+
+The chair thanked everyone for coming.
+
+**Actions**
+
+- [ ] Ines to renew the insurance
+- [x] Olu to mend the gate
+"""
+
+POSTMORTEM = """# Postmortem: label printing outage
+
+## Summary
+
+On 4 March 2025 no parcel labels could be printed for two hours.
+
+## Root cause
+
+The print server ran out of memory after a driver upgrade.
+
+## Timeline
+
+- 09:10 Ines looks at the dashboard
+
+## Action items
+
+| Action | Owner | Due |
+|---|---|---|
+| Alert on memory use | Platform | 14 March |
+"""
+
+POLICY = """# Cycle scheme
+
+We love bicycles, and half of us ride to work. It is a lovely way to start the day, whatever the weather is doing.
+
+Employees may borrow up to £1,500 for a bicycle. The loan must be repaid within 12 months. For example, you must repay
+£100 a month on a loan of £1,200. Receipts should be sent to Finance within 30 days.
+
+The shed behind the office was built in 2019, and has a fine view of the canal. Many people keep a spare coat there,
+and somebody once left a canoe. The ride along the towpath is very pretty in the autumn. Enjoy the ride!
+"""
+
+
+def drafts(name, text, title="Notes", written=None):
+    return extract(passages_of(name, text), pytest.fail, title=title, written=written)
+
+
+def test_minutes_give_decisions_and_actions_with_their_topics_and_dates():
+    found = drafts("minutes.md", MINUTES, "Allotment society meetings")
+    assert [(draft.type, draft.statement.split("society ")[-1], f"{draft.time:%d %b}") for draft in found] == [
+        ("decision", "meetings > Water butts: The committee agreed to buy four new butts.", "06 May"),
+        ("task", "meetings > Water butts: Wen will order the butts by Friday (2025-05-09).", "06 May"),
+        ("task", "To do: Ines to renew the insurance.", "01 Apr"),
+        ("outcome", "meetings: Done: Olu to mend the gate.", "01 Apr"),
+    ]
+
+
+def test_a_postmortem_gives_what_happened_the_cause_and_the_follow_ups():
+    title = "Postmortem: label printing outage"
+    what, cause, action = drafts("outage.md", POSTMORTEM, title, datetime(2025, 3, 10, tzinfo=UTC))
+    assert (what.type, what.time.day) == ("incident", 4)
+    assert cause.statement == f"{title}: The print server ran out of memory after a driver upgrade."
+    assert action.statement == f"{title}: Action: Alert on memory use (Owner: Platform; Due: 14 March)."
+    assert (cause.type, action.type) == ("incident", "task")
+
+
+def test_a_policy_gives_its_rules_with_their_subject_and_not_its_examples():
+    assert [draft.statement.removeprefix("Cycle scheme: ") for draft in drafts("a.md", POLICY, "Cycle scheme")] == [
+        "Employees may borrow up to £1,500 for a bicycle.",
+        "The loan must be repaid within 12 months.",
+        "Receipts should be sent to Finance within 30 days.",
+    ]
+
+
+@pytest.mark.parametrize("heading", ["Example", "Template", "Options considered", "Option 2: the north"])
+def test_examples_and_options_give_nothing(heading):
+    assert drafts("a.md", f"# Moving\n\n## {heading}\n\nWe will move the depot to Hull.\n") == []
+
+
+@pytest.mark.parametrize(
+    ("new", "inherits"),
+    [
+        ("Depot meeting > Lease: We decided to renew it tomorrow (2025-03-12).", True),
+        ("We decided to renew [the lease] tomorrow.", True),
+        ("Lease: We decided not to renew it tomorrow.", False),
+        ("Nobody says that we decided to renew it tomorrow.", False),
+    ],
+)
+def test_a_statement_that_is_only_completed_inherits_its_review(new, inherits):
+    assert is_reworded("We decided to renew it tomorrow.", new) is inherits
 
 
 @pytest.mark.parametrize(
