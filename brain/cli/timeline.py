@@ -72,7 +72,10 @@ def _show_timeline(reply: Json) -> None:
 
 
 def _show_changes(reply: Json) -> None:
-    rows = [memory | {"change": change} for change in CHANGES for memory in reply[change]]
+    def name(change: str, memory: Json) -> str:
+        return "edited out" if memory["lifecycle"] == "stale" else change
+
+    rows = [memory | {"change": name(change, memory)} for change in CHANGES for memory in reply[change]]
     if rows:
         output.table(rows, output.columns("change", "type", "statement", "id"))
     if reply["notice"] or not rows:

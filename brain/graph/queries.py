@@ -11,9 +11,10 @@ from brain.episodes.views import Episode, Session, describe_episodes, describe_s
 from brain.errors import NotFound
 from brain.evidence.citations import record_served
 from brain.graph.nodes import NodeFinder
+from brain.graph.reasons import find_documented_reasons
 from brain.graph.structure import is_asserted_in
 from brain.graph.views import Link, LinkKind, Node, Walked
-from brain.graph.walker import Walker
+from brain.graph.walker import Walker, is_told
 from brain.memory.views import Memory, collect_citations
 from brain.messages import Label, Request, SpaceFilter, Time
 from brain.store import tables as t
@@ -98,6 +99,8 @@ def why(caller: Caller, request: WhyRequest) -> Reasons:
         nodes = NodeFinder(view)
         node, walker = nodes.find(request.node), Walker(nodes)
         paths = walker.find_causes(node, request.depth)
+        told = [link for path in paths for link in path]
+        paths += [[link] for link in find_documented_reasons(nodes, node) if not is_told(link, told)]
         origins = [link for link in walker.find_links(node) if link.source.id == node.id and link.kind in ORIGINS]
         _record_links(view, "why", (link for path in paths for link in path))
         return Reasons(node=node, paths=paths, origins=origins, stopped_at=walker.stopped_at)

@@ -3,16 +3,22 @@
 Neighbours come from the same space and classification, held for review or not. Each scope gives its own few, so what a
 caller cannot read never crowds out what they can. The models run before the lock is taken, and afterwards only for what
 another worker has committed in between.
+
+Files give far more statements than people propose. So two that were both extracted are compared only if they share
+words, which an index finds without reading the rest of the space.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
+from itertools import combinations
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, func, select
-from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy import ColumnElement, Select, cast, false, func, select
+from sqlalchemy.dialects.postgresql import TSQUERY, insert
 from sqlalchemy.orm import Session, aliased
 
+from brain.claims.parsing import extract_claim
 from brain.claims.relations import VERSION, Relation, relate
 from brain.claims.vectors import embed_statement
 from brain.memory.drafts import MemoryType
@@ -22,6 +28,7 @@ from brain.store.postgres import among
 MIN_SIMILARITY = 0.75
 MIN_EXTRACTED_SIMILARITY = 0.90
 MOST_JUDGED = 4
+TELLING_WORDS = 8
 # Two tasks or outcomes in like words are usually two pieces of work.
 TRANSIENT_TYPES = (MemoryType.TASK, MemoryType.QUESTION, MemoryType.OUTCOME)
 
@@ -41,18 +48,14 @@ def tie_to_neighbours(db: Session, assertions: Sequence[t.Assertion], *, also_lo
         lock_spaces(db, also_lock)
         return
     scopes = {assertion.scope_id for assertion in assertions}
-    peers = select(t.Assertion.id).where(t.Assertion.scope_id.in_(select_peer_scopes(scopes)))
-    before = set(db.scalars(peers))
-    found = _judge_all(db, assertions)
+    judge = cache(relate)
+    _judge_all(db, assertions, judge)
     lock_spaces(db, scopes.union(also_lock))
-    after = set(db.scalars(peers))
-    if added_meanwhile := after - before:
-        found |= _judge_all(db, assertions, only=added_meanwhile)
+    found = _judge_all(db, assertions, judge)
     scope_of = {assertion.id: assertion.scope_id for assertion in assertions}
     rows = [
         {"assertion_id": id, "scope_id": scope_of[id], "other_id": other, "kind": t.TieKind(relation)}
         for (id, other), relation in found.items()
-        if other in after
     ]
     if rows:
         db.execute(insert(t.Tie).values(judge_version=VERSION).on_conflict_do_nothing(), rows)
@@ -65,19 +68,18 @@ def select_peer_scopes(scope_ids: Collection[int]) -> Select[int]:
     return select(t.Scope.id).join(own, alike).where(among(own.id, scope_ids))
 
 
-def _judge_all(db: Session, assertions: Sequence[t.Assertion], only: Collection[UUID] | None = None) -> Relations:
+def _judge_all(db: Session, assertions: Sequence[t.Assertion], judge: Callable[..., Relation]) -> Relations:
     relations: Relations = {}
     for assertion in assertions:
         if assertion.type not in TRANSIENT_TYPES:
-            for other_id, relation in _judge_neighbours(db, assertion, only):
+            for other_id, statement, author in _find_neighbours(db, assertion):
+                relation = judge(assertion.statement, statement, wary=not (author and assertion.author))
                 if relation != Relation.NEW:
                     relations[assertion.id, other_id] = relation
     return relations
 
 
-def _judge_neighbours(
-    db: Session, assertion: t.Assertion, only: Collection[UUID] | None
-) -> Iterator[tuple[UUID, Relation]]:
+def _find_neighbours(db: Session, assertion: t.Assertion) -> Iterator[tuple[UUID, str, str | None]]:
     other, similarity = t.Assertion, similarity_to(assertion.statement)
     query = select(other.id, other.scope_id, other.statement, other.author).where(
         other.scope_id.in_(select_peer_scopes([assertion.scope_id])),
@@ -86,14 +88,32 @@ def _judge_neighbours(
         similarity >= MIN_SIMILARITY,
     )
     if assertion.author is None:
-        query = query.where((similarity >= MIN_EXTRACTED_SIMILARITY) | other.author.is_not(None))
-    if only is not None:
-        query = query.where(among(other.id, only))
-    judged: defaultdict[int, set[str]] = defaultdict(set)
+        is_proposal = other.author.is_not(None)
+        is_close = (similarity >= MIN_EXTRACTED_SIMILARITY) & ~_is_sibling_of(assertion)
+        query = query.where(is_proposal | _shares_words_with(db, assertion.statement), is_proposal | is_close)
+    found: defaultdict[int, set[str]] = defaultdict(set)
     for id, scope_id, statement, author in db.execute(query.order_by(similarity.desc(), other.statement)):
-        if statement in judged[scope_id] or len(judged[scope_id]) < MOST_JUDGED:
-            judged[scope_id].add(statement)
-            yield id, relate(assertion.statement, statement, wary=not (author and assertion.author))
+        if statement in found[scope_id] or len(found[scope_id]) < MOST_JUDGED:
+            found[scope_id].add(statement)
+            yield id, statement, author
+
+
+def _shares_words_with(db: Session, statement: str) -> ColumnElement[bool]:
+    """Two of its longest words, which tend to be its rarest, or one where it has hardly any."""
+    words = db.scalars(select(func.unnest(func.tsvector_to_array(t.words_of(extract_claim(statement)))))).all()
+    longest = sorted(words, key=len, reverse=True)[:TELLING_WORDS]
+    quoted = ["'{}'".format(word.replace("\\", "\\\\").replace("'", "''")) for word in longest]
+    groups = combinations(quoted, 2 if len(quoted) > 3 else 1)
+    return t.words_of(t.Assertion.statement).bool_op("@@")(cast(" | ".join(map(" & ".join, groups)), TSQUERY))
+
+
+def _is_sibling_of(assertion: t.Assertion) -> ColumnElement[bool]:
+    """What one document says under one subject on one day is alike because of that subject, and agrees with itself."""
+    subject, colon, _ = assertion.statement.partition(": ")
+    if assertion.authority != t.Authority.DOCUMENT or not colon:
+        return false()
+    is_same_occasion = (t.Assertion.part_id == assertion.part_id) & (t.Assertion.time == assertion.time)
+    return is_same_occasion & t.Assertion.statement.startswith(f"{subject}: ", autoescape=True)
 
 
 def similarity_to(statement: str) -> ColumnElement[float]:

@@ -2,12 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from uuid import UUID, uuid5
 
-from sqlalchemy import delete, exists, select, update
+from sqlalchemy import ColumnElement, Select, delete, exists, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session, aliased
 
@@ -58,7 +58,7 @@ def build_assertions(
             authority=authority,
             standing=decide_admission(draft.statement, draft.type, authority).lifecycle,
             speaker=turn and turn.speaker,
-            time=(turn and turn.time) or artifact.time or datetime.now(UTC),
+            time=(turn and turn.time) or draft.time or artifact.time or datetime.now(UTC),
             closed_by=None,
         )
         assertions.append(assertion)
@@ -73,6 +73,7 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
     extracted = select(t.Assertion).where(own, t.Assertion.author.is_(None))
     old_ids = set(db.scalars(extracted.with_only_columns(t.Assertion.id)))
     new = {assertion.id: assertion for assertion in found if assertion.author is None}
+    times = {id: assertion.time for id, assertion in new.items()}
     added = [assertion for id, assertion in new.items() if id not in old_ids]
     for assertion in added:
         assertion.embedding = embed_statement(assertion.statement).tolist()
@@ -82,15 +83,19 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
     novel = [assertion for assertion in added if assertion not in replacing]
     start_memories(db, added)
     tie_to_neighbours(db, novel, also_lock={part.scope_id for part in parts})
-    touched = {assertion.id for assertion in find_connected(db, old_ids | new.keys())}
+    connected = find_connected(db, old_ids | new.keys())
+    touched, memory_ids = {said.id for said in connected}, {said.memory_id for said in connected}
     _update_existing(db, db.scalars(extracted.where(among(t.Assertion.id, old_ids))).all(), new, replacements)
+    if parts[0].artifact.written_at:
+        _backdate_assertions(db.scalars(extracted.where(among(t.Assertion.id, new))), times)
     for assertion in novel:
         reason = decide_admission(assertion.statement, assertion.type, assertion.authority).reason
         record_event(db, t.EventKind.ADDED, [assertion], assertion.standing, reason=reason, valid_at=assertion.time)
     first_cited = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
     db.execute(update(t.Assertion).where(own, t.Assertion.passage_id.is_(None)).values(passage_id=first_cited))
+    _record_edits(db, extracted)
     rebuild_memories(db, touched)
-    _drop_empty_memories(db, {part.scope_id for part in parts})
+    _drop_empty_memories(db, among(t.Memory.id, memory_ids))
 
 
 def regroup_moved_parts(db: Session, part_ids: Collection[int]) -> None:
@@ -117,7 +122,7 @@ def deleting_parts(db: Session, part_ids: Collection[int]) -> Iterator[None]:
     yield
     db.flush()
     rebuild_memories(db, touched)
-    _drop_empty_memories(db, scopes)
+    _drop_empty_memories(db, among(t.Memory.scope_id, scopes))
     reset_profiles(db, scopes)
 
 
@@ -154,6 +159,25 @@ def _update_existing(
             db.delete(assertion)
 
 
+def _record_edits(db: Session, extracted: Select[t.Assertion]) -> None:
+    """Record which assertions have lost their passage since the last reading, and which have one again."""
+    edits = t.MemoryEvent.kind.in_([t.EventKind.EDITED_OUT, t.EventKind.RESTORED])
+    events = select(t.MemoryEvent.kind).where(t.MemoryEvent.assertion_id == t.Assertion.id, edits)
+    latest = events.order_by(t.MemoryEvent.learned_at.desc()).limit(1).scalar_subquery()
+    was_out, is_out = latest.is_not_distinct_from(t.EventKind.EDITED_OUT), t.Assertion.passage_id.is_(None)
+    for assertion, has_gone in db.execute(extracted.add_columns(is_out).where(was_out != is_out)).all():
+        if has_gone:
+            record_event(db, t.EventKind.EDITED_OUT, [assertion], t.Lifecycle.STALE)
+        else:
+            record_event(db, t.EventKind.RESTORED, [assertion], assertion.standing)
+
+
+def _backdate_assertions(assertions: Iterable[t.Assertion], times: dict[UUID, datetime]) -> None:
+    """One that was stored while its document was undated has only the time at which the file was saved."""
+    for assertion in assertions:
+        assertion.time = min(assertion.time, times[assertion.id])
+
+
 def _is_built_on(db: Session, assertion: t.Assertion) -> bool:
     """Whether someone has revised it, derived from it or linked to it."""
     made_by_people = t.Tie.kind.not_in([t.TieKind.SAME, t.TieKind.CONFLICT])
@@ -177,8 +201,8 @@ def _replace_assertion(db: Session, old: t.Assertion, replacement: t.Assertion) 
     db.delete(old)
 
 
-def _drop_empty_memories(db: Session, scope_ids: Collection[int]) -> None:
-    db.execute(delete(t.Memory).where(among(t.Memory.scope_id, scope_ids), ~t.Memory.assertions.any()))
+def _drop_empty_memories(db: Session, among_these: ColumnElement[bool]) -> None:
+    db.execute(delete(t.Memory).where(among_these, ~t.Memory.assertions.any()))
 
 
 def mask_assertion(assertion: t.Assertion, mask: Callable[[str], str]) -> None:

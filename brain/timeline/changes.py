@@ -36,7 +36,9 @@ class Changes(Reply):
 
     added: list[Memory] = Field(description="New, or newly approved.")
     superseded: list[Memory]
-    retracted: list[Memory] = Field(description="Also those rejected or quarantined after they had been served.")
+    retracted: list[Memory] = Field(
+        description="Also those rejected, quarantined or edited out of their files after they had been served."
+    )
     cursor: str
     more: bool = Field(description="Ask again with `cursor` for the rest.")
     fits: bool = Field(description="If false, these changes may be incomplete, and `notice` says why.")
@@ -73,12 +75,22 @@ def _load_events_after(view: View, seen: datetime, limit: int) -> tuple[list[tup
 
 
 def _describe_changed(view: View, events: Sequence[tuple[t.MemoryEvent, UUID]], seen: datetime) -> list[Memory]:
-    """A known memory that is said again is no change, and nor is the retraction of one that was never served."""
+    """A known memory that is said again is no change, and nor is the loss of one that was never served.
+
+    Nor is it a change when a memory is edited out of one file and another file still says it.
+    """
     served = select_events(view).with_only_columns(t.Assertion.memory_id).where(t.MemoryEvent.lifecycle.in_(t.LIVE))
     served = served.where(among(t.Assertion.memory_id, {id for _, id in events}))
     served_before = set(view.db.scalars(served.where(t.MemoryEvent.learned_at <= seen)))
     ever_served = set(view.db.scalars(served))
-    news = [id for event, id in events if event.kind != t.EventKind.ADDED or id not in served_before]
-    ids = [id for id in news if id in ever_served]
-    described = describe_memories(view, Quoter(view), load_memories(view, ids))
-    return [memory for memory in described if memory.id in served_before or memory.lifecycle != t.Lifecycle.QUARANTINED]
+    edited_out = {id for event, id in events if event.kind == t.EventKind.EDITED_OUT} & served_before
+    others = [(event, id) for event, id in events if event.kind != t.EventKind.EDITED_OUT]
+    news = {id for event, id in others if event.kind != t.EventKind.ADDED or id not in served_before} & ever_served
+    rows = load_memories(view, [id for _, id in events if id in news or id in edited_out])
+
+    def is_change(memory: Memory) -> bool:
+        if not memory.evidence:
+            return memory.id in edited_out and memory.lifecycle == t.Lifecycle.STALE
+        return memory.id in news and (memory.id in served_before or memory.lifecycle != t.Lifecycle.QUARANTINED)
+
+    return list(filter(is_change, describe_memories(view, Quoter(view), rows, stale=True)))

@@ -97,3 +97,43 @@ def test_the_timeline_moves_by_time_item_topic_and_entity(company):
         moments(at="noon")
     with pytest.raises(Invalid, match="give one of"):
         moments(at="2026-04-01", after="2026-03-01")
+
+
+def test_changes_report_a_decision_that_is_edited_deleted_or_put_back_in_its_file(brain):
+    def changes_after(text):
+        nonlocal cursor
+        path.write_text(text)
+        brain.understand()
+        news = brain.owner.get("/changes", cursor=cursor)
+        assert news["fits"]
+        cursor = news["cursor"]
+        return statements(news["added"]), statements(news["retracted"])
+
+    friday = TUESDAY.replace("Tuesday", "Friday")
+    brain.write("copy.md", KAFKA)
+    path = brain.write("notes.md", f"{TUESDAY} {KAFKA} {CARDS}")
+    brain.load(brain.folder)
+    cursor = brain.owner.post("/resume")["cursor"]
+    assert changes_after(f"{friday} {CARDS}") == ([friday], [TUESDAY])
+    assert changes_after(CARDS) == ([], [friday])
+    assert changes_after(f"{CARDS} {TUESDAY}") == ([TUESDAY], [])
+
+
+def test_documents_give_their_reasons_and_take_their_place_by_their_own_dates(brain):
+    record = "# 3. Parcel carrier\n\nDate: 2024-06-03\n\n## Context\n\n{}\n\n## Decision\n\n{}\n"
+    late, switch = "Late deliveries doubled last winter.", "We will send all parcels with Northline."
+    memory = "The print server ran out of memory."
+    brain.write("carrier.md", record.format(late, switch))
+    brain.write("2023-02-01-outage.md", f"# Label printing outage\n\n## Root cause\n\n{memory}\n")
+    brain.write("minutes.md", f"# Minutes\n\n## 9 May 2025\n\n{KAFKA}\n\n## 7 March 2022\n\n{TUESDAY}\n")
+    brain.load(brain.folder)
+    moments = brain.owner.get("/timeline")["moments"]
+    assert [moment["time"][:10] for moment in moments] == ["2022-03-07", "2023-02-01", "2024-06-03", "2025-05-09"]
+
+    def reasons(node):
+        return [(link["reason"], link["observed"]) for [link] in brain.owner.post("/why", node=node)["paths"]]
+
+    assert reasons(moments[2]["id"]) == [(late, True)]
+    assert reasons("why do we send parcels with Northline?") == [(late, False)]
+    assert reasons("label printing outage") == [(memory, False)]
+    assert reasons("why did the canteen close?") == []

@@ -40,5 +40,6 @@ from brain.store.tables.memory import (
     SpaceLabel,
     Tie,
     TieKind,
+    words_of,
 )
 from brain.store.tables.operations import Job, JobState, LedgerEntry, Pack, Stage

@@ -6,10 +6,22 @@ its whole share along, and `brain.memory.groups` works out the memories again fr
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 from uuid import UUID
 
 from pgvector.sqlalchemy import HALFVEC
-from sqlalchemy import ForeignKey, ForeignKeyConstraint, Index, Integer, UniqueConstraint, Uuid, func
+from sqlalchemy import (
+    ColumnElement,
+    ForeignKey,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    UniqueConstraint,
+    Uuid,
+    func,
+    literal_column,
+    text,
+)
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -57,6 +69,8 @@ class EventKind(StrEnum):
     RESOLVED = "resolved"
     SUPERSEDED = "superseded"
     RETRACTED = "retracted"
+    EDITED_OUT = "edited_out"
+    RESTORED = "restored"
 
 
 class SpaceLabel(StrEnum):
@@ -101,6 +115,13 @@ class Assertion(Scoped, Base):
         UniqueConstraint("id", "scope_id"),
         Index(None, "scope_id", "key"),
         Index(None, "cited_parts", postgresql_using="gin"),
+        Index("assertions_proposed_index", "scope_id", postgresql_where="author IS NOT NULL"),
+        Index(
+            "assertions_words_index",
+            text("to_tsvector('english'::regconfig, statement)"),
+            postgresql_using="gin",
+            postgresql_with={"fastupdate": "off"},
+        ),
     )
 
     id: Mapped[Id]
@@ -133,6 +154,11 @@ class Assertion(Scoped, Base):
     reviewed_in: Mapped[int | None]
 
     memory: Mapped[Memory] = relationship(viewonly=True)
+
+
+def words_of(statement: object) -> ColumnElement[Any]:
+    """As the index on statements has them."""
+    return func.to_tsvector(literal_column("'english'::regconfig"), statement)
 
 
 def _follows_assertion() -> ForeignKeyConstraint:
