@@ -75,7 +75,11 @@ def test_a_bad_archive_names_its_cause(content, cause, monkeypatch):
 def test_members_are_found_inspected_and_remembered(brain):
     day = [{"type": "message", "ts": "1700000001.1", "user": "U1", "text": "We decided to run the queues on Kafka."}]
     mail = "From: ada@example.com\nSubject: Fax\n\nWe decided to drop the fax line.\n\n> We decided to buy a telex.\n"
-    files = {"a.md": "Badges are blue.", "b.md": "Lanyards are green.", "general/day.json": json.dumps(day)}
+    files = {
+        "a.md": "Date: 2019-05-01\n\nBadges are blue.",
+        "b.md": "Lanyards are green.",
+        "general/day.json": json.dumps(day),
+    }
     files |= {
         "fax.eml": mail,
         "rates.xlsx": brain.workbook("rates.xlsx", Rates=[["Grade", "Rate"], ["Senior", 520]]).read_bytes(),
@@ -84,6 +88,7 @@ def test_members_are_found_inspected_and_remembered(brain):
     for query, quote in [("lanyards", "Lanyards are green."), ("senior rate", "Grade: Senior | Rate: 520")]:
         found = brain.search(query)
         assert quotes(found)[0] == quote
+        assert not found[0]["time"].startswith("2019")
         assert brain.owner.post("/inspect", artifact_id=id, locator=found[0]["locator"])["quote"] == quote
     assert "b.md, line 1" in brain.pack("what colour are lanyards?")["text"]
     statements = sorted(memory["statement"] for memory in brain.owner.get("/memories")["memories"])

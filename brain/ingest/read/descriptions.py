@@ -40,7 +40,8 @@ class Describer:
         self._sections = defaultdict[datetime, list[UUID]](list)
 
     def add(self, passage: Passage, id: UUID) -> None:
-        if passage.turn or passage.part or is_row(passage):
+        # What a member of an archive says of its own date or status is not true of the archive.
+        if passage.turn or passage.part or is_row(passage) or "file" in passage.locator:
             return
         if len(self._opening) < OPENING_PASSAGES:
             self._opening.append(passage)
