@@ -14,5 +14,6 @@ def count_language(part: t.Part, passage: Passage, *, ordinal: int) -> None:
     if ordinal % step or (passage.turn and passage.turn.role in (Role.TOOL, Role.HARNESS)):
         return
     language = detect_language(passage.text)
-    part.languages = part.languages | {language: part.languages.get(language, 0) + step * len(passage.text)}
+    size = step * len(passage.text.encode(errors="replace"))  # a Chinese character says more than a letter
+    part.languages = part.languages | {language: part.languages.get(language, 0) + size}
     part.language = main_language(part.languages)

@@ -16,23 +16,25 @@ if TYPE_CHECKING:
 
 CHARACTERS_READ = 400
 FEWEST_WORDS = 2
+FEWEST_CASELESS_LETTERS = 4
 LEAST_CONFIDENCE = 0.5
 MOST_ENGLISH = 0.05
 FOREIGN_SHARE = 0.2
 
 _WORD = re.compile(r"(?<![\w/.@#`-])[^\W\d_]{2,}(?![\w/@=(`-]|\.\w)")
-_CASELESS_LETTERS = 4
 
 
 def detect_language(text: str) -> str:
     """An ISO 639 code. A text that is too short or too mixed to tell counts as English."""
     text = text[:CHARACTERS_READ]
-    if not _has_common_words(text):
+    is_caseless = _is_in_caseless_script(text)
+    common_words = [word for word in _WORD.findall(text) if word.islower()]
+    if not is_caseless and len(common_words) < FEWEST_WORDS:
         return ENGLISH
     guesses = _detector().detect(text.encode(errors="replace").decode(), k=3)
     scores = {str(guess["lang"]): float(guess["score"]) for guess in guesses}
     best = max(scores, key=scores.__getitem__)
-    is_sure = scores[best] >= LEAST_CONFIDENCE and scores.get(ENGLISH, 0) <= MOST_ENGLISH
+    is_sure = (is_caseless or scores[best] >= LEAST_CONFIDENCE) and scores.get(ENGLISH, 0) <= MOST_ENGLISH
     return best if is_sure else ENGLISH
 
 
@@ -44,11 +46,11 @@ def main_language(lengths: Mapping[str, int]) -> str:
     return max(foreign, key=foreign.__getitem__)
 
 
-def _has_common_words(text: str) -> bool:
-    """Whether it has words that are not names: those in small letters, or in a script that has no capitals."""
-    if sum(word.islower() for word in _WORD.findall(text)) >= FEWEST_WORDS:
-        return True
-    return sum(letter.isalpha() and letter.lower() == letter.upper() for letter in text) >= _CASELESS_LETTERS
+def _is_in_caseless_script(text: str) -> bool:
+    """Such as Chinese or Arabic. Technical writing in them is full of Latin names, which only confuse the detector."""
+    letters = [character for character in text if character.isalpha()]
+    caseless = sum(letter.lower() == letter.upper() for letter in letters)
+    return caseless >= max(FEWEST_CASELESS_LETTERS, FOREIGN_SHARE * len(letters))
 
 
 @cache

@@ -52,6 +52,8 @@ def test_names_and_jargon_do_not_make_a_query_foreign(query, language):
 def test_a_document_is_foreign_if_a_good_part_of_it_is():
     assert detect_language(LEAVE) == "de"
     assert detect_language("Name: Jürgen Köhler | Stadt: Düsseldorf | Mail: koehler@beispiel.de") == "en"
+    assert detect_language("发布顺序如下 2.1.0-alpha -> 2.1.0-beta.1 -> 2.1.0-rc.1 -> 2.1.0-rc.2 -> 2.1.0") != "en"
+    assert detect_language("Please send the signed contract to 山田太郎 in our Tokyo office.") == "en"
     assert main_language({"en": 700, "de": 200, "fr": 100}) == "de"
     assert main_language({"en": 950, "de": 50}) == main_language({}) == "en"
 

@@ -218,7 +218,7 @@ class Tombstone(Base):
 class Part(InScope, Base):
     """The part named "" is the artifact itself; any other is a sheet. `size` counts passages, and `length` terms.
 
-    `languages` estimates how many of its characters are in each language, and `language` is what it counts as.
+    `languages` estimates how many of its bytes are in each language, and `language` is what it counts as.
     `awaits_vectors` means that its embedder could not be had when it was read.
     """
 
