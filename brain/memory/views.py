@@ -178,6 +178,8 @@ def _describe(view: View, row: t.Memory, assertions: list[QuotedAssertion], fact
     if lifecycle == t.Lifecycle.ACTIVE and not is_trusted:
         lifecycle = first.standing  # an approval covers the words that were approved, and no others
     remark = UNDERMINED if row.id in facts.undermined else first.remark
+    if lifecycle in t.LIVE and (replacement := _find_replacement(assertions)):
+        lifecycle, remark = t.Lifecycle.SUPERSEDED, replacement
     return Memory(
         id=row.id,
         type=first.type,
@@ -201,6 +203,15 @@ def _describe(view: View, row: t.Memory, assertions: list[QuotedAssertion], fact
         caution=_explain_staleness(view, first) if is_stale else remark,
         evidence=[cite([quote]) for quote in list(distinct.values())[:MOST_CITATIONS]],
     )
+
+
+def _find_replacement(assertions: list[QuotedAssertion]) -> str | None:
+    """Why a memory no longer holds, if only documents say it and each has been replaced by one that the view reads."""
+    standings = [quote.standing for quoted in assertions for quote in quoted.quotes]
+    if any(quoted.assertion.author for quoted in assertions):
+        return None
+    is_replaced = bool(standings) and all(standing.is_outdated and standing.replaced_by for standing in standings)
+    return standings[0].note if is_replaced else None
 
 
 def _grade_evidence(lifecycle: t.Lifecycle, assertions: list[QuotedAssertion]) -> Grade:

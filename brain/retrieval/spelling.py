@@ -45,15 +45,15 @@ def find_corrections(corpus: Corpus, text: str) -> list[Correction]:
     unknown = [word for word, some in terms.items() if some and known.isdisjoint(some)]
     corrections = []
     for word in unknown[:MOST_WORDS]:
-        meant = _find_meant(corpus, word, needs_capital=word.istitle() and word != words[0])
+        meant = _find_meant(corpus, word, is_name=word in names, needs_capital=word.istitle() and word != words[0])
         if meant:
             corrections.append(Correction(word, meant, word in names))
     return corrections
 
 
-def _find_meant(corpus: Corpus, word: str, *, needs_capital: bool) -> str | None:
+def _find_meant(corpus: Corpus, word: str, *, is_name: bool, needs_capital: bool) -> str | None:
     """The word as a source spells it."""
-    spellings = list(dict.fromkeys(_respell(fold(word))))
+    spellings = list(dict.fromkeys(_respell(fold(word), is_name=is_name)))
     terms = hash_words(spellings)
     known = corpus.find_indexed(set(terms))
     for term in [term for term in dict.fromkeys(terms) if term in known][:MOST_TRIED]:
@@ -72,7 +72,7 @@ def _sample_words(corpus: Corpus, term: int) -> Iterator[str]:
             yield from _WORD.findall(f"{quote.row.speaker or ''} {quote.passage.heading} {quote.passage.text}")
 
 
-def _respell(word: str) -> Iterator[str]:
+def _respell(word: str, *, is_name: bool) -> Iterator[str]:
     """The likeliest slips first. The first letter is taken as right."""
     cuts = [(word[:at], word[at:]) for at in range(1, len(word) + 1)]
     for head, tail in cuts:
@@ -84,4 +84,5 @@ def _respell(word: str) -> Iterator[str]:
     if len(word) >= SHORTEST_FREELY_MENDED:
         yield from (head + letter + tail for head, tail in cuts for letter in ascii_lowercase)
         yield from (head + tail[1:] for head, tail in cuts if tail)
+    if len(word) >= SHORTEST_FREELY_MENDED and is_name:  # in a common word, another letter makes another word
         yield from (head + letter + tail[1:] for head, tail in cuts if tail for letter in ascii_lowercase)

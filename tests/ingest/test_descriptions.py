@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 import docx
 import pytest
 
+from brain.evidence.statuses import StatedStatus, read_status
 from brain.ingest.read.dating import find_date
-from brain.ingest.read.statuses import StatedStatus, read_status
 from brain.locations.commits import find_last_commit
 from connectors import registry
 from connectors.base import About, Passage, Source

@@ -12,10 +12,9 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from brain.evidence.names import family_of
-from brain.index.model_input import is_row
+from brain.evidence.statuses import OPENING_PASSAGES, is_prose, is_status_section, read_status
 from brain.ingest.placement.registrations import kind_of
 from brain.ingest.read.dating import Dated, find_date, find_section_date, is_running_log
-from brain.ingest.read.statuses import read_status
 from brain.locations import local
 from brain.locations.addresses import store_for
 from brain.locations.commits import Commit, find_last_commit
@@ -24,15 +23,13 @@ from brain.store.postgres import among
 from connectors.base import About, Passage
 from connectors.cleaning import one_line
 
-OPENING_PASSAGES = 8
-
 _AUTHOR = re.compile(
     r"""^[\W_]{0,8}(?:authors?|written by)[*_ ]{0,4}[:|][*_ \t\["']*(\w[^|\]"\n]*)""", re.IGNORECASE | re.MULTILINE
 )
 
 
 class Describer:
-    """Sees a source's passages go by. Only prose counts, since a sheet may be hidden from some of its readers."""
+    """Sees a source's passages go by, and keeps only those that describe it."""
 
     def __init__(self, db: Session, artifact: t.Artifact) -> None:
         self._db, self._artifact = db, artifact
@@ -40,10 +37,9 @@ class Describer:
         self._sections = defaultdict[datetime, list[UUID]](list)
 
     def add(self, passage: Passage, id: UUID) -> None:
-        # What a member of an archive says of its own date or status is not true of the archive.
-        if passage.turn or passage.part or is_row(passage) or "file" in passage.locator:
+        if not is_prose(passage):
             return
-        if len(self._opening) < OPENING_PASSAGES:
+        if len(self._opening) < OPENING_PASSAGES * (2 if is_status_section(passage) else 1):
             self._opening.append(passage)
         if day := find_section_date(passage):
             self._sections[day].append(id)

@@ -105,11 +105,13 @@ def test_a_memory_goes_stale_with_its_evidence_and_comes_back_with_its_review(br
 def test_a_superseded_record_is_not_presented_as_current(brain):
     record = "# 4. Hosting\n\n## Status\n\n{}\n\n## Decision\n\nWe will host the shop on {}.\n"
     brain.write("0004.md", record.format("Superseded by [15](0015.md)", "Heroku"))
-    brain.write("0015.md", record.format("Accepted", "Fargate"))
+    brain.write("0015.md", record.format("Accepted. Supersedes ADR 9.", "Fargate"))
+    brain.write("0009.md", record.format("Accepted", "Linode"))
     brain.load(brain.folder)
     pack = brain.pack("where is the shop hosted?")
     assert (["Fargate" in each for each in statements(pack["memories"])], pack["conflicts"]) == ([True], [])
-    cautions = {(each["uri"][-7:], each["caution"]) for each in pack["evidence"]}
+    assert ["Fargate" in statement for statement in statements(listed(brain.owner))] == [True]
+    cautions = {(each["uri"][-7:], each["caution"]) for each in pack["evidence"] if "0009" not in each["uri"]}
     assert cautions == {("0004.md", "superseded, says its source"), ("0015.md", None)}
 
 

@@ -14,6 +14,7 @@ from brain.evidence.names import RecordNumber
 from brain.store.tables import RecordStatus
 from connectors.base import Passage
 
+OPENING_PASSAGES = 8
 MOST_REFERENCES = 20
 
 _VALUES = {
@@ -56,8 +57,17 @@ class StatedStatus:
     superseded_by: list[str] = field(default_factory=list)
 
 
+def is_prose(passage: Passage) -> bool:
+    """Only prose speaks for its file. A sheet may be hidden from some readers, and an archive's member is its own."""
+    return not (passage.turn or passage.part or passage.locator.keys() & {"range", "rows", "file"})
+
+
+def is_status_section(passage: Passage) -> bool:
+    return bool(passage.path and _HEADING.fullmatch(passage.path[-1]))
+
+
 def read_status(opening: Sequence[Passage]) -> StatedStatus:
-    """`opening` is the prose that a document begins with."""
+    """`opening` is the prose that a document begins with, and any later "Status" sections."""
     values = _find_status_fields(opening)
     if len(values) > 1 or any(map(_lists_choices, values)):
         return StatedStatus()
@@ -96,7 +106,7 @@ def _find_status_fields(opening: Sequence[Passage]) -> list[str]:
     sections: dict[tuple[str, ...], str] = {}
     fields = []
     for passage in opening:
-        if passage.path and _HEADING.fullmatch(passage.path[-1]):
+        if is_status_section(passage):
             sections[passage.path] = sections.get(passage.path, "") + _FIELD.sub(r"\1", passage.text) + "\n"
         elif len(passage.path) <= 2:
             fields += _FIELD.findall(passage.text)
