@@ -33,7 +33,7 @@ class Question:
         return (file, WHOLE_FILE) in gold or not gold.isdisjoint(_units(file, locator))
 
     def is_held_by(self, text: str) -> bool:
-        return any(_letters(phrase) in _letters(text) for phrase in self.phrases)
+        return any(letters(phrase) in letters(text) for phrase in self.phrases)
 
     def recall(self, places: Iterable[tuple[str, Locator]], budget: int, *, one_is_enough: bool) -> float:
         """Read ranked places until `budget` lines, pages or rows are spent, and give the share of gold read."""
@@ -68,7 +68,7 @@ def _file_of(uri: str) -> str:
     return unquote(uri).rpartition("/corpus/")[2]
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 

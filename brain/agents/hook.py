@@ -73,7 +73,8 @@ class Hook:
 
         # A pack keeps its task, and people paste keys into prompts.
         pack = brain.context(mask(prompt)[:LONGEST_TASK], space=self.space, tokens=self.tokens, project=project)
-        return pack["text"] if pack["evidence"] or pack["memories"] or pack["conflicts"] else ""
+        has_content = pack["evidence"] or pack["memories"] or pack["conflicts"]
+        return pack["text"] if has_content and not pack["abstained"] else ""
 
 
 def project_root(cwd: Path) -> Path:

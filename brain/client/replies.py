@@ -71,6 +71,8 @@ class Pack(TypedDict):
     task: str
     text: str
     abstained: bool
+    coverage: Literal["answered", "related", "nothing"]
+    missing_words: list[str]
     tokens: Tokens
     evidence: list[Citation]
     memories: list[Memory]

@@ -1,38 +1,26 @@
 """Choose what goes into a pack, measuring the rendered text at every step.
 
-The best passage goes in first, so that a small budget still holds evidence. Then come memories, up to a share of the
-budget, then the other passages in order, each with the question that it answers, and episodes if there is room.
+The best finding goes in first, so that a small budget still holds evidence. Then come memories, up to a share of the
+budget, then the other findings in order, each with the question that it answers, and episodes if there is room. A
+document's unreviewed memories come last, and only if their sentences are quoted.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import inf
-from typing import Self
+from typing import Any, Self
 
 from brain.episodes.views import Episode
-from brain.evidence.citations import cite, runs
-from brain.evidence.quotes import Quote
-from brain.evidence.views import Citation
-from brain.memory.cautions import Caution, apply_cautions
+from brain.memory.cautions import Caution
 from brain.memory.views import Conflict, Memory
 from brain.packs.budget import Envelope, Fitter
+from brain.packs.findings import Finding
+from brain.packs.quotations import build_quotations, find_foldable, is_from_document, is_in_excerpts
 from brain.packs.text import render_pack
 from brain.packs.views import Contents, Omitted
+from brain.retrieval.coverage import Coverage
 
 MEMORY_SHARE = 0.35
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    """A passage, and the question that it answers, if any."""
-
-    quote: Quote
-    score: float
-    question: Quote | None = None
-
-    @property
-    def quotes(self) -> list[Quote]:
-        return [self.question, self.quote] if self.question else [self.quote]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,64 +33,81 @@ class Material:
     episodes: Sequence[Episode] = ()
     warnings: Sequence[str] = ()
     cautions: Sequence[Caution] = ()
+    coverage: Coverage = Coverage.ANSWERED
+    missing_words: Sequence[str] = ()
+    names: Mapping[str, str] = field(default_factory=dict)
+    """What to call each source, by its address."""
 
     @property
     def is_empty(self) -> bool:
         return not (self.findings or self.memories or self.conflicts)
 
-    def contents(self, offered: Self) -> Contents:
-        quoted = {quote.row.id for finding in self.findings for quote in finding.quotes}
-        sides = sum(len(conflict.memories) for conflict in offered.conflicts if conflict not in self.conflicts)
-        return Contents(
-            evidence=apply_cautions(_cite_findings(self.findings), offered.cautions),
+    def quotes(self, memory: Memory) -> bool:
+        """Whether its findings have the memory's sentence."""
+        return any(is_in_excerpts(memory, finding.everything) for finding in self.findings)
+
+    def write(self, offered: Self) -> tuple[Contents, str]:
+        """The pack as data and as text."""
+        disputed = [side for conflict in self.conflicts for side in conflict.memories]
+        quotations = build_quotations(self.findings, self.memories, disputed, offered.cautions)
+        contents = Contents(
+            evidence=quotations.evidence,
             memories=list(self.memories),
             conflicts=list(self.conflicts),
             episodes=list(self.episodes),
             warnings=list(self.warnings),
-            omitted=Omitted(
-                evidence=sum(finding.quote.row.id not in quoted for finding in offered.findings),
-                memories=len(offered.memories) - len(self.memories) + sides,
-                episodes=len(offered.episodes) - len(self.episodes),
-            ),
+            omitted=self._count_omitted(offered),
+            coverage=Coverage.NOTHING if offered.is_empty else offered.coverage,
+            missing_words=list(self.missing_words),
+        )
+        return contents, render_pack(contents, quotations, offered.names)
+
+    def _count_omitted(self, offered: Self) -> Omitted:
+        quoted = {excerpt.quote.row.id for finding in self.findings for excerpt in finding.everything}
+        left_out = [memory for memory in offered.memories if memory not in self.memories]
+        sides = sum(len(conflict.memories) for conflict in offered.conflicts if conflict not in self.conflicts)
+        return Omitted(
+            evidence=len({finding.quote.row.id for finding in offered.findings} - quoted),
+            memories=sum(not is_from_document(memory) for memory in left_out) + sides,
+            episodes=len(offered.episodes) - len(self.episodes),
         )
 
 
 def fit_material(offered: Material, budget: int, envelope: Envelope = str) -> Material:
     def as_sent(chosen: Material) -> str:
-        return envelope(render_pack(chosen.contents(offered), abstained=offered.is_empty))
+        _, text = chosen.write(offered)
+        return envelope(text)
 
     fitter = Fitter(Material(), as_sent, budget)
 
     def take(name: str, item: object, limit: float = inf) -> bool:
-        return fitter.offer(replace(fitter.chosen, **{name: [*getattr(fitter.chosen, name), item]}), limit)
+        longer: dict[str, Any] = {name: [*getattr(fitter.chosen, name), item]}
+        return fitter.offer(replace(fitter.chosen, **longer), limit)
 
     def take_finding(finding: Finding) -> bool:
-        return take("findings", finding) or bool(finding.question and take("findings", replace(finding, question=None)))
+        return take("findings", finding) or bool(finding.question and take("findings", replace(finding, question=())))
 
     for warning in offered.warnings:
         take("warnings", warning)
     rest = offered.findings
     if rest and take_finding(rest[0]):
         rest = rest[1:]
+    for word in offered.missing_words:
+        take("missing_words", word)
     share = fitter.used + MEMORY_SHARE * budget if fitter.chosen.findings else budget
     for conflict in offered.conflicts:
         take("conflicts", conflict)
+    repeats = list(filter(offered.quotes, find_foldable(offered.memories)))
     for memory in offered.memories:
-        take("memories", memory, share)
+        if memory not in repeats:
+            take("memories", memory, share)
     for episode in offered.episodes[:1]:
         take("episodes", episode, share)
     for finding in rest:
         take_finding(finding)
+    for memory in filter(fitter.chosen.quotes, repeats):
+        take("memories", memory)
     for episode in offered.episodes:
         if episode not in fitter.chosen.episodes:
             take("episodes", episode)
     return fitter.chosen
-
-
-def _cite_findings(findings: Sequence[Finding]) -> list[Citation]:
-    """Cite adjacent passages as one, best first. A question has its reply's score, so it comes just before it."""
-    worst_first = sorted(findings, key=lambda finding: finding.score)
-    scores = {quote.row.id: finding.score for finding in worst_first for quote in finding.quotes}
-    quotes = (quote for finding in findings for quote in finding.quotes)
-    citations = [cite(run, max(scores[quote.row.id] for quote in run)) for run in runs(quotes)]
-    return sorted(citations, key=lambda citation: -(citation.score or 0))

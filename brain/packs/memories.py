@@ -4,7 +4,7 @@ Within a scope, sameness and conflicts are stored. Across scopes they depend on 
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from uuid import UUID
 
 from sqlalchemy import select
@@ -21,7 +21,9 @@ from brain.memory.review.conflicts import find_open_conflicts
 from brain.memory.storage import hash_statement
 from brain.memory.views import Conflict, Memory, describe_memories, sort_newest_first
 from brain.packs.episodes import find_key_memories
-from brain.packs.material import Finding, Material
+from brain.packs.findings import Finding
+from brain.packs.material import Material
+from brain.packs.quotations import is_from_document, is_in
 from brain.packs.views import ContextRequest
 from brain.retrieval.candidates import Candidate
 from brain.retrieval.corpus import KEY, at_keys
@@ -47,6 +49,7 @@ def gather_memories(
 ) -> Material:
     """The memories that rest on the best passages or were proposed in like words, and bear on the task themselves.
 
+    A document's unreviewed sentence has been judged already, and counts only if it is among the findings.
     The cause, decision and outcome of each of the `past_episodes` follow, whatever their own words.
     """
 
@@ -66,14 +69,24 @@ def gather_memories(
     ids += find_similar_memories(view, request.task, MOST_PROPOSALS, servable, t.Assertion.author.is_not(None))
     similar = describe(ids)
     key_memories = describe(find_key_memories(view, request.task, past_episodes, servable))
-    leading = {finding.quote.artifact.id for finding in findings[:LEADING_FINDINGS]}
+    passages = dict.fromkeys(finding.quote.row for finding in findings)
+    leading = {row.part.artifact_id for row in islice(passages, LEADING_FINDINGS)}
+    sentences = [memory for memory in similar if is_from_document(memory) and is_verbatim(memory)]
+    others = [memory for memory in similar if memory not in sentences]
 
     def threshold(memory: Memory) -> float:
         """A memory opens the pack, so one from a source that does not lead the evidence must be plainly relevant."""
         return RELEVANT if any(citation.artifact_id in leading for citation in memory.evidence) else PLAINLY_RELEVANT
 
-    chosen = {memory.id: memory for memory in [*rerank_memories(request.task, similar, threshold), *key_memories]}
+    quoted = list(filter(Material(findings).quotes, sentences))
+    relevant = rerank_memories(request.task, others + quoted, threshold) if others else []
+    chosen = {memory.id: memory for memory in [*relevant, *key_memories, *quoted]}
     return arrange_material(view, quoter, request, list(chosen.values()), findings)
+
+
+def is_verbatim(memory: Memory) -> bool:
+    """Whether a file has its very words, so that it can be found as a passage."""
+    return any(is_in(memory, cited.quote) for cited in memory.evidence if not cited.uri.startswith(t.MANAGED))
 
 
 def arrange_material(

@@ -6,57 +6,79 @@ from dataclasses import replace
 from brain.access.transactions import View
 from brain.episodes.listing import find_episodes_by_entity, find_relevant_episodes
 from brain.episodes.views import describe_episodes, keep_ended
-from brain.evidence.quotes import Quoter, passages_of
+from brain.evidence.quotes import Quoter
 from brain.packs.episodes import find_past_episodes
-from brain.packs.material import Finding, Material
-from brain.packs.memories import gather_memories
-from brain.packs.projects import find_project, put_project_first
+from brain.packs.findings import Finding, build_findings
+from brain.packs.material import Material
+from brain.packs.memories import arrange_material, gather_memories, is_verbatim
+from brain.packs.projects import Project, find_project, put_project_first
+from brain.packs.sentences import choose_sentences
 from brain.packs.views import ContextRequest
 from brain.packs.warnings import collect_warnings
-from brain.retrieval.corpus import at_keys, key_of
-from brain.retrieval.coverage import answers, unheard_share
-from brain.retrieval.ranking import RELEVANT, Hit, rank
+from brain.retrieval.coverage import Coverage, find_missing_words, judge_coverage
+from brain.retrieval.ranking import Ranking, rank
 
-MARGIN = 4.0
 MOST_EPISODES = 3
-TOKENS_PER_FINDING = 120
-LEAST_DEPTH, MOST_DEPTH = 12, 60
+TOKENS_PER_PASSAGE = 120
+LEAST_DEPTH, MOST_DEPTH = 16, 60
+CLOSEST_PASSAGES, CLOSEST_CHARS = 3, 1200
 
 
 def gather_material(view: View, quoter: Quoter, request: ContextRequest) -> Material:
-    ranking = rank(view, quoter, request.task, limit=_choose_depth(request.tokens))
+    depth = _choose_depth(request.tokens)
+    ranking = rank(view, quoter, request.task, limit=depth, depth=depth)
+    coverage = Coverage.ANSWERED if find_episodes_by_entity(view, request.task) else judge_coverage(ranking)
     project = find_project(view, request.project)
     ranking = put_project_first(view, quoter, request.task, project, ranking)
-    unheard = unheard_share(ranking.corpus, ranking.query)
-    if not answers(request.task, ranking.hits, unheard) and not find_episodes_by_entity(view, request.task):
-        # A memory may answer in words that its evidence does not use.
-        material = gather_memories(view, quoter, request, ranking.candidates, [], [])
-        return replace(material, warnings=collect_warnings(view, quoter, request.task))
-    # Once something answers the task, a weaker passage may still answer a second part of it.
-    hits = [hit for hit in ranking.hits if hit.relevance >= RELEVANT - MARGIN]
+    sentences = choose_sentences(ranking, request.tokens) if ranking.hits and coverage is not Coverage.NOTHING else []
+    findings = build_findings(view, quoter, sentences)
+    if coverage is Coverage.ANSWERED:
+        material = _gather_answer(view, quoter, request, ranking, project, findings)
+    else:
+        material = _gather_closest(view, quoter, request, ranking, findings)
+    return replace(material, warnings=collect_warnings(view, quoter, request.task))
+
+
+def _choose_depth(tokens: int) -> int:
+    """Judging a candidate is the costly step, so no more are judged than the budget could hold."""
+    return min(max(tokens // TOKENS_PER_PASSAGE, LEAST_DEPTH), MOST_DEPTH)
+
+
+def _gather_answer(
+    view: View, quoter: Quoter, request: ContextRequest, ranking: Ranking, project: Project, findings: list[Finding]
+) -> Material:
     past_episodes = find_past_episodes(view, request.task, ranking.candidates)
-    relevant = [hit.quote.row for hit in hits if hit.is_relevant]
+    relevant = [hit.quote.row for hit in ranking.hits if hit.is_relevant]
     episodes = keep_ended(view, past_episodes) or find_relevant_episodes(view, request.task, relevant)
     episodes.sort(key=lambda episode: episode.part_id not in project.parts)
-    findings = _build_findings(view, quoter, hits)
     material = gather_memories(view, quoter, request, ranking.candidates, findings, past_episodes)
     return replace(
         material,
         memories=sorted(material.memories, key=project.backs, reverse=True),
         episodes=describe_episodes(view, quoter, episodes[:MOST_EPISODES]),
-        warnings=collect_warnings(view, quoter, request.task),
     )
 
 
-def _choose_depth(tokens: int) -> int:
-    """Judging a candidate is the costly step, so no more are judged than the budget could hold."""
-    return min(max(tokens // TOKENS_PER_FINDING, LEAST_DEPTH), MOST_DEPTH)
+def _gather_closest(
+    view: View, quoter: Quoter, request: ContextRequest, ranking: Ranking, findings: list[Finding]
+) -> Material:
+    """No passage answers. A memory still may, in words that its evidence does not use."""
+    remembered = gather_memories(view, quoter, request, ranking.candidates, [], [])
+    disputed = [side for conflict in remembered.conflicts for side in conflict.memories]
+    closest = arrange_material(view, quoter, request, [], findings)
+    closest = replace(closest, findings=_keep_closest(closest.findings))
+    if not all(map(is_verbatim, [*remembered.memories, *disputed])):
+        return replace(closest, memories=remembered.memories, conflicts=remembered.conflicts)
+    return replace(closest, coverage=Coverage.RELATED, missing_words=find_missing_words(ranking.corpus, ranking.query))
 
 
-def _build_findings(view: View, quoter: Quoter, hits: Sequence[Hit]) -> list[Finding]:
-    unrepeated = {hit.quote.row.wording: hit for hit in reversed(hits)}
-    rows = {hit: hit.quote.row for hit in hits if unrepeated[hit.quote.row.wording] is hit}
-    asked = {hit: row.part_id << 32 | row.answers for hit, row in rows.items() if row.answers is not None}
-    questions = quoter.quote(view.db.scalars(passages_of(view).where(at_keys(asked.values()))))
-    by_key = {key_of(quote.row): quote for quote in questions}
-    return [Finding(hit.quote, hit.score, by_key.get(asked.get(hit, -1))) for hit in rows]
+def _keep_closest(findings: Sequence[Finding]) -> list[Finding]:
+    """The best finding, and those after it that leave the pack a few short excerpts."""
+    kept = list(findings[:1])
+    for finding in findings[1:]:
+        tried = [*kept, finding]
+        passages = {one.quote.row.id for one in tried}
+        texts = {excerpt.text for one in tried for excerpt in one.excerpts}
+        if len(passages) <= CLOSEST_PASSAGES and sum(map(len, texts)) <= CLOSEST_CHARS:
+            kept = tried
+    return kept

@@ -9,6 +9,7 @@ from brain.evidence.views import Citation
 from brain.memory.views import Conflict, Memory
 from brain.messages import Reply, Request, SpaceFilter, Text, Time
 from brain.packs.projects import ProjectFolder
+from brain.retrieval.coverage import Coverage
 
 
 class ContextRequest(Request):
@@ -40,6 +41,8 @@ class Contents(Reply):
     conflicts: list[Conflict] = []
     warnings: list[str] = []
     omitted: Omitted = Omitted()
+    coverage: Coverage = Coverage.ANSWERED
+    missing_words: list[str] = Field([], description="Unless it is answered, the task's words that no source has.")
 
     def remembered(self) -> list[Memory]:
         return [*self.memories, *(memory for conflict in self.conflicts for memory in conflict.memories)]
@@ -51,6 +54,6 @@ class Contents(Reply):
 class Pack(Contents):
     id: UUID
     task: str
-    abstained: bool
+    abstained: bool = Field(description="Nothing was judged to answer. `text` may still hold the closest evidence.")
     tokens: Tokens
     text: str = Field(description="The Markdown to put in a prompt.")

@@ -1,28 +1,34 @@
-"""Whether what was found answers a question or bears on a task. Packs and `verify` abstain by this one test.
+"""How well what was found covers a task. Packs and `verify` abstain by this one test.
 
-The reranker's logit alone cannot tell an answer in other words from a passage that shares the topic, and it runs low on
-conversations, rows and tasks. So the bar is low, and rises for a question with words that no readable source has: that
-is what sets "who runs the checkout vendor?" apart in a brain that only knows of a checkout outage. A task may well name
-things that do not exist yet, and a table may never name its own subject, so for those the bar rises less.
+The first rule that applies decides.
+
+1. A request for what a named document says is *answered* by that document. So is a task that singles out a passage.
+2. If even the best passage is as irrelevant as those of an off-topic question, there is *nothing*.
+3. A task asks for no one fact, and may name things that do not exist yet. A passage that bears on it *answers* it.
+4. A question is *answered* if a small linear model says so, and otherwise the passages are only *related*.
+
+The reranker's logit alone cannot tell an answer in other words from a passage that only shares the topic. So the model
+also weighs how plainly one passage matches the question's words and meaning. Where one does, and the reranker is still
+cool towards it, the topic is there and the answer is not. `python -m benchmarks.packs` fits the model and its bars.
 """
 
 import re
-from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
 
+from pydantic import BaseModel
 from sqlalchemy import Integer, exists, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from brain.claims.parsing import parse_sentence
-from brain.index.model_input import is_row
 from brain.retrieval.corpus import Corpus
-from brain.retrieval.query import Query
-from brain.retrieval.ranking import Hit
+from brain.retrieval.languages import language_of
+from brain.retrieval.query import MOST_TERMS, Query
+from brain.retrieval.ranking import Ranking
 from brain.store import tables as t
-from brain.text.terms import terms_of
+from brain.text.terms import LONGEST_WORD, terms_of
+from brain.text.words import keywords
 
-FLOOR = -7.0
-RISE = 24.0
-STRICT, LENIENT = -1.5, -5.0
+FILE = Path(__file__).with_name("coverage.json")
 
 _ASKS = re.compile(
     r"\?\W*$|^(?:who|whom|whose|what|which|why|how|(?:when|where) (?:is|are|was|were|do|does|did|will|can|should)"
@@ -31,32 +37,79 @@ _ASKS = re.compile(
 )
 
 
+class Coverage(StrEnum):
+    ANSWERED = "answered"
+    RELATED = "related"
+    NOTHING = "nothing"
+
+
+class Signals(BaseModel, frozen=True):
+    relevance: float
+    """The reranker's best logit."""
+    score: float
+    """The first passage's blended score."""
+    singled_out: bool
+    """Whether that score has a bonus in it."""
+    missing: float
+    """The share of the query's words that no readable source has, unless the first passage is in another language."""
+
+
+class CoverageModel(BaseModel, frozen=True):
+    related_bar: float
+    task_bar: float
+    question_bar: float
+    weights: dict[str, float]
+
+    def weigh(self, signals: Signals) -> float:
+        return sum(self.weights[name] * float(value) for name, value in signals)
+
+    def judge(self, task: str, signals: Signals) -> Coverage:
+        asks = is_question(task)
+        if signals.singled_out and not asks:
+            return Coverage.ANSWERED
+        if signals.relevance < self.related_bar and not signals.singled_out:
+            return Coverage.NOTHING
+        is_answered = self.weigh(signals) >= self.question_bar if asks else signals.relevance >= self.task_bar
+        return Coverage.ANSWERED if is_answered else Coverage.RELATED
+
+
+MODEL = CoverageModel.model_validate_json(FILE.read_bytes())
+
+
 def is_question(text: str) -> bool:
     return bool(_ASKS.search(text))
 
 
-def answers(query: str, hits: Sequence[Hit], unheard: float = 0.0) -> bool:
-    """`unheard` is the share of the query's words that no readable source has, which `unheard_share` measures."""
-
-    def bar(hit: Hit) -> float:
-        is_strict = is_question(query) and not is_row(hit.quote.passage)
-        return min(FLOOR + RISE * unheard, STRICT if is_strict else LENIENT)
-
-    return any(hit.relevance >= bar(hit) for hit in hits)
+def judge_coverage(ranking: Ranking) -> Coverage:
+    if not ranking.hits:
+        return Coverage.NOTHING
+    if ranking.query.wants_summary:
+        return Coverage.ANSWERED
+    return MODEL.judge(ranking.query.asked, measure_signals(ranking))
 
 
-# A question is made of these, and its answer need not be.
-_ASKING = frozenset(terms_of("long many much often far get happen know tell say need want kind mean like use please"))
+def measure_signals(ranking: Ranking) -> Signals:
+    first = ranking.hits[0]
+    is_same_language = language_of(ranking.query.asked) == first.quote.row.part.language
+    missing = find_missing_words(ranking.corpus, ranking.query) if is_same_language else []
+    return Signals(
+        relevance=max(hit.relevance for hit in ranking.hits),
+        score=first.score,
+        singled_out=first.is_singled_out,
+        missing=len(missing) / max(len(_list_words(ranking.query)), 1),
+    )
 
 
-def unheard_share(corpus: Corpus, query: Query) -> float:
-    """Dates and amounts are left out, since they can be written in many ways."""
-    words = [
-        terms
-        for word in set(parse_sentence(query.asked).words)
-        if (terms := terms_of(word).keys() - _ASKING - query.explained)
-    ]
-    term = func.unnest(literal(sorted(set().union(*words)), ARRAY(Integer))).column_valued("wanted")
+def find_missing_words(corpus: Corpus, query: Query) -> list[str]:
+    """The query's words, as they were typed, that no readable source has in any form."""
+    words = _list_words(query)
+    term = func.unnest(literal(sorted(set().union(*words.values())), ARRAY(Integer))).column_valued("wanted")
     is_indexed = exists().where(t.Posting.term == term, corpus.holds(t.Posting))
-    heard = set(corpus.view.db.scalars(select(term).where(is_indexed)))
-    return sum(not terms & heard for terms in words) / max(len(words), 1)
+    found = set(corpus.view.db.scalars(select(term).where(is_indexed)))
+    return [word for word, terms in words.items() if not terms & found]
+
+
+def _list_words(query: Query) -> dict[str, set[int]]:
+    """Those that say what it is about, with their terms. A word that a glossary explains needs no source."""
+    words = [word for word in keywords(query.asked)[:MOST_TERMS] if len(word) <= LONGEST_WORD]
+    return {word: terms for word in words if (terms := terms_of(word).keys() - query.explained)}

@@ -18,7 +18,7 @@ from brain.jobs.queue import refresh
 from brain.memory.cautions import apply_cautions, find_cautions
 from brain.memory.lineage import TIE_SOURCE, TIE_TARGET, select_ties
 from brain.packs.warnings import collect_warnings
-from brain.retrieval.coverage import answers, is_question, unheard_share
+from brain.retrieval.coverage import Coverage, is_question, judge_coverage
 from brain.retrieval.ranking import rank
 from brain.store import tables as t
 from brain.verify.attribution import SourcedStatement, Status, attribute_statements
@@ -93,7 +93,7 @@ def _gather_findings(view: View, quoter: Quoter, claim: str) -> Findings:
     floor = max((hit.relevance for hit in hits), default=0) - MARGIN
     quotes = [hit.quote for hit in hits if hit.relevance >= floor][:MOST_PASSAGES]
     findings = Findings(attribute_statements(view, quoter, claim, quotes), {})
-    if is_question(claim) and not answers(claim, hits, unheard_share(ranking.corpus, ranking.query)):
+    if is_question(claim) and judge_coverage(ranking) is not Coverage.ANSWERED:
         return findings
     for status in Status:
         for statement, stance in _judge_statements(claim, findings.select_statements(status)).items():

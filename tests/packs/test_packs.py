@@ -4,10 +4,11 @@ from datetime import timedelta
 
 import pytest
 
+from brain.agents.hook import Hook
 from brain.demo.company import QUESTION, write_company
 from brain.errors import Invalid, NotFound
 from brain.packs.budget import count_tokens
-from tests.harness import MARCH, quotes
+from tests.harness import MARCH, configured, quotes
 from tests.packs.reading import outside_fences
 
 
@@ -25,15 +26,54 @@ def test_a_pack_opens_with_what_was_decided_and_every_mark_resolves(company):
     assert "invoices must be replayed" in pack["memories"][0]["statement"]
     assert any("$4,200" in quote for quote in quotes(pack["evidence"]))
     assert "Tuesday" not in text
+    assert text.count(pack["memories"][0]["statement"]) == 1
     defined = set(re.findall(r"(?m)^(?:- )?\[(\d+)] \S+\.\w+, (?:page|line|\w+!)", text))
     assert defined
     assert defined == set(re.findall(r"\[(\d+)]", text))
     assert company.pack(QUESTION) | {"id": pack["id"]} == pack
 
 
-def test_a_pack_abstains_when_nothing_is_relevant(company):
-    pack = company.pack("What is the boiling point of tungsten?")
-    assert (pack["abstained"], pack["evidence"], pack["memories"]) == (True, [], [])
+def test_a_pack_says_how_well_the_task_is_covered_and_still_gives_the_closest_text(company):
+    nothing = company.pack("What is the boiling point of tungsten?")
+    assert (nothing["abstained"], nothing["evidence"], nothing["memories"]) == (True, [], [])
+    assert (nothing["coverage"], company.pack(QUESTION)["coverage"]) == ("nothing", "answered")
+
+    near_miss = "Who is the vendor of the Kafka firewall?"
+    related = company.pack(near_miss)
+    assert (related["coverage"], related["abstained"]) == ("related", True)
+    assert related["missing_words"] == ["vendor", "firewall"]
+    assert "closest text" in related["text"]
+    assert "No readable source has: vendor, firewall." in related["text"]
+    assert "Kafka" in " ".join(quotes(related["evidence"]))
+    assert 1 <= len(re.findall(r"(?m)^\[\d+] ", related["text"])) <= 3
+    assert company.owner.get(f"/packs/{related['id']}") == related
+
+    def ask_hook(prompt):
+        event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": prompt})
+        with configured(url=company.url, token=company.owner.token):
+            return Hook(None, 2000, 60).answer(event.encode)
+
+    assert (ask_hook(near_miss), "Kafka" in ask_hook(QUESTION)) == ("", True)
+
+
+def test_a_pack_quotes_the_sentences_that_answer_with_what_qualifies_them(brain):
+    filler = " ".join(f"The office on floor {floor} has a kitchen and a quiet room." for floor in range(4))
+    rule = "Staff may claim a taxi home after ten at night. However, that is never so on public holidays."
+    brain.write("travel/README.md", f"# Getting around\n\n{filler} {rule} {filler.replace('office', 'depot')}\n")
+    tools = "".join(f"- Messenger number {number}, in every edition that it has ever had\n" for number in range(30))
+    brain.write("tools/README.md", f"# Software\n\nThese programs are forbidden:\n\n{tools}- Zebrachat\n")
+    brain.load(brain.folder)
+
+    pack = brain.pack("when may I claim a taxi home?")
+    assert f"…\n{rule}\n…" in pack["text"]
+    assert pack["text"].count("claim a taxi") == 1
+    assert "[1] travel/README.md, line 3" in pack["text"]
+    [cited] = pack["evidence"]
+    assert cited["locator"] == {"lines": [3, 3], "chars": [len(filler) + 1, len(filler) + 1 + len(rule)]}
+    assert brain.owner.get(f"/packs/{pack['id']}") == pack
+
+    text = brain.pack("May I use Zebrachat?", tokens=300)["text"]
+    assert text.index("These programs are forbidden:") < text.index("- Zebrachat")
 
 
 def test_strict_leaves_out_what_no_one_has_reviewed(company):
@@ -44,9 +84,9 @@ def test_strict_leaves_out_what_no_one_has_reviewed(company):
 
 def test_the_whole_text_fits_and_says_what_was_left_out(brain):
     for number in range(10):
-        brain.write(f"{number}.md", " ".join(f"Kafka broker {number}{n} holds partition {n}." for n in range(22)))
+        brain.write(f"{number}.md", f"Kafka broker {number} holds partitions {', '.join(map(str, range(number, 25)))}.")
     brain.load(brain.folder)
-    for budget in (100, 333, 1000):
+    for budget in (100, 333, 500):
         pack = brain.pack("which partitions do the Kafka brokers hold?", tokens=budget)
         assert count_tokens(pack["text"]) == pack["tokens"]["used"] <= budget
         assert len(pack["evidence"]) + pack["omitted"]["evidence"] == 10
@@ -62,8 +102,11 @@ def test_a_reply_comes_with_its_question(brain):
         ("assistant", "The export crashed when its disk filled up."),
     )
     brain.load(brain.folder)
-    text = brain.pack("export crash disk full")["text"]
-    assert text.index("Why did last night go wrong?", text.index("## Evidence")) < text.rindex("its disk filled up")
+    pack = brain.pack("export crash disk full")
+    evidence = " ".join(quotes(pack["evidence"]))
+    assert evidence.index("Why did last night go wrong?") < evidence.index("its disk filled up")
+    assert "Why did last night go wrong?" in pack["text"].partition("## Evidence")[2]
+    assert pack["text"].count("its disk filled up") == 1
 
 
 def test_neighbours_are_joined_and_repeats_merged(brain):

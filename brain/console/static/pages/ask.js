@@ -51,17 +51,19 @@ async function invitation() {
       );
 }
 
-function pack({ abstained, warnings, conflicts, memories, evidence, episodes, omitted, tokens, text }) {
-  if (abstained) {
+function pack({ coverage, missing_words, warnings, conflicts, memories, evidence, episodes, omitted, tokens, text }) {
+  if (coverage === "nothing") {
     return [
       warnings.map(w.warning),
       w.empty("Nothing that you may read bears on this", "Try other words or a wider space."),
     ];
   }
+  const missing = missing_words.length > 0 ? ` No readable source has: ${missing_words.join(", ")}.` : "";
   const leftOut = omitted.evidence + omitted.memories + omitted.episodes;
   const copy = () => navigator.clipboard.writeText(text).then(() => w.notify("Copied."));
   return [
     warnings.map(w.warning),
+    coverage === "related" && w.warning(`No clear answer was found, so this is the closest text.${missing}`),
     w.listing("In dispute", conflicts, (conflict) => h("article.card", sides(conflict))),
     memories.length > 0 && w.section("Memories", h("div.tiles", memories.map(memoryCard))),
     w.listing("Evidence", evidence, quoteCard),
