@@ -66,7 +66,7 @@ LEGACY_WORKBOOK = Format(
     "connectors.tables.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES, version=2
 )
 DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES, version=3)
-PDF = Format("connectors.documents.pdf:PdfConnector", (".pdf",), ("document",), version=2)
+PDF = Format("connectors.documents.pdf.connector:PdfConnector", (".pdf",), ("document",), version=3)
 JSONL = Format(
     "connectors.conversations.jsonl:JsonlConnector",
     (".jsonl", ".ndjson"),

@@ -139,6 +139,9 @@ def _cleaned(value: T) -> T:
         result = clean_repeated(value)
     elif isinstance(value, Block):
         result = _cleaned_block(value)
+    elif isinstance(value, Passage) and len(value.blocks) > 1 and _cleaned(value.text) == value.text:
+        blocks = tuple(_cleaned_block(block, has_clean_text=True) for block in value.blocks)
+        result = replace(_cleaned(replace(value, blocks=())), path=_cleaned(value.path), blocks=blocks)
     elif isinstance(value, dict):
         result = {_cleaned(key): _cleaned(entry) for key, entry in value.items()}
     elif isinstance(value, list | tuple):
@@ -150,9 +153,10 @@ def _cleaned(value: T) -> T:
     return cast(T, result)
 
 
-def _cleaned_block(block: Block) -> Block:
+def _cleaned_block(block: Block, *, has_clean_text: bool = False) -> Block:
     """Cells that the cleaned text spells out are clean already, which spares a large sheet most of the work."""
-    block = block.masked_as(_cleaned(block.text))
+    if not has_clean_text:
+        block = block.masked_as(_cleaned(block.text))
     if not all(cell.labelled in block.text for cell in block.cells):
         block = block._replace(cells=_cleaned(block.cells))
     kind, locator, text, path, level, cells, parents, table = block

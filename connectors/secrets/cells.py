@@ -15,20 +15,23 @@ _CERTAIN = (
 _CERTAIN_LABEL = re.compile(rf"{_LEAD}({_CERTAIN}){_TAIL}", re.IGNORECASE)
 _POSSIBLE_LABEL = re.compile(rf"{_LEAD}({_CERTAIN}|pwd|pw|secret|token|credential|\bpass|psk){_TAIL}", re.IGNORECASE)
 _KEY_LABEL = re.compile(r"(?!(primary|foreign|public|cache|issue|project|sort)\b)(\w+[ _-]){0,2}key:?", re.IGNORECASE)
-HINT = re.compile("pass|key|token|secret|pw|psk|credential|kennwort|wachtwoord|contrase|senha", re.IGNORECASE)
+_HINT = re.compile("pass|key|token|secret|pw|psk|credential|kennwort|wachtwoord|contrase|senha")
 GENERATED = re.compile(r"(?=.*\d)(?=.*[^\W\d])\S{6,}")
 _ANSWER = re.compile(r"yes|no|true|false|required|optional", re.IGNORECASE)
 
 
+def has_hint(text: str) -> bool:
+    """Whether a label could be in the text. Folding it first is several times quicker than ignoring case."""
+    return bool(_HINT.search(text.casefold()))
+
+
 def is_secret_label(text: str) -> bool:
-    return len(text) < 60 and bool(HINT.search(text) and _CERTAIN_LABEL.fullmatch(text))
+    return len(text) < 60 and bool(has_hint(text) and _CERTAIN_LABEL.fullmatch(text))
 
 
 @lru_cache(maxsize=4096)
 def may_be_label(text: str) -> bool:
-    return len(text) < 60 and bool(
-        HINT.search(text) and (_POSSIBLE_LABEL.fullmatch(text) or _KEY_LABEL.fullmatch(text))
-    )
+    return len(text) < 60 and bool(has_hint(text) and (_POSSIBLE_LABEL.fullmatch(text) or _KEY_LABEL.fullmatch(text)))
 
 
 def is_secret_cell(label: str, text: str) -> bool:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from connectors.secrets.cells import HINT, is_secret_cell, is_secret_label, may_be_label
+from connectors.secrets.cells import has_hint, is_secret_cell, is_secret_label, may_be_label
 from connectors.secrets.rules import Span
 from connectors.secrets.values import MASK, is_placeholder, is_plain_value, looks_like_key, looks_like_password
 
@@ -45,7 +45,7 @@ class _Header:
 
 
 def find_cells(text: str, folded: str) -> Iterator[Span]:
-    if not HINT.search(folded):
+    if not has_hint(folded):
         return
     yield from _find_inserted(text)
     header, start = None, 0
@@ -82,7 +82,7 @@ def _list_delimiters(line: str) -> list[str]:
 
 def _read_header(line: str, above: str, below: str) -> _Header | None:
     """A header is underlined, or is a first row of short names. Jira and Confluence double its bars."""
-    if not HINT.search(line):
+    if not has_hint(line):
         return None
     is_underlined = bool(below.strip() and _RULE.fullmatch(below))
     for delimiter in _list_delimiters(line):
@@ -137,7 +137,7 @@ def _find_under(labels: list[str], cells: list[_Cell]) -> Iterator[Span]:
 
 
 def _find_beside(line: str, offset: int) -> Iterator[Span]:
-    if not HINT.search(line):
+    if not has_hint(line):
         return
     for delimiter in _list_delimiters(line):
         cells = _cut(_CUTTERS[delimiter], line, offset)

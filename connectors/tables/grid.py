@@ -47,7 +47,7 @@ class Cell(NamedTuple):
 
     @property
     def kind(self) -> Kind:
-        return _kind(self.text) if len(self.text) < 40 else Kind.WORDS
+        return find_kind(self.text)
 
     @property
     def is_merged(self) -> bool:
@@ -150,8 +150,12 @@ class _MergedCells:
         return corner
 
 
+def find_kind(text: str) -> Kind:
+    return _match_kind(text) if len(text) < 40 else Kind.WORDS
+
+
 @lru_cache(maxsize=4096)
-def _kind(text: str) -> Kind:
+def _match_kind(text: str) -> Kind:
     if _PERIOD.fullmatch(text):
         return Kind.PERIOD
     if _NUMBER.fullmatch(text):

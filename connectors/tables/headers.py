@@ -49,6 +49,11 @@ def labels_by_column(header: Sequence[Row]) -> dict[int, tuple[str, ...]]:
     return {column: tuple(labels[column]) for column in sorted(labels)}
 
 
+def is_row_of_fields(cells: Sequence[Cell]) -> bool:
+    """A form may set several names and values side by side: `Name: | Ana | Date: | 3 May`."""
+    return len(cells) % 2 == 0 and all(cell.text.endswith(":") == (n % 2 == 0) for n, cell in enumerate(cells))
+
+
 def starts_another_table(
     header: Sequence[Row], below: Sequence[Row], old_header: Sequence[Row], last_data: Row, *, titled: bool
 ) -> bool:
@@ -124,7 +129,7 @@ def _is_blank_mark(cell: Cell) -> bool:
 def _is_property(row: Row, below: Sequence[Row]) -> bool:
     """A name and its value, as in a form or in the lines above an export's real header."""
     if len(row.cells) != 2:
-        return False
+        return is_row_of_fields(row.cells)
     name, value = row.cells
     if value.text == MASK or name.text.endswith(":") or (name.bold and not value.bold):
         return not value.text.endswith(":")

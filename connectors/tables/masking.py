@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from connectors.secrets import MASK
-from connectors.secrets.cells import GENERATED, HINT, is_secret_cell, may_be_label
+from connectors.secrets.cells import GENERATED, has_hint, is_secret_cell, may_be_label
 from connectors.tables.grid import Cell, Kind, Row
 
 _PLAIN_WORDS = re.compile(r"[^\W\d]+([ /-][^\W\d]+)*( \d| \(.*\))?[:?]?")
@@ -40,7 +40,7 @@ def masked_data(row: Row, labels: Mapping[int, Sequence[str]]) -> Row:
 
 
 def _mask_beside(row: Row, *, may_be_header: bool) -> Row:
-    if not HINT.search(" ".join([cell.text for cell in row.cells[:-1]])):
+    if not has_hint(" ".join([cell.text for cell in row.cells[:-1]])):
         return row
     cells = row.cells[:1]
     for label, value in zip(row.cells, row.cells[1:], strict=False):

@@ -1,6 +1,7 @@
 """Turn the rows of any table into blocks with typed cells."""
 
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from weakref import WeakKeyDictionary
@@ -12,7 +13,7 @@ from connectors.inline import split_links
 from connectors.locators import Locator, Span, covering
 from connectors.secrets import MASK
 from connectors.tables import grid
-from connectors.tables.headers import labels_by_column
+from connectors.tables.headers import is_row_of_fields, labels_by_column
 from connectors.tables.layout import Entry, Layout, entries
 from connectors.tables.masking import masked_data, masked_pairs
 from connectors.tables.row_groups import RepeatedLabels
@@ -20,6 +21,10 @@ from connectors.tables.row_groups import RepeatedLabels
 MAX_TITLE = 400
 MAX_HEADERS = 300
 MAX_SPAN = 1000
+MAX_SHAPES = 5
+
+# Accounts put their unit or period in the corner, where it is no name for the labels below: `(In millions)`.
+_TABLE_REMARK = re.compile(r"(?:^| )\((?:\w+ )?in |^\(|,$", re.IGNORECASE)
 
 Locate = Callable[[grid.Row], Locator]
 
@@ -41,6 +46,8 @@ class EmbeddedTable:
 
     def blocks(self, locator: Locator | None = None) -> list[Block]:
         """Its rows, which the document has yet to clean."""
+        if self._lays_out_a_page():
+            return self.plain_blocks(0, locator)
         return [block for _, block in row_blocks(self._visible(), lambda row: locator or {})]
 
     def plain_blocks(self, header_depth: int, locator: Locator | None = None) -> list[Block]:
@@ -48,6 +55,8 @@ class EmbeddedTable:
         rows = list(masked_pairs(self._visible()))
         header = [row for row in rows if row.number <= header_depth]
         layout, labels, place = Layout((), header, labels_by_column(header)), RepeatedLabels(1), locator or {}
+        if _TABLE_REMARK.search(" ".join(layout.labels.get(1, ()))):
+            del layout.labels[1]
         table = _table(layout, lambda row: place, rows[0]) if rows else Table(place)
         blocks = [_other_row(Kind.HEADER_ROW, row, place, table) for row in header]
         for row in rows[len(header) :]:
@@ -56,6 +65,15 @@ class EmbeddedTable:
             else:
                 blocks.append(_data_row(Entry(labels.fill(row) if header else row, layout), place, table))
         return blocks
+
+    def _lays_out_a_page(self) -> bool:
+        """The rows of a printed form each merge cells in their own way, so nothing in it heads a column."""
+        spans: dict[int, list[tuple[int, int]]] = {number: [] for number in self._rows}
+        for merge in self._merges:
+            if merge.right > merge.left:
+                spans[merge.top].append((merge.left, merge.right))
+        shapes = Counter(tuple(found) for found in spans.values())
+        return len(shapes) > MAX_SHAPES and 2 * max(shapes.values()) < len(spans)
 
     def _visible(self) -> Iterator[grid.Row]:
         return grid.visible_rows((grid.Line(number, cells) for number, cells in self._rows.items()), self._merges)
@@ -116,8 +134,10 @@ def _data_row(entry: Entry, locator: Locator, table: Table) -> Block:
         for cell in found
     )
     written = _with_remarks(cells, found)
-    if not labels and len(cells) == 2 and found[0].kind is not grid.Kind.NUMBER:
-        written = (written[1]._replace(header=(written[0].text,)),)  # a name and its value
+    is_pair = len(cells) == 2 and found[0].kind is not grid.Kind.NUMBER and not cells[0].text.startswith("[")
+    if not labels and (is_pair or is_row_of_fields(found)):
+        pairs = zip(written[::2], written[1::2], strict=True)
+        written = tuple(value._replace(header=(name.text,)) for name, value in pairs)
     parents = tuple(entry.parents)
     return Block(Kind.DATA_ROW, locator, row_text(written, parents), cells=cells, parents=parents, table=table)
 

@@ -225,6 +225,16 @@ def test_a_form_of_two_columns_is_told_from_a_list(name, rows, second):
     assert rows_in(name, rows)[-1].text == second
 
 
+def test_a_table_that_lays_out_a_form_has_no_header():
+    form = "".join(f"<tr><td colspan={n}>Field {n}</td><td colspan={9 - n}>Entry {n}</td></tr>" for n in range(1, 8))
+    assert read("a.html", f"<table>{form}</table>").texts[0].endswith("\nField 7: Entry 7")
+
+
+def test_a_form_may_have_several_fields_in_a_row():
+    rows = [["Name:", "Ana", "Team:", "Ops"], ["Site:", "Oslo", "Desk:", "North"]]
+    assert [row.text for row in rows_in("a.csv", rows)] == ["Name: Ana | Team: Ops", "Site: Oslo | Desk: North"]
+
+
 def test_every_piece_of_a_long_markdown_table_has_its_header_and_its_group():
     rows = [["Team", "Name"], ["Ops", "Ana"], *(["", f"Person {n}"] for n in range(200))]
     first, *later = read("a.md", "# Staff\n" + markdown(rows)).passages

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from brain.retrieval.filters import Filters
 from brain.retrieval.times import End, find_end
 from brain.text.terms import terms_of
-from connectors.documents.pdf_headings import page_heading
+from connectors.documents.pdf.headings import page_heading
 from connectors.text.dates import find_recent_period
 
 

@@ -6,6 +6,7 @@ scan, where the picture is what the checked text was read from.
 
 import base64
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -14,8 +15,11 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from brain.parsers.tasks import Origin
 from connectors.base import Passage
+from connectors.documents.pdf.page import has_visible_text
 
 LONGEST_SIDE = 1800
+
+_NOT_DRAWN = re.compile(r"\n|\]\([^()]*\)|\[(?:secret|x)\]|^Page (?:header|footer): ")
 
 Box = tuple[float, float, float, float]
 
@@ -38,7 +42,8 @@ def draw(origin: Origin, marked: Mapping[int, Sequence[Passage]]) -> Iterator[Pi
 
 
 def _draw_page(page: pdfium.PdfPage, number: int, passages: Sequence[Passage]) -> Picture:
-    left_out = [] if _is_scan(page) else list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+    is_scan = not has_visible_text(page) or any("region" in passage.locator for passage in passages)
+    left_out = [] if is_scan else list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
     for image in left_out:
         pdfium.raw.FPDFPageObj_SetIsActive(image, False)
     bitmap = page.render(scale=LONGEST_SIDE / max(page.get_size()), draw_annots=False, may_draw_forms=False)
@@ -48,17 +53,12 @@ def _draw_page(page: pdfium.PdfPage, number: int, passages: Sequence[Passage]) -
     return Picture(number, f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}", marks, bool(left_out))
 
 
-def _is_scan(page: pdfium.PdfPage) -> bool:
-    modes = map(pdfium.raw.FPDFTextObj_GetTextRenderMode, page.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT]))
-    return all(mode == pdfium.raw.FPDF_TEXTRENDERMODE_INVISIBLE for mode in modes)
-
-
 def _find_marks(page: pdfium.PdfPage, bitmap: pdfium.PdfBitmap, passage: Passage) -> Iterator[Box]:
     if region := passage.locator.get("region"):
         yield _relative_box(region[:2], region[2:], page.get_size())
         return
     to_bitmap, size = bitmap.get_posconv(page).to_bitmap, (bitmap.width, bitmap.height)
-    for left, bottom, right, top in _rectangles(page, passage.text):
+    for left, bottom, right, top in _find_rectangles(page, passage):
         yield _relative_box(to_bitmap(left, top), to_bitmap(right, bottom), size)
 
 
@@ -67,14 +67,25 @@ def _relative_box(corner: Sequence[float], opposite: Sequence[float], size: Sequ
     return round(left, 4), round(top, 4), round(right, 4), round(bottom, 4)
 
 
-def _rectangles(page: pdfium.PdfPage, text: str) -> list[Box]:
-    """The text is found by its letters and digits, since cleaning it has changed the rest."""
+def _find_rectangles(page: pdfium.PdfPage, passage: Passage) -> Iterator[Box]:
+    """Text is found by its letters and digits, since reading it has changed the rest.
+
+    A block whose words the file draws in another order is found line by line, or cell by cell.
+    """
     with closing(page.get_textpage()) as layer:
         characters = ((n, chr(pdfium.raw.FPDFText_GetUnicode(layer, n))) for n in range(layer.count_chars()))
         letters = {n: character for n, character in characters if character.isalnum()}
-        wanted = "".join(filter(str.isalnum, text))
-        places = list(letters)
-        if not wanted or (found := "".join(letters.values()).find(wanted)) < 0:
-            return []
-        first, last = places[found], places[found + len(wanted) - 1]
-        return [layer.get_rect(n) for n in range(layer.count_rects(first, last - first + 1))]
+        places, shown = list(letters), "".join(letters.values())
+        position = max(shown.find(_keep_letters(passage.text)), 0)
+        for block in passage.blocks:
+            texts = [cell.text for cell in block.cells] or _NOT_DRAWN.split(block.text)
+            pieces = list(filter(None, map(_keep_letters, texts)))
+            for piece in ["".join(pieces)] if pieces and "".join(pieces) in shown else pieces:
+                if (found := shown.find(piece, position)) >= 0 or (found := shown.find(piece)) >= 0:
+                    position = found + len(piece)
+                    count = layer.count_rects(places[found], places[position - 1] - places[found] + 1)
+                    yield from (layer.get_rect(n) for n in range(count))
+
+
+def _keep_letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))

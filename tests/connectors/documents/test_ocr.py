@@ -3,11 +3,13 @@ import sys
 
 import pytest
 from PIL import Image, ImageDraw
+from pypdf import PdfWriter
 
 from connectors import catalogue, chunking, registry
 from connectors.base import Unreadable
 from connectors.documents import ocr, picture
 from connectors.locators import BadLocator, Span, describe
+from tests.connectors.pdf_files import drawn, saved, text_at
 from tests.connectors.reading import read
 
 LINES = ["Refunds take ten days", "Ask the finance team"]
@@ -44,6 +46,23 @@ def test_a_scanned_page_is_cited_in_points(monkeypatch):
     assert (passage.text, passage.locator["pages"]) == ("\n".join(LINES), [1, 1])
     assert passage.locator["region"] == pytest.approx([20, 17, 160, 62], abs=8)
     assert reading.notes == ["read by OCR, which can misread: page 1"]
+
+
+def stamped_scan():
+    writer = PdfWriter(clone_from=io.BytesIO(screenshot("PDF", resolution=144)))
+    writer.pages[0].merge_page(drawn(text_at(5, 3, "Received 4 May", size=6)).pages[0])
+    return saved(writer)
+
+
+def test_a_scan_with_a_stamp_is_recognised(monkeypatch):
+    monkeypatch.setattr(ocr, "WORKING_PIXELS", 200_000)
+    assert read("a.pdf", stamped_scan()).texts[0].startswith("\n".join(LINES))
+
+
+def test_a_scan_with_a_stamp_is_reported_if_it_cannot_be_recognised(without_extra):
+    reading = read("a.pdf", stamped_scan())
+    assert reading.texts == ["Received 4 May"]
+    assert reading.notes[0].startswith("only the text stamped on a scan was read on page 1")
 
 
 def test_a_picture_without_text_is_cited_by_name():

@@ -223,7 +223,7 @@ def test_a_labelled_secret_goes_and_nothing_else(form):
 
 def test_a_table_in_a_pdf():
     served = read("a.pdf", saved(pdf_writer(f"System    Owner    Password\nVPN    ana    {SECRET}"))).texts
-    assert served == ["System Owner Password\nVPN ana [secret]"]
+    assert served == ["System | Owner | Password\nVPN | ana | [secret]"]
 
 
 @pytest.mark.parametrize("form", WORD_FORMS)

@@ -9,8 +9,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from itertools import islice, takewhile
 
-from connectors.cleaning import one_line
-from connectors.documents.pdf_properties import Bookmark
+from connectors.blocks import Block, Kind
+from connectors.cleaning import clean, one_line
+from connectors.documents.pdf.properties import Bookmark
 
 LINES_SEARCHED = 6
 MOST_LINES = 3
@@ -20,8 +21,30 @@ CAPITALIZED = 0.7
 _NAVIGATION = re.compile(r"(?:table of )?contents|index|page \d+(?: of \d+)?|[^a-z]*", re.IGNORECASE)
 
 
-def headings_on_page(outline: Sequence[Bookmark], number: int, text: str) -> dict[int, tuple[str, ...]]:
-    """The path of headings that takes over at each position in the page's text, from 0 on."""
+def put_under_headings(
+    blocks: Sequence[Block], outline: Sequence[Bookmark], number: int, lines: Sequence[str]
+) -> list[Block]:
+    """A page's blocks with their paths, and with its titles as headings. `lines` are the page's, from the top."""
+    titles = _place_titles(outline, number, "\n".join(block.text for block in blocks))
+    own = page_heading(clean("\n".join(lines[:LINES_SEARCHED])))
+    pending = sorted(((position, _path(found, own)) for position, found in titles.items()), reverse=True)
+    path, end, placed = pending[-1][1], 0, []
+    for block in blocks:
+        end += len(block.text) + 1
+        while pending and pending[-1][0] < end:
+            _, path = pending.pop()
+        if path and not block.cells and _is_title(block.text, path[-1]):
+            block = block._replace(kind=Kind.HEADING, level=len(path))
+        placed.append(block._replace(path=path))
+    return placed
+
+
+def _is_title(text: str, title: str) -> bool:
+    return len(text) <= len(title) + 12 and _find_title(title, text) == 0
+
+
+def _place_titles(outline: Sequence[Bookmark], number: int, text: str) -> dict[int, tuple[str, ...]]:
+    """The outline's titles that take over at each position in the page's text, from 0 on."""
     first = bisect_left(outline, number, key=lambda bookmark: bookmark.page)
     stop = bisect_right(outline, number, key=lambda bookmark: bookmark.page)
     titles = {0: outline[first - 1].titles if first else ()}
@@ -30,8 +53,7 @@ def headings_on_page(outline: Sequence[Bookmark], number: int, text: str) -> dic
         # Of several sections that cannot be placed, only the first is sure to be at the top.
         if position is not None or index == 0:
             titles[position or 0] = bookmark.titles
-    own = page_heading(text)
-    return {position: _path(found, own) for position, found in titles.items()}
+    return titles
 
 
 def page_heading(text: str) -> str:

@@ -1,0 +1,192 @@
+"""The words of a page's text layer, each with its place.
+
+A call to pdfium for every character would cost as much again as parsing the page. So a word is measured at its two
+ends, and glyph by glyph only if it may change style or direction on the way.
+"""
+
+import math
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from ctypes import byref, c_double, create_string_buffer
+from dataclasses import replace
+from itertools import groupby
+from struct import Struct
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+from pypdfium2 import raw
+
+from connectors.documents.pdf.drawings import unchecked
+from connectors.documents.pdf.geometry import SPACE, Box, Frame, Word
+
+LINE_END_HYPHEN = "\ufffe"
+"""pdfium's sign for a hyphen after which a word goes on in the next line."""
+RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
+_WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
+_LEADER = re.compile(r"\.{5,}|_{4,}|(?:\. ){4,}\.?")
+_MAY_HIDE_A_MARK = re.compile(r"\d[^\W\d]|\d[.,;:]$")
+_BOLD = re.compile(rb"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
+_SYMBOLS = str.maketrans("\x02\uf0b7\uf0a7\uf0d8\uf0a8\uf06f\uf0fe\uf0fd\uf078\uf0fc", f"{LINE_END_HYPHEN}•••☐☐☑☒☒✓")
+_SYMBOL = re.compile("[\x02\uf000-\uf0ff]")
+_EMBEDDED = re.compile(r"[A-Za-z\d]+(?:[-.,:/][A-Za-z\d]+)*")
+_QUARTER = math.pi / 2
+_MAX_SLANT = 0.4  # in radians; italics are often made by slanting
+_SAMPLES = 15
+_get_box = unchecked(raw.FPDFText_GetLooseCharBox)
+_unpack_box = Struct("4f").unpack_from
+
+
+class TextLayer:
+    """`asides` are the words that do not run the way that most do, such as a watermark."""
+
+    def __init__(self, layer: pdfium.PdfTextPage) -> None:
+        self._handle, self._rectangle, self._x, self._y = layer.raw, raw.FS_RECTF(), c_double(), c_double()
+        self._rectangle_address = byref(self._rectangle)
+        self._font_name = create_string_buffer(128)
+        self.text = _read_characters(layer)
+        self.asides: list[str] = []
+        starts = range(0, len(self.text), len(self.text) // _SAMPLES + 1)
+        turns = Counter(self._count_turns(index) for index in starts if not self.text[index].isspace())
+        right_to_left = len(RIGHT_TO_LEFT.findall(self.text))
+        is_mirrored = right_to_left > 0 and 2 * right_to_left > sum(map(str.isalpha, self.text))
+        self.frame = Frame(max(turns, key=turns.__getitem__, default=0) or 0, is_mirrored)
+        self._has_right_to_left, self._is_plain = right_to_left > 0, self.frame == Frame()
+
+    def read_words(self, page: Box, *, in_runs: bool) -> list[Word]:
+        """Those that lie on the page, in the order in which the file draws them.
+
+        With `in_runs`, plain words that only a space parts come as one, which spares every later step most of its work.
+        """
+        words: list[Word] = []
+        measure, in_runs = self._measure, in_runs and not self._has_right_to_left
+        page_left, page_top, page_right, page_bottom = page
+        level_top = level_bottom = base = height = math.inf
+        is_upright, run_end = True, -2
+        for found in _WORD.finditer(self._without_leaders()):
+            text, (start, end) = found[0], found.span()
+            left, top, right, bottom = measure(start)
+            if left > page_right or right < page_left or top > page_bottom or bottom < page_top:
+                continue
+            if top != level_top or bottom != level_bottom:
+                level_top, level_bottom, height, run_end = top, bottom, max(bottom - top, 1), -2
+                base, is_upright = self._find_base(start), self._count_turns(start) == self.frame.quarter_turns
+            last_left, last_top, last_right, last_bottom = measure(end - 1)
+            if not is_upright or (last_top >= bottom and abs(last_left - left) < height / 2):
+                self.asides.append(text)
+            elif self._has_right_to_left and RIGHT_TO_LEFT.search(text):
+                words.append(self._read_right_to_left(start, end))
+            elif abs(last_bottom - bottom) > height / 20 or (not text.isalpha() and _MAY_HIDE_A_MARK.search(text)):
+                words += self._split_at_shifts(start, end)
+            elif start == run_end + 1 and -1 < left - words[-1].right < SPACE * height and text != "$":
+                words[-1].text += " " + text
+                words[-1].right, run_end = last_right, end
+            else:
+                words.append(Word(text, start, min(left, last_left), max(right, last_right), base, height))
+                run_end = end if in_runs else -2
+        return words
+
+    def strike(self, words: list[Word], strokes: Iterable[Box]) -> list[Word]:
+        """The words, with what a stroke runs through marked. One that runs on past the text is part of a drawing."""
+        by_base = sorted(words, key=lambda word: word.base)
+        bases, tallest = [word.base for word in by_base], max((word.height for word in words), default=0)
+        crossing: dict[int, list[Box]] = {}
+        for stroke in strokes:
+            level = (stroke.top + stroke.bottom) / 2
+            near = by_base[bisect_left(bases, level) : bisect_right(bases, level + tallest / 2)]
+            if crossed := [word for word in near if _crosses(stroke, word)]:
+                covered = sum(min(word.right, stroke.right) - max(word.left, stroke.left) for word in crossed)
+                overhang = max(min(w.left for w in crossed) - stroke.left, stroke.right - max(w.right for w in crossed))
+                if overhang < crossed[0].height and covered > 0.5 * (stroke.right - stroke.left):
+                    for word in crossed:
+                        crossing.setdefault(word.start, []).append(stroke)
+        if not crossing:
+            return words
+        return [piece for word in words for piece in self._split_at_strokes(word, crossing.get(word.start, []))]
+
+    def is_bold(self, word: Word) -> bool:
+        self._font_name.value = b""
+        raw.FPDFText_GetFontInfo(self._handle, word.start, self._font_name, len(self._font_name), None)
+        return bool(_BOLD.search(self._font_name.value))
+
+    def _measure(self, index: int) -> tuple[float, float, float, float]:
+        _get_box(self._handle, index, self._rectangle_address)
+        left, top, right, bottom = _unpack_box(self._rectangle)
+        return (left, -top, right, -bottom) if self._is_plain else self.frame.place(left, bottom, right, top)
+
+    def _without_leaders(self) -> str:
+        """The dots or the line that lead the eye across a page are a gap."""
+        if not any(leader in self.text for leader in (".....", "____", ". . . . ")):
+            return self.text
+        return _LEADER.sub(lambda leader: " " * len(leader[0]), self.text)
+
+    def _find_base(self, index: int) -> float:
+        raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        return self.frame.place(self._x.value, self._y.value, self._x.value, self._y.value)[1]
+
+    def _count_turns(self, index: int) -> int | None:
+        """Quarter turns to the right, or None if the character stands at a slant."""
+        angle = raw.FPDFText_GetCharAngle(self._handle, index)
+        turns: int = round(angle / _QUARTER)
+        return turns % 4 if abs(angle - turns * _QUARTER) < _MAX_SLANT else None
+
+    def _cover(self, indexes: Sequence[int], *, is_joined: bool = False) -> Word:
+        boxes = [Box(*self._measure(index)) for index in (indexes[0], indexes[-1])]
+        left, right = min(box.left for box in boxes), max(box.right for box in boxes)
+        height = max(1, *(box.bottom - box.top for box in boxes))
+        text = self.text[indexes[0] : indexes[-1] + 1]
+        return Word(text, indexes[0], left, right, self._find_base(indexes[0]), height, is_joined)
+
+    def _split_at_shifts(self, start: int, end: int) -> list[Word]:
+        pieces = groupby(range(start, end), key=lambda index: round(self._find_base(index), 1))
+        return [self._cover(list(piece), is_joined=number > 0) for number, (_, piece) in enumerate(pieces)]
+
+    def _split_at_strokes(self, word: Word, strokes: Sequence[Box]) -> list[Word]:
+        def is_struck(index: int) -> bool:
+            left, _, right, _ = self._measure(index)
+            return any(stroke.left <= (left + right) / 2 <= stroke.right for stroke in strokes)
+
+        if not strokes:
+            return [word]
+        pieces = [
+            (struck, list(run)) for struck, run in groupby(range(word.start, word.start + len(word.text)), is_struck)
+        ]
+        if len(pieces) == 1:
+            return [replace(word, is_struck=pieces[0][0])]
+        return [
+            replace(self._cover(indexes, is_joined=word.is_joined or number > 0), is_struck=struck)
+            for number, (struck, indexes) in enumerate(pieces)
+        ]
+
+    def _read_right_to_left(self, start: int, end: int) -> Word:
+        """Glyphs are put in order by their places. pdfium reverses the letters of a ligature, which share one place."""
+        glyphs: list[tuple[float, str]] = []
+        marks: list[tuple[float, str]] = []
+        boxes = {index: Box(*self._measure(index)) for index in range(start, end)}
+        for box, indexes in groupby(boxes, key=boxes.__getitem__):
+            letters = "".join(self.text[index] for index in indexes)[::-1]
+            place = (box.left + box.right) / (2 if self.frame.is_mirrored else -2)
+            (marks if all(map(unicodedata.combining, letters)) else glyphs).append((place, letters))
+        glyphs = sorted(glyphs) or [(0, "")]
+        for place, mark in marks:
+            nearest = min(range(len(glyphs)), key=lambda number: abs(glyphs[number][0] - place))
+            glyphs[nearest] = glyphs[nearest][0], glyphs[nearest][1] + mark
+        text = _EMBEDDED.sub(lambda run: run[0][::-1], "".join(letters for _, letters in glyphs))
+        left, right = min(box.left for box in boxes.values()), max(box.right for box in boxes.values())
+        tallest = max(boxes, key=lambda index: boxes[index].bottom - boxes[index].top)
+        return replace(self._cover([tallest]), text=text, start=start, left=left, right=right)
+
+
+def _crosses(stroke: Box, word: Word) -> bool:
+    rise = (word.base - (stroke.top + stroke.bottom) / 2) / word.height
+    return 0.13 < rise < 0.5 and stroke.left < word.right - 1 and word.left + 1 < stroke.right
+
+
+def _read_characters(layer: pdfium.PdfTextPage) -> str:
+    """One for each of pdfium's indexes. Its own text skips some, and joins the halves of a surrogate pair."""
+    text: str = layer.get_text_range()
+    if len(text) != (count := layer.count_chars()):
+        text = "".join(chr(min(raw.FPDFText_GetUnicode(layer, index), 0x10FFFF)) for index in range(count))
+    return text.translate(_SYMBOLS) if _SYMBOL.search(text) else text
