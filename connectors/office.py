@@ -1,10 +1,12 @@
 """The zip file around an Office file: its limits, its dialects, and why it will not open."""
 
+import posixpath
 import re
 import zlib
 from collections.abc import Iterator
 from datetime import datetime
 from io import BytesIO
+from pathlib import PurePosixPath
 from typing import BinaryIO
 from xml.etree.ElementTree import fromstring
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
@@ -26,6 +28,7 @@ _NAMES = {
     "presentation": ("a PowerPoint presentation", "save it again as .pptx"),
 }
 _ENCRYPTED = "EncryptionInfo".encode("utf-16-le")
+_MEDIA_TARGET = re.compile(rb'Target="([\w./]*media/[\w.-]+)"')
 _STRICT = b"http://purl.oclc.org/ooxml/"
 _STRICT_NAMESPACE = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(\w+ml|officeDocument)/""")
 
@@ -118,4 +121,16 @@ def _transitional(strict: ZipFile) -> BinaryIO:
                         target.write(_STRICT_NAMESPACE.sub(rb"http://schemas.openxmlformats.org/\1/2006/", chunk))
             else:
                 archive.writestr(member, b"")
+        for member in _list_linked_media(strict) - set(strict.namelist()):  # a lost picture is no reason to refuse
+            archive.writestr(member, b"")
     return copy
+
+
+def _list_linked_media(archive: ZipFile) -> set[str]:
+    media = set()
+    for member in archive.namelist():
+        if member.endswith(".rels"):
+            folder = PurePosixPath(member).parent.parent
+            targets = (target.decode() for target in _MEDIA_TARGET.findall(archive.read(member)))
+            media |= {posixpath.normpath(posixpath.join(folder, target)).lstrip("/") for target in targets}
+    return media

@@ -4,6 +4,7 @@ import pypdfium2 as pdfium
 import pytest
 
 from brain.console.viewer import pages
+from connectors.base import Unreadable
 from tests.connectors.pdf_files import drawn, saved, text_at
 from tests.connectors.reading import read
 
@@ -19,3 +20,13 @@ def test_a_passage_is_boxed_also_where_it_is_not_written_as_it_is_drawn():
     corners = sorted((left * 612, 792 - bottom * 792) for left, _, _, bottom in marks)
     for left, base, _ in cells:
         assert pytest.approx((left, base), abs=4) in corners
+
+
+def test_a_page_is_not_drawn_if_a_secret_is_struck_out_on_it():
+    content = saved(
+        drawn(text_at(50, 700, "password=Xk29fLq8Zr77") + "50 703 m 160 703 l S " + text_at(50, 600, "Ask."))
+    )
+    [passage] = read("a.pdf", content).passages
+    assert passage.text == "Ask."
+    with pdfium.PdfDocument(io.BytesIO(content)) as document, pytest.raises(Unreadable):
+        pages._draw_page(document[0], 1, [passage])

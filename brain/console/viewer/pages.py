@@ -14,8 +14,10 @@ from dataclasses import dataclass
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from brain.parsers.tasks import Origin
-from connectors.base import Passage
+from connectors.base import Passage, Unreadable
+from connectors.cleaning import printable
 from connectors.documents.pdf.page import has_visible_text
+from connectors.secrets import contains_secret
 
 LONGEST_SIDE = 1800
 
@@ -42,6 +44,9 @@ def draw(origin: Origin, marked: Mapping[int, Sequence[Passage]]) -> Iterator[Pi
 
 
 def _draw_page(page: pdfium.PdfPage, number: int, passages: Sequence[Passage]) -> Picture:
+    with closing(page.get_textpage()) as layer:
+        if contains_secret(printable(layer.get_text_range())):  # in what no passage has, such as struck-out text
+            raise Unreadable("the page holds a secret")
     is_scan = not has_visible_text(page) or any("region" in passage.locator for passage in passages)
     left_out = [] if is_scan else list(page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
     for image in left_out:

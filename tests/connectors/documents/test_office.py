@@ -7,6 +7,7 @@ import pytest
 from docx.enum.style import WD_STYLE_TYPE
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from PIL import Image
 
 from connectors import office, registry
 from connectors.base import Passage, Source, Unreadable
@@ -94,3 +95,14 @@ def test_hidden_content_comes_only_on_request_and_a_bad_file_names_its_cause(nam
     monkeypatch.setattr(office, "MAX_UNPACKED", 1000)
     with pytest.raises(Unreadable, match="unpacks to more than"):
         read(name, content)
+
+
+def test_a_lost_picture_costs_no_text():
+    document, picture, damaged = docx.Document(), io.BytesIO(), io.BytesIO()
+    Image.new("RGB", (2, 2)).save(picture, "PNG")
+    document.add_paragraph("Still here").add_run().add_picture(picture)
+    with zipfile.ZipFile(io.BytesIO(saved(document))) as whole, zipfile.ZipFile(damaged, "w") as archive:
+        for name in (name for name in whole.namelist() if "media" not in name):
+            archive.writestr(name, whole.read(name))
+    reading = read("a.docx", damaged.getvalue())
+    assert (reading.texts, reading.notes) == (["Still here"], ["not read: pictures"])
