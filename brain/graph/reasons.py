@@ -13,19 +13,21 @@ from brain.graph.nodes import NodeFinder
 from brain.graph.views import Link, LinkKind, Node
 from brain.memory.drafts import MemoryType
 from brain.memory.extraction.outline import Line, read_lines
-from brain.memory.extraction.sections import Section, name_section
-from brain.retrieval.ranking import rank, relevances
+from brain.memory.extraction.sections import Section, find_section, name_section
+from brain.retrieval.ranking import Hit, rank, relevances
 from brain.store import tables as t
+from brain.text.words import stems
 
-ABOUT = 0.0
-"""The least relevance at which a document is taken to be about what was asked."""
+SURELY_ABOUT, MAYBE_ABOUT = 1.0, -3.0
+"""Between these relevances, a passage is about what was asked only if it also has half of the question's words."""
 CLOSE = 2.0
 MOST_DOCUMENTS = 2
-MOST_REASONS = 3
+MOST_REASONS = 4
 MOST_RANKED = 30
 REACH = 25
 
-_EXPLAINING = (Section.CAUSE, Section.CONTEXT)
+_NO_REASONS = (Section.DECISION, Section.STATUS, Section.CONSEQUENCES, Section.ACTIONS, Section.EXAMPLE)
+_IN_ANY_POSTMORTEM = stems("outage incident failure downtime")
 _EXPLAINED = (MemoryType.DECISION, MemoryType.INCIDENT)
 
 
@@ -49,8 +51,8 @@ def _find_anchors(nodes: NodeFinder, node: Node) -> list[Quote]:
         quotes = sorted(nodes.quoter.quote(nodes.view.db.scalars(own)), key=lambda quote: quote.artifact.uri)
     elif node.kind == "event":
         hits = rank(nodes.view, nodes.quoter, node.label).hits
-        least = max([ABOUT, *(hit.relevance - CLOSE for hit in hits)])
-        quotes = [hit.quote for hit in hits if hit.relevance >= least]
+        least = max((hit.relevance for hit in hits), default=0) - CLOSE
+        quotes = [hit.quote for hit in hits if hit.relevance >= least and _is_about(node.label, hit)]
     else:
         return []
     firsts: dict[int, Quote] = {}
@@ -58,6 +60,13 @@ def _find_anchors(nodes: NodeFinder, node: Node) -> list[Quote]:
         if quote.passage.turn is None:
             firsts.setdefault(quote.row.part_id, quote)
     return list(firsts.values())[:MOST_DOCUMENTS]
+
+
+def _is_about(question: str, hit: Hit) -> bool:
+    passage = hit.quote.passage
+    asked = stems(question.replace("-", " ")) - _IN_ANY_POSTMORTEM
+    shared = asked & stems(f"{hit.quote.artifact.title} {passage.heading} {passage.text}".replace("-", " "))
+    return hit.relevance >= (MAYBE_ABOUT if 2 * len(shared) >= len(asked) else SURELY_ABOUT)
 
 
 def _quote_around(nodes: NodeFinder, anchor: Quote) -> list[Quote]:
@@ -71,21 +80,31 @@ def _choose_reasons(question: str, anchor: Quote, quotes: Sequence[Quote]) -> li
     subject = _list_subject_headings(anchor.passage.path)
     lines = read_lines(enumerate(quote.passage for quote in quotes))
     own = [line for line in lines if subject[: len(above := _list_subject_headings(line.headings))] == above]
-    own = own if len(subject) > 1 and any(line.section in _EXPLAINING for line in own) else lines
-    if not any(line.section in (*_EXPLAINING, Section.TIMELINE) for line in own):
+    own = own if len(subject) > 1 and any(map(_is_explaining, own)) else lines
+    if not any(_is_explaining(line) or line.section is Section.TIMELINE for line in own):
         return []
-    reasons = [line for line in own if _gives_reason(line)][:MOST_RANKED]
-    texts = [f"{line.previous} {line.text}" for line in reasons]
+    found = [line for line in own if _gives_reason(line) or (_is_stated(line) and quotes[line.index] == anchor)]
+    reasons = sorted(found, key=lambda line: (not line.is_under_cause, quotes[line.index] != anchor))[:MOST_RANKED]
+    texts = [" ".join([*line.headings[-1:], *line.leads, line.previous, line.text]) for line in reasons]
     relevance = dict(zip(reasons, relevances(question, texts, [anchor.row.part] * len(texts)), strict=True))
     best = sorted(reasons, key=lambda line: (not line.is_under_cause, -relevance[line]))[:MOST_REASONS]
-    return [line for line in reasons if line in best]
+    return [line for line in own if line in best]
 
 
 def _list_subject_headings(headings: Sequence[str]) -> Sequence[str]:
     return headings[: next((depth for depth, name in enumerate(headings) if name_section(name)), None)]
 
 
+def _is_explaining(line: Line) -> bool:
+    return find_section(line.headings) in (Section.CAUSE, Section.CONTEXT)
+
+
+def _is_stated(line: Line) -> bool:
+    """A decision is not its own reason, and a list's items are judged one by one."""
+    is_lead = line.text.endswith((":", "?")) or (not line.depth and not line.text.endswith(".") and ": " in line.text)
+    return not (line.is_label or is_lead or line.section in _NO_REASONS)
+
+
 def _gives_reason(line: Line) -> bool:
-    if line.is_label or line.text.endswith((":", "?")) or line.section in (Section.OPTIONS, Section.EXAMPLE):
-        return False
-    return line.section in (*_EXPLAINING, Section.SUMMARY) or any(extract_causes(line.text))
+    is_placed = _is_explaining(line) or line.section in (Section.CAUSE, Section.SUMMARY)
+    return (is_placed and _is_stated(line)) or any(extract_causes(line.text))

@@ -21,7 +21,7 @@ from sqlalchemy.orm import Session, aliased
 from brain.claims.parsing import extract_claim
 from brain.claims.relations import VERSION, Relation, relate
 from brain.claims.vectors import embed_statement
-from brain.memory.drafts import MemoryType
+from brain.memory.drafts import PLAIN_SCORE, MemoryType
 from brain.store import tables as t
 from brain.store.postgres import among
 
@@ -108,12 +108,11 @@ def _shares_words_with(db: Session, statement: str) -> ColumnElement[bool]:
 
 
 def _is_sibling_of(assertion: t.Assertion) -> ColumnElement[bool]:
-    """What one document says under one subject on one day is alike because of that subject, and agrees with itself."""
-    subject, colon, _ = assertion.statement.partition(": ")
-    if assertion.authority != t.Authority.DOCUMENT or not colon:
+    """A document's lines are alike through their shared subject, so only those that it states plainly are compared."""
+    if assertion.authority != t.Authority.DOCUMENT:
         return false()
-    is_same_occasion = (t.Assertion.part_id == assertion.part_id) & (t.Assertion.time == assertion.time)
-    return is_same_occasion & t.Assertion.statement.startswith(f"{subject}: ", autoescape=True)
+    is_sibling = (t.Assertion.part_id == assertion.part_id) & (t.Assertion.time == assertion.time)
+    return is_sibling & (t.Assertion.confidence != PLAIN_SCORE) if assertion.confidence == PLAIN_SCORE else is_sibling
 
 
 def similarity_to(statement: str) -> ColumnElement[float]:

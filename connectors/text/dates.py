@@ -8,6 +8,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from functools import lru_cache
 
 from connectors.text.numbers import ORDINALS, any_of, parse_ordinal
 
@@ -54,6 +55,11 @@ _NAME_MONTH_PATTERNS = [
 ]
 
 _RECENT = re.compile(r"\b(?:today|yesterday|(?<!the )(?:this|last) (?P<unit>week|month|year))\b", re.IGNORECASE)
+_OF_A_DAY = re.compile(
+    rf"^\W*(?:\d|{CAPITALIZED_MONTH}|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b)"
+    r"|\b(?:meeting|minutes|notes|sync|call|stand-?up|update)\b",
+    re.IGNORECASE,
+)
 _EPOCH = re.compile(r"(\d{10})(?:\d{3}){0,3}(?:\.\d+)?")
 _YEAR_FIRST = re.compile(r"^(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _DECORATION = re.compile(
@@ -103,6 +109,15 @@ def find_date_in_name(name: str, *, months: bool = True) -> datetime | None:
         for found in reversed(list(re.finditer(pattern, name.replace("_", " "), re.IGNORECASE))):
             with suppress(ValueError):
                 return _to_period(*parse_date(found))[0]
+    return None
+
+
+@lru_cache(maxsize=4096)
+def find_heading_date(headings: tuple[str, ...]) -> datetime | None:
+    """The day of the last heading that is a date, opens with one or names a meeting, unlike "Due by 5 May"."""
+    for heading in reversed(headings):
+        if _OF_A_DAY.search(heading) and (day := find_date_in_name(heading, months=False)):
+            return day
     return None
 
 

@@ -136,4 +136,4 @@ def test_documents_give_their_reasons_and_take_their_place_by_their_own_dates(br
     assert reasons(moments[2]["id"]) == [(late, True)]
     assert reasons("why do we send parcels with Northline?") == [(late, False)]
     assert reasons("label printing outage") == [(memory, False)]
-    assert reasons("why did the canteen close?") == []
+    assert reasons("why did the canteen close?") == reasons("checkout outage") == []

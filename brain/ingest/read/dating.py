@@ -5,7 +5,6 @@ its opening that is only a date, its properties, and its last commit. What is le
 time. A name comes before a title because a document that is begun as a copy of the last one often keeps the old title.
 """
 
-import re
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -13,15 +12,9 @@ from typing import NamedTuple
 from brain.store.tables import DateSource
 from connectors.base import About, Passage
 from connectors.documents.sections import stated_date
-from connectors.text.dates import CAPITALIZED_MONTH, find_date_in_name, parse_time
+from connectors.text.dates import find_date_in_name, find_heading_date, parse_time
 
 DATELINES = 6
-
-_OF_A_DAY = re.compile(
-    rf"^\W*(?:\d|{CAPITALIZED_MONTH}|(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\b)"
-    r"|\b(?:meeting|minutes|notes|sync|call|stand-?up|update)\b",
-    re.IGNORECASE,
-)
 
 
 class Dated(NamedTuple):
@@ -54,11 +47,7 @@ def _parse_dateline(line: str) -> datetime | None:
 
 
 def find_section_date(passage: Passage) -> datetime | None:
-    """The day of a heading that is a date, opens with one or names a meeting, and not one such as "Due by 5 May"."""
-    for heading in reversed(passage.path if passage.turn is None else ()):
-        if _OF_A_DAY.search(heading) and (day := find_date_in_name(heading, months=False)):
-            return day
-    return None
+    return find_heading_date(passage.path) if passage.turn is None else None
 
 
 def is_running_log(dated: Dated | None, section_dates: Collection[datetime]) -> bool:

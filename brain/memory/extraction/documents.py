@@ -23,7 +23,7 @@ from brain.memory.extraction.candidates import DANGLING, says_enough
 from brain.memory.extraction.cues import LABELLED, cue_of, reason_in
 from brain.memory.extraction.domains import domain_of
 from brain.memory.extraction.line_scores import Heads, Scored, load_heads, read_genres, score_lines
-from brain.memory.extraction.outline import Line, find_day, read_lines
+from brain.memory.extraction.outline import Line, read_lines
 from brain.memory.extraction.records import Record, draft_decision, find_records
 from brain.memory.extraction.sections import Section, find_section
 from brain.memory.extraction.sieve import THRESHOLD
@@ -31,6 +31,7 @@ from brain.memory.extraction.statements import trimmed
 from brain.memory.extraction.subjects import list_subjects, word_line, word_under_label
 from brain.text.words import stems
 from connectors.base import Passage
+from connectors.text.dates import find_date_in_name, find_heading_date
 from connectors.text.relative_dates import anchor_dates
 
 JOTTING_CHARS = 400
@@ -110,7 +111,9 @@ def from_document(document: Document, threshold: float = THRESHOLD, heads: Heads
 
 def _is_worth_reading(passage: Passage) -> bool:
     lowered = passage.text.lower()
-    is_headed = find_section(passage.path) in (*_TELLING, Section.STATUS, Section.CONTEXT) or find_day(passage.path)
+    is_headed = find_section(passage.path) in (*_TELLING, Section.STATUS, Section.CONTEXT) or find_heading_date(
+        passage.path
+    )
     return bool(is_headed) or any(hint in lowered for hint in _HINTS)
 
 
@@ -204,9 +207,11 @@ def _draft_line(document: Document, found: Scored, *, is_certain: bool) -> Memor
 
 def _date_draft(document: Document, line: Line, draft: MemoryDraft) -> MemoryDraft:
     """It dates from the day in its heading, or from a past day on which it happened. A rule's "today" is any day."""
-    said = line.day or document.written
-    happened = find_day((line.text,)) if draft.type is MemoryType.INCIDENT or line.text.startswith("On ") else None
-    draft = replace(draft, time=happened if happened and happened <= (said or happened) else line.day)
+    day = find_heading_date(tuple(heading for heading in line.headings if heading != document.title))
+    said = day or document.written
+    is_event = draft.type is MemoryType.INCIDENT or line.text.startswith("On ")
+    happened = find_date_in_name(line.text, months=False) if is_event else None
+    draft = replace(draft, time=happened if happened and happened <= (said or happened) else day)
     if said is None or draft.type is MemoryType.CONSTRAINT:
         return draft
     return replace(draft, statement=anchor_dates(draft.statement, said.date(), limit=STATEMENT_CHARS))

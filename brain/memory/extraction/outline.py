@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby, islice, takewhile
 
 from brain.memory.extraction.sections import Section, find_section, name_section
 from brain.memory.extraction.statements import with_items, with_reason
 from connectors.base import Passage
 from connectors.blocks import Block, Cell, Kind
-from connectors.text.dates import find_period
+from connectors.text.dates import find_heading_date
 from connectors.text.prose import sentences
 
 LABEL_WORDS = 6
@@ -50,7 +50,7 @@ class Line:
     @cached_property
     def day(self) -> datetime | None:
         """The date in its nearest heading that has one, as where one file holds the minutes of many meetings."""
-        return find_day(self.headings)
+        return find_heading_date(self.headings)
 
     @property
     def is_under_cause(self) -> bool:
@@ -70,13 +70,6 @@ def read_lines(passages: Iterable[tuple[int, Passage]]) -> list[Line]:
     for _, section in groupby(found, key=lambda line: line.headings):
         lines += _complete_thoughts(list(_nest_lines(section)))
     return lines
-
-
-@lru_cache(maxsize=4096)
-def find_day(texts: tuple[str, ...]) -> datetime | None:
-    """The day that the last of the texts to name one names."""
-    periods = filter(None, map(find_period, reversed(texts)))
-    return next((start for start, end in periods if (end - start).days == 1), None)
 
 
 def _split_passage(index: int, passage: Passage) -> Iterator[Line]:
