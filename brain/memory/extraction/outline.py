@@ -21,6 +21,7 @@ _STOPS = (".", "!", "?")
 _LINK_TARGET = re.compile(r"\s*\[[^\]]+\]: ")
 _BOLD_LINE = re.compile(r"^[ \t]*\*\*([^*\n]+)\*\*(?=:?[ \t]*$)", re.MULTILINE)
 _CAUSE = re.compile(r"[\W\d]*(?:root causes?|cause)(?: analysis)?\W*", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|^:::.*?$", re.DOTALL | re.MULTILINE)
 _BOX = re.compile(r"\[(?P<mark>[ xX])\] ")
 _ASSIGNMENT = re.compile(r"\b(?:owner|who|assign\w+|responsible|due|when|deadline|status)\b", re.IGNORECASE)
 
@@ -85,7 +86,7 @@ def _split_block(index: int, headings: tuple[str, ...], block: Block) -> Iterato
     indent = len(block.text) - len(block.text.lstrip())
     own_depth = 1 + indent + block.level if block.kind is Kind.LIST_ITEM else 0
     previous = ""
-    for sentence in sentences({index: _BOLD_LINE.sub(r"\1", block.text)}):
+    for sentence in sentences({index: _BOLD_LINE.sub(r"\1", _COMMENT.sub("", block.text))}):
         box = _BOX.match(sentence.text)
         text = sentence.text[box.end() :] if box else sentence.text
         follows = previous.endswith(_STOPS) and not sentence.is_item

@@ -175,3 +175,7 @@ def test_a_rulebook_does_not_flood_the_brain():
 def test_a_table_row_gives_only_a_plain_decision_or_task():
     table = "Item,Note,Decision\nBilling,Totals must match,Move billing to Kafka\nFax,Rarely used,None\n"
     assert [draft.statement for draft in drafts("plan.csv", table)] == ["Decision: Move billing to Kafka."]
+
+
+def test_what_is_commented_or_struck_out_gives_nothing():
+    assert drafts("a.md", "<!--\nWe decided to move the depot.\n-->\n\n- ~~We decided to sell the van.~~\n") == []
