@@ -79,6 +79,10 @@ class Settings(BaseSettings):
     buffer_seconds: PositiveInt = 86_400
 
     @property
+    def has_model_server(self) -> bool:
+        return bool(self.embedding_url or self.reranking_url)
+
+    @property
     def sendable(self) -> list[Classification]:
         """The classifications whose text may be sent to a model's server."""
         return [level for level in Classification if level.level <= self.llm_ceiling.level]

@@ -1,6 +1,6 @@
 """The two ways in to the store. A read is one snapshot behind the permission filter; a command is one transaction."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,10 +8,11 @@ from typing import TypeVar
 from uuid import UUID
 
 from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select, true
-from sqlalchemy.orm import Session, object_session
+from sqlalchemy.orm import Session
 
 from brain.access import ledger
 from brain.access.caller import Caller
+from brain.access.ceiling import allow_sending
 from brain.access.rights import Rights, Scope, current_rights
 from brain.errors import Forbidden, Unauthenticated
 from brain.store import tables as t
@@ -106,15 +107,8 @@ def reading(
             "role": READER_ROLE,
         }
         db.execute(select(*(func.set_config(name, value, True) for name, value in session_settings.items())))
-        db.info["scopes"] = rights.scopes
+        allow_sending(db, rights.scopes)
         yield View(db, caller, rights, scopes, as_of, above)
-
-
-def scope_of(row: t.Scoped) -> Scope | None:
-    """The scope of a row that a read which is still open has loaded."""
-    db = object_session(row)
-    scopes: Mapping[int, Scope] = db.info.get("scopes", {}) if db else {}
-    return scopes.get(row.scope_id)
 
 
 @contextmanager

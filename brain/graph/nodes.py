@@ -7,6 +7,7 @@ from uuid import UUID
 
 from sqlalchemy import ColumnElement, Select, func, select
 
+from brain.access.ceiling import guard_quoted_queries
 from brain.access.transactions import View
 from brain.episodes.entities import Kind, find_entities
 from brain.episodes.views import describe_episodes
@@ -32,6 +33,7 @@ class NodeFinder:
     """Each method gives the nodes that meet some conditions, that the caller may read, and whose evidence stands."""
 
     def __init__(self, view: View, quoter: Quoter | None = None) -> None:
+        guard_quoted_queries(view.db, view.scopes)  # a walk searches with the labels of the nodes that it reaches
         self.view = view
         self.quoter = quoter or Quoter(view)
         self.memories: dict[str, Memory] = {}

@@ -115,7 +115,7 @@ def _find_abbreviations(corpus: Corpus, terms: Collection[int]) -> list[Abbrevia
 
 def _may_be_shown(classification: Classification) -> bool:
     """A query's text goes to the models' servers, if there are any, so it takes no words from above their ceiling."""
-    return not (settings().embedding_url or settings().reranking_url) or classification in settings().sendable
+    return not settings().has_model_server or classification in settings().sendable
 
 
 def _with_meanings(text: str, meanings: list[tuple[str, str]]) -> str:

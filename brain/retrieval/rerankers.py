@@ -9,8 +9,10 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from sqlalchemy.orm import object_session
+
 from brain import inference
-from brain.access.transactions import scope_of
+from brain.access.ceiling import sendable_scopes
 from brain.errors import Unavailable
 from brain.inference.downloads import obtain
 from brain.inference.endpoints import EndpointReranker
@@ -57,5 +59,4 @@ def _score_on_server(query: str, texts: Sequence[str], parts: Sequence[t.Part | 
 
 
 def _may_be_sent(part: t.Part) -> bool:
-    scope = scope_of(part)
-    return scope is not None and scope.classification in settings().sendable
+    return part.scope_id in sendable_scopes(object_session(part))

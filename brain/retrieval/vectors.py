@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import ColumnElement, and_, case, exists, func, select
 
+from brain.access.ceiling import sendable_scopes
 from brain.errors import Unavailable
 from brain.index.embedders import load_embedder
 from brain.inference import Vector, embedder
@@ -56,7 +57,8 @@ def _other_models(corpus: Corpus) -> list[str]:
     models = []
     if local_model(corpus.model) == DEFAULT_EMBEDDER and corpus.languages:
         models.append(MULTILINGUAL_EMBEDDER)
-    if is_endpoint(corpus.model) and corpus.view.db.scalar(select(exists().where(_in_model(corpus, corpus.model)))):
+    may_ask_server = is_endpoint(corpus.model) and sendable_scopes(corpus.view.db)
+    if may_ask_server and corpus.view.db.scalar(select(exists().where(_in_model(corpus, corpus.model)))):
         models.append(corpus.model)
     return models
 

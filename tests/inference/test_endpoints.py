@@ -6,6 +6,7 @@ import pytest
 from brain import inference
 from brain.access.caller import OWNER, Caller
 from brain.errors import Invalid, Unavailable
+from brain.graph.queries import WhyRequest, why
 from brain.inference import endpoints, scales
 from brain.inference.endpoints import EndpointEmbedder, EndpointReranker
 from brain.ingest.embed import embed_next_slice
@@ -22,6 +23,7 @@ from tests.ingest.states import sql
 
 PARKING = "Visitors leave their cars in the garage behind the main building."
 SECRET = "The merger with Initech will be announced in October."
+CAUSE = "The merger was delayed because Initech lost its licence."
 SERVED = "endpoint:big"
 
 
@@ -97,12 +99,14 @@ def test_text_above_the_ceiling_is_never_sent_and_all_is_found_even_in_an_outage
     brain.owner.post("/glossary", entries=["takeover = Initech deal"], space="/acme", classification="confidential")
     with served_by(server):
         understand("site.md", PARKING)
-        understand("plans.md", SECRET, classification="confidential")
+        understand("plans.md", f"{SECRET} {CAUSE}", classification="confidential")
         propose(Caller(OWNER), Proposal(statement="Initech costs $4M.", space="/acme", classification="restricted"))
         assert vectors() == {SERVED: 1, DEFAULT_EMBEDDER: 2}
         assert ask("Where can visitors leave their cars?").evidence[0].quote == PARKING
         assert SECRET in ask("When will the merger, or takeover, be announced?").text
         ask("Who works at Initeck, and what does plans.md say?")
+        [path] = why(Caller(OWNER), WhyRequest(node="The merger was delayed")).paths
+        assert "Initech" in path[0].target.label  # which the walk went on to search for
         for field in ("input", "texts"):
             assert any(PARKING in text for request in server.received for text in request.get(field, []))
         assert "Initech" not in json.dumps(server.received)
