@@ -27,13 +27,16 @@ def context(
     tokens: Annotated[int, Option(help="The budget for the pack's text.")] = 2000,
     space: Space = None,
     as_of: AsOf = None,
+    since: Since = None,
+    until: Until = None,
     strict: Annotated[
         bool, Option("--strict", help="Only reviewed memories, of document authority or better.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Print a cited context pack, ready to put in a prompt."""
-    reply = connect().post("/context", task=task, tokens=tokens, space=space, as_of=as_of, strict=strict)
+    filters = {"space": space, "as_of": as_of, "since": since, "until": until}
+    reply = connect().post("/context", task=task, tokens=tokens, strict=strict, **filters)
     output.show(reply, as_json, show_pack)
 
 

@@ -112,7 +112,9 @@ def arrange_material(
 
 
 def _filter_by_mode(memories: Sequence[Memory], request: ContextRequest) -> list[Memory]:
-    return [memory for memory in memories if is_shown(memory, Mode.STRICT if request.strict else Mode.NORMAL)]
+    mode = Mode.STRICT if request.strict else Mode.NORMAL
+    in_time = [memory for memory in memories if request.includes(memory.time) or request.includes(memory.last_said)]
+    return [memory for memory in in_time if is_shown(memory, mode)]
 
 
 def _without_proposals(view: View, findings: Sequence[Finding]) -> list[Finding]:

@@ -71,7 +71,14 @@ def put_project_first(view: View, quoter: Quoter, task: str, project: Project, r
     """Only a few of the project's passages lead, and only relevant ones, so an answer from elsewhere still has room."""
     if not (project.parts and ranking.hits):
         return ranking
-    own = rank(only_parts(view, project.parts), quoter, task, limit=MOST_JUDGED, depth=MOST_JUDGED)
+    own = rank(
+        only_parts(view, project.parts),
+        quoter,
+        task,
+        limit=MOST_JUDGED,
+        depth=MOST_JUDGED,
+        filters=ranking.corpus.filters,
+    )
     leading = [hit for hit in own.hits if hit.is_relevant][:MOST_LEADING]
     # A pack is ordered by score, and the scores of two rankings are not on one scale.
     best = ranking.hits[0].score

@@ -16,6 +16,7 @@ from brain.packs.sentences import choose_sentences
 from brain.packs.views import ContextRequest
 from brain.packs.warnings import collect_warnings
 from brain.retrieval.coverage import Coverage, find_missing_words, judge_coverage
+from brain.retrieval.filters import Filters
 from brain.retrieval.ranking import Ranking, rank
 
 MOST_EPISODES = 3
@@ -26,7 +27,8 @@ CLOSEST_PASSAGES, CLOSEST_CHARS = 3, 1200
 
 def gather_material(view: View, quoter: Quoter, request: ContextRequest) -> Material:
     depth = _choose_depth(request.tokens)
-    ranking = rank(view, quoter, request.task, limit=depth, depth=depth)
+    filters = Filters(since=request.since, until=request.until)
+    ranking = rank(view, quoter, request.task, limit=depth, depth=depth, filters=filters)
     coverage = Coverage.ANSWERED if find_episodes_by_entity(view, request.task) else judge_coverage(ranking)
     project = find_project(view, request.project)
     ranking = put_project_first(view, quoter, request.task, project, ranking)
@@ -50,6 +52,7 @@ def _gather_answer(
     past_episodes = find_past_episodes(view, request.task, ranking.candidates)
     relevant = [hit.quote.row for hit in ranking.hits if hit.is_relevant]
     episodes = keep_ended(view, past_episodes) or find_relevant_episodes(view, request.task, relevant)
+    episodes = [episode for episode in episodes if not episode.ended_at or request.includes(episode.ended_at)]
     episodes.sort(key=lambda episode: episode.part_id not in project.parts)
     material = gather_memories(view, quoter, request, ranking.candidates, findings, past_episodes)
     return replace(

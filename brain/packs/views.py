@@ -7,12 +7,13 @@ from pydantic import Field
 from brain.episodes.views import Episode
 from brain.evidence.views import Citation
 from brain.memory.views import Conflict, Memory
-from brain.messages import Reply, Request, SpaceFilter, Text, Time
+from brain.messages import Reply, SpaceFilter, Text, Time
 from brain.packs.projects import ProjectFolder
 from brain.retrieval.coverage import Coverage
+from brain.retrieval.filters import Period
 
 
-class ContextRequest(Request):
+class ContextRequest(Period):
     task: Text = Field(description="The question or task, in plain words.")
     tokens: int = Field(2000, ge=100, le=50_000, description="The most that `text` may take.")
     space: SpaceFilter = None

@@ -17,14 +17,11 @@ from enum import StrEnum
 from pathlib import Path
 
 from pydantic import BaseModel
-from sqlalchemy import Integer, exists, func, literal, select
-from sqlalchemy.dialects.postgresql import ARRAY
 
 from brain.retrieval.corpus import Corpus
 from brain.retrieval.languages import language_of
 from brain.retrieval.query import MOST_TERMS, Query
 from brain.retrieval.ranking import Ranking
-from brain.store import tables as t
 from brain.text.terms import LONGEST_WORD, terms_of
 from brain.text.words import keywords
 
@@ -103,9 +100,7 @@ def measure_signals(ranking: Ranking) -> Signals:
 def find_missing_words(corpus: Corpus, query: Query) -> list[str]:
     """The query's words, as they were typed, that no readable source has in any form."""
     words = _list_words(query)
-    term = func.unnest(literal(sorted(set().union(*words.values())), ARRAY(Integer))).column_valued("wanted")
-    is_indexed = exists().where(t.Posting.term == term, corpus.holds(t.Posting))
-    found = set(corpus.view.db.scalars(select(term).where(is_indexed)))
+    found = corpus.find_indexed(set().union(*words.values()))
     return [word for word, terms in words.items() if not terms & found]
 
 

@@ -35,10 +35,7 @@ Since = Annotated[Time | None, BeforeValidator(_start_of), Field(description="Wr
 Until = Annotated[Time | None, BeforeValidator(_end_of)]
 
 
-class Filters(Request):
-    path: Label | None = Field(None, description="Part of the path. * stands for anything.")
-    kind: Label | None = None
-    author: Label | None = None
+class Period(Request):
     since: Since = None
     until: Until = None
 
@@ -47,6 +44,15 @@ class Filters(Request):
         if self.since and self.until and self.since > self.until:
             raise ValueError("since is later than until")
         return self
+
+    def includes(self, time: datetime) -> bool:
+        return (self.since or time) <= time <= (self.until or time)
+
+
+class Filters(Period):
+    path: Label | None = Field(None, description="Part of the path. * stands for anything.")
+    kind: Label | None = None
+    author: Label | None = None
 
     @property
     def tells_passages_apart(self) -> bool:

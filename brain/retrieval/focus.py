@@ -106,10 +106,10 @@ def _move_dated(scorer: Scorer, candidates: Sequence[Candidate]) -> list[Candida
         ranked = [candidate.part for candidate in of_period or candidates if candidate.score >= best - LEAD]
         if parts := times.find_end_of_series(corpus, end, scorer.matches.titled, ranked, in_period):
             return _lead(scorer.score_parts(parts)[:MOST_MOVED], best)
-    if of_period and is_narrow:
+    if of_period and is_narrow and scorer.query.period:
         return _add(of_period[:MOST_MOVED], BONUS)
-    if of_period:
-        return _nudge(of_period[:MOST_MOVED], YEAR_BONUS)
+    if of_period:  # a year, or a "today", is often said in passing
+        return _nudge(of_period[:MOST_MOVED], BONUS if is_narrow else YEAR_BONUS)
     return _move_end_of_topic(corpus, end, candidates) if end and not end.is_implied else []
 
 
