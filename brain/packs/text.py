@@ -96,7 +96,7 @@ def _write_quote(number: int, citation: Citation, name: str) -> str:
     place = describe(citation.locator) + (f" (labelled {citation.label})" if citation.label else "")
     caution = f"caution: {citation.caution}" if citation.caution else ""
     speaker = markdown.write_speaker(citation.speaker or citation.role)
-    facts = markdown.join_facts(name, place, speaker, markdown.write_day(citation.time), caution)
+    facts = markdown.join_facts(name, place, speaker, markdown.write_date(citation), citation.status_note, caution)
     text = citation.quote if _repeats_heading(citation) else f"{citation.heading}\n{citation.quote}"
     return markdown.fence(f"[{number}] {facts} {citation.handle}", text)
 

@@ -46,7 +46,7 @@ def test_dates_names_and_versions_choose_the_document(brain):
     text = brain.pack("What did the operations group discuss?", since="2025-06", until="2025")["text"]
     assert [topic for topic in TOPICS.values() if topic in text] == ["disk quotas"]
     text = brain.pack("What does ADR 24 say?")["text"]
-    assert ("Memcached" in text, "superseded by 0025-again.md" in text) == (True, True)
+    assert ("Memcached" in text, "undated, superseded by 0025-again.md" in text) == (True, True)
     assert best("nothing", path="minutes/t*.md")["dated_by"] == "modified"
 
 
