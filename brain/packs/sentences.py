@@ -74,7 +74,7 @@ def choose_sentences(ranking: Ranking, budget: int) -> list[Sentence]:
     bar = min(MODEL.least_worth * FITTED_BUDGET / max(budget, FITTED_BUDGET), max(worths.values()))
     chosen = [sentence for sentence, worth in worths.items() if worth >= bar]
     rest = [sentence for sentence, worth in worths.items() if worth < bar]
-    return chosen + _cover_other_words(ranking.query, chosen, rest)
+    return chosen + _find_sequel(chosen[0], rest) + _cover_other_words(ranking.query, chosen, rest)
 
 
 def list_sentences(ranking: Ranking) -> list[Sentence]:
@@ -128,6 +128,12 @@ def _write_model_input(excerpts: Sequence[Excerpt], index: int) -> str:
     if (introduction := next(find_introductions(excerpts, index), None)) is not None:
         text = f"{excerpts[introduction].text.strip()[-INTRODUCTION_CHARS:]}\n{text}"
     return model_input(replace(quote.passage, text=text, blocks=()), quote.artifact)
+
+
+def _find_sequel(best: Sentence, rest: Sequence[Sentence]) -> list[Sentence]:
+    """The next sentence of its paragraph, which often goes on with the answer without naming the subject again."""
+    following = [sentence for sentence in rest if (sentence.hit, sentence.index) == (best.hit, best.index + 1)]
+    return [sentence for sentence in following if not sentence.excerpt.opens_paragraph]
 
 
 def _cover_other_words(query: Query, chosen: Sequence[Sentence], rest: Sequence[Sentence]) -> list[Sentence]:

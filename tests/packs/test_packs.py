@@ -62,6 +62,7 @@ def test_a_pack_quotes_the_sentences_that_answer_with_what_qualifies_them(brain)
     brain.write("travel/README.md", f"# Getting around\n\n{filler} {rule} {filler.replace('office', 'depot')}\n")
     tools = "".join(f"- Messenger number {number}, in every edition that it has ever had\n" for number in range(30))
     brain.write("tools/README.md", f"# Software\n\nThese programs are forbidden:\n\n{tools}- Zebrachat\n")
+    brain.write("night.md", f"Node ql6n reported a full disk all night. Cordoned it, for good measure. {filler}")
     brain.load(brain.folder)
 
     pack = brain.pack("when may I claim a taxi home?")
@@ -72,6 +73,7 @@ def test_a_pack_quotes_the_sentences_that_answer_with_what_qualifies_them(brain)
     assert cited["locator"] == {"lines": [3, 3], "chars": [len(filler) + 1, len(filler) + 1 + len(rule)]}
     assert brain.owner.get(f"/packs/{pack['id']}") == pack
 
+    assert "Cordoned it" in brain.pack("what happened to node ql6n?")["text"]
     text = brain.pack("May I use Zebrachat?", tokens=300)["text"]
     assert text.index("These programs are forbidden:") < text.index("- Zebrachat")
 
