@@ -18,6 +18,7 @@ _PERIOD = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\W{0,4}([A-Z]{3} ?)?\d[\d.,:' ]*([eE][-+]?\d+)?\W{0,4}( ?[A-Z]{3}| ?[a-zA-Z])?\W{0,2}")
+_FOOTNOTE_MARK = re.compile(r" ?\[?\^\S+$|(?<=[\d)%]) ?\(\w\)$")
 _MISSING = re.compile(
     rf"\W*|[xf]|n/?a|nan|null|none|#\S+|{re.escape(NOT_CALCULATED)}|{re.escape(STRUCK_OUT)}", re.IGNORECASE
 )
@@ -158,6 +159,6 @@ def find_kind(text: str) -> Kind:
 def _match_kind(text: str) -> Kind:
     if _PERIOD.fullmatch(text):
         return Kind.PERIOD
-    if _NUMBER.fullmatch(text):
+    if _NUMBER.fullmatch(_FOOTNOTE_MARK.sub("", text)):
         return Kind.NUMBER
     return Kind.MISSING if _MISSING.fullmatch(text) else Kind.WORDS

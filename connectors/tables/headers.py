@@ -22,7 +22,8 @@ _FIELD_NAME = re.compile(
     r"|owner|author|manager|lead|sponsor|contact|by|client|customer|supplier|vendor|company|team|department|role"
     r"|project|product|service|date|start|end|due|deadline|created|updated|duration|term|period|budget|cost|price"
     r"|amount|total|currency|address|location|city|country|region|site|e-?mail|phone|url|link|summary|description"
-    r"|value|detail|answer|response|result|note|comment|definition|meaning|default|example|quantity|count)s?\W*",
+    r"|value|detail|answer|response|result|note|comment|definition|meaning|default|example|quantity|count"
+    r"|rate|fee|salary|limit|score|size|weight|age|level|hour|day|time)s?\W*",
     re.IGNORECASE,
 )
 
@@ -155,7 +156,7 @@ def _opens_form(row: Row, below: Sequence[Row]) -> bool:
     kinds = [other.cells[1].kind for other in rest if not other.is_lone and other.cells[1].kind is not Kind.MISSING]
     if set(kinds) <= {Kind.NUMBER} or is_secret_label(row.cells[1].text):
         return False
-    is_mixed = len(set(kinds)) > 1 and 3 * kinds.count(Kind.WORDS) >= len(kinds) and len(names) <= MAX_FORM_ROWS
+    is_mixed = len(set(kinds)) > 1 and 2 * kinds.count(Kind.WORDS) >= len(kinds) and len(names) <= MAX_FORM_ROWS
     return is_mixed or 2 * sum(bool(_FIELD_NAME.fullmatch(name.text)) for name in names[1:]) >= len(rest)
 
 

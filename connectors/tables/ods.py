@@ -48,8 +48,9 @@ def _read_fonts(roots: list[Element]) -> dict[str, dict[str, Any]]:
     for style in (style for root in roots for style in root.iter(f"{_STYLE}style")):
         font = fonts[style.get(f"{_STYLE}name", "")] = dict(fonts.get(style.get(f"{_STYLE}parent-style-name", ""), {}))
         for settings in style.findall(f"{_STYLE}text-properties"):
-            if line := settings.get(f"{_STYLE}text-line-through-style"):
-                font["is_struck"] = line != "none"
+            stroke = {settings.get(f"{_STYLE}text-line-through-{name}") for name in ("style", "type")}
+            if any(stroke):
+                font["is_struck"] = "none" not in stroke
             if position := settings.get(f"{_STYLE}text-position"):
                 font["shift"] = -1 if position.startswith(("sub", "-")) else int(not position.startswith("0"))
     return fonts

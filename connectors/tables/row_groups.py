@@ -23,9 +23,9 @@ class RepeatedLabels:
     Such a row names something of its own in the next column. A row of bare figures, or a total, is in no group.
     """
 
-    def __init__(self, label_column: int) -> None:
+    def __init__(self, label_column: int, above: Cell | None = None) -> None:
         self._label_column = label_column
-        self._above: list[Cell] = []
+        self._above = [above] if above else []
         self._is_grouped = True
 
     def fill(self, row: Row) -> Row:

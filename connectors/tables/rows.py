@@ -50,11 +50,16 @@ class EmbeddedTable:
             return self.plain_blocks(0, locator)
         return [block for _, block in row_blocks(self._visible(), lambda row: locator or {})]
 
-    def plain_blocks(self, header_depth: int, locator: Locator | None = None) -> list[Block]:
-        """The same for one table whose header is known, and whose rows have no titles or sections to be found."""
+    def plain_blocks(
+        self, header_depth: int, locator: Locator | None = None, above: grid.Cell | None = None
+    ) -> list[Block]:
+        """The same for one table whose header is known, and whose rows have no titles or sections to be found.
+
+        `above` is the label of the group that is open where this part of a longer table starts.
+        """
         rows = list(masked_pairs(self._visible()))
         header = [row for row in rows if row.number <= header_depth]
-        layout, labels, place = Layout((), header, labels_by_column(header)), RepeatedLabels(1), locator or {}
+        layout, labels, place = Layout((), header, labels_by_column(header)), RepeatedLabels(1, above), locator or {}
         if _TABLE_REMARK.search(" ".join(layout.labels.get(1, ()))):
             del layout.labels[1]
         table = _table(layout, lambda row: place, rows[0]) if rows else Table(place)

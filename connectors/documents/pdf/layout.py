@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -34,6 +35,16 @@ class _Body(NamedTuple):
     parts: list[Table | list[list[Line]]]
     footer: Margin
 
+    @property
+    def opening_table(self) -> Table | None:
+        """The table that the page opens with, perhaps after the last lines of a cell that the page break cut."""
+        match self.parts:
+            case [Table() as table, *_]:
+                return table
+            case [[lines], Table() as table, *_] if all(map(table.has_room_for, lines)):
+                return table
+        return None
+
 
 class Layout:
     def __init__(self, document: pdfium.PdfDocument, writer: RunWriter) -> None:
@@ -43,14 +54,15 @@ class Layout:
 
     def read_blocks(self, number: int, page: Page) -> list[Block]:
         """They are yet to be cleaned and placed. A running header or footer is given once, where it first appears."""
-        header, parts, footer = self._arrange(number)
+        header, parts, footer = body = self._arrange(number)
         hyphens = Hyphens(
             page.text, lambda: (found.text for found in map(self.load, (number - 1, number + 1)) if found)
         )
         blocks: list[Block] = []
         for part in parts:
             if isinstance(part, Table):
-                blocks += _read_rows(self._continue_table(part, number) if part is parts[0] else part, hyphens, number)
+                table = self._continue_table(part, number) if part is body.opening_table else part
+                blocks += _read_rows(table, hyphens, number)
             else:
                 blocks += _read_paragraphs(part, hyphens)
         before = [f"Page header: {text}" for text in header.news]
@@ -90,13 +102,14 @@ class Layout:
 
     def _continue_table(self, table: Table, number: int) -> Table:
         """The table that opens a page, under the header that it had on an earlier one."""
-        continued, later = table, table
+        continued, later, label = table, table, None
         for earlier in range(number - 1, max(number - 1 - MAX_TABLE_PAGES, 0), -1):
             parts = [] if later.is_sure else self._arrange(earlier).parts
             if not parts or not isinstance(start := parts[-1], Table) or not (joined := table.under_header_of(start)):
                 break
-            continued, later = joined, start
-            if len(parts) > 1:
+            label = label or start.last_label
+            continued, later = replace(joined, label_above=label), start
+            if start is not self._arrange(earlier).opening_table:
                 break
         return continued
 
@@ -122,7 +135,7 @@ def _read_rows(found: Table, hyphens: Hyphens, number: int) -> list[Block]:
         for cell in cells:
             text = MASK if hidden and hidden.intersection(cell.text.split()) else hyphens.mend(cell.text)
             table.add(row, cell.left, text, width=cell.right - cell.left + 1, bold=cell.bold)
-    return table.plain_blocks(found.depth, {"pages": [number, number]})
+    return table.plain_blocks(found.depth, {"pages": [number, number]}, found.label_above)
 
 
 def _find_secrets(table: Table) -> set[str]:

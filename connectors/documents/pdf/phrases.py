@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import groupby, pairwise
+from itertools import pairwise
 
+from connectors.documents.pdf.direction import RIGHT_TO_LEFT, order_words
 from connectors.documents.pdf.drawings import Drawings
 from connectors.documents.pdf.geometry import SPACE, Line, Phrase, Word
-from connectors.documents.pdf.words import RIGHT_TO_LEFT
 from connectors.inline import Run, RunWriter
 
 BULLET = re.compile(r"[•◦▪■●○‣·➢►☐☑☒✓]|\[[x ]\]")
@@ -136,7 +136,7 @@ def _write(words: list[Word], body: Word, writer: RunWriter, *, is_mirrored: boo
     """`body` is a word that stands on the phrase's baseline."""
     text = " ".join([word.text for word in words])
     if is_mirrored or (not text.isascii() and RIGHT_TO_LEFT.search(text)):
-        words = _order_both_ways(words, is_mirrored=is_mirrored)
+        words = order_words(words, is_mirrored=is_mirrored)
     elif not any(word.base != body.base or word.is_joined or word.is_struck or word.link for word in words):
         return _pair_surrogates(text)
     tallest = max(words, key=lambda word: (round(word.height), word.base))
@@ -155,19 +155,6 @@ def _find_shift(word: Word, tallest: Word) -> int:
     if rise > (0.12 if word.height < 0.9 * tallest.height else 0.25) and word.start >= 0:
         return 1
     return -1 if rise < -0.05 and word.height < 0.9 * tallest.height else 0
-
-
-def _order_both_ways(words: list[Word], *, is_mirrored: bool) -> list[Word]:
-    """In the page's direction, except that a run of words in the other direction is read from its far end."""
-
-    def runs_against(word: Word) -> bool:
-        is_right_to_left = bool(RIGHT_TO_LEFT.search(word.text))
-        return not is_right_to_left and any(map(str.isalpha, word.text)) if is_mirrored else is_right_to_left
-
-    ordered: list[Word] = []
-    for is_against, run in groupby(sorted(words, key=lambda word: word.left), key=runs_against):
-        ordered += list(run)[:: -1 if is_against else 1]
-    return ordered
 
 
 def _pair_surrogates(text: str) -> str:

@@ -25,7 +25,6 @@ Extent = tuple[float, float]
 _MAX_GAP = 2.5
 _MAX_LONE_LINES = 3
 _MAX_LINES_IN_CELL = 30
-_MARK = re.compile(r"\^\S+|(?<=[\d)%]) ?\(\w\)$")
 _UNFINISHED = re.compile(rf"(?:[,&{LINE_END_HYPHEN}-]|\b(?:and|or|of|to|for|from|in|on|by|the))$")
 
 
@@ -39,12 +38,24 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """It `is_sure` of its header if that is bold, or stands over figures. Otherwise it may be a table's later part."""
+    """It `is_sure` of its header if that is bold, or stands over figures. Otherwise it may be a table's later part.
+
+    `label_above` is then the last label in the first column of the earlier parts.
+    """
 
     columns: list[Extent]
     rows: list[list[grid.Cell]]
     depth: int
     is_sure: bool
+    label_above: grid.Cell | None = None
+
+    @property
+    def last_label(self) -> grid.Cell | None:
+        return next((row[0] for row in reversed(self.rows) if row[0].left == 1), None)
+
+    def has_room_for(self, line: Line) -> bool:
+        """Whether the line lies in one column, past the first."""
+        return [number > 0 for number in _find_overlaps((line.left, line.right), self.columns)] == [True]
 
     def under_header_of(self, earlier: "Table") -> "Table | None":
         """This table as a later part of `earlier`, if their columns line up."""
@@ -124,7 +135,7 @@ def _is_boxed(row: Line, line: Line, drawings: Drawings) -> bool:
 
 def _heads_another(line: Line, above: Line) -> bool:
     """Labels start another table if they come straight after a row of figures, or turn to bold."""
-    labels, values = ([_find_kind(phrase.text) for phrase in row.phrases[1:]] for row in (line, above))
+    labels, values = ([grid.find_kind(phrase.text) for phrase in row.phrases[1:]] for row in (line, above))
     if len(labels) < 2 or any(kind not in (grid.Kind.WORDS, grid.Kind.PERIOD) for kind in labels):
         return False
     after_figures = values.count(grid.Kind.NUMBER) > 1 and grid.Kind.WORDS not in values
@@ -270,7 +281,7 @@ def _find_header(rows: Sequence[list[grid.Cell]], width: int) -> tuple[int, bool
     while depth < min(len(rows) - 1, MAX_DEPTH) and _continues_header(first[depth - 1], first[depth]):
         depth += 1
     below = next((row for row in first[depth:] if not row.is_lone), first[depth])
-    kinds = {_find_kind(cell.text) for cell in below.cells[1:]} - {grid.Kind.MISSING}
+    kinds = {grid.find_kind(cell.text) for cell in below.cells[1:]} - {grid.Kind.MISSING}
     if kinds == {grid.Kind.NUMBER} and (width > 2 or header_rows(first)):
         return depth, True
     covered = {column for row in rows[:depth] for cell in row for column in range(cell.left, cell.right + 1)}
@@ -303,9 +314,5 @@ def _has_periods(row: grid.Row) -> bool:
     return all(cell.kind is grid.Kind.PERIOD for cell in row.cells[1:])
 
 
-def _find_kind(text: str) -> grid.Kind:
-    return grid.find_kind(_MARK.sub("", text) if "^" in text or text.endswith(")") else text)
-
-
 def _is_figure(text: str) -> bool:
-    return _find_kind(text) is grid.Kind.NUMBER
+    return grid.find_kind(text) is grid.Kind.NUMBER

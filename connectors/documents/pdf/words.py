@@ -6,7 +6,6 @@ ends, and glyph by glyph only if it may change style or direction on the way.
 
 import math
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -18,12 +17,12 @@ from struct import Struct
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
+from connectors.documents.pdf.direction import RIGHT_TO_LEFT, order_glyphs, runs_leftwards
 from connectors.documents.pdf.drawings import unchecked
 from connectors.documents.pdf.geometry import SPACE, Box, Frame, Word
 
 LINE_END_HYPHEN = "\ufffe"
 """pdfium's sign for a hyphen after which a word goes on in the next line."""
-RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 _WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
 _LEADER = re.compile(r"\.{5,}|_{4,}|(?:\. ){4,}\.?")
@@ -31,7 +30,6 @@ _MAY_HIDE_A_MARK = re.compile(r"\d[^\W\d]|\d[.,;:]$")
 _BOLD = re.compile(rb"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
 _SYMBOLS = str.maketrans("\x02\uf0b7\uf0a7\uf0d8\uf0a8\uf06f\uf0fe\uf0fd\uf078\uf0fc", f"{LINE_END_HYPHEN}•••☐☐☑☒☒✓")
 _SYMBOL = re.compile("[\x02\uf000-\uf0ff]")
-_EMBEDDED = re.compile(r"[A-Za-z\d]+(?:[-.,:/][A-Za-z\d]+)*")
 _QUARTER = math.pi / 2
 _MAX_SLANT = 0.4  # in radians; italics are often made by slanting
 _SAMPLES = 15
@@ -50,10 +48,10 @@ class TextLayer:
         self.asides: list[str] = []
         starts = range(0, len(self.text), len(self.text) // _SAMPLES + 1)
         turns = Counter(self._count_turns(index) for index in starts if not self.text[index].isspace())
-        right_to_left = len(RIGHT_TO_LEFT.findall(self.text))
-        is_mirrored = right_to_left > 0 and 2 * right_to_left > sum(map(str.isalpha, self.text))
+        self._has_right_to_left = bool(RIGHT_TO_LEFT.search(self.text))
+        is_mirrored = self._has_right_to_left and runs_leftwards(self.text)
         self.frame = Frame(max(turns, key=turns.__getitem__, default=0) or 0, is_mirrored)
-        self._has_right_to_left, self._is_plain = right_to_left > 0, self.frame == Frame()
+        self._is_plain = self.frame == Frame()
 
     def read_words(self, page: Box, *, in_runs: bool) -> list[Word]:
         """Those that lie on the page, in the order in which the file draws them.
@@ -161,19 +159,9 @@ class TextLayer:
         ]
 
     def _read_right_to_left(self, start: int, end: int) -> Word:
-        """Glyphs are put in order by their places. pdfium reverses the letters of a ligature, which share one place."""
-        glyphs: list[tuple[float, str]] = []
-        marks: list[tuple[float, str]] = []
         boxes = {index: Box(*self._measure(index)) for index in range(start, end)}
-        for box, indexes in groupby(boxes, key=boxes.__getitem__):
-            letters = "".join(self.text[index] for index in indexes)[::-1]
-            place = (box.left + box.right) / (2 if self.frame.is_mirrored else -2)
-            (marks if all(map(unicodedata.combining, letters)) else glyphs).append((place, letters))
-        glyphs = sorted(glyphs) or [(0, "")]
-        for place, mark in marks:
-            nearest = min(range(len(glyphs)), key=lambda number: abs(glyphs[number][0] - place))
-            glyphs[nearest] = glyphs[nearest][0], glyphs[nearest][1] + mark
-        text = _EMBEDDED.sub(lambda run: run[0][::-1], "".join(letters for _, letters in glyphs))
+        leftwards = 1 if self.frame.is_mirrored else -1
+        text = order_glyphs([(leftwards * (box.left + box.right), self.text[index]) for index, box in boxes.items()])
         left, right = min(box.left for box in boxes.values()), max(box.right for box in boxes.values())
         tallest = max(boxes, key=lambda index: boxes[index].bottom - boxes[index].top)
         return replace(self._cover([tallest]), text=text, start=start, left=left, right=right)

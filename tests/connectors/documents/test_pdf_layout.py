@@ -61,7 +61,14 @@ def test_a_grid_keeps_a_cell_of_several_lines_together():
 def test_a_table_has_its_header_on_every_page():
     first = rows(["Site", "Owner", "Desks"], ["Oslo", "Ana", "12"])
     later = [rows([site, "Bo", "7"], ["Rome", "", f"{len(site)}"]) for site in ("Bern", "Turin")]
+    later[1] += text_at(250, 714, "and Cy")  # the end of a cell that the page break cut
     assert pdf(first, *later).passages[-1].rows[-1].text == "Site: Rome | Desks: 5"
+
+
+def test_a_group_of_rows_keeps_its_label_over_a_page_break():
+    first = rows(["Site", "Owner", "Desks"], ["Oslo", "Ana", "12"], ["", "Bo", "3"])
+    [row, _] = pdf(first, rows(["", "Cy", "4"], ["Bern", "Di", "5"])).passages[-1].rows
+    assert row.text == "Site: Oslo | Owner: Cy | Desks: 4"
 
 
 def test_a_running_footer_is_given_once_and_outside_the_sentence():
@@ -127,6 +134,6 @@ def test_right_to_left_text_is_in_the_order_of_reading():
     pairs = " ".join(f"<{code.encode().hex()}> <{text.encode('utf-16-be').hex()}>" for code, text in glyphs.items())
     letters = DecodedStreamObject()
     letters.set_data(f"begincmap {len(glyphs)} beginbfchar {pairs} endbfchar endcmap".encode())
-    writer = drawn(text_at(400, 700, "ced 25 cba"))
+    writer = drawn(text_at(400, 700, "ced ,25 (cba)"))
     writer.pages[0]["/Resources"]["/Font"]["/F1"][NameObject("/ToUnicode")] = writer._add_object(letters)
-    assert read("a.pdf", saved(writer)).texts == ["سلام 25 يوم"]
+    assert read("a.pdf", saved(writer)).texts == ["(سلام) 25, يوم"]
