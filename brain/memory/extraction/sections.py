@@ -45,7 +45,8 @@ _NAMES = {
     Section.PEOPLE: r"attend\w+(?: by)?|in attendance|present|participants|apologies|regrets|absent|deciders",
     Section.OPTIONS: r"(?:considered |rejected )?(?:options|alternatives)(?: considered)?|option \w{1,2}(?:\W.*)?"
     r"|pros(?: and cons of .*)?|cons|(?:dis)?advantages",
-    Section.EXAMPLE: r"(?:an |for |worked )?(?:examples?|samples?|template)(?:(?: \d+)?:.*| \d+| of .*| \w+)?",
+    Section.EXAMPLE: r"(?:an |for |worked )?(?:examples?|samples?|template)(?:(?: \d+)?:.*| \d+)?"
+    r"|examples? (?:of .*|\w+)",
     Section.GENERAL: r"agenda(?: items)?|discussions?|notes?|minutes|announcements|updates|topics|items|business|aob"
     r"|policy|purpose|scope|introduction|details|general|requirements|\w+ improvements",
 }

@@ -1,6 +1,8 @@
 from datetime import UTC, datetime
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from brain.memory.extraction.sources import extract
 from brain.memory.replacements import is_reworded
@@ -179,3 +181,35 @@ def test_a_table_row_gives_only_a_plain_decision_or_task():
 
 def test_what_is_commented_or_struck_out_gives_nothing():
     assert drafts("a.md", "<!--\nWe decided to move the depot.\n-->\n\n- ~~We decided to sell the van.~~\n") == []
+
+
+def test_a_subject_may_begin_as_the_name_of_an_example_does():
+    [draft] = drafts("a.md", "# Sample retention\n\nBlood samples must be kept for 30 days.\n")
+    assert draft.statement == "Blood samples must be kept for 30 days."
+
+
+PIECES = st.sampled_from(
+    [
+        *(
+            "\n# ",
+            "\n## Decision\n",
+            "\n## Root cause\n",
+            "\n## Status\n",
+            "\n## 1 May 2025\n",
+            "\n\n",
+            "\n- ",
+            "\n  - ",
+        ),
+        *("[ ] ", "Decision: ", "It ", "we will ship it tomorrow", "Okay, so ", "must ", ":", ". ", "**", "x" * 150),
+        "\n| Action | Owner |\n|---|---|\n| Call the bank | Ana |\n",
+    ]
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100, database=None)
+@given(st.lists(PIECES | st.text(max_size=3), max_size=25).map("".join))
+def test_any_document_gives_short_statements_that_cite_its_passages(text):
+    passages = passages_of("a.md", f"{HERON}\n\n{text}".replace("\0", ""))
+    for draft in extract(passages, pytest.fail, title="A title", written=datetime(2025, 5, 2, tzinfo=UTC), threshold=0):
+        assert 0 < len(draft.statement) <= 300
+        assert set(draft.cites) <= set(range(len(passages)))
