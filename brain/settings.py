@@ -15,6 +15,7 @@ from policies.facts import Classification
 ENGLISH = "en"  # the language of the default models
 DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
+ENGLISH_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 ENDPOINT_PREFIX = "endpoint:"  # marks the name of an embedder that BRAIN_EMBEDDING_URL serves
@@ -54,7 +55,7 @@ class Settings(BaseSettings):
     embedder: str = DEFAULT_EMBEDDER
     reranker: str = DEFAULT_RERANKER
     entailer: str = "cross-encoder/nli-MiniLM2-L6-H768"
-    judge: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    judge: str = ENGLISH_JUDGE
     stemmer: str = "english"
     sieve_threshold: float | None = None
 

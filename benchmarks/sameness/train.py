@@ -14,10 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.regression import fit_head
 from brain.claims.comparison import Comparison
 from brain.claims.relations import HEADS, Relation, compare_statements, decide_relation
 from brain.claims.vectors import embed_statement
-from brain.inference.head import ENCODER, Example, Head
+from brain.inference.head import Example, Head
 
 FOLDS = 10
 PENALTY = 0.5
@@ -56,16 +57,8 @@ def pair_unrelated(pairs: Sequence[Pair]) -> list[Pair]:
 
 
 def fit(pairs: Sequence[Pair], relation: Relation) -> Head:
-    """Ridge logistic regression, by Newton's method."""
-    names = sorted({name for pair in pairs for name in pair.comparison.features})
-    x = np.array([[1, *(pair.comparison.features.get(name, 0) for name in names)] for pair in pairs], float)
-    y, weights = np.array([pair.truth == relation for pair in pairs]), np.zeros(len(names) + 1)
-    for _ in range(20):
-        chance = (1 + np.tanh(x @ weights / 2)) / 2
-        curvature = (x.T * chance * (1 - chance)) @ x + PENALTY * np.eye(len(weights))
-        weights -= np.linalg.solve(curvature, x.T @ (chance - y) + PENALTY * weights)
-    bias, *rest = weights.round(3).tolist()
-    return Head(encoder=ENCODER, bias=bias, features={n: w for n, w in zip(names, rest, strict=True) if w}, vector=())
+    labels = [pair.truth == relation for pair in pairs]
+    return fit_head([pair.comparison.features for pair in pairs], labels, PENALTY)
 
 
 def judge(training: Sequence[Pair], pairs: Sequence[Pair]) -> list[tuple[Pair, Relation]]:

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from brain.text.terms import terms_of
 from brain.text.words import CLAIM_STOP_WORDS, stem_words
 from connectors.text.quantities import Kind, Quantity, blank_out, find_quantities
 
@@ -105,6 +106,12 @@ def parse_sentence(sentence: str) -> ParsedSentence:
 
 def split_words(text: str) -> list[str]:
     return re.findall(r"\w+", text.lower())
+
+
+def measure_coverage(claim: str, text: str) -> float:
+    """The share of the claim's words, values aside, that the text has."""
+    wanted = terms_of(" ".join(parse_sentence(claim).words)).keys()
+    return len(wanted & terms_of(text).keys()) / max(len(wanted), 1)
 
 
 def find_unmatched_values(one: ParsedSentence, other: ParsedSentence) -> list[Quantity]:

@@ -1,91 +1,245 @@
-"""The stance of each statement towards a claim.
+"""The side that a premise takes on a claim.
 
-1. Typed values overrule the entailment model, which cannot count. Nothing supports a value that it does not state, and
-   another value for the same thing contradicts.
-2. The model calls any two sentences about different things a contradiction. So a statement contradicts only if it has
-   most of the claim's words, and one that merely swaps a word must also be a conflict by the memory's own test.
-3. The closest statement to take a side leads. Any other, and above all one that would make a dispute of it, is held to
-   a stricter standard, since among many sentences one will always seem to disagree.
+1. It *supports* the claim if it states each of the claim's values, and the model finds that it entails the claim and
+   each of the claim's parts.
+2. It *contradicts* the claim if it gives another value for the same thing. That is so if it would support the claim,
+   had it the claim's value in that place. A number that is merely near the subject does not pass this test.
+3. Otherwise it contradicts the claim if the model says so.
+
+The model is surer than it should be. So each reading is weighed by a small head, which also sees whether the premise
+lacks a name that the claim has, and whether it only proposes something. A side is taken only if the head's probability
+reaches the margin. `benchmarks/claims/fit.py` fits the heads.
 """
 
-from collections.abc import Iterator, Sequence
-from statistics import fmean
+import math
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
 
-from brain.claims.matches import Match
-from brain.claims.relations import Relation, relate
-from brain.claims.statements import Stance, Statement
+import numpy as np
 
-GOOD, STRONG = 2.0, 4.5  # the reranker's logits
-MARGIN, FAR = 2.0, 4.0  # how far behind the best of them
-LIKELY, SURE, CERTAIN = 0.55, 0.75, 0.9  # the entailment model's probabilities
-SOME, HALF, MOST = 0.3, 0.5, 0.75  # shares of the claim's words
+from brain import inference
+from brain.claims.arithmetic import Value, find_unstated, restate_values, swap_values
+from brain.claims.parsing import measure_coverage, parse_sentence
+from brain.claims.patterns import phrases
+from brain.claims.relations import Relation, compare_statements, relate
+from brain.claims.roles import is_cause_reversed, is_transposed
+from brain.claims.statements import Premise, Stance, Statement
+from brain.inference.head import ENCODER, Example, Head, load_head
+from brain.settings import ENGLISH, ENGLISH_JUDGE, settings
+from brain.text.languages import detect_language
+from brain.text.terms import terms_of
+from connectors.text.quantities import Kind
+
+HEADS = {stance: Path(__file__).with_name(f"{stance}.json") for stance in Stance}
+MARGIN = 0.7
+WORTH_WEIGHING = 0.3  # below this probability from the model, no head reaches the margin
+LIKELY = 0.6
+MOST_SWAPS, MOST_PARTS = 2, 3
+SHORTEST_PART = 3
+SPECIFIC = 7  # a claim with so many words can mean only one thing
+
+_JOINT = re.compile(r",? (?:and|but|while|whereas) |; ")
+_PROPOSAL = phrases(
+    r"would|could|might|let's|propos(?:e[sd]?|ing)|suggest\w*|consider(?:s|ing)|discuss(?:es|ed|ing)?|options?|ideas?"
+    r"|(?:plan|want|hope|intend|aim|tr[yi])\w* to|(?:ask|request)\w* for|alternatives?"
+    r"|action items?|next steps?|follow[- ]ups?|to-?do"
+)
+_OBLIGATION = phrases(r"should|may|needs? to")
+_RULE = phrases(
+    r"should|must|may|can|cannot|will|(?:is|are|has|have) to|(?:expect|requir|recommend|ask|need|allow|permit)\w*"
+    r"|decid\w*|agreed|entitled|eligible"
+)
+_PAST = phrases(r"was|were|had|did|ran|\w\w+[^e\W]ed")
+_PRESENT = phrases(r"is|are|has|have|will|must|may|can|should|now")
+_ENDED = phrases(r"previously|formerly|originally|historically|in the past|until|(?:we|they|it) used to")
+_SUGGESTION = "This is only a suggestion."
 
 
-def judge_matches(closest: Sequence[tuple[Match, float]]) -> Iterator[tuple[Statement, Stance]]:
-    """`closest` has the reranker's score for each match, best first."""
-    leading: Stance | None = None
-    bar = MOST
-    for match, score in closest:
-        is_near = score >= closest[0][1] - MARGIN
-        stance = _decide_stance(match, score) if is_near or match.coverage >= bar else None
-        if stance is None:
-            continue
-        if (is_near and leading in (None, stance)) or _is_certain(match, stance, bar, closest[0][1] - score):
-            yield match.statement, stance
-            if leading is None:
-                leading, bar = stance, max(bar, match.coverage)
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """One way in which a premise may take a side. `head` names the head that weighs `features`."""
+
+    stance: Stance
+    head: Stance
+    features: dict[str, float]
+    reason: str
+    is_arithmetic: bool = False
+
+    def weigh(self, heads: Mapping[Stance, Head]) -> float:
+        return heads[self.head].probability(Example(np.zeros(0, np.float32), self.features))
 
 
-def _decide_stance(match: Match, score: float) -> Stance | None:
-    if _supports(match, score):
-        return Stance.SUPPORTS
-    return Stance.CONTRADICTS if _contradicts(match, score) and _has_same_subject(match) else None
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    """`doubt` says why the premise takes no side, in case none of its readings reaches the margin."""
+
+    premise: Premise
+    readings: list[Reading]
+    doubt: str
+
+    def decide(self, heads: Mapping[Stance, Head] | None = None) -> Reading | None:
+        heads = heads or load_heads()
+        return next((reading for reading in self.readings if reading.weigh(heads) >= MARGIN), None)
 
 
-def _supports(match: Match, score: float) -> bool:
-    if (match.unstated and not match.has_figures) or not match.has_names or match.is_reversed or match.denies:
-        return False
-    if match.restates and not match.pair.has_opposites:
+def load_heads() -> dict[Stance, Head]:
+    return {stance: load_head(path, encoder=ENCODER) for stance, path in HEADS.items()}
+
+
+def is_supported(sentence: str, quote: str) -> bool:
+    """Whether the quote bears out the whole sentence, by the test that `verify` uses."""
+    statement = Statement(quote)
+    reading = assess(sentence, Premise(statement, (statement,))).decide()
+    return reading is not None and reading.stance == Stance.SUPPORTS
+
+
+def assess(claim: str, premise: Premise) -> Assessment:
+    if not _is_readable(claim, premise.focus.text):
+        return Assessment(premise, [], "The local judge reads only English, so read the closest evidence yourself.")
+    unstated = find_unstated(claim, premise.text)
+    lacking = [value for value in unstated if value.is_definite]
+    if lacking:
+        readings = list(_read_other_values(claim, premise, lacking))
+        return Assessment(premise, readings, f'The closest evidence does not give "{lacking[0].written}" for this.')
+    support, doubt = _read_support(claim, premise)
+    found = [support, *_read_other_values(claim, premise, unstated), _read_denial(claim, premise)]
+    return Assessment(premise, [reading for reading in found if reading], doubt)
+
+
+def split_claim(claim: str) -> list[str]:
+    """Its clauses. A short piece, such as the end of "storage and bandwidth", stays with the one before it."""
+    parts, start = [], 0
+    for joint in _JOINT.finditer(claim):
+        following = _JOINT.split(claim[joint.end() :])[0]
+        if min(len(claim[start : joint.start()].split()), len(following.split())) >= SHORTEST_PART:
+            parts.append(claim[start : joint.start()])
+            start = joint.end()
+    return [*parts[: MOST_PARTS - 1], " and ".join([*parts[MOST_PARTS - 1 :], claim[start:]])]
+
+
+def _is_readable(claim: str, evidence: str) -> bool:
+    """In another language the default model would miss a "not", so there it gets only the claim's very words."""
+    if settings().judge != ENGLISH_JUDGE or parse_sentence(claim).masked == parse_sentence(evidence).masked:
         return True
-    if match.coverage < (SOME if score >= GOOD else MOST):
-        return False
-    needed = SURE if match.signs_differ else LIKELY
-    return match.in_context.entailment >= needed or (score >= STRONG and match.alone.entailment >= SURE)
+    return detect_language(claim) == detect_language(evidence) == ENGLISH
 
 
-def _contradicts(match: Match, score: float) -> bool:
-    if match.coverage < (SOME if score >= GOOD else HALF if match.signs_differ or match.clashes else MOST):
-        return False
-    if match.denies:
+def _read_support(claim: str, premise: Premise) -> tuple[Reading | None, str]:
+    """The reading, and what speaks most against it."""
+    text, focus, parts = restate_values(claim, premise.text), premise.focus.text, split_claim(claim)
+    doubt = _doubt_part(min(parts, key=lambda part: measure_coverage(part, text)), claim)
+    entailment = _judge(text, claim).entailment
+    if entailment < WORTH_WEIGHING:
+        return None, doubt
+    if is_cause_reversed(claim, focus) or is_transposed(claim, focus):
+        return None, "The closest evidence has the same things the other way round."
+    if not _is_past(claim) and any(_is_over(needed.text) for needed in (premise.focus, *premise.additions)):
+        return None, "The closest evidence says that it was so, and not that it still is."
+    by_part = {part: _judge(text, part).entailment if len(parts) > 1 else entailment for part in parts}
+    weakest = min(parts, key=by_part.__getitem__)
+    features = _describe(claim, premise) | {"entailment": _logit(min(entailment, by_part[weakest]))}
+    if features["unrealized"]:
+        doubt = "The closest evidence proposes or discusses it, and does not say that it is so."
+    else:
+        doubt = _doubt_part(weakest, claim)
+    return Reading(Stance.SUPPORTS, Stance.SUPPORTS, features, "The evidence states it."), doubt
+
+
+def _doubt_part(part: str, claim: str) -> str:
+    if part == claim:
+        return "The closest evidence does not clearly state it or deny it."
+    return f'The closest evidence does not clearly state this part: "{part.rstrip(".")}".'
+
+
+def _read_other_values(claim: str, premise: Premise, unstated: list[Value]) -> Iterator[Reading]:
+    """Only one value may differ. With two, the evidence is as likely to be about something else."""
+    if len(unstated) != 1:
+        return
+    [value] = unstated
+    reason = f'The evidence gives another value than "{value.written}".'
+    for swapped in list(_swap_premises(claim, value, premise))[:MOST_SWAPS]:
+        if not parse_sentence(claim).negated:
+            support, _ = _read_support(claim, swapped)
+            if support and _is_same_measure(claim, value, premise):
+                yield Reading(Stance.CONTRADICTS, support.head, support.features, reason, is_arithmetic=True)
+        # A cell has one value, so it rules out every other. A sentence need not.
+        elif premise.focus.cell and (denial := _read_denial(claim, swapped)):
+            yield Reading(Stance.SUPPORTS, denial.head, denial.features, reason, is_arithmetic=True)
+
+
+def _is_same_measure(claim: str, value: Value, premise: Premise) -> bool:
+    """A date or a bare number fits in almost anywhere, so for those the model must also see the contradiction."""
+    if premise.focus.cell or not (value.is_bare or value.quantity.kind == Kind.DATE):
         return True
-    if match.clashes:
-        is_same_thing = match.coverage >= MOST and match.own_coverage >= HALF and score >= STRONG
-        return (
-            match.has_names and not match.signs_differ and (is_same_thing or match.in_context.contradiction >= LIKELY)
-        )
-    if match.unstated and not match.signs_differ:
+    return _judge(restate_values(claim, premise.text), claim).contradiction >= LIKELY
+
+
+def _swap_premises(claim: str, value: Value, premise: Premise) -> Iterator[Premise]:
+    for statement in (premise.focus, *premise.additions):
+        # A cell's labels say which value it is, so they stay as they are.
+        labels, is_, stated = statement.text.rpartition(" is ") if statement.cell else ("", "", statement.text)
+        for text in swap_values(claim, value, stated):
+            swapped = replace(statement, text=labels + is_ + text)
+            statements = tuple(swapped if other == statement else other for other in premise.statements)
+            yield replace(premise, statements=statements)
+
+
+def _read_denial(claim: str, premise: Premise) -> Reading | None:
+    contradiction = _judge(restate_values(claim, premise.text), claim).contradiction
+    if contradiction < LIKELY or _can_both_hold(claim, premise.focus.text):
+        return None
+    focus = premise.focus.under_heading
+    claimed, stated = (_logit(_judge(text, _SUGGESTION).contradiction) for text in (claim, focus))
+    features = _describe(claim, premise) | {
+        "contradiction": _logit(contradiction),
+        "less_firm": max(claimed - stated, 0),
+        "length": len(claim.split()) / 10 - 1,  # the more that a claim says, the likelier that some of it seems denied
+    }
+    return Reading(Stance.CONTRADICTS, Stance.CONTRADICTS, features, "The evidence denies it.")
+
+
+def _can_both_hold(claim: str, evidence: str) -> bool:
+    """That Ana owns billing does not deny that she owns search. Short, parallel sentences get the test for memories."""
+    if len(parse_sentence(claim).words) >= SPECIFIC or measure_coverage(claim, evidence) == 1:
         return False
-    needed = CERTAIN if match.has_values else LIKELY if match.signs_differ else SURE
-    in_context = match.in_context.contradiction
-    return in_context >= LIKELY and fmean([in_context, match.alone.contradiction]) >= needed
+    pair = compare_statements(claim, evidence)
+    return bool(pair.swaps) and not pair.signs_differ and relate(claim, evidence) != Relation.CONFLICT
 
 
-def _has_same_subject(match: Match) -> bool:
-    """That Ana owns billing does not deny that she owns search, nor does one outage's length deny another's."""
-    if match.coverage == 1 or not match.pair.swaps:
-        return True
-    if match.clashes:
-        return match.has_subject
-    if match.is_specific and match.coverage >= MOST and not match.signs_differ:
-        return True
-    return relate(match.claim, match.statement.text) == Relation.CONFLICT
+def _describe(claim: str, premise: Premise) -> dict[str, float]:
+    """What the heads see besides the model's judgement."""
+    known, focus = terms_of(premise.text).keys(), premise.focus.under_heading
+    names = [terms_of(name).keys() for name in parse_sentence(claim).names]
+    return {
+        "lacks_name": any(name and not name & known for name in names),
+        "unrealized": _is_unrealized(claim, focus),
+    }
 
 
-def _is_certain(match: Match, stance: Stance, bar: float, behind: float) -> bool:
-    """The reranker marks a statement down for having another value, so one that does may be far behind."""
-    if match.coverage < bar:
-        return False
-    if stance == Stance.SUPPORTS:
-        return match.restates or min(match.in_context.entailment, match.alone.entailment) >= SURE
-    is_denied = min(match.in_context.contradiction, match.alone.contradiction) >= CERTAIN
-    return match.own_coverage >= MOST and (match.clashes or (is_denied and (behind <= FAR or match.own_coverage == 1)))
+def _is_unrealized(claim: str, evidence: str) -> bool:
+    """Whether the evidence is worded as a proposal or a duty, and the claim is not."""
+    moods = [(_PROPOSAL, _PROPOSAL), (_OBLIGATION, _RULE)]
+    return not _PROPOSAL.search(claim) and any(its.search(evidence) and not ours.search(claim) for its, ours in moods)
+
+
+def _is_past(text: str) -> bool:
+    return bool(_PAST.search(text)) and not _PRESENT.search(text)
+
+
+def _is_over(evidence: str) -> bool:
+    """In the past tense, "until March" ends a state. In the present, it only sets a limit."""
+    return _is_past(evidence) and bool(_ENDED.search(evidence))
+
+
+@lru_cache(maxsize=1024)
+def _judge(premise: str, hypothesis: str) -> "inference.Judgement":
+    return inference.judge().judge(premise, hypothesis)
+
+
+def _logit(probability: float) -> float:
+    """Scaled to run from about -2 to 2, like the other features."""
+    bounded = min(max(probability, 0.002), 0.998)
+    return math.log(bounded / (1 - bounded)) / 3

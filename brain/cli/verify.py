@@ -11,7 +11,7 @@ from brain.cli.options import AsJson, Space
 from brain.client import Json, connect
 
 app = Typer()
-SIGNS = {"supports": "+", "contradicts": "-"}
+SIGNS = {"supports": "+", "contradicts": "-", None: "?"}
 
 
 @app.command()
@@ -42,6 +42,7 @@ def show_findings(report: Json) -> None:
     answered = report["is_question"] and report["verdict"] == "supported"
     when = f" (as of {output.day(report['when'])})" if report["when"] else ""
     output.say(f"{'ANSWERED' if answered else report['verdict'].upper()}  {report['claim']}{when}", bold=True)
+    output.say(report["reason"])
     sides = {
         "Answers" if answered else "For": "supporting",
         "Against": "contradicting",
@@ -51,8 +52,11 @@ def show_findings(report: Json) -> None:
     }
     for title, key in sides.items():
         output.section(title, [line for evidence in report[key] for line in _evidence(evidence)])
+    undecided = [evidence for evidence in report["closest"] if evidence["stance"] is None]
+    output.section("Closest", [line for evidence in undecided for line in _evidence(evidence)])
     output.section("Causes, as stated", _causes(report["paths"]))
-    show_limits(report)
+    # The causes are an aside here, so it is no news that they end at the depth that was asked for.
+    show_limits({"stopped_at": [limit for limit in report["stopped_at"] if limit != "depth"]})
     output.section("Missing", _missing(report["missing"]))
 
 

@@ -90,6 +90,8 @@ class Evidence(TypedDict):
 
 class Verification(TypedDict):
     verdict: Literal["supported", "contradicted", "disputed", "unknown"]
+    reason: str
+    closest: list[Evidence]
     supporting: list[Evidence]
     contradicting: list[Evidence]
     superseded: list[Evidence]

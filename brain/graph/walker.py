@@ -38,13 +38,13 @@ class Walker:
     def find_links(self, node: Node) -> list[Link]:
         if node.id not in self._known:
             finders = (find_added_links, *_FINDERS.get(node.kind, (structure.find_entity_links,)))
-            self._known[node.id] = _dedupe_links([link for find in finders for link in find(self._nodes, node)])
+            self._known[node.id] = dedupe_links([link for find in finders for link in find(self._nodes, node)])
         return self._known[node.id]
 
     def walk_around(self, start: Node, depth: int) -> list[Link]:
         reached = [node for node, _ in self._walk(start, depth - 1)]
         self._nodes.limits_reached.discard(Limit.DEPTH)  # the depth is the question here, and cuts no answer short
-        return _dedupe_links([link for node in reached for link in self.find_links(node)])
+        return dedupe_links([link for node in reached for link in self.find_links(node)])
 
     def find_path(self, start: Node, goal: Node, depth: int) -> Path | None:
         """A shortest path. A chain of stated causes is preferred to one that merely shares a file or a session."""
@@ -119,7 +119,7 @@ def _carries_cause(link: Link, path: Path) -> bool:
     return link.kind in CAUSAL or (link.kind == LinkKind.SAME_AS and not (path and path[-1].kind == link.kind))
 
 
-def _dedupe_links(links: list[Link]) -> list[Link]:
+def dedupe_links(links: list[Link]) -> list[Link]:
     first: dict[object, Link] = {}
     for link in links:
         first.setdefault((link.source.id, link.kind, link.target.id, link.id), link)

@@ -1,48 +1,32 @@
 """Find the evidence on a claim, weigh it, and report."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 
 from brain.access.caller import Caller
 from brain.access.ledger import fingerprint
 from brain.access.transactions import View, reading
 from brain.claims.causes import extract_causes
-from brain.claims.statements import Stance, Statement
+from brain.claims.statements import Stance
 from brain.evidence.citations import record_served
 from brain.evidence.origins import availability_now
 from brain.evidence.quotes import Quoter
 from brain.graph.nodes import NodeFinder
 from brain.graph.views import Link, Node
-from brain.graph.walker import Walker, _dedupe_links
+from brain.graph.walker import Walker, dedupe_links
 from brain.jobs.queue import refresh
 from brain.memory.cautions import apply_cautions, find_cautions
 from brain.memory.lineage import TIE_SOURCE, TIE_TARGET, select_ties
 from brain.packs.warnings import collect_warnings
-from brain.retrieval.coverage import Coverage, is_question, judge_coverage
-from brain.retrieval.ranking import rank
+from brain.retrieval.coverage import is_question
 from brain.store import tables as t
-from brain.verify.attribution import SourcedStatement, Status, attribute_statements
-from brain.verify.selection import find_answers, find_stances
+from brain.verify.attribution import SourcedStatement, Status
+from brain.verify.findings import Findings, gather_findings
+from brain.verify.selection import find_closest
 from brain.verify.verdicts import Stances, assess_stability, decide_verdict, find_gaps
-from brain.verify.views import Evidence, Missing, Report, Unread, Verification
+from brain.verify.views import Evidence, Missing, Report, Unread, Verdict, Verification
 
-MOST_PASSAGES = 10
-MARGIN = 10.0
 MOST_SHOWN = 5
-
-
-@dataclass(frozen=True, slots=True)
-class Findings:
-    """All that was read, and of it, what takes a side."""
-
-    statements: list[SourcedStatement]
-    stances: Stances
-
-    def select_statements(self, status: Status) -> list[Statement]:
-        return [sourced.statement for sourced in self.statements if sourced.status == status]
-
-    def select_stances(self, status: Status) -> Stances:
-        return {sourced: stance for sourced, stance in self.stances.items() if sourced.status == status}
 
 
 def verify(caller: Caller, request: Verification) -> Report:
@@ -51,6 +35,7 @@ def verify(caller: Caller, request: Verification) -> Report:
         quoter = Quoter(view)
         report = _build_report(view, quoter, request)
         shown = [*report.supporting, *report.contradicting, *report.superseded, *report.discounted, *report.later]
+        shown += report.closest
         cited = [evidence.citation for evidence in shown]
         cited += [link.citation for path in report.paths for link in path if link.citation]
         record_served(view, "verify", cited, claim=fingerprint(request.claim), verdict=report.verdict)
@@ -59,7 +44,7 @@ def verify(caller: Caller, request: Verification) -> Report:
 
 
 def _build_report(view: View, quoter: Quoter, request: Verification) -> Report:
-    findings = _gather_findings(view, quoter, request.claim)
+    findings = gather_findings(view, quoter, request.claim)
     live = findings.select_stances(Status.LIVE)
     walker = Walker(NodeFinder(view, quoter))
     paths = _trace_causes(view, walker, request) if Stance.SUPPORTS in live.values() else []
@@ -70,6 +55,8 @@ def _build_report(view: View, quoter: Quoter, request: Verification) -> Report:
         is_question=is_question(request.claim),
         when=request.when,
         verdict=decide_verdict(live.values()),
+        reason=_explain_verdict(request.claim, findings),
+        closest=_list_closest(view, request.claim, findings),
         supporting=_list_evidence(view, live, Stance.SUPPORTS),
         contradicting=_list_evidence(view, live, Stance.CONTRADICTS),
         superseded=_list_evidence(view, findings.select_stances(Status.SUPERSEDED)),
@@ -79,38 +66,37 @@ def _build_report(view: View, quoter: Quoter, request: Verification) -> Report:
         else [],
         paths=paths,
         stopped_at=walker.stopped_at,
-        inferred=_dedupe_links([link for path in paths for link in path if not link.observed]),
+        inferred=dedupe_links([link for path in paths for link in path if not link.observed]),
         missing=Missing(parts=gaps, sources=_list_unread_sources(view, quoter)),
         stability=assess_stability(live),
-        warnings=collect_warnings(view, Quoter(view)),
+        warnings=collect_warnings(view, Quoter(view)) + findings.warnings,
     )
 
 
-def _gather_findings(view: View, quoter: Quoter, claim: str) -> Findings:
-    """What counts is judged apart from what does not, which would otherwise crowd it out."""
-    ranking = rank(view, quoter, claim)
-    hits = ranking.hits
-    floor = max((hit.relevance for hit in hits), default=0) - MARGIN
-    quotes = [hit.quote for hit in hits if hit.relevance >= floor][:MOST_PASSAGES]
-    findings = Findings(attribute_statements(view, quoter, claim, quotes), {})
-    if is_question(claim) and judge_coverage(ranking) is not Coverage.ANSWERED:
-        return findings
-    for status in Status:
-        for statement, stance in _judge_statements(claim, findings.select_statements(status)).items():
-            for sourced in findings.statements:
-                if (sourced.statement, sourced.status) == (statement, status):
-                    findings.stances[sourced] = stance
-    return findings
+def _explain_verdict(claim: str, findings: Findings) -> str:
+    verdict = decide_verdict(findings.select_stances(Status.LIVE).values())
+    if verdict == Verdict.DISPUTED:
+        return "There is evidence on both sides."
+    if verdict != Verdict.UNKNOWN:
+        return findings.reason or "The evidence answers it."
+    if findings.select_stances(Status.SUPERSEDED):
+        return "The evidence on it no longer holds."
+    if findings.select_stances(Status.DISCOUNTED):
+        return "The evidence on it does not count."
+    return findings.reason or f"Nothing that you may read {'answers' if is_question(claim) else 'is close to'} it."
 
 
-def _judge_statements(claim: str, statements: list[Statement]) -> dict[Statement, Stance]:
-    if is_question(claim):
-        return dict.fromkeys(find_answers(claim, statements), Stance.SUPPORTS)
-    return find_stances(claim, statements)
+def _list_closest(view: View, claim: str, findings: Findings) -> list[Evidence]:
+    sides = findings.select_stances(Status.LIVE) or findings.stances
+    if sides:
+        return [_describe_evidence(view, *next(iter(sides.items())))]
+    sources = {sourced.statement: sourced for sourced in findings.statements}
+    closest = findings.closest or find_closest(claim, list(sources))[:1]
+    return [_describe_evidence(view, sources[statement], None) for statement in closest]
 
 
 def _find_later_stances(view: View, quoter: Quoter, claim: str, when: datetime) -> Stances:
-    now = _gather_findings(replace(view, as_of=None), quoter, claim).select_stances(Status.LIVE)
+    now = gather_findings(replace(view, as_of=None), quoter, claim).select_stances(Status.LIVE)
     return {
         sourced: stance for sourced, stance in now.items() if sourced.citation.time and sourced.citation.time > when
     }
@@ -140,7 +126,7 @@ def _list_evidence(view: View, stances: Stances, only: Stance | None = None) -> 
     return [_describe_evidence(view, sourced, stances[sourced]) for sourced in list(first.values())[:MOST_SHOWN]]
 
 
-def _describe_evidence(view: View, sourced: SourcedStatement, stance: Stance) -> Evidence:
+def _describe_evidence(view: View, sourced: SourcedStatement, stance: Stance | None) -> Evidence:
     memory = sourced.memory
     successors = (
         select_ties(view, *t.SUPERSEDING)

@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from itertools import compress
+from dataclasses import replace
 
+from brain.claims.arithmetic import spell_out
 from brain.claims.injection import has_injection
 from brain.claims.statements import Cell, Statement
 from brain.index.model_input import is_row
 from connectors.base import Passage
 from connectors.blocks import Block, Kind
 from connectors.text.prose import plain, sentences
-from connectors.text.values import ValueType
+from connectors.text.values import FIGURES, ValueType
 
 LONGEST_STATEMENT = 600
 LONGEST_FRAGMENT = 12
@@ -26,9 +27,15 @@ _UNASSERTED = re.compile(
 )
 
 
-def extract_statements(passage: Passage, title: str) -> list[Statement]:
-    topic = _topic(passage, title)
-    found = [*_sentences(passage, topic), *(cell for row in passage.rows for cell in _cells(row, topic))]
+def extract_statements(passage: Passage, document: str, source: object = None) -> list[Statement]:
+    """`document` describes the passage's source, and `source` tells it from others."""
+    blank = Statement("", document, _describe_section(passage, document), source=source, passage=passage.digest)
+    # One row or one speaker does not complete what another says, so each is a source of its own.
+    prose = replace(blank, source=(source, passage.digest)) if is_row(passage) or passage.turn else blank
+    found = [replace(prose, text=text) for text in _sentences(passage)]
+    for cell in (cell for row in passage.rows for cell in _cells(row)):
+        value = spell_out(cell.value, f"{document} {blank.heading} {cell.label} {cell.header}")
+        found.append(replace(blank, text=f"The {cell.header or 'value'} of {cell.label} is {value}.", cell=cell))
     if is_row(passage):
         return found
     return [
@@ -40,22 +47,20 @@ def is_asserted(sentence: str) -> bool:
     return not (_UNASSERTED.search(sentence) or has_injection(sentence))
 
 
-def _topic(passage: Passage, title: str) -> str:
+def _describe_section(passage: Passage, document: str) -> str:
     if passage.turn:
         return passage.turn.speaker or ""
-    headings = map(plain, [passage.heading] if is_row(passage) else passage.path)  # a sheet's has its headers
-    return ", ".join(filter(None, dict.fromkeys([title, *headings])))
+    headings = map(plain, passage.path)
+    return ", ".join(heading for heading in dict.fromkeys(headings) if heading not in document)
 
 
-def _sentences(passage: Passage, topic: str) -> Iterator[Statement]:
+def _sentences(passage: Passage) -> Iterator[str]:
     """A short item completes the sentence that opens its list. In a log, a quotation is someone else's words."""
-    before = opening = ""
+    opening = ""
     prose = "\n\n".join(text for block in passage.blocks for text in _prose_in(block))
     for sentence in sentences({0: prose if passage.turn else _MARKUP.sub("", prose)}):
         is_fragment = sentence.is_item and len(sentence.text.split()) <= LONGEST_FRAGMENT
-        text = f"{opening} {sentence.text}".lstrip() if is_fragment else sentence.text
-        yield Statement(text, topic, before)
-        before = sentence.text
+        yield f"{opening} {sentence.text}".lstrip() if is_fragment else sentence.text
         if sentence.text.endswith(":") and not sentence.is_item:
             opening = sentence.text
 
@@ -67,17 +72,18 @@ def _prose_in(block: Block) -> list[str]:
     return [block.text]
 
 
-def _cells(row: Block, topic: str) -> Iterator[Statement]:
+def _cells(row: Block) -> Iterator[Cell]:
     """A row that opens with a number or a date is named by its next cell too."""
     is_words = [cell.value.type is ValueType.TEXT for cell in row.cells]
     width = 2 if len(row.cells) > 2 and is_words[:2] == [False, True] else 1
     naming, rest = row.cells[:width], row.cells[width:]
-    label, kind = " ".join(cell.text for cell in naming), " ".join(cell.label for cell in naming).strip()
-    if kind:
-        kind = " ".join([*row.parents, kind])
-    else:
+    label = " ".join(cell.text for cell in naming)
+    if not any(cell.label for cell in naming):
         label = " > ".join([*row.parents, label])
-    words = ", ".join([kind, *(cell.text for cell in compress(rest, is_words[width:]))])
-    for cell in rest:
-        text = f"The {cell.label or 'value'} of {label} is {cell.text}."
-        yield Statement(text, topic, words, Cell(label, cell.label, cell.text))
+    filled = [cell for cell in row.cells if re.search(r"\w", cell.text)]
+    short = {cell: cell.value.type in FIGURES for cell in filled if len(cell.text.split()) <= LONGEST_FRAGMENT}
+    for cell in filled:
+        if cell in rest:
+            words = [other.labelled for other, is_figure in short.items() if other != cell and not is_figure]
+            figures = [other.labelled for other, is_figure in short.items() if other != cell and is_figure]
+            yield Cell(label, cell.label, cell.text, (*row.parents, *words), tuple(figures))

@@ -1,14 +1,20 @@
 """What the evidence adds up to: a verdict, whether one source could change it, and what it leaves uncovered."""
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby, islice
 
-from brain.claims.statements import Stance, Statement
+from brain.claims.parsing import measure_coverage
+from brain.claims.stances import Assessment, Reading, assess
+from brain.claims.statements import Premise, Stance, Statement
+from brain.inference.head import Head
 from brain.locations.addresses import name_of
 from brain.store import tables as t
 from brain.text.terms import terms_of
 from brain.verify.attribution import SourcedStatement
+from brain.verify.selection import find_premises
 from brain.verify.views import Pivot, Stability, Verdict
+
+MOST_PREMISES = 3
 
 Stances = dict[SourcedStatement, Stance]
 
@@ -18,6 +24,41 @@ _VERDICTS: dict[frozenset[Stance], Verdict] = {
     frozenset([Stance.CONTRADICTS]): Verdict.CONTRADICTED,
     frozenset(Stance): Verdict.DISPUTED,
 }
+
+
+def assess_premises(claim: str, statements: Sequence[Statement], most: int = MOST_PREMISES) -> list[Assessment]:
+    return [assess(claim, premise) for premise in islice(find_premises(claim, statements), most)]
+
+
+def choose_readings(
+    claim: str, assessments: Sequence[Assessment], heads: Mapping[Stance, Head] | None = None
+) -> dict[Premise, Reading]:
+    """The closest premise to take a side leads.
+
+    Among many sentences, one will always seem to disagree. So any but the closest needs half of the claim's words to
+    deny it. To dispute the leader, it needs as many of them, and to be from another source or give another value.
+    """
+    readings = {assessment.premise: reading for assessment in assessments if (reading := assessment.decide(heads))}
+    chosen: dict[Premise, Reading] = {}
+    for premise, reading in readings.items():
+        coverage = measure_coverage(claim, premise.text)
+        if reading.stance == Stance.CONTRADICTS and premise != assessments[0].premise and coverage < 0.5:
+            continue
+        first, leader = next(iter(chosen.items()), (premise, reading))
+        is_apart = premise.focus.source != first.focus.source or reading.is_arithmetic or leader.is_arithmetic
+        is_as_close = coverage >= measure_coverage(claim, first.text)
+        if reading.stance == leader.stance or (is_apart and is_as_close):
+            chosen[premise] = reading
+    return chosen
+
+
+def list_stances(readings: Mapping[Premise, Reading]) -> dict[Statement, Stance]:
+    """With each focus come the sentences that it needed, so that every passage that a verdict rests on is cited."""
+    return {
+        statement: reading.stance
+        for premise, reading in readings.items()
+        for statement in (premise.focus, *premise.additions)
+    }
 
 
 def decide_verdict(stances: Iterable[Stance]) -> Verdict:
@@ -37,7 +78,7 @@ def assess_stability(stances: Stances) -> Stability:
 def find_gaps(claim: str, statements: Sequence[Statement]) -> list[str]:
     """The runs of the claim's words that the closest statement lacks. Words scattered over many cover nothing."""
     wanted = terms_of(claim).keys()
-    shared = (wanted & terms_of(f"{statement.topic} {statement.text}").keys() for statement in statements)
+    shared = (wanted & terms_of(statement.in_context).keys() for statement in statements)
     known = max(shared, key=len, default=set[int]())
     runs = groupby(claim.split(), key=lambda word: bool(terms_of(word).keys() & known))
     return [phrase for is_known, words in runs if not is_known and (phrase := _trim_stop_words(list(words)))]

@@ -37,7 +37,7 @@ class Verification(Request):
 
 
 class Evidence(Reply):
-    stance: Stance
+    stance: Stance | None = Field(description="None for the closest evidence, where it takes no side.")
     statement: str = Field(description="The sentence, cell or reviewed memory that was judged, without its markup.")
     citation: Citation
     authority: t.Authority
@@ -75,10 +75,12 @@ class Report(Walked):
     is_question: bool = Field(description="If so, `supported` means that `supporting` answers it.")
     when: datetime | None
     verdict: Verdict
+    reason: str = Field(description="Why this is the verdict, in a sentence.")
+    closest: list[Evidence] = Field(description="What comes closest to the claim, whatever the verdict.")
     supporting: list[Evidence]
     contradicting: list[Evidence]
     superseded: list[Evidence] = Field(description="What no longer held by then. It does not count.")
-    discounted: list[Evidence] = Field(description="Turned down, unreviewed or hearsay. It does not count.")
+    discounted: list[Evidence] = Field(description="Turned down, not adopted or hearsay. It does not count.")
     later: list[Evidence] = Field(description="With `when`: what has been said since. It does not count.")
     paths: list[list[Link]] = Field(description="Chains of causes, each leading back from the claim.")
     inferred: list[Link] = Field(description="The steps of those chains that no source states.")

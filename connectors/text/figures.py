@@ -8,12 +8,12 @@ from typing import Self
 from connectors.text.numbers import NUMBER, parse_number
 
 _ABOVE, _BELOW = "more than|greater than|over|above|exceeds|exceeded", "less than|fewer than|under|below"
-QUALIFIERS = "more|greater|less|fewer|than|over|above|under|below|least|most|about|around|roughly|approximately|up"
-_FIGURE = re.compile(
-    rf"(?:\b(?:(?P<above>{_ABOVE})|(?P<below>{_BELOW})|(?P<least>at least)|(?P<most>at most|no more than)"
-    rf"|(?P<about>about|around|roughly|approximately|nearly|almost)) )?[$€£¥]?(?P<amount>{NUMBER}(?:(?<=\d)m\b)?)",
-    re.IGNORECASE,
+_QUALIFIER = (
+    rf"\b(?:(?P<above>{_ABOVE})|(?P<below>{_BELOW})|(?P<least>at least)|(?P<most>at most|no more than)"
+    r"|(?P<about>about|around|roughly|approximately|nearly|almost)) "
 )
+_FIGURE = re.compile(rf"(?:{_QUALIFIER})?[$€£¥]?(?P<amount>{NUMBER}(?:(?<=\d)m\b)?)", re.IGNORECASE)
+_LAST_QUALIFIER = re.compile(rf"{_QUALIFIER}$", re.IGNORECASE)
 ROUGHLY = 0.05
 EPSILON = 1e-9
 
@@ -23,8 +23,7 @@ class Figure:
     amount: float
     low: float
     high: float
-    is_qualified: bool = True
-    is_year: bool = False
+    is_rough: bool = False
 
     @classmethod
     def from_match(cls, found: re.Match[str]) -> Self:
@@ -34,8 +33,7 @@ class Figure:
         if found["below"] or found["most"]:
             return cls(amount, -inf, amount - EPSILON * bool(found["below"]) * abs(amount or 1))
         slack = max(_last_place(found["amount"]) / 2, ROUGHLY * abs(amount) * bool(found["about"]))
-        is_year = bool(re.fullmatch(r"(?:19|20)\d\d", found[0]))
-        return cls(amount, amount - slack, amount + slack, bool(found["about"]), is_year)
+        return cls(amount, amount - slack, amount + slack, bool(found["about"]))
 
     def allows(self, amount: float) -> bool:
         return self.low <= amount <= self.high
@@ -45,8 +43,10 @@ def find_figures(text: str) -> list[Figure]:
     return [Figure.from_match(found) for found in _FIGURE.finditer(text)]
 
 
-def strip_figures(text: str) -> str:
-    return _FIGURE.sub(" ", text)
+def find_qualifier(before: str) -> str:
+    """The words, such as "more than", with which the text before an amount ends."""
+    found = _LAST_QUALIFIER.search(before[-20:])
+    return found[0].strip().lower() if found else ""
 
 
 def _last_place(written: str) -> float:

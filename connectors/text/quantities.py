@@ -62,7 +62,15 @@ _CURRENCIES |= {"gbp": "GBP", "pound": "GBP", "¥": "JPY", "jpy": "JPY", "yen": 
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _TIMES = {"once": 1, "twice": 2}
 _SPAN = any_of(unit for unit in _SECONDS if len(unit) > 3)
+_UNIT = any_of(_SECONDS)
 _AMOUNT = rf"(?P<amount>{NUMBER})"
+# Only a unit and the next smaller one add up, as in "2 hours and 10 minutes". "8 hours, 5 days a week" does not.
+_STEPS = ["year", "month", "week", "day", "hour|hr|h", "minute|min", "second|sec|s"]
+_COMPOUND_DURATIONS = [
+    "(?:,? and |,? )".join(rf"{NUMBER} ?(?:{unit})s?\b" for unit in _STEPS[first : first + length])
+    for length in (3, 2)
+    for first in range(len(_STEPS) - length + 1)
+]
 
 
 def _clock(found: re.Match[str]) -> Quantity:
@@ -82,6 +90,11 @@ def _duration(amount: float, unit: str, calendar: str = "") -> Quantity:
 
 def _counted_duration(found: re.Match[str]) -> Quantity:
     return _duration(parse_number(found["amount"]), found["unit"], "working" if found["working"] else "")
+
+
+def _compound_duration(found: re.Match[str]) -> Quantity:
+    pieces = re.findall(rf"({NUMBER}) ?({_UNIT})", found[0], re.IGNORECASE)
+    return _duration(sum(parse_number(amount) * _SECONDS[unit.lower()] for amount, unit in pieces), "second")
 
 
 def _scalar(kind: Kind, amount: float, unit: str = "") -> Quantity:
@@ -110,8 +123,9 @@ _READERS: dict[str, Reader] = {
     rf"{_AMOUNT} ?(?P<unit>{any_of(_BYTES)})s?\b": lambda m: _scalar(
         Kind.SIZE, parse_number(m["amount"]) * _BYTES[m["unit"].lower()]
     ),
+    **dict.fromkeys(_COMPOUND_DURATIONS, _compound_duration),
     rf"{_AMOUNT}[ -]?(?:(?P<working>business|working)[ -]|(?:calendar|paid|vacation|sick|full) )?"
-    rf"(?P<unit>{any_of(_SECONDS)})s?\b": _counted_duration,
+    rf"(?P<unit>{_UNIT})s?\b": _counted_duration,
     rf"\bhalf (?:an? )?({_SPAN})\b": lambda m: _duration(0.5, m[1]),
     rf"\bevery (?:other|second) ({_SPAN})\b": lambda m: _duration(2, m[1]),
     rf"\btwice (?:a|per|each) ({_SPAN})\b": lambda m: _duration(0.5, m[1]),

@@ -46,6 +46,8 @@ def test_each_verdict_with_its_quotes_causes_gaps_and_stability(brain):
     assert (length["verdict"], length["supporting"][0]["authority"]) == ("disputed", "transcript")
     cost = verify(brain.owner, "The checkout outage cost $40,000 in refunds.")
     assert (cost["verdict"], cost["missing"]["parts"]) == ("unknown", ["cost $40,000 in refunds"])
+    assert "$40,000" in cost["reason"]
+    assert "checkout outage" in cost["closest"][0]["statement"]
     for guess in ("The outage affected the mobile app.", "The warehouse scanners were offline."):
         assert verify(brain.owner, guess)["verdict"] == "unknown"
 
@@ -58,6 +60,7 @@ def test_each_verdict_with_its_quotes_causes_gaps_and_stability(brain):
 
     shown = brain.cli("verify", "The checkout outage lasted 47 minutes.").stdout
     assert shown.startswith("DISPUTED")
+    assert "limit of steps" not in shown
     assert "Against\n  - The checkout outage lasted two hours.\n    call.jsonl, line 2 | transcript | Ben" in shown
 
     (brain.folder / "report.pdf").unlink()
@@ -101,3 +104,18 @@ def test_a_proposal_counts_only_once_it_is_approved(brain):
     assert (waiting["verdict"], said(waiting["discounted"])) == ("unknown", [THIRTY])
     review(brain.owner, "approve", proposal)
     assert [each["authority"] for each in verify(brain.owner, THIRTY)["supporting"]] == ["agent"]
+
+
+def test_a_record_counts_only_while_it_is_in_force(brain):
+    records = {
+        "0004-search.md": ("Accepted", "Product search uses Solr."),
+        "0005-search-again.md": ("Accepted. Supersedes ADR 4.", "The cluster is closed down."),
+        "0006-mail.md": ("Proposed", "Invoices are sent by Postmark."),
+    }
+    for name, (status, decision) in records.items():
+        brain.write(name, f"# {name[3]}. Record\n\n## Status\n\n{status}\n\n## Decision\n\n{decision}\n")
+    brain.load(brain.folder)
+    old, proposed = (verify(brain.owner, records[name][1]) for name in ("0004-search.md", "0006-mail.md"))
+    assert (old["verdict"], old["reason"]) == ("unknown", "The evidence on it no longer holds.")
+    assert old["superseded"][0]["caution"] == "superseded by 0005-search-again.md"
+    assert (proposed["verdict"], proposed["discounted"][0]["caution"]) == ("unknown", "proposed")

@@ -2,10 +2,11 @@
 
 import pytest
 
+from brain.claims.stances import is_supported
 from brain.retrieval.coverage import is_question
-from brain.verify.selection import find_answers, find_stances
+from brain.verify.selection import find_answers
 from brain.verify.statements import extract_statements
-from brain.verify.verdicts import decide_verdict
+from brain.verify.verdicts import assess_premises, choose_readings, decide_verdict
 from tests.connectors.reading import Reading
 
 LASTED = "The checkout outage lasted 47 minutes."
@@ -19,6 +20,12 @@ North,"1,234","1,410",12.4%,Platform team
 
 def prose(text):
     return extract_statements(Reading("notes.md", text).passages[0], "Notes")
+
+
+def judge(claim, statements):
+    return decide_verdict(
+        reading.stance for reading in choose_readings(claim, assess_premises(claim, statements)).values()
+    )
 
 
 @pytest.mark.parametrize(
@@ -45,7 +52,7 @@ def prose(text):
     ],
 )
 def test_a_sentence_takes_a_side_only_on_the_same_thing(source, claim, verdict):
-    assert decide_verdict(find_stances(claim, prose(source)).values()) == verdict
+    assert judge(claim, prose(source)) == verdict
 
 
 @pytest.mark.parametrize(
@@ -64,7 +71,34 @@ def test_a_sentence_takes_a_side_only_on_the_same_thing(source, claim, verdict):
 )
 def test_a_figure_is_checked_against_the_cell_that_it_names(claim, verdict):
     row = Reading("results.csv", SHEET).passages[-1]
-    assert decide_verdict(find_stances(claim, extract_statements(row, "results")).values()) == verdict
+    assert judge(claim, extract_statements(row, "results")) == verdict
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "doubt"),
+    [
+        ("Ana proposed moving billing to Kafka.", "Billing runs on Kafka.", "proposes"),
+        ("Interns get a laptop.", "Interns get a laptop and work from the Oslo office.", "the Oslo office"),
+        (LASTED, "The checkout outage cost $900.", "$900"),
+        ("Until June the depot shipped by rail.", "The depot ships by rail.", "still is"),
+        ("Reisekosten werden nicht erstattet.", "Reisekosten werden erstattet.", "only English"),
+    ],
+)
+def test_what_is_only_proposed_half_true_or_nearby_is_unknown_and_says_why(source, claim, doubt):
+    [assessment] = assess_premises(claim, prose(source))
+    assert assessment.decide() is None
+    assert doubt in assessment.doubt
+
+
+def test_a_claim_may_take_several_sentences_to_prove():
+    said = prose("The depot is in Gdansk. Deliveries come by rail. Parking is free. The depot employs 30 people.")
+    assert judge("The Gdansk depot employs 30 people.", said) == "supported"
+
+
+def test_a_quote_supports_only_what_it_says():
+    quote = "Checkout was down for 2 hours and 10 minutes."
+    assert is_supported("Checkout was down for 130 minutes.", quote)
+    assert not is_supported("Checkout was down for 10 minutes.", quote)
 
 
 def test_an_answer_is_of_the_kind_that_was_asked_for():

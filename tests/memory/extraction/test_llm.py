@@ -1,7 +1,5 @@
 import json
 from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from threading import Event, Thread
 
 import pytest
 from sqlalchemy import delete
@@ -12,44 +10,18 @@ from brain.memory.extraction.llm import Polisher
 from brain.memory.extraction.sources import extract
 from brain.store import tables as t
 from brain.store.postgres import transaction
+from tests.chat import SILENCE, serving_chat
 from tests.episodes.logs import assistant, embed, run, session, user
 from tests.harness import configured
 
 PASSAGES = session(user("We decided to keep refunds at 30 days because card disputes take a month."))
 GOOD = "Refunds are kept at 30 days because card disputes take a month."
-SILENCE = object()
-
-
-class Endpoint(BaseHTTPRequestHandler):
-    """Plays the server's `replies` in order and then repeats the last: a status, a raw body, a rewrite or silence."""
-
-    def do_POST(self):
-        server = self.server
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        server.requests.append((self.path, self.headers["Authorization"], body))
-        reply = server.replies[min(len(server.requests), len(server.replies)) - 1]
-        if reply is SILENCE:
-            server.closing.wait()
-            return
-        self.send_response(reply if isinstance(reply, int) else 200)
-        self.send_header("Location", "/elsewhere")
-        self.end_headers()
-        if isinstance(reply, str):
-            reply = json.dumps({"choices": [{"message": {"content": json.dumps({"text": reply})}}]}).encode()
-        self.wfile.write(reply if isinstance(reply, bytes) else b"")
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
-        server.requests, server.closing = [], Event()
-        Thread(target=server.serve_forever, args=[0.01]).start()
+    with serving_chat() as server:
         yield server
-        server.closing.set()
-        server.shutdown()
 
 
 @pytest.fixture

@@ -81,7 +81,7 @@ function pack({ coverage, missing_words, warnings, conflicts, memories, evidence
   ];
 }
 
-function report({ verdict, is_question, warnings, missing, stability, paths, ...weighed }) {
+function report({ verdict, reason, closest, is_question, warnings, missing, stability, paths, ...weighed }) {
   const pivot = ({ name, verdict }) => h("p.quiet", `Without ${name}, the verdict would be: ${verdict}.`);
   return [
     h(
@@ -91,6 +91,7 @@ function report({ verdict, is_question, warnings, missing, stability, paths, ...
         w.badge(verdict),
         h("strong", is_question && verdict === "supported" ? ANSWERED : VERDICTS[verdict]),
       ),
+      h("p.quiet", reason),
       missing.parts.length > 0 && h("p.quiet", `The evidence does not cover: ${missing.parts.join(", ")}.`),
       stability.pivots.map(pivot),
     ),
@@ -100,6 +101,11 @@ function report({ verdict, is_question, warnings, missing, stability, paths, ...
       "div.columns",
       w.listing("For", weighed.supporting, finding),
       w.listing("Against", weighed.contradicting, finding),
+    ),
+    w.listing(
+      "Closest evidence",
+      closest.filter(({ stance }) => !stance),
+      finding,
     ),
     w.listing("What led to it", paths, (path) => h("ol.card.steps", path.map(step))),
     w.listing("No longer holds", weighed.superseded, finding),
