@@ -7,6 +7,7 @@ The fitted score says how well a passage matches. What is added here says that t
   such as SUP-4471 is worth a bonus.
 - A document of the period that is named is worth a bonus, since a date in a question may not be that of its answer.
 - So are the two newest documents that contend for "the latest on" a topic.
+- A document that is chosen by its date brings its summary or decision along.
 
 Only a few passages move, so that a wrong guess leaves room for the rest.
 """
@@ -34,14 +35,14 @@ SUMMARY_HEADINGS = "decision outcome summary abstract conclusion"
 COMMON_IDENTIFIER = 20
 # In units of the fitted score, in which the best match of meaning is worth about 5.
 LEAD, BONUS, YEAR_BONUS = 6.0, 4.0, 1.5
-CONTENDING = 3.0
+CONTENDING, SUMMARY_BEHIND = 3.0, 1.0
 
 
 def apply_focus(scorer: Scorer, quoter: Quoter, candidates: list[Candidate], limit: int) -> list[Candidate]:
     """Best first."""
     if not candidates:
         return []
-    moved = _move_named(scorer, candidates[0].score) or _move_dated(scorer, candidates)
+    moved = _move_named(scorer, candidates[0].score) or _with_summary(scorer, _move_dated(scorer, candidates))
     candidates = merge(candidates, moved)
     for phrase in scorer.query.phrases:
         candidates = merge(candidates, _move_phrase(scorer, quoter, candidates, phrase, limit))
@@ -80,6 +81,17 @@ def _move_named(scorer: Scorer, best: float) -> list[Candidate]:
             own = merge(own, _lead(_score_summary(scorer, parts), own[0].score))
         moved += _lead(own[: MOST_MOVED // len(scorer.query.mentions) or 1], best)
     return moved
+
+
+def _with_summary(scorer: Scorer, moved: list[Candidate]) -> list[Candidate]:
+    """The words of a date match a document's timeline or heading, so its summary would otherwise be left behind."""
+    if not moved:
+        return []
+    leader = moved[0]
+    scores = {candidate.key: candidate.score for candidate in moved}
+    level = leader.score - SUMMARY_BEHIND
+    summary = _score_summary(scorer, [leader.part])[:2]
+    return moved + [replace(leader, key=own.key, score=max(scores.get(own.key, own.score), level)) for own in summary]
 
 
 def _score_summary(scorer: Scorer, parts: list[int]) -> list[Candidate]:

@@ -19,6 +19,8 @@ def test_dates_names_and_versions_choose_the_document(brain):
     for number in range(1, 4):
         brain.write(f"travel-v{number}.md", f"# Travel\n\nThe hotel limit is 1{number}0 euros a night.")
     brain.write("travel-v4.md", "# Travel\n\nStaff may spend up to 190 euros a night on a hotel.")
+    steps = "".join(f"## 2022-06-02 1{hour}:00\n\nThe shop is still down.\n\n" for hour in range(9))
+    brain.write("2022-06-02-outage.md", f"# Outage\n\n## Summary\n\nA quota was used up.\n\n{steps}")
     weeks = ("2025-03-03", "fonts"), ("2025-03-17", "icons"), ("2025-03-10", "colours")
     sections = "".join(f"## {day}\n\nThe designers chose {topic}.\n\n" for day, topic in weeks)
     brain.write("design.md", f"# Design sync\n\nAuthor: Ana Silva\n\n{sections}")
@@ -33,6 +35,7 @@ def test_dates_names_and_versions_choose_the_document(brain):
     assert "disk" in best("What was discussed at the last operations meeting of 2025?")["quote"]
     assert "disk" in best("What did operations discuss in June 2025?")["quote"]
     assert "pager" in best("What did operations discuss in February?")["quote"]
+    assert "A quota was used up." in quotes(brain.search("What took the shop down in June 2022?", limit=9))
     assert "Valkey" in best("What does ADR 25 say?")["quote"]
     assert "Memcached" in best("What does ADR-0024 say?")["quote"]
     assert "Valkey" in best("Where are sessions cached?")["quote"]
