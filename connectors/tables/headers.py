@@ -154,8 +154,10 @@ def _opens_form(row: Row, below: Sequence[Row]) -> bool:
     if any(name.kind is not Kind.WORDS for name in names) or len({name.text for name in names}) < len(names):
         return False
     kinds = [other.cells[1].kind for other in rest if not other.is_lone and other.cells[1].kind is not Kind.MISSING]
-    if set(kinds) <= {Kind.NUMBER} or is_secret_label(row.cells[1].text):
+    if not kinds or is_secret_label(row.cells[1].text):
         return False
+    if set(kinds) == {Kind.NUMBER}:
+        return row.cells[1].kind is Kind.WORDS and all(_FIELD_NAME.fullmatch(name.text) for name in names)
     is_mixed = len(set(kinds)) > 1 and 2 * kinds.count(Kind.WORDS) >= len(kinds) and len(names) <= MAX_FORM_ROWS
     return is_mixed or 2 * sum(bool(_FIELD_NAME.fullmatch(name.text)) for name in names[1:]) >= len(rest)
 

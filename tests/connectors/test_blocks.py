@@ -217,6 +217,7 @@ def test_a_label_written_once_belongs_to_each_row_of_its_group(name):
     [
         ([["Project", "Heron"], ["Owner", "Ana"], ["Status", "On hold"]], "Status: On hold"),
         ([["Projekt", "Reiher"], ["Leitung", "Ana"], ["Etat", "64000"]], "Etat: 64000"),
+        ([["Status", "On hold"], ["Budget", "64000"]], "Budget: 64000"),
         ([["Person", "Desk"], ["Ana", "North"], ["Bo", "South"]], "Person: Bo | Desk: South"),
         ([["Field", "Value"], ["Owner", "Ana"], ["Budget", "9"]], "Field: Budget | Value: 9"),
     ],

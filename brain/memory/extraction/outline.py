@@ -18,6 +18,7 @@ LABEL_WORDS = 6
 MOST_ITEMS = 8
 
 _STOPS = (".", "!", "?")
+_NOT_STATEMENTS = (Kind.CODE, Kind.HEADER_ROW, Kind.HEADING, Kind.COMMENT)
 _LINK_TARGET = re.compile(r"\s*\[[^\]]+\]: ")
 _BOLD_LINE = re.compile(r"^[ \t]*\*\*([^*\n]+)\*\*(?=:?[ \t]*$)", re.MULTILINE)
 _CAUSE = re.compile(r"[\W\d]*(?:root causes?|cause)(?: analysis)?\W*", re.IGNORECASE)
@@ -78,7 +79,7 @@ def _split_passage(index: int, passage: Passage) -> Iterator[Line]:
         if block.kind is Kind.DATA_ROW:
             texts = _read_row(block, is_in_sheet=bool(passage.locator.keys() & {"range", "rows"}))
             yield from (Line(text, index, passage.path, is_row=True) for text in texts)
-        elif block.kind not in (Kind.CODE, Kind.HEADER_ROW, Kind.HEADING) and not _LINK_TARGET.match(block.text):
+        elif block.kind not in _NOT_STATEMENTS and not _LINK_TARGET.match(block.text):
             yield from _split_block(index, passage.path, block)
 
 
