@@ -38,7 +38,7 @@ from brain.retrieval import coverage
 from brain.retrieval.coverage import Coverage, CoverageModel, Signals, is_question, measure_signals
 from brain.retrieval.ranking import rank
 
-PACK_BYTES = 2700
+PACK_BYTES = 3000
 FRAME_BYTES, FENCE_BYTES = 130, 90
 # The share of answerable questions that each bar of coverage may turn away.
 NOT_RELATED, NOT_BEARING, NOT_ANSWERED = 0.005, 0.04, 0.07
