@@ -6,7 +6,7 @@ is a total if one of these holds:
 1. Its label is only a word for a total, and it does not look like one more record in the middle of the table.
 2. Its label has such a word, as in `North total`, or it has no label. It also adds up rows above or below it.
 3. It adds up the rows that are indented under it.
-4. It is the last row, whatever its language, and adds up all the others in more than chance would.
+4. It is the first or last row, whatever its language, and adds up all the others in more than chance would.
 """
 
 import re
@@ -19,7 +19,7 @@ _WORDS = (
     r"(?:grand|sub)?[- ]?totals?|sum|totaa?l[et]?|totales|totaux|sous-total|(?:zwischen|gesamt)?summe|(?:ins)?gesamt"
     r"|summa|suma|celkem|razem|yhteensä|i alt|toplam|итого|всего|合計|合计|小計|小计|総計|总计|합계|소계"
 )
-_HAS_WORD = re.compile(rf"\b(?:{_WORDS})\b", re.IGNORECASE)
+_HAS_WORD = re.compile(rf"^(?:all|overall)\b|\b(?:{_WORDS})\b", re.IGNORECASE)
 _ONLY_WORD = re.compile(rf"^\W*(?:{_WORDS})(?: ?\(.*\))?\W*$", re.IGNORECASE)
 _LONGEST_LABEL = 80
 
@@ -63,9 +63,9 @@ def find_totals(rows: Sequence[Row]) -> Totals:
     # Among many records that merely lack a name, a few add up by chance.
     certain |= adding_up if 2 * len(bare & adding_up) >= len(bare) else adding_up - bare
 
-    last = len(rows) - 1
-    if sums.count_matches(rows[last], 0, last, least=3) + (len(rows[last].labels) < usual) > 1:
-        certain.add(last)
+    for index, others in (0, (1, len(rows))), (len(rows) - 1, (0, len(rows) - 1)):
+        if sums.count_matches(rows[index], *others, least=3) + (len(rows[index].labels) < usual) > 1:
+            certain.add(index)
     return Totals(sorted(certain), sorted((heads | named) - certain))
 
 
@@ -85,7 +85,7 @@ def _is_plainly_total(rows: Sequence[Row], index: int, usual: int) -> bool:
     labels = rows[index].labels
     words = [label for label in labels if _is_match(_ONLY_WORD, label)]
     is_at_end = index == len(rows) - 1
-    if len(labels) < usual:
+    if 2 * len(labels) <= usual:
         return bool(words) or (is_at_end and len(labels) == 1)
     return bool(words) and ((is_at_end and len(labels) == 1) or words[0].casefold().startswith(("sub", "grand")))
 
