@@ -12,6 +12,7 @@ from brain.access import admin, audit, tokens
 from brain.access import explanations as decisions
 from brain.access.caller import Caller
 from brain.api.callers import caller_of
+from brain.ask import answers
 from brain.console import recent
 from brain.console.viewer import excerpts
 from brain.episodes import listing as episodes
@@ -79,6 +80,7 @@ ROUTES = [
     # Packs, searches and citations.
     Route("POST", "/context", context.context),
     Route("GET", "/packs/{id}", context.get_pack),
+    Route("POST", "/ask", answers.ask),
     Route("POST", "/search", search.search),
     Route("POST", "/inspect", inspection.inspect),
     Route("GET", "/browse", browsing.browse),

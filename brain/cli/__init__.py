@@ -8,6 +8,7 @@ import typer
 from brain.cli import (
     access,
     agents,
+    ask,
     audit,
     browse,
     console,
@@ -37,6 +38,7 @@ EVERYDAY = (
     demo,
     sources,
     understand,
+    ask,
     search,
     browse,
     tables,

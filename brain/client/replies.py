@@ -78,6 +78,7 @@ class Pack(TypedDict):
     memories: list[Memory]
     episodes: list[Episode]
     conflicts: list[Conflict]
+    tables: list[dict[str, Any]]
     warnings: list[str]
     omitted: Omitted
 

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from typing import Any, Self
 from urllib.parse import quote, urlencode, urlsplit
 
@@ -56,7 +56,21 @@ class Client:
             whole |= {key: whole[key] + page[key] for key in keys} | {"cursor": page["cursor"]}
         return whole
 
+    def stream(self, path: str, /, **body: object) -> Iterator[Json]:
+        """The events of a reply that comes a line of JSON at a time."""
+        with self._send("POST", f"/v1{path}", _given(body)) as response:
+            for line in response if response.status < 300 else [response.read()]:
+                event = self._decode(response.status, line)
+                if "error" in event:
+                    raise errors.BrainError(event["error"])
+                yield event
+
     def request(self, method: str, path: str, body: object = None) -> Json:
+        with self._send(method, path, body) as response:
+            return self._decode(response.status, response.read())
+
+    @contextmanager
+    def _send(self, method: str, path: str, body: object) -> Iterator[HTTPResponse]:
         headers = {
             "Authorization": f"Bearer {self.token}",
             "Content-Type": "application/json",
@@ -70,14 +84,11 @@ class Client:
             with closing(self._connect()) as connection:
                 target = urlsplit(self.url).path.rstrip("/") + quote(path, safe="/?&=%+")
                 connection.request(method, target, data, headers)
-                response = connection.getresponse()
-                status = response.status
-                content = response.read()
+                yield connection.getresponse()
         except (OSError, HTTPException) as error:
             raise errors.Unavailable(f"no brain answers at {self.url}: {error}") from None
         except ValueError:
             raise errors.Invalid("the server's URL or the token holds a character that it cannot") from None
-        return self._decode(status, content)
 
     def _connect(self) -> HTTPConnection:
         address = urlsplit(self.url)

@@ -88,10 +88,10 @@ def _find_passages(view: View, request: InspectRequest, *, may_cut: bool) -> lis
 
 def _find_section(view: View, rows: list[t.Passage]) -> list[t.Passage]:
     """The innermost section that holds all the rows."""
-    part, first, last = rows[0].part, rows[0].first, max(row.last for row in rows)
-    sections = [section for section in outline_of(view, part.artifact) if section.part == part.name]
-    around: list[Span] = [found.span for found in sections if found.span.first <= first and last <= found.span.last]
-    return passages_at(view, part.artifact, around[-1].locator, may_cut=True) if around else rows
+    artifact, ends = rows[0].part.artifact, [Span.parse(row.locator) for row in (rows[0], rows[-1])]
+    around = [section for section in outline_of(view, artifact) if all(map(section.span.overlaps, ends))]
+    innermost = max(around, key=lambda section: len(section.path), default=None)
+    return passages_at(view, artifact, innermost.span.locator, may_cut=True) if innermost else rows
 
 
 def _find_neighbours(view: View, rows: Sequence[t.Passage], before: int, after: int) -> list[t.Passage]:

@@ -35,9 +35,9 @@ def read_outline(origin: Origin) -> Iterator[Section]:
     still_open: list[Section] = []
     with origin.open() as source:
         for part, block in registry.read_blocks_by_part(source, origin.read_as):
-            path = (part,) if part else block.path
             span = Span.parse({key: value for key, value in block.locator.items() if key != "chars"})
-            still_open = [section for section in still_open if _continues(section, part, path, block)]
+            path = _find_path(block, span)
+            still_open = [section for section in still_open if _continues(section, part, path, block, span)]
             for section in still_open:
                 section.span = section.span.join(span)
             for depth in range(len(still_open), max(len(path), 1)):
@@ -46,9 +46,15 @@ def read_outline(origin: Origin) -> Iterator[Section]:
     yield from sections
 
 
-def _continues(section: Section, part: str, path: tuple[str, ...], block: Block) -> bool:
-    if section.span.file != block.locator.get("file"):
+def _find_path(block: Block, span: Span) -> tuple[str, ...]:
+    """A sheet is one section. A file inside another is a section with its own sections under it."""
+    if span.sheet:
+        return (f"{span.file}, {span.sheet}" if span.file else span.sheet,)
+    return (span.file, *block.path) if span.file and span.file not in block.path else block.path
+
+
+def _continues(section: Section, part: str, path: tuple[str, ...], block: Block, span: Span) -> bool:
+    if (section.part, section.span.file, section.span.unit) != (part, span.file, span.unit):
         return False
-    if section.part != part or path[: len(section.path) or None] != section.path:
-        return False
-    return not (block.kind is Kind.HEADING and block.level and section.path == path)  # a namesake starts anew
+    is_namesake = block.kind is Kind.HEADING and block.level > 0 and section.path == path
+    return path[: len(section.path) or None] == section.path and not is_namesake

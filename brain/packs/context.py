@@ -31,6 +31,7 @@ from brain.retrieval.coverage import Coverage, find_missing_words
 from brain.retrieval.query import Query
 from brain.store import tables as t
 from brain.store.postgres import among
+from brain.tables.insights import find_again, look_into
 
 
 class StoredContents(Reply):
@@ -39,6 +40,7 @@ class StoredContents(Reply):
     passages: list[tuple[UUID, float]]
     memories: list[UUID]
     episodes: list[UUID]
+    tables: list[str] = []
     stretches: dict[UUID, list[Stretch]] = {}
     """What was quoted of each passage. One that is not here, such as one that replaced another, is quoted whole."""
     coverage: Coverage = Coverage.ANSWERED
@@ -77,7 +79,8 @@ def get_pack(caller: Caller, id: UUID) -> Pack:
 
 def _serve_pack(view: View, id: UUID, request: ContextRequest, chosen: Material, offered: Material) -> Pack:
     contents, text = chosen.write(offered)
-    record_served(view, "pack", contents.citations(), pack=id, task=fingerprint(request.task))
+    cited = [*contents.citations(), *(table.citation for table in contents.tables)]
+    record_served(view, "pack", cited, pack=id, task=fingerprint(request.task))
     tokens = Tokens(budget=request.tokens, used=count_tokens(text))
     abstained = contents.coverage is not Coverage.ANSWERED
     return Pack(id=id, task=request.task, abstained=abstained, tokens=tokens, text=text, **dict(contents))
@@ -88,6 +91,7 @@ def _name_sources(view: View, material: Material) -> Material:
     ids = {finding.quote.artifact.id for finding in material.findings}
     ids |= {cited.artifact_id for cited in collect_citations(memories)}
     ids |= {episode.artifact_id for episode in material.episodes}
+    ids |= {table.artifact_id for table in material.tables}
     return replace(material, names=name_sources(view, ids))
 
 
@@ -100,6 +104,7 @@ def _list_contents(pack: Pack, chosen: Material) -> StoredContents:
         passages=list(dict.fromkeys((excerpt.quote.row.id, score) for excerpt, score in quoted)),
         memories=[memory.id for memory in pack.remembered()],
         episodes=[episode.id for episode in pack.episodes],
+        tables=[table.id for table in pack.tables],
         stretches={id: merge_stretches(excerpts) for id, excerpts in by_passage.items()},
         coverage=pack.coverage,
     )
@@ -120,6 +125,7 @@ def _reload_material(view: View, kept: StoredContents, request: ContextRequest) 
     return replace(
         arrange_material(view, quoter, request, remembered, findings),
         episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id))),
+        tables=[look_into(table, request.task) for table in find_again(view, kept.tables)],
         warnings=gone + collect_warnings(view, quoter),
         coverage=kept.coverage,
         missing_words=[] if is_answered else find_missing_words(corpus, Query.of(corpus, request.task)),

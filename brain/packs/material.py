@@ -1,12 +1,14 @@
 """Choose what goes into a pack, measuring the rendered text at every step.
 
-The best finding goes in first, so that a small budget still holds evidence. Then come memories, up to a share of the
-budget, then the other findings in order, each with the question that it answers, and episodes if there is room. A
-document's unreviewed memories come last, and only if their sentences are quoted.
+A figure computed from a table goes in first, and then the best finding, so that a small budget still holds evidence.
+Then come tables and memories, each up to a share of the budget, then the other findings in order, each with the
+question that it answers, and episodes if there is room. A document's unreviewed memories come last, and only if their
+sentences are quoted.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from math import inf
 from typing import Any, Self
 
@@ -16,11 +18,14 @@ from brain.memory.views import Conflict, Memory
 from brain.packs.budget import Envelope, Fitter
 from brain.packs.findings import Finding
 from brain.packs.quotations import build_quotations, find_foldable, is_from_document, is_in_excerpts
+from brain.packs.tables import has_figure, is_worth_telling, list_versions
 from brain.packs.text import render_pack
 from brain.packs.views import Contents, Omitted
 from brain.retrieval.coverage import Coverage
+from brain.tables.views import Insight
 
 MEMORY_SHARE = 0.35
+TABLE_SHARE = 0.35
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,7 @@ class Material:
     memories: Sequence[Memory] = ()
     conflicts: Sequence[Conflict] = ()
     episodes: Sequence[Episode] = ()
+    tables: Sequence[Insight] = ()
     warnings: Sequence[str] = ()
     cautions: Sequence[Caution] = ()
     coverage: Coverage = Coverage.ANSWERED
@@ -40,7 +46,7 @@ class Material:
 
     @property
     def is_empty(self) -> bool:
-        return not (self.findings or self.memories or self.conflicts)
+        return not (self.findings or self.memories or self.conflicts or any(map(has_figure, self.tables)))
 
     def quotes(self, memory: Memory) -> bool:
         """Whether its findings have the memory's sentence."""
@@ -55,6 +61,7 @@ class Material:
             memories=list(self.memories),
             conflicts=list(self.conflicts),
             episodes=list(self.episodes),
+            tables=[table for table in self.tables if is_worth_telling(table, quotations.evidence)],
             warnings=list(self.warnings),
             omitted=self._count_omitted(offered),
             coverage=Coverage.NOTHING if offered.is_empty else offered.coverage,
@@ -87,11 +94,18 @@ def fit_material(offered: Material, budget: int, envelope: Envelope = str) -> Ma
     def take_finding(finding: Finding) -> bool:
         return take("findings", finding) or bool(finding.question and take("findings", replace(finding, question=())))
 
+    def take_table(table: Insight, limit: float) -> bool:
+        return any(take("tables", version, limit) for version in list_versions(table))
+
     for warning in offered.warnings:
         take("warnings", warning)
+    for table in filter(has_figure, offered.tables):
+        take_table(table, budget)
     rest = offered.findings
     if rest and take_finding(rest[0]):
         rest = rest[1:]
+    for table in filterfalse(has_figure, offered.tables):
+        take_table(table, fitter.used + TABLE_SHARE * budget)
     for word in offered.missing_words:
         take("missing_words", word)
     share = fitter.used + MEMORY_SHARE * budget if fitter.chosen.findings else budget

@@ -13,13 +13,17 @@ from brain.packs.material import Material
 from brain.packs.memories import arrange_material, gather_memories, is_verbatim
 from brain.packs.projects import Project, find_project, put_project_first
 from brain.packs.sentences import choose_sentences
+from brain.packs.tables import has_figure
 from brain.packs.views import ContextRequest
 from brain.packs.warnings import collect_warnings
 from brain.retrieval.coverage import Coverage, find_missing_words, judge_coverage
 from brain.retrieval.filters import Filters
 from brain.retrieval.ranking import Ranking, rank
+from brain.tables.catalogue import SourceTable
+from brain.tables.insights import find_tables, look_into
 
 MOST_EPISODES = 3
+TABLE_HITS = 3
 TOKENS_PER_PASSAGE = 120
 LEAST_DEPTH, MOST_DEPTH = 16, 60
 CLOSEST_PASSAGES, CLOSEST_CHARS = 3, 1200
@@ -38,7 +42,17 @@ def gather_material(view: View, quoter: Quoter, request: ContextRequest) -> Mate
         material = _gather_answer(view, quoter, request, ranking, project, findings)
     else:
         material = _gather_closest(view, quoter, request, ranking, findings)
-    return replace(material, warnings=collect_warnings(view, quoter, request.task))
+    tables = find_tables(view, [hit.quote for hit in ranking.hits[:TABLE_HITS]])
+    return add_tables(replace(material, warnings=collect_warnings(view, quoter, request.task)), tables, request.task)
+
+
+def add_tables(material: Material, tables: Sequence[SourceTable], task: str) -> Material:
+    """A figure answers the task, even if no single row does."""
+    insights = [look_into(table, task) for table in tables]
+    if any(map(has_figure, insights)):
+        material = replace(material, coverage=Coverage.ANSWERED, missing_words=())
+    found = {finding.quote.artifact.id for finding in material.findings}
+    return replace(material, tables=[table for table in insights if has_figure(table) or table.artifact_id in found])
 
 
 def _choose_depth(tokens: int) -> int:

@@ -7,6 +7,7 @@ from brain.evidence.views import Citation
 from brain.memory.views import Conflict, Memory
 from brain.packs import markdown
 from brain.packs.quotations import Quotations
+from brain.packs.tables import write_table
 from brain.packs.views import Contents, Omitted
 from brain.retrieval.coverage import Coverage
 from connectors.locators import Locator, Span, describe
@@ -54,6 +55,7 @@ def render_pack(contents: Contents, quotations: Quotations, names: Mapping[str, 
     marks = _CitationMarks(quotations.fenced)
     written = [memory for memory in contents.memories if memory.id not in quotations.stood_for]
     blocks = [_write_opening(contents), *_write_memories(written, contents.conflicts, marks)]
+    blocks += [write_table(table, names[table.uri], contents.evidence) for table in contents.tables]
     episodes = []
     for episode in contents.episodes:
         handle = write_handle(episode.opening_id) if episode.opening_id else ""

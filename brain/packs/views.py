@@ -11,6 +11,7 @@ from brain.messages import Reply, SpaceFilter, Text, Time
 from brain.packs.projects import ProjectFolder
 from brain.retrieval.coverage import Coverage
 from brain.retrieval.filters import Period
+from brain.tables.views import Insight
 
 
 class ContextRequest(Period):
@@ -40,6 +41,7 @@ class Contents(Reply):
     memories: list[Memory] = []
     episodes: list[Episode] = []
     conflicts: list[Conflict] = []
+    tables: list[Insight] = []
     warnings: list[str] = []
     omitted: Omitted = Omitted()
     coverage: Coverage = Coverage.ANSWERED

@@ -18,6 +18,7 @@ QUESTION = "why does the Kafka refund in budget.xlsx take 30 days?"
 WORDS = {
     "query": [QUESTION, "heron salary", 'latest "refunds" for Herron'],
     "task": [QUESTION],
+    "question": [QUESTION, "what is the total of days in a-book?", "what is the total salary in a-book?"],
     "claim": ["Refunds take 30 days."],
     "node": ["slow refunds", "budget.xlsx"],
     "source": ["slow refunds"],

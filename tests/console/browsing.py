@@ -62,7 +62,7 @@ class Visitor:
 
     def ask(self, text, button="Get context"):
         self.page.get_by_label("Question, task or claim").fill(text)
-        with self.page.expect_response(lambda reply: reply.url.endswith(("/context", "/verify"))):
+        with self.page.expect_response(lambda reply: reply.url.endswith(("/context", "/verify", "/ask/stream"))):
             self.press(button)
         self.settle()
 

@@ -150,6 +150,10 @@ def test_a_citation_opens_in_each_format_and_the_other_pages_show_the_demo(brain
     owner.audit()
     owner.close_dialog()
 
+    owner.ask("For how many days must invoice events be kept?", "Answer")
+    expect(page.locator(".answer")).to_have_text(re.compile(r"400 days.*\[1]", re.DOTALL))
+    owner.audit()
+
     owner.ask("Invoice events must be kept for 400 days.", "Verify claim")
     expect(page.locator(".verdict")).to_contain_text("supported")
     expect(page.get_by_role("button", name="billing-review.pdf · page 2")).to_be_visible()

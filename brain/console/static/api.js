@@ -24,15 +24,36 @@ export async function signOut() {
 }
 
 export async function send(method, path, body) {
+  return readJson(await open(method, path, body));
+}
+
+/** The events of a reply that comes a line of JSON at a time. */
+export async function* stream(path, body) {
+  const response = await open("POST", `v1${path}`, given(body));
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let pending = "";
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    const lines = (pending + read.value).split("\n");
+    pending = lines.pop();
+    for (const event of lines.map((line) => JSON.parse(line))) {
+      if (event.error) throw new Refusal(500, event.error);
+      yield event;
+    }
+  }
+}
+
+async function open(method, path, body) {
   const headers = { "Content-Type": "application/json", "Brain-Session-Key": localStorage.getItem(KEY) ?? "" };
   const response = await fetch(path, { method, headers, body: JSON.stringify(body) }).catch(() => {
     throw new Refusal(0, "the brain does not answer; if it is on this machine, start it with `brain up`");
   });
-  const reply = await response.json().catch(() => ({ error: `the server answered HTTP ${response.status}` }));
-  if (response.ok) return reply;
+  if (response.ok) return response;
+  const reply = await readJson(response);
   if (response.status === 401 && path.startsWith("v1") && hasSession()) endSession(reply.error);
   throw new Refusal(response.status, reply.error);
 }
+
+const readJson = (response) => response.json().catch(() => ({ error: `the server answered HTTP ${response.status}` }));
 
 function endSession(reason) {
   localStorage.removeItem(KEY);

@@ -63,7 +63,7 @@ def excerpt(caller: Caller, request: Inspection) -> Excerpt:
     with reading(caller) as view:
         artifact = find_artifact(view, request.artifact_id)
         quoter = Quoter(view)
-        cited = passages_at(view, artifact, request.locator)
+        cited = passages_at(view, artifact, request.locator, may_cut=True)  # a computed figure cites a whole table
         span = Span.parse(request.locator)
         unit = "files" if span.file else span.unit  # what is inside another file is shown as passages
         if len(quoter.quote(cited)) < len(cited):

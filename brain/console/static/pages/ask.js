@@ -1,3 +1,4 @@
+import { tableCard, writtenAnswer } from "../answers.js";
 import { get, post } from "../api.js";
 import { episodeCard, memoryCard, quotation, quoteCard, sides, source } from "../cards.js";
 import { h } from "../dom.js";
@@ -17,10 +18,11 @@ const ANSWERED = "The sources that you may read answer this.";
 
 export async function ask({ query, me }) {
   const { q, space, as_of, mode } = query;
-  const answer = () =>
-    mode === "verify"
-      ? post("/verify", { claim: q, space, when: endOf(as_of) }).then(report)
-      : post("/context", { task: q, space, as_of: endOf(as_of) }).then(pack);
+  function answer() {
+    if (mode === "verify") return post("/verify", { claim: q, space, when: endOf(as_of) }).then(report);
+    if (mode === "answer") return writtenAnswer({ question: q, space, as_of: endOf(as_of) });
+    return post("/context", { task: q, space, as_of: endOf(as_of) }).then(pack);
+  }
   return [w.heading("Ask"), question(query, me), w.later(q ? answer() : invitation())];
 }
 
@@ -34,6 +36,7 @@ function question({ q, space, as_of }, me) {
     w.field("Space", w.select("space", spaces, space)),
     w.field("As of", w.input("as_of", { type: "date", value: as_of })),
     w.submit("Get context"),
+    h("button", { type: "submit", name: "mode", value: "answer" }, "Answer"),
     h("button", { type: "submit", name: "mode", value: "verify" }, "Verify claim"),
   );
 }
@@ -43,7 +46,7 @@ async function invitation() {
   return artifacts.length
     ? w.empty(
         "Ask in plain words",
-        "Get the cited pack that an agent would get, or have a claim weighed against the sources.",
+        "Get a short cited answer or the pack that an agent would get, or have a claim weighed against the sources.",
       )
     : w.empty(
         "There is nothing that you may read yet",
@@ -51,7 +54,10 @@ async function invitation() {
       );
 }
 
-function pack({ coverage, missing_words, warnings, conflicts, memories, evidence, episodes, omitted, tokens, text }) {
+const hasFigure = (table) => table.computed?.is_figure;
+
+function pack({ omitted, tokens, text, ...contents }) {
+  const { coverage, missing_words, warnings, conflicts, memories, evidence, episodes, tables } = contents;
   if (coverage === "nothing") {
     return [
       warnings.map(w.warning),
@@ -66,7 +72,9 @@ function pack({ coverage, missing_words, warnings, conflicts, memories, evidence
     coverage === "related" && w.warning(`No clear answer was found, so this is the closest text.${missing}`),
     w.listing("In dispute", conflicts, (conflict) => h("article.card", sides(conflict))),
     memories.length > 0 && w.section("Memories", h("div.tiles", memories.map(memoryCard))),
+    w.listing("Computed", tables.filter(hasFigure), tableCard),
     w.listing("Evidence", evidence, quoteCard),
+    w.listing("Sampled tables", tables.filter((table) => !hasFigure(table)), tableCard),
     w.listing("Episodes", episodes, episodeCard),
     h(
       "details",
