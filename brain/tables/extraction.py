@@ -12,7 +12,7 @@ from brain.tables.columns import TypedColumn, Written, type_columns
 from brain.tables.totals import Row, find_totals
 from connectors import registry
 from connectors.blocks import Block, Kind, Table
-from connectors.locators import Locator, covering, describe
+from connectors.locators import Locator, Span, covering, describe
 from connectors.text.values import FIGURES, ValueType
 
 SECTION = "_section"
@@ -48,6 +48,14 @@ class _Draft:
     cells: dict[int, dict[int, Written]] = field(default_factory=dict)
     strays: list[Block] = field(default_factory=list)
 
+    def runs_on_to(self, table: Table, row: Block) -> bool:
+        """Whether the row is on the next page, under the same heading and the same headers."""
+        if not (self.first and "pages" in row.locator and table.columns):
+            return False
+        last, span = Span.parse(self.locators[-1]), Span.parse(row.locator)
+        is_next_page = (span.unit, span.file, span.first) == (last.unit, last.file, last.last + 1)
+        return is_next_page and (table.columns, row.path) == (self.table.columns, self.first.path)
+
     def add(self, row: Block) -> None:
         if len(row.cells) > 1 and all(cell.header[-1:] == (cell.text,) for cell in row.cells):
             return  # the header again, as at the top of a printed page
@@ -77,10 +85,13 @@ def _gather(blocks: Iterable[tuple[str, Block]]) -> list[_Draft]:
         if block.table is None or block.kind not in (Kind.HEADER_ROW, Kind.DATA_ROW):
             continue
         draft = next((draft for draft in reversed(drafts) if (draft.part, draft.table) == (part, block.table)), None)
-        if draft is None or (block.kind is Kind.HEADER_ROW and draft.first):
+        if drafts and drafts[-1].runs_on_to(block.table, block):
+            draft = drafts[-1]
+            draft.table = block.table
+        elif draft is None or (block.kind is Kind.HEADER_ROW and draft.first):
             drafts.append(draft := _Draft(part, block.table))
         if block.kind is Kind.HEADER_ROW:
-            draft.header.append(block)
+            draft.header += [] if draft.first else [block]
         else:
             if captions and draft.first and not block.parents:
                 draft.strays += captions

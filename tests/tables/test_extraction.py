@@ -8,6 +8,7 @@ from brain.demo.writers import write_workbook
 from brain.parsers.tasks import Origin
 from brain.tables import engine
 from brain.tables.extraction import read_tables
+from tests.connectors.pdf_files import drawn, saved, text_at
 
 
 @pytest.fixture
@@ -114,6 +115,17 @@ def test_a_table_in_a_document_is_the_same_thing(extract, name, text):
     table = extract(text, name)
     assert (table.title, table.columns) == ("Fees", {"Plan": "text", "Fee": "money"})
     assert run(table, "FROM t").rows == [["Basic", 5], ["Pro", 12]]
+
+
+def test_a_table_that_runs_over_pages_is_one_table(tmp_path):
+    def page(*rows):
+        cells = ((50 + 150 * at, 700 - 14 * n, text) for n, row in enumerate(rows) for at, text in enumerate(row))
+        return "".join(text_at(*cell) for cell in cells)
+
+    first = page(("Site", "Owner", "Desks"), ("Oslo", "Ana", "12"), ("Graz", "Cy", "1"))
+    (path := tmp_path / "a.pdf").write_bytes(saved(drawn(first, page(("Bern", "Bo", "7"), ("Rome", "Di", "4")))))
+    [table] = read_tables(Origin(path.as_uri()))
+    assert (table.locator, run(table, "SELECT sum(Desks) FROM t").rows) == ({"pages": [1, 2]}, [[24]])
 
 
 def test_a_masked_secret_cannot_be_selected(extract):
