@@ -18,9 +18,9 @@ def has_figure(table: Insight) -> bool:
 
 
 def is_worth_telling(table: Insight, evidence: Sequence[Citation]) -> bool:
-    """A figure always is. The rest is not if the pack quotes every row, or if nothing in it is about the table."""
+    """A figure always is. The rest is not if the pack quotes every row, or quotes only other things."""
     quoted = _count_quoted(table, evidence)
-    return has_figure(table) or (quoted < table.rows and bool(quoted or table.computed))
+    return has_figure(table) or (quoted < table.rows and bool(quoted or table.computed or not evidence))
 
 
 def list_versions(table: Insight) -> Iterator[Insight]:

@@ -17,6 +17,7 @@ from connectors.text.values import FIGURES, ValueType
 
 LIST_SEPARATOR = "[,;] +"
 MOST_WORDS = 40
+SHORTEST_PLURAL = 4
 
 
 class Operation(Enum):
@@ -87,7 +88,9 @@ def list_phrases(question: str) -> set[str]:
     if len(spans) > MOST_WORDS:
         return set()
     runs = {question[start:end] for index, (start, _) in enumerate(spans) for _, end in spans[index : index + 12]}
-    return {form.lower() for run in runs for form in (run, _ENDING.sub("", run).lstrip("'\u2018")) if form}
+    bare = {_ENDING.sub("", run).lstrip("'\u2018") for run in runs}
+    singular = {run.removesuffix("s") for run in bare if len(run) > SHORTEST_PLURAL}
+    return {form.lower() for form in runs | bare | singular if form}
 
 
 def plan_query(question: str, name: str, columns: Mapping[str, ValueType], matches: Sequence[Match]) -> Plan | None:
@@ -112,7 +115,9 @@ def plan_query(question: str, name: str, columns: Mapping[str, ValueType], match
             return Plan(sql, is_figure=True)
     if not any(columns[column] is ValueType.TEXT for column in values):
         return None
-    shown = ", ".join(map(quote_name, free)) if any(columns[column] is ValueType.TEXT for column in free) else "*"
+    asked = set(stem_words(_split(rest))) - _FILLERS
+    wanted = [column for column in columns if column not in values and asked.intersection(stem_words(_split(column)))]
+    shown = ", ".join(map(quote_name, wanted)) if any(columns[column] is ValueType.TEXT for column in wanted) else "*"
     return Plan(f"SELECT {shown} FROM t WHERE {condition}", is_figure=False)
 
 
@@ -129,7 +134,7 @@ def _take_values(
     for value in sorted({match.value.lower() for match in matches}, key=lambda value: (-len(value), value)):
         words = _split(value)
         same = [match for match in matches if match.value.lower() == value]
-        found = re.search(rf"(?<!\w){re.escape(value)}(?!\w)", question, re.IGNORECASE)
+        found = re.search(rf"(?<!\w){re.escape(value)}s?(?!\w)", question, re.IGNORECASE)
         if not found or not words or tuple(stem_words(words)) in headers:
             continue
         is_common = len(value) < 3 or set(words) <= INDEX_STOP_WORDS or _find_operations(value)[1] == []

@@ -63,3 +63,4 @@ def test_a_question_with_a_word_left_over_gets_no_figure(orders, question):
 def test_a_value_gets_all_the_rows_that_have_it_even_in_a_list(orders):
     computed = compute_answer(orders, "Which packages does ana look after?")
     assert (computed.is_figure, computed.rows, computed.count) == (False, [["Atlas"], ["Birch"]], 2)
+    assert compute_answer(orders, "Which owner grows Cedars?").rows == [["Ben"]]
