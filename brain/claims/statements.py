@@ -61,6 +61,11 @@ class Premise:
     additions: tuple[Statement, ...] = ()
 
     @property
+    def citable(self) -> list[Statement]:
+        """The rest of a row is made into statements only for the models. The cell's own citation shows it."""
+        return [self.focus] if self.focus.cell else [self.focus, *self.additions]
+
+    @property
     def text(self) -> str:
         pieces, heading = [self.focus.document], ""
         for statement in self.statements:

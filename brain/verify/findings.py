@@ -72,7 +72,7 @@ def _judge_claim(claim: str, findings: Findings) -> None:
         findings.reason = next(iter(readings.values())).reason
     elif assessments and not findings.reason:
         closest = assessments[0]
-        findings.reason, findings.closest = closest.doubt, [closest.premise.focus, *closest.premise.additions]
+        findings.reason, findings.closest = closest.doubt, closest.premise.citable
     for status in (Status.SUPERSEDED, Status.DISCOUNTED):
         assessments = assess_premises(claim, findings.select_statements(status), most=1)
         findings.record(list_stances(choose_readings(claim, assessments)), status)

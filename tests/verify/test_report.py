@@ -119,3 +119,11 @@ def test_a_record_counts_only_while_it_is_in_force(brain):
     assert (old["verdict"], old["reason"]) == ("unknown", "The evidence on it no longer holds.")
     assert old["superseded"][0]["caution"] == "superseded by 0005-search-again.md"
     assert (proposed["verdict"], proposed["discounted"][0]["caution"]) == ("unknown", "proposed")
+
+
+def test_a_row_that_settles_nothing_is_shown_as_the_closest_evidence(brain):
+    rows = "Supplier,Category,Amount\nNorthwind,Software,7462\nContoso,Cleaning,310\n"
+    brain.load(brain.write("payments.csv", rows))
+    report = verify(brain.owner, "We paid Northwind an amount of 7,462 for software on 30 January 2018.")
+    assert report["verdict"] == "unknown"
+    assert [evidence["citation"]["locator"] for evidence in report["closest"]] == [{"rows": [2, 2]}]
