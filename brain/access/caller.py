@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Self
 from uuid import UUID
 
+from brain.errors import Forbidden
 from policies import names
 from policies.facts import Action, Classification, Rule
 
@@ -29,6 +30,11 @@ class Caller:
     def is_owner(self) -> bool:
         """The person whose machine this is, with nothing taken away."""
         return self.user == OWNER and self.agent is None and self.spaces == (names.ROOT,)
+
+    def require(self, action: Action) -> None:
+        """Only the token is asked. The policy may still refuse."""
+        if action not in self.actions:
+            raise Forbidden(f"this token may not {action}")
 
     def covers(self, action: Action, space: str) -> bool:
         if any(rule.action == action and names.within(space, rule.space) for rule in self.denies):

@@ -60,8 +60,7 @@ class Command(View):
     """A change. It finds what it acts on as a view does, and can write what the caller cannot read."""
 
     def require(self, action: Action, space: str) -> None:
-        if action not in self.caller.actions:
-            raise Forbidden(f"this token may not {action}")
+        self.caller.require(action)
         if not self.rights.allows(self.caller, action, space):
             grant = f"brain policy allow user:{self.caller.user} {action} {space}"
             raise Forbidden(f"you may not {action} in {space}; an admin can allow it with `{grant}`")

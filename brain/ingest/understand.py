@@ -136,8 +136,7 @@ def preview(caller: Caller, id: UUID) -> Built:
 def _select_maintainable(change: Command, request: Selection) -> Select[t.Artifact]:
     """The sources that the caller may have understood. For an admin, these include some that they cannot read."""
     caller = change.caller
-    if Action.WRITE not in caller.actions:
-        raise Forbidden("this token may not write")
+    caller.require(Action.WRITE)
     writable = change.rights.permitted(caller, Action.WRITE, request.space or names.ROOT)
     administered = change.rights.permitted(caller, Action.ADMIN, request.space or names.ROOT)
 

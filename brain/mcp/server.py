@@ -9,7 +9,7 @@ from mcp import MCPError, types
 from mcp.server import Server
 
 from brain.access.caller import Caller
-from brain.errors import BrainError, Forbidden, NotFound
+from brain.errors import BrainError, NotFound
 from brain.mcp import prompts, resources
 from brain.mcp.protocol import Context, failure, new_server
 from brain.mcp.tool import Tool, Toolset
@@ -90,8 +90,7 @@ def _run(caller: Caller, call: types.CallToolRequestParams) -> types.CallToolRes
     tool = next((tool for tool in TOOLS if tool.name == call.name), None)
     if tool is None:
         raise NotFound(f"there is no tool {call.name!r}")
-    if tool.action not in caller.actions:  # a client can call a tool that it was not shown
-        raise Forbidden(f"this token may not {tool.action}")
+    caller.require(tool.action)  # a client can call a tool that it was not shown
     return tool.call(caller, call.arguments or {})
 
 

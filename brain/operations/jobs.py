@@ -9,7 +9,7 @@ from sqlalchemy import Select, func, select
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, command, reading
-from brain.errors import Forbidden, NotFound
+from brain.errors import NotFound
 from brain.ingest.understand import Started
 from brain.jobs.queue import enqueue
 from brain.messages import Listing, Page, Reply, Request, SpaceFilter
@@ -67,8 +67,7 @@ def list_jobs(caller: Caller, request: JobFilter) -> Jobs:
 def retry_jobs(caller: Caller, request: Retry) -> Started:
     """Queue failed jobs again, on sources that you may read and write."""
     with command(caller) as change:
-        if Action.WRITE not in caller.actions:
-            raise Forbidden("this token may not write")
+        caller.require(Action.WRITE)
         writable = change.scopes & change.rights.permitted(caller, Action.WRITE, request.space or names.ROOT)
         is_writable = t.Artifact.parts.any(among(t.Part.scope_id, writable))
         failed = jobs_of(change).where(t.Job.state == t.JobState.FAILED, is_writable)

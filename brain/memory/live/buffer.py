@@ -11,11 +11,12 @@ from redis import RedisError
 
 from brain.access.caller import Caller
 from brain.errors import Unavailable
-from brain.memory.review.writes import Write, require_write
+from brain.memory.review.writes import Write
 from brain.messages import Label, Reply, Text
 from brain.settings import settings
 from brain.store.volatile import redis
 from connectors.secrets import mask
+from policies.facts import Action
 
 MOST_ENTRIES = 100
 KEY_PREFIX = "buffer:"
@@ -54,7 +55,7 @@ def get_buffer(caller: Caller, id: SessionId) -> Buffer:
 
 def add_to_buffer(caller: Caller, id: SessionId, request: Note) -> Buffer:
     """Keep a note for the rest of a session."""
-    require_write(caller)
+    caller.require(Action.WRITE)
     if request.dry_run:
         return Buffer(entries=[*get_buffer(caller, id).entries, request.entry()][-MOST_ENTRIES:])
     append_entry(caller, id, request.entry(), request.idempotency_key)
@@ -63,7 +64,7 @@ def add_to_buffer(caller: Caller, id: SessionId, request: Note) -> Buffer:
 
 def clear_buffer(caller: Caller, id: SessionId) -> Buffer:
     """Empty the buffer, and keep nothing of it."""
-    require_write(caller)
+    caller.require(Action.WRITE)
     with _reporting_outage():
         redis().delete(_build_key(caller, id))
     return Buffer(entries=[])

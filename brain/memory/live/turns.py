@@ -18,12 +18,13 @@ from brain.memory.live import buffer
 from brain.memory.live.buffer import Entry, Note, SessionId
 from brain.memory.review.proposals import SavedProposal, describe_proposal, save_proposal
 from brain.memory.review.views import Claim, Destination, Proposed
-from brain.memory.review.writes import require_write, run_once, writing
+from brain.memory.review.writes import run_once, writing
 from brain.messages import Reply
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import Passage, Role, Turn
 from connectors.text.echoes import is_our_output, without_packs
+from policies.facts import Action
 
 CONTEXT_TURNS = 4
 
@@ -67,7 +68,7 @@ def reflect(caller: Caller, request: Reflection) -> Captured:
 
 
 def _propose_claims(caller: Caller, request: Destination, *sources: Iterator[Capture]) -> Captured:
-    require_write(caller)
+    caller.require(Action.WRITE)
     captures = [capture for source in sources for capture in source]
     with writing(caller, request) as change:
 

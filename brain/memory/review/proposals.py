@@ -31,7 +31,7 @@ from brain.memory.history import record_event
 from brain.memory.neighbours import select_peer_scopes, tie_to_neighbours
 from brain.memory.review.conflicts import find_open_conflicts
 from brain.memory.review.views import Claim, Destination, Evidence, Proposal, Proposed
-from brain.memory.review.writes import require_write, run_once, writing
+from brain.memory.review.writes import run_once, writing
 from brain.memory.storage import hash_statement
 from brain.memory.views import describe_memories, serve_memories
 from brain.messages import Reply
@@ -59,7 +59,7 @@ def propose(caller: Caller, request: Proposal) -> Proposed:
 def save_proposal(
     change: Command, claim: Claim, destination: Destination, *, speaker: str | None = None
 ) -> SavedProposal:
-    require_write(change.caller)
+    change.caller.require(Action.WRITE)
     cited = find_cited_passages(change, claim.evidence)
     earlier = [lineage.find_memory(change, claim.revises)] if claim.revises else []
     scope = choose_scope(change, destination, {row.scope_id for row in cited} | {row.scope_id for row in earlier})

@@ -11,10 +11,9 @@ from sqlalchemy import delete, func, select
 
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
-from brain.errors import Conflict, Forbidden
+from brain.errors import Conflict
 from brain.messages import Request
 from brain.store import tables as t
-from policies.facts import Action
 
 RECEIPTS_LAST = timedelta(days=7)
 
@@ -35,11 +34,6 @@ def writing(caller: Caller, request: Write) -> Iterator[Command]:
         yield change
         if request.dry_run:
             work.rollback()
-
-
-def require_write(caller: Caller) -> None:
-    if Action.WRITE not in caller.actions:
-        raise Forbidden("this token may not write")
 
 
 def run_once(change: Command, request: Write, kind: type[R], act: Callable[[], R], *, about: object = None) -> R:
