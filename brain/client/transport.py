@@ -48,12 +48,17 @@ class Client:
             if not (cursor := page["cursor"]):
                 return
 
-    def gather(self, path: str, keys: Sequence[str], /, *, limit: int, **query: object) -> Json:
-        """Follow the pages of a reply that has several lists, and join them. The first page gives its other fields."""
+    def gather(
+        self, path: str, keys: Sequence[str], /, *, limit: int, also: Sequence[str] = (), **query: object
+    ) -> Json:
+        """Follow the pages of a reply that has several lists, and join them. The first page gives its other fields.
+
+        The lists in `also` are joined too, but do not count towards the limit.
+        """
         whole = self.get(path, limit=min(limit, PAGE), **query)
         while whole["cursor"] and (wanted := limit - max(len(whole[key]) for key in keys)) > 0:
             page = self.get(path, limit=min(wanted, PAGE), cursor=whole["cursor"], **query)
-            whole |= {key: whole[key] + page[key] for key in keys} | {"cursor": page["cursor"]}
+            whole |= {key: whole[key] + page[key] for key in (*keys, *also)} | {"cursor": page["cursor"]}
         return whole
 
     def stream(self, path: str, /, **body: object) -> Iterator[Json]:

@@ -9,8 +9,8 @@ from brain.evidence.views import Citation
 from brain.memory.views import Conflict, Memory
 from brain.messages import Reply, SpaceFilter, Text, Time
 from brain.packs.projects import ProjectFolder
+from brain.periods import Period
 from brain.retrieval.coverage import Coverage
-from brain.retrieval.filters import Period
 from brain.tables.views import Insight
 
 

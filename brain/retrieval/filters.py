@@ -1,52 +1,16 @@
 """What a search may be narrowed to. A turn, or a dated section, goes by its own time, and a turn by its speaker."""
 
 import re
-from datetime import date, datetime, timedelta
-from typing import Annotated, Self
+from datetime import datetime
 from urllib.parse import quote
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field
 from sqlalchemy import ColumnElement, SQLColumnExpression, and_, case, exists, false, func, true
 
 from brain.access.transactions import View
-from brain.messages import Label, Request, Time
+from brain.messages import Label
+from brain.periods import Period
 from brain.store import tables as t
-from connectors.text.dates import find_period
-
-_PERIOD = re.compile(r"\d{4}(?:-\d\d){0,2}")
-
-
-def _parse_period(value: object) -> tuple[datetime, datetime] | None:
-    if not _PERIOD.fullmatch(text := str(value)):
-        return None
-    date.fromisoformat(f"{text}-01-01"[:10])  # raises if there is no such month or day
-    return find_period(text)
-
-
-def _start_of(value: object) -> object:
-    return period[0] if (period := _parse_period(value)) else value
-
-
-def _end_of(value: object) -> object:
-    return period[1] - timedelta(microseconds=1) if (period := _parse_period(value)) else value
-
-
-Since = Annotated[Time | None, BeforeValidator(_start_of), Field(description="Written from then, such as 2025-06.")]
-Until = Annotated[Time | None, BeforeValidator(_end_of)]
-
-
-class Period(Request):
-    since: Since = None
-    until: Until = None
-
-    @model_validator(mode="after")
-    def _require_order(self) -> Self:
-        if self.since and self.until and self.since > self.until:
-            raise ValueError("since is later than until")
-        return self
-
-    def includes(self, time: datetime) -> bool:
-        return (self.since or time) <= time <= (self.until or time)
 
 
 class Filters(Period):

@@ -27,6 +27,12 @@ def test_the_ledger_says_who_saw_what_and_holds_no_text(brain):
     assert brain.owner.get("/audit", artifact=other, user="ana")["entries"] == []
     assert "refunds" not in json.dumps(brain.owner.get("/audit"))
 
+    brain.edit("set_space", space="/other", sealed=True)
+    listed = brain.cli("audit", "--until", seen[0]["time"][:10]).stdout
+    assert ("1 citation from refunds.md" in listed, "a file in /other" in listed, "other.md" in listed) == (1, 1, 0)
+    for file, wanted in {"REFUND": {id}, "other.md": {other}, "other.m": set()}.items():
+        assert {id for entry in brain.owner.get("/audit", file=file)["entries"] for id in entry["artifacts"]} == wanted
+
 
 @pytest.mark.parametrize(
     ("tampering", "problem"),
