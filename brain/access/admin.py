@@ -8,6 +8,7 @@ from sqlalchemy import update
 
 from brain.access.caller import Caller
 from brain.access.edits import Edit
+from brain.access.previews import Preview, may_ask_about_others, refuse_lockout
 from brain.access.rights import Rights
 from brain.access.storage import policy_errors, save_policy
 from brain.access.transactions import command, reading
@@ -15,7 +16,7 @@ from brain.errors import Conflict, Forbidden
 from brain.messages import Reply, Request, SpaceFilter
 from brain.store import tables as t
 from brain.store.postgres import among
-from policies import document, impact, names
+from policies import document, names
 from policies.facts import Action, Classification, Fact, Group, Membership, Root, Rule, Space, User
 from policies.validation import validate, validate_new_users
 
@@ -26,10 +27,7 @@ class Amendment(Request):
     etag: str | None = Field(None, description="Refuse if the policy has changed since it had this etag.")
 
 
-class Amended(Reply):
-    added: list[str]
-    removed: list[str]
-    shifts: list[impact.Shift]
+class Amended(Preview):
     saved: bool
     etag: str
 
@@ -70,6 +68,9 @@ class Me(Reply):
     clearance: Classification
     groups: list[str]
     actions: list[Action]
+    may_issue_tokens: bool
+    may_ask_about_others: bool = Field(description="Whether `/policy/explain` and previews tell of other people.")
+    may_register: bool = Field(description="Whether any files on the server are yours to register.")
 
 
 def amend_policy(caller: Caller, request: Amendment) -> Amended:
@@ -85,19 +86,15 @@ def amend_policy(caller: Caller, request: Amendment) -> Amended:
                 after = edit.apply(after)
             validate(after)
             validate_new_users(before, after)
+        refuse_lockout(caller.user, after, (edit.governed_by for edit in request.edits))
+        preview = Preview.of(change, after)
         if not request.dry_run:
             save_policy(change, after)
             # Enabling a user again must not revive a token that was thought to be ended.
             disabled = among(t.Token.user, (user.name for user in after.users.values() if user.disabled))
             working = update(t.Token).where(disabled, t.Token.revoked_at.is_(None))
             change.db.execute(working.values(revoked_at=datetime.now(UTC)))
-        return Amended(
-            added=sorted(map(str, after.facts - before.facts)),
-            removed=sorted(map(str, before.facts - after.facts)),
-            shifts=impact.compare(before, after),
-            saved=not request.dry_run,
-            etag=_etag(change.rights, caller),
-        )
+        return Amended(**dict(preview), saved=not request.dry_run, etag=_etag(change.rights, caller))
 
 
 def show_policy(caller: Caller) -> Overview:
@@ -137,12 +134,16 @@ def list_spaces(caller: Caller, request: SpaceQuery) -> OwnSpaces:
 def whoami(caller: Caller) -> Me:
     with reading(caller) as view:
         _, *groups = view.rights.policy.chains(f"user:{caller.user}")
+        writable = view.rights.spaces(caller, Action.WRITE)
         return Me(
             user=caller.user,
             agent=caller.agent,
             clearance=view.rights.clearance(caller),
             groups=sorted(group.removeprefix("group:") for group in groups),
             actions=[action for action in Action if action in caller.actions],
+            may_issue_tokens=not caller.is_narrowed,
+            may_ask_about_others=may_ask_about_others(view),
+            may_register=caller.is_owner or any(root.space in writable for root in view.rights.policy.roots.values()),
         )
 
 

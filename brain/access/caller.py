@@ -31,6 +31,12 @@ class Caller:
         """The person whose machine this is, with nothing taken away."""
         return self.user == OWNER and self.agent is None and self.spaces == (names.ROOT,)
 
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether the credential has fewer rights than its person."""
+        is_whole = self.spaces == (names.ROOT,) and self.ceiling == Classification.RESTRICTED
+        return bool(self.agent or self.denies or not is_whole)
+
     def require(self, action: Action) -> None:
         """Only the token is asked. The policy may still refuse."""
         if action not in self.actions:

@@ -6,10 +6,11 @@ from pydantic import Field
 from sqlalchemy import select
 
 from brain.access.caller import Caller
+from brain.access.previews import PEOPLE_UNNAMED, may_ask_about_others
 from brain.access.rights import Scope
 from brain.access.storage import policy_errors
 from brain.access.transactions import Command, command
-from brain.errors import Invalid, NotFound
+from brain.errors import Forbidden, Invalid, NotFound
 from brain.messages import Label, Name, Reply, Request
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -42,24 +43,40 @@ class Explanations(Reply):
     """One entry for each user and each part of the target that is permitted apart."""
 
     decisions: list[Explanation]
+    warnings: list[str]
 
 
 def explain(caller: Caller, request: Question) -> Explanations:
     with command(caller) as change:
         scopes = _scopes(change, request)
-        return Explanations(decisions=[_decide(change, request.user, request.action, *part) for part in scopes])
+        if request.user != caller.user and not may_ask_about_others(change):
+            raise Forbidden(PEOPLE_UNNAMED)
+        decisions = [_decide(change, request.user, request.action, *part) for part in scopes]
+        return Explanations(decisions=decisions, warnings=_warn_of_unknown_spaces(change, scopes))
 
 
 def who(caller: Caller, request: Target) -> Explanations:
     with command(caller) as change:
-        policy = change.rights.policy
+        policy, scopes = change.rights.policy, _scopes(change, request)
+        if not may_ask_about_others(change):
+            raise Forbidden(f"{PEOPLE_UNNAMED}; `brain policy list` shows your rules")
         decisions = [
             _decide(change, user, request.action, sheet, scope)
-            for sheet, scope in _scopes(change, request)
+            for sheet, scope in scopes
             for user in policy.users
             if policy.nearest(scope.space) in policy.allowed_spaces(user, request.action)
         ]
-        return Explanations(decisions=[decision for decision in decisions if decision.allowed])
+        allowed = [decision for decision in decisions if decision.allowed]
+        return Explanations(decisions=allowed, warnings=_warn_of_unknown_spaces(change, scopes))
+
+
+def _warn_of_unknown_spaces(change: Command, scopes: list[tuple[str, Scope]]) -> list[str]:
+    policy = change.rights.policy
+    return [
+        f"there is no such space as {scope.space}; if it were created, it would follow {policy.nearest(scope.space)}"
+        for _, scope in scopes
+        if scope.space not in policy.spaces
+    ]
 
 
 def _scopes(change: Command, request: Target) -> list[tuple[str, Scope]]:

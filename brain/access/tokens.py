@@ -14,7 +14,6 @@ from brain.access.transactions import Command, command
 from brain.errors import Forbidden, Invalid, NotFound
 from brain.messages import Label, Name, Reply, Request, SpacePath
 from brain.store import tables as t
-from policies import names
 from policies.facts import Action, Classification
 
 PREFIX = "brain_"
@@ -64,7 +63,7 @@ def digest(token: str) -> bytes:
 def create_token(caller: Caller, request: NewToken) -> IssuedToken:
     if request.allow and not request.agent:
         raise Invalid("`allow` is for an agent's token; a personal token already has all of the person's rights")
-    if caller.agent or caller.denies or caller.spaces != (names.ROOT,) or caller.ceiling != Classification.RESTRICTED:
+    if caller.is_narrowed:
         raise Forbidden("an agent's token, or a narrowed one, may not issue tokens")
     user = request.user or caller.user
     with command(caller) as change:

@@ -60,6 +60,7 @@ def explain(
             output.say(f"{decision['user']} {verb} {action} {what}: {decision['reason']}.")
             if len(decision["chain"]) > 1:
                 output.say(f"  through {' > '.join(decision['chain'])}")
+        _warn(reply)
 
     question = {"target": target, "action": action, "classification": classification}
     output.show(connect().get("/policy/explain", user=user.removeprefix("user:"), **question), as_json, describe)
@@ -68,9 +69,10 @@ def explain(
 @app.command()
 def who(target: Target, action: Asked = "read", classification: Classification = None, as_json: AsJson = False) -> None:
     """List who can read a space or an artifact."""
-    rows = connect().get("/policy/who", target=target, action=action, classification=classification)["decisions"]
+    reply = connect().get("/policy/who", target=target, action=action, classification=classification)
     columns = output.columns("user", "sheet", "rule", through=lambda row: " > ".join(row["chain"][1:]))
-    output.show_list("decisions", rows, as_json, columns, empty="No one.")
+    output.show_list("decisions", reply["decisions"], as_json, columns, empty="No one.")
+    _warn(reply)
 
 
 @app.command()
@@ -102,7 +104,17 @@ def _show_amendment(reply: Json) -> None:
     elif not reply["saved"]:
         for shift in reply["shifts"]:
             output.say(_describe_shift(shift))
-        output.say(f"{'' if reply['shifts'] else 'No one gains or loses anything. '}Nothing was saved.")
+        if not reply["names_others"]:
+            output.say("Only the admin of a shared space is told who else gains or loses.")
+        elif not reply["shifts"]:
+            output.say("No one gains or loses anything.")
+        output.say("Nothing was saved.")
+    _warn(reply)
+
+
+def _warn(reply: Json) -> None:
+    for warning in reply["warnings"]:
+        output.tell(warning)
 
 
 def _describe_shift(shift: Json) -> str:
@@ -112,4 +124,6 @@ def _describe_shift(shift: Json) -> str:
     if len(spaces) > NAMED_SPACES:
         where += f" and {len(spaces) - NAMED_SPACES} more"
     what = f"{shift['action']} of {levels}" if levels else shift["action"]
+    if shift["clearance"] not in (None, "restricted"):
+        where += f", up to {shift['clearance']}"
     return f"{shift['user']} {'gains' if shift['gains'] else 'loses'} {what} in {where}"

@@ -18,7 +18,9 @@ def test_an_admin_sets_up_a_team_and_keeps_it_in_a_file(brain):
         "policy allow group:hr read /acme/hr",
     ):
         brain.cli(*command.split())
-    assert brain.cli("policy", "explain", "ana", "/acme/hr/pay").stdout.splitlines() == [
+    explained = brain.cli("policy", "explain", "ana", "/acme/hr/pay")
+    assert "no such space as /acme/hr/pay" in explained.stderr
+    assert explained.stdout.splitlines() == [
         "ana may read /acme/hr/pay (internal): the rule `allow group:hr read /acme/hr` decides.",
         "  through user:ana > group:payroll > group:hr",
     ]
@@ -27,7 +29,7 @@ def test_an_admin_sets_up_a_team_and_keeps_it_in_a_file(brain):
     exported = brain.cli("policy", "export").stdout
     file = brain.write("policy.yaml", exported.replace("group:hr read", "user:owner read").encode("utf-8-sig"))
     preview = brain.cli("policy", "apply", file, "--dry-run").stdout
-    assert "ana loses read in /acme/hr\nowner gains read in /acme/hr\nNothing was saved." in preview
+    assert "ana loses read in /acme/hr, up to confidential\nowner gains read in /acme/hr\nNothing was saved." in preview
     bad = brain.write("bad.yaml", exported.replace("group:hr read", "group:rh read"))
     line = exported.splitlines().index("- allow group:hr read /acme/hr") + 1
     assert f"bad.yaml: line {line}: there is no group:rh" in brain.cli("policy", "apply", bad, status=1).stderr
@@ -70,6 +72,35 @@ def test_the_last_admin_stays(brain):
     ):
         with pytest.raises(Invalid, match="last admin"):
             brain.edit(op, **fields)
+
+
+def test_nobody_makes_a_change_that_they_could_not_take_back(brain):
+    ben = brain.user("ben", admin="/")
+    for op, fields in (
+        ("set_user", {"name": "owner", "disabled": True}),
+        ("deny", {"subject": "user:owner", "action": "admin", "space": "/"}),
+        ("deny", {"subject": "group:everyone", "action": "admin", "space": "/acme"}),
+        ("apply", {"text": "rules: [allow user:ben admin /]"}),
+    ):
+        with pytest.raises(Invalid, match="ask another admin"):
+            brain.edit(op, **fields)
+    [warning] = brain.edit("deny", subject="user:owner", action="read", space="/")["warnings"]
+    assert "your own access (read)" in warning
+    disabling = brain.edit("set_user", ben, name="owner", disabled=True)
+    assert (disabling["changes"], "revokes their 1 token;" in disabling["warnings"][0]) == (["Disable owner"], True)
+
+
+def test_a_private_space_does_not_tell_its_owner_who_is_in_a_group(brain):
+    ana, ben = brain.user("ana"), brain.user("ben", admin="/acme")
+    brain.edit("add_group", name="leavers")
+    brain.edit("add_member", group="leavers", member="user:ben")
+    rule = {"subject": "group:leavers", "action": "read"}
+    assert "ben" not in str(brain.edit("allow", ana, **rule, space="/users/ana"))
+    for path, fields in (("/policy/who", {}), ("/policy/explain", {"user": "ben"})):
+        with pytest.raises(Forbidden):
+            ana.get(path, target="/users/ana", **fields)
+    assert ana.get("/policy/explain", user="ana", target="/users/ana")["decisions"][0]["allowed"]
+    assert [shift["user"] for shift in brain.edit("allow", ben, **rule, space="/acme")["shifts"]] == ["ben"]
 
 
 def test_two_admins_cannot_overwrite_each_other_unknowingly(brain):

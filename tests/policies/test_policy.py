@@ -70,7 +70,11 @@ def test_a_deny_holds_through_deep_groups_and_spaces():
 def test_a_change_of_clearance_is_a_gain_or_a_loss():
     before = BASE.amend(add=[User("ana"), allow("user:ana", "/acme")])
     after = before.amend(remove=[User("ana")], add=[User("ana", Classification.CONFIDENTIAL)])
-    assert compare(after, before) == [Shift("ana", False, Action.READ, ["/acme", "/users/ana"], ["confidential"])]
+    assert compare(after, before) == [
+        Shift("ana", False, Action.READ, ["/acme", "/users/ana"], ["confidential"]),
+        Shift("ana", False, Action.WRITE, ["/users/ana"], ["confidential"]),
+        Shift("ana", False, Action.REVIEW, ["/users/ana"], ["confidential"]),
+    ]
 
 
 @pytest.mark.parametrize(
