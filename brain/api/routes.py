@@ -125,6 +125,7 @@ ROUTES = [
     Route("GET", "/memories", memories.list_memories),
     Route("POST", "/memories", proposals.propose, writes=True),
     Route("GET", "/memories/inbox", inbox.inbox),
+    Route("GET", "/memories/inbox/documents", inbox.list_documents),
     Route("POST", "/memories/review", reviews.review, writes=True),
     Route("GET", "/memories/{id}", explanations.get_memory),
     Route("GET", "/memories/{id}/revisions", explanations.list_revisions),

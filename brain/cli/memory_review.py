@@ -16,15 +16,23 @@ Reason = Annotated[str | None, Option("--reason", help="Why. It is kept in the m
 
 
 @app.command()
-def inbox(space: Space = None, limit: Limit = 50, as_json: AsJson = False) -> None:
+def inbox(
+    artifact: Annotated[UUID | None, Option(help="Only what this source states.")] = None,
+    space: Space = None,
+    limit: Limit = 50,
+    as_json: AsJson = False,
+) -> None:
     """List what waits for your review, most useful first."""
-    rows = list(connect().items("/memories/inbox", "memories", limit=limit, space=space))
-    output.show_list("memories", rows, as_json, COLUMNS | {"why": "why"}, empty="Nothing waits for your review.")
+    reply = connect().gather("/memories/inbox", ["memories"], limit=limit, space=space, artifact=artifact)
+    empty = "Nothing that you may read waits for your review."
+    output.show_list("memories", reply["memories"], as_json, COLUMNS | {"why": "why"}, empty=empty)
+    for warning in reply["warnings"]:
+        output.tell(warning)
 
 
 @app.command()
 def review(
-    verdict: Annotated[str, Argument(help="approve, reject, quarantine or retract.")],
+    verdict: Annotated[str, Argument(help="approve, reject, quarantine, retract, or undo for your last verdict.")],
     ids: Annotated[list[UUID], Argument(help="One memory or many. Either all are reviewed, or none is.")],
     reason: Reason = None,
     was: Annotated[str | None, Option(help="The lifecycle that you saw. Needed to overrule a review.")] = None,

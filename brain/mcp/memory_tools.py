@@ -92,7 +92,7 @@ def step_review(caller: Caller, request: ReviewStep) -> BaseModel:
     caller = _as_agent(caller)
     match request.action:
         case "inbox":
-            return inbox.inbox(caller, _convert(Listing, request, limit=request.limit or 20))
+            return inbox.inbox(caller, _convert(inbox.InboxFilter, request, limit=request.limit or 20))
         case "conflicts":
             return conflicts.list_conflicts(caller, _convert(Listing, request, limit=request.limit or 20))
         case "profiles":

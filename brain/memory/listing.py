@@ -69,7 +69,9 @@ def list_memories(caller: Caller, request: MemoryFilter) -> Memories:
     """Memories with their citations. With a query there is one page, of the best."""
     if request.order == "relevance" and not request.query:
         raise Invalid("to order by relevance, give a query")
-    with reading(caller, request.space, as_of=request.as_of) as view:
+    # A proposal that was turned down stays held, and its reviewers must be able to find it again.
+    reviewing = request.lifecycle in (t.Lifecycle.REJECTED, t.Lifecycle.QUARANTINED)
+    with reading(caller, request.space, as_of=request.as_of, reviewing=reviewing) as view:
         found = _list_by_query(view, request, request.query) if request.query else _list_by_time(view, request)
         record_served(view, "memories", collect_citations(found.memories))
         return found

@@ -12,21 +12,18 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, delete, select, update
+from sqlalchemy import ColumnElement, delete, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
 from brain.claims.relations import VERSION, Relation, relate
-from brain.memory.admission import decide_admission
 from brain.memory.groups import find_connected, rebuild_memories
 from brain.memory.neighbours import lock_spaces
-from brain.memory.storage import ensure_held_scope, place_proposal, regroup_moved_parts
+from brain.memory.undo import REVIEWS, list_rulings, restore_standings
 from brain.store import tables as t
 from brain.store.postgres import among, transaction
 
 SECONDS_PER_RUN = 10
-REVIEWS = (t.EventKind.REVIEWED, t.EventKind.RETRACTED)
-ADMISSIONS = (t.EventKind.ADDED, t.EventKind.REVISED)
 OUTDATED: ColumnElement[bool] = (t.Tie.kind == t.TieKind.SAME) & (t.Tie.judge_version < VERSION)
 
 ById = dict[UUID, t.Assertion]
@@ -50,9 +47,7 @@ def _repair_around(db: Session, id: UUID) -> None:
         return
     _drop_misplaced_ties(db, assertions)
     unreviewed = _drop_misplaced_events(db, assertions)
-    for assertion in unreviewed:
-        _restore_standing(db, assertion)
-    regroup_moved_parts(db, [said.part_id for said in unreviewed if said.author and not said.cited_parts])
+    restore_standings(db, {assertion: list_rulings(db, assertion) for assertion in unreviewed})
     rebuild_memories(db, assertions)
 
 
@@ -116,28 +111,6 @@ def _find_wrongly_merged(db: Session, merged: Sequence[t.Assertion]) -> list[t.A
 def _locate_assertion(db: Session, assertion: t.Assertion) -> tuple[str, int]:
     passage = db.get(t.Passage, assertion.passage_id) if assertion.passage_id else None
     return db.get_one(t.Part, assertion.part_id).artifact.uri, passage.ordinal if passage else 0
-
-
-def _restore_standing(db: Session, assertion: t.Assertion) -> None:
-    sets_standing = t.MemoryEvent.kind.in_([*ADMISSIONS, *REVIEWS])
-    events = select(t.MemoryEvent).where(t.MemoryEvent.assertion_id == assertion.id, sets_standing)
-    last = db.scalar(events.order_by(t.MemoryEvent.learned_at.desc()).limit(1))
-    assertion.standing = (last or decide_admission(assertion.statement, assertion.type, assertion.authority)).lifecycle
-    if last and last.kind in REVIEWS:
-        assertion.reviewed_at = last.learned_at
-        return
-    assertion.reviewed_at, assertion.reviewed_in = None, None
-    if assertion.author and assertion.standing != t.Lifecycle.ACTIVE:
-        _hold_proposal(db, assertion, assertion.author)
-
-
-def _hold_proposal(db: Session, proposal: t.Assertion, holder: str) -> None:
-    if proposal.cited_parts:
-        proposal.holder = holder
-        place_proposal(db, proposal)
-        return
-    scope_id = ensure_held_scope(db, proposal.scope_id, holder)
-    db.execute(update(t.Part).where(t.Part.id == proposal.part_id).values(scope_id=scope_id))
 
 
 def _relate_assertions(one: t.Assertion, other: t.Assertion) -> Relation:

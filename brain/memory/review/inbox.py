@@ -1,7 +1,9 @@
 """What waits for a reviewer, most useful first."""
 
+from uuid import UUID
+
 from pydantic import Field
-from sqlalchemy import ColumnElement, Integer, case, func, select, union
+from sqlalchemy import ColumnElement, Integer, and_, case, func, select, union
 from sqlalchemy.orm import aliased
 
 from brain.access.caller import Caller
@@ -10,10 +12,12 @@ from brain.memory.drafts import MemoryType
 from brain.memory.lineage import select_undermined
 from brain.memory.review.conflicts import UNDECIDED, select_conflicts
 from brain.memory.views import UNDERMINED, Memory, serve_memories
-from brain.messages import Listing, Page
+from brain.messages import Listing, Page, Reply
 from brain.store import tables as t
 from brain.store.pagination import page
 from brain.store.postgres import among
+from policies import names
+from policies.facts import Action
 
 POINTS = {"conflict": 100, "undermined": 80, "proposal": 60, "quarantined": 20, "source": 10, "confidence": 9}
 TYPE_POINTS = {MemoryType.DECISION: 15, MemoryType.CONSTRAINT: 15, MemoryType.CORRECTION: 15, MemoryType.PROCEDURE: 10}
@@ -28,11 +32,27 @@ class Waiting(Memory):
     why: list[str] = Field(description="What puts it this high.")
 
 
+class InboxFilter(Listing):
+    artifact: UUID | None = Field(None, description="Only the memories that this source states.")
+
+
 class Inbox(Page):
     memories: list[Waiting]
+    warnings: list[str]
 
 
-def inbox(caller: Caller, request: Listing) -> Inbox:
+class Document(Reply):
+    id: UUID
+    uri: str
+    title: str
+    waiting: int
+
+
+class Documents(Page):
+    documents: list[Document]
+
+
+def inbox(caller: Caller, request: InboxFilter) -> Inbox:
     """Unreviewed memories, and active ones whose basis has fallen, in the spaces that you may review."""
     with reading(caller, request.space, reviewing=True) as view:
         pairs, said = select_conflicts(view), t.Assertion
@@ -51,24 +71,63 @@ def inbox(caller: Caller, request: Listing) -> Inbox:
         latest = func.max(said.time).label("time")
         keys = points.cast(Integer).label("points"), latest, func.min(said.statement).label("text")
         scored = (
-            select(said.memory_id, *keys)
-            .join(t.Memory)
-            .where(
-                view.permits(said), among(said.scope_id, view.rights.reviewable(caller)), said.passage_id.is_not(None)
-            )
-            .where(
-                t.Memory.lifecycle.in_(UNDECIDED),
-                (t.Memory.lifecycle != t.Lifecycle.ACTIVE) | said.memory_id.in_(undermined) | _outlives_approval(view),
-            )
-            .group_by(said.memory_id)
-            .subquery()
+            select(said.memory_id, *keys).join(t.Memory).where(_is_waiting(view)).group_by(said.memory_id).subquery()
         )
+        query = view.select(t.Memory).join(scored)
+        if request.artifact:
+            parts = view.select(t.Part).with_only_columns(t.Part.id).where(t.Part.artifact_id == request.artifact)
+            query = query.where(t.Memory.assertions.any(said.part_id.in_(parts) & said.passage_id.is_not(None)))
         order = scored.c.points, scored.c.time, scored.c.text, t.Memory.id
-        rows, cursor = page(view.db, view.select(t.Memory).join(scored), request, *order, descending=True)
+        rows, cursor = page(view.db, query, request, *order, descending=True)
         memories = serve_memories(view, rows, stale=False)
         in_conflict = set(view.db.scalars(disputed))
         waiting = [Waiting(**dict(memory), why=_list_reasons(memory, memory.id in in_conflict)) for memory in memories]
-        return Inbox(memories=waiting, cursor=cursor)
+        return Inbox(memories=waiting, warnings=_warn_of_unreadable(view, request.space), cursor=cursor)
+
+
+def list_documents(caller: Caller, request: Listing) -> Documents:
+    """The sources whose memories wait in the inbox, those with most first."""
+    with reading(caller, request.space, reviewing=True) as view:
+        counts = (
+            select(t.Part.artifact_id, func.count(t.Assertion.memory_id.distinct()).label("waiting"))
+            .select_from(t.Assertion)
+            .join(t.Memory)
+            .join(t.Part, t.Part.id == t.Assertion.part_id)
+            .where(_is_waiting(view), view.permits(t.Part))
+            .group_by(t.Part.artifact_id)
+            .subquery()
+        )
+        files = select(t.Artifact).join(counts, counts.c.artifact_id == t.Artifact.id)
+        rows, cursor = page(
+            view.db, files.where(t.Artifact.root != t.MANAGED), request, -counts.c.waiting, t.Artifact.uri
+        )
+        waiting = dict(view.db.execute(select(counts.c.artifact_id, counts.c.waiting)).all())
+        documents = [Document(id=row.id, uri=row.uri, title=row.title, waiting=waiting[row.id]) for row in rows]
+        return Documents(documents=documents, cursor=cursor)
+
+
+def _is_waiting(view: View) -> ColumnElement[bool]:
+    """Of an assertion, joined to its memory."""
+    said = t.Assertion
+    is_undermined = said.memory_id.in_(select_undermined(view))
+    return and_(
+        view.permits(said),
+        among(said.scope_id, view.rights.reviewable(view.caller)),
+        said.passage_id.is_not(None),
+        t.Memory.lifecycle.in_(UNDECIDED),
+        (t.Memory.lifecycle != t.Lifecycle.ACTIVE) | is_undermined | _outlives_approval(view),
+    )
+
+
+def _warn_of_unreadable(view: View, top: str | None) -> list[str]:
+    """Without this, an empty inbox would say that nothing waits."""
+    spaces = view.rights.spaces(view.caller, Action.REVIEW) - view.rights.spaces(view.caller, Action.READ)
+    spaces = {space for space in spaces if names.within(space, top or names.ROOT)}
+    return [
+        f"you may review {space} but not read it, so what waits there is not shown; ask an admin for `read` on {space}"
+        for space in sorted(spaces)
+        if names.parent(space) not in spaces
+    ]
 
 
 def _outlives_approval(view: View) -> ColumnElement[bool]:

@@ -24,6 +24,7 @@ from brain.memory.lineage import find_memory, load_assertions
 from brain.memory.neighbours import lock_spaces
 from brain.memory.review.writes import Write, run_once, writing
 from brain.memory.storage import place_proposal, regroup_moved_parts
+from brain.memory.undo import REVIEWS, list_rulings, restore_standings
 from brain.memory.views import Memory, quote_assertions, serve_memories
 from brain.messages import Reply, Text
 from brain.store import tables as t
@@ -36,6 +37,7 @@ class Verdict(StrEnum):
     REJECT = "reject"
     QUARANTINE = "quarantine"
     RETRACT = "retract"
+    UNDO = "undo"
 
 
 OUTCOMES = {
@@ -49,12 +51,12 @@ OUTCOMES = {
 class Review(Write):
     ids: list[UUID] = Field(min_length=1, max_length=1000, description="Either all are reviewed, or none is.")
     verdict: Verdict
-    reason: Text | None = Field(None, description="Needed for all but an approval.")
+    reason: Text | None = Field(None, description="Needed for all but `approve` and `undo`.")
     was: t.Lifecycle | None = Field(None, description="The lifecycle that you saw. Needed to overrule a review.")
 
     @model_validator(mode="after")
     def _has_reason(self) -> Self:
-        if self.verdict != Verdict.APPROVE and not self.reason:
+        if self.verdict not in (Verdict.APPROVE, Verdict.UNDO) and not self.reason:
             raise ValueError(f"give a reason to {self.verdict} a memory")
         return self
 
@@ -70,9 +72,10 @@ class Decided(Reply):
 
 
 def review(caller: Caller, request: Review) -> Reviewed:
-    """Give a verdict on memories. An author may also retract what only they have said."""
+    """Give a verdict on memories, or `undo` your last. An author may also retract what only they have said."""
+    act = _undo if request.verdict == Verdict.UNDO else _review
     with writing(caller, request) as change:
-        return describe_reviewed(change, run_once(change, request, Decided, lambda: _review(change, request)))
+        return describe_reviewed(change, run_once(change, request, Decided, lambda: act(change, request)))
 
 
 def describe_reviewed(change: Command, decided: Decided) -> Reviewed:
@@ -115,8 +118,7 @@ def apply_verdict(change: Command, said: Sequence[t.Assertion], verdict: Verdict
         assertion.standing, assertion.reviewed_at, assertion.reviewed_in = OUTCOMES[verdict], now, home
     kind = t.EventKind.RETRACTED if verdict == Verdict.RETRACT else t.EventKind.REVIEWED
     record_event(change.db, kind, said, OUTCOMES[verdict], by=caller, reason=reason)
-    sources = select(t.Part.artifact_id).where(among(t.Part.id, (assertion.part_id for assertion in said)))
-    change.record("memory.review", artifacts=change.db.scalars(sources), memory=said[0].memory_id, verdict=verdict)
+    _record_verdict(change, said, verdict)
     if releases:
         _release_to_space(change, said, home)
     rebuild_memories(change.db, [assertion.id for assertion in said])
@@ -131,6 +133,43 @@ def _review(change: Command, request: Review) -> Decided:
     for _, said in reviewed:
         apply_verdict(change, said, request.verdict, request.reason)
     return Decided(ids=[said[0].id for _, said in reviewed])
+
+
+def _undo(change: Command, request: Review) -> Decided:
+    ids = []
+    for memory in lock_for_review(change, request.ids):
+        change.require_scope(Action.REVIEW, change.rights.scopes[memory.scope_id])
+        earlier = _find_earlier_rulings(change, memory)
+        said = list(earlier)
+        _record_verdict(change, said, Verdict.UNDO)
+        restore_standings(change.db, earlier)
+        for lifecycle in {assertion.standing for assertion in said}:
+            restored = [assertion for assertion in said if assertion.standing == lifecycle]
+            record_event(change.db, t.EventKind.UNDONE, restored, lifecycle, by=change.caller, reason=request.reason)
+        rebuild_memories(change.db, [assertion.id for assertion in said])
+        ids.append(said[0].id)
+    return Decided(ids=ids)
+
+
+def _find_earlier_rulings(change: Command, memory: t.Memory) -> dict[t.Assertion, list[t.MemoryEvent]]:
+    """The assertions that the memory's last verdict was on, each with the rulings that came before it."""
+    rulings = {assertion: list_rulings(change.db, assertion) for assertion in load_assertions(change, memory)}
+    verdicts = {assertion: events[-1] for assertion, events in rulings.items() if events and events[-1].kind in REVIEWS}
+    last = max(verdicts.values(), key=lambda event: event.learned_at, default=None)
+    if last is None:
+        raise Conflict(f"memory {memory.id} has no verdict to undo")
+    if last.user != change.caller.user or change.caller.agent not in (None, last.agent):
+        raise Conflict(f"the last verdict on memory {memory.id} is not yours; to overrule it, give another")
+    settlements = select(t.MemoryEvent).where(among(t.MemoryEvent.assertion_id, (said.id for said in rulings)))
+    since = settlements.where(t.MemoryEvent.kind == t.EventKind.RESOLVED, t.MemoryEvent.learned_at >= last.learned_at)
+    if change.db.scalar(select(since.exists())):
+        raise Conflict(f"a conflict over memory {memory.id} has been settled since; to change it, give a new verdict")
+    return {assertion: rulings[assertion][:-1] for assertion, event in verdicts.items() if event.act == last.act}
+
+
+def _record_verdict(change: Command, said: Sequence[t.Assertion], verdict: Verdict) -> None:
+    sources = select(t.Part.artifact_id).where(among(t.Part.id, (assertion.part_id for assertion in said)))
+    change.record("memory.review", artifacts=change.db.scalars(sources), memory=said[0].memory_id, verdict=verdict)
 
 
 def _check_is_open(memory: t.Memory, said: Sequence[t.Assertion], request: Review, *, withdraws: bool) -> None:

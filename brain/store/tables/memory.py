@@ -71,6 +71,7 @@ class EventKind(StrEnum):
     RETRACTED = "retracted"
     EDITED_OUT = "edited_out"
     RESTORED = "restored"
+    UNDONE = "undone"
 
 
 class SpaceLabel(StrEnum):

@@ -201,3 +201,32 @@ def test_recall_filters_and_orders(brain):
         assert first_words(**filters) == ["staging"]
     assert first_words(space="/acme/office", lifecycle="retracted") == ["office"]
     assert statements(owner.items("/memories", "memories", limit=1)) == ["The staging database runs in Frankfurt."]
+
+
+def test_undoing_a_verdict_leaves_all_as_it_was_before(brain):
+    ana, ben = colleague(brain, "ana", "write"), colleague(brain, "ben", "review")
+    old = propose(brain.owner, THIRTY)
+    made = propose(agent_of(ana), FOURTEEN, revises=old["id"])
+
+    def state():
+        return statements(listed(ben)), quotes(brain.search(REFUNDS, ben)), statements(inbox(ben))
+
+    before = state()
+    review(brain.owner, "approve", made)
+    assert statements(listed(ben)) == [FOURTEEN]
+    with pytest.raises(Conflict, match="not yours"):
+        review(ben, "undo", made)
+    review(ben, "reject", made, was="active")
+    assert [memory["lifecycle"] for memory in review(ben, "undo", made)] == ["active"]
+    review(brain.owner, "undo", made)
+    assert state() == before == ([THIRTY], [THIRTY], [FOURTEEN])
+    with pytest.raises(Conflict, match="no verdict"):
+        review(brain.owner, "undo", made)
+
+    review(ben, "reject", made)
+    assert statements(ben.get("/memories", lifecycle="rejected")["memories"]) == [FOURTEEN]
+    assert colleague(brain, "cy").get("/memories", lifecycle="rejected")["memories"] == []
+    rival = propose(agent_of(ana), "The refund window is 7 days.")
+    resolve(ben, conflicts(ben)[0], keep=old["id"])
+    with pytest.raises(Conflict, match="settled since"):
+        review(ben, "undo", rival)
