@@ -58,12 +58,14 @@ def sources(
     name: Annotated[str | None, Option(help="Part of the file's name or title.")] = None,
     kind: Annotated[str | None, Option(help="Such as worksheet, document or conversation.")] = None,
     status: Annotated[str | None, Option(help="pending, indexed, ready, unsupported or failed.")] = None,
+    availability: Annotated[str | None, Option(help="Such as missing, changed or unreachable.")] = None,
     space: Space = None,
     limit: Limit = 1000,
     as_json: AsJson = False,
 ) -> None:
     """List the registered files, with the cause of any trouble."""
-    rows = connect().items("/artifacts", "artifacts", limit=limit, name=name, kind=kind, status=status, space=space)
+    filters = {"name": name, "kind": kind, "status": status, "availability": availability, "space": space}
+    rows = connect().items("/artifacts", "artifacts", limit=limit, **filters)
     columns = output.columns("id", "name", "kind", "space", status=_status, note=_note)
     hint = "No sources. Add some with `brain register PATH`."
     output.show_list("artifacts", list(rows), as_json, columns, empty=hint)

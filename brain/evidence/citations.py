@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 
 from brain.access.ledger import fingerprint
 from brain.access.transactions import View
+from brain.evidence.anchors import write_anchor
 from brain.evidence.handles import write_handle
 from brain.evidence.quotes import Quote
 from brain.evidence.views import Cell, Citation
@@ -31,6 +32,7 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
         title=artifact.title,
         locator=reduce(Span.join, (Span.parse(passage.locator) for passage in passages)).locator,
         handle=write_handle(quotes[0].row.id, quotes[-1].row.ordinal - quotes[0].row.ordinal),
+        anchor=write_anchor(passage.text for passage in passages),
         heading=first.heading,
         quote=text,
         cells=list(_list_cells(passages)),

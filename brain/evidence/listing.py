@@ -9,17 +9,19 @@ from sqlalchemy.orm import selectinload
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.errors import NotFound
-from brain.evidence.origins import availability_now, is_snapshot_stale
+from brain.evidence.origins import availability_at_a_glance, availability_now, is_snapshot_stale
 from brain.evidence.views import Artifact
 from brain.messages import Label, Listing, Page
 from brain.store import tables as t
 from brain.store.pagination import page
+from brain.store.postgres import among
 
 
 class SourceFilter(Listing):
     name: Label | None = Field(None, description="Part of the file's name or title.")
     kind: Label | None = None
     status: t.Status | None = None
+    availability: t.Availability | None = None
 
 
 class Artifacts(Page):
@@ -47,6 +49,8 @@ def list_artifacts(caller: Caller, request: SourceFilter) -> Artifacts:
             query = query.where(t.Artifact.kind == request.kind)
         if request.status:
             query = query.where(t.Artifact.status == request.status)
+        if request.availability:
+            query = query.where(among(t.Artifact.id, _filter_by_availability(view, query, request.availability)))
         rows, cursor = page(view.db, query, request, t.Artifact.uri)
         return Artifacts(artifacts=[describe(view, row) for row in rows], cursor=cursor)
 
@@ -62,3 +66,9 @@ def describe(view: View, row: t.Artifact) -> Artifact:
     if row.snapshot and not artifact.reason and is_snapshot_stale(row):
         artifact.reason = "the file has changed since its snapshot; `brain snapshot ID` takes a new one"
     return artifact
+
+
+def _filter_by_availability(view: View, query: Select[t.Artifact], wanted: t.Availability) -> list[UUID]:
+    """A row does not know that its file is gone until the next sync."""
+    rows = view.db.scalars(query.execution_options(yield_per=1000))
+    return [row.id for row in rows if availability_at_a_glance(row, view.rights.policy)[0] == wanted]

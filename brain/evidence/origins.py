@@ -85,6 +85,13 @@ def availability_now(artifact: t.Artifact, policy: Policy) -> tuple[t.Availabili
     return t.Availability.CHANGED, "it has changed since it was last read"
 
 
+def availability_at_a_glance(artifact: t.Artifact, policy: Policy) -> tuple[t.Availability, str | None]:
+    """Files are looked at now. A bucket would take a request for each object, so its last sync is believed."""
+    if artifact.snapshot or artifact.uri.startswith("file:"):
+        return availability_now(artifact, policy)
+    return artifact.availability, artifact.reason
+
+
 def last_revision(db: Session, artifact: t.Artifact) -> t.Revision | None:
     """The revision that its passages came from. `artifact.revision` is cleared while its file is missing."""
     revisions = select(t.Revision).where(t.Revision.artifact_id == artifact.id)

@@ -46,6 +46,7 @@ class Citation(Reply):
     speaker: str | None = None
     role: Role | None = None
     caution: str | None = Field(None, description="Set if a reviewer has turned down a memory that rests on this.")
+    anchor: str | None = Field(None, description="With it, `/excerpt` finds the quote after an edit has moved it.")
     handle: str = Field("", exclude=True, description="Stands for `artifact_id` and `locator` in a pack's text.")
 
 

@@ -75,7 +75,14 @@ class NodeFinder:
         query = self.view.select(t.Session).join(t.Session.part).join(t.Part.artifact).where(*conditions)
         rows = self._first_rows(query.where(self.view.had_happened(t.Artifact.time)).order_by(t.Artifact.uri))
         return [
-            Node(id=str(row.id), kind="session", label=row.part.artifact.title, time=row.started_at) for row in rows
+            Node(
+                id=str(row.id),
+                kind="session",
+                label=row.part.artifact.title,
+                time=row.started_at,
+                artifact_id=row.part.artifact_id,
+            )
+            for row in rows
         ]
 
     def episode(self, *conditions: ColumnElement[bool]) -> list[Node]:
@@ -110,5 +117,6 @@ class NodeFinder:
             id, citation = str(quote.row.id), cite([quote])
             self.citations[id] = citation
             label = f"{quote.artifact.name}, {describe(citation.locator)}"
-            nodes.append(Node(id=id, kind="passage", label=label, time=citation.time))
+            place = citation.model_dump(include={"time", "artifact_id", "locator"})
+            nodes.append(Node(id=id, kind="passage", label=label, **place))
         return nodes

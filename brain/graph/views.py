@@ -9,6 +9,7 @@ from pydantic import Field
 
 from brain.evidence.views import Citation
 from brain.messages import Reply
+from connectors.locators import Locator
 
 
 class LinkKind(StrEnum):
@@ -38,6 +39,8 @@ class Node(Reply):
     kind: str
     label: str
     time: datetime | None = None
+    artifact_id: UUID | None = Field(None, exclude_if=lambda id: not id, description="For a session or a passage.")
+    locator: Locator | None = Field(None, exclude_if=lambda locator: not locator, description="For a passage.")
 
     @classmethod
     def named(cls, id: str) -> Self:

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from brain.access.transactions import View
 from brain.evidence.listing import artifacts_of
-from brain.evidence.origins import availability_now
+from brain.evidence.origins import availability_at_a_glance
 from brain.messages import Reply
 from brain.operations.jobs import jobs_of
 from brain.store import tables as t
@@ -70,10 +70,7 @@ def _troubled_sources(view: View) -> Iterator[tuple[str, Example]]:
 
 
 def _condition(view: View, artifact: t.Artifact) -> tuple[str, str | None]:
-    """Files are looked at now. A bucket would take a request for each object, so its last sync is believed."""
-    availability, reason = artifact.availability, artifact.reason
-    if artifact.snapshot or artifact.uri.startswith("file:"):
-        availability, reason = availability_now(artifact, view.rights.policy)
+    availability, reason = availability_at_a_glance(artifact, view.rights.policy)
     is_waiting = availability == t.Availability.AVAILABLE and artifact.status in (t.Status.PENDING, t.Status.INDEXED)
     return (t.Status.PENDING, None) if is_waiting else (availability, reason)
 

@@ -11,6 +11,7 @@ import anyio
 
 from brain.api.routes import ROUTES
 from brain.errors import BrainError
+from brain.evidence.anchors import write_anchor
 from brain.mcp.tools import TOOLS
 from policies.facts import Action
 
@@ -29,6 +30,7 @@ WORDS = {
     "sql": ["FROM t", "SELECT Salary FROM t"],
     "locator": [{"lines": [1, 9]}, {"sheet": "Secret", "range": "A1:C9"}],
 }
+ANCHOR = write_anchor(["The Kafka queue is full due to the heron salary export."])
 ID_FIELDS = {"id", "artifact_id", "node"}
 VARIATIONS = [
     {"exact": True, "query": "refunds"},
@@ -37,6 +39,8 @@ VARIATIONS = [
     {"space": "/b"},
     {"as_of": "2026-03-04T09:01:00Z"},
     {"topic": "refunds"},
+    {"lifecycle": "rejected"},
+    {"availability": "missing"},
 ]
 
 
@@ -54,6 +58,10 @@ def requests_for(model, ids, folder):
     varied = [(unranked or plain)[0] | variation for variation in variations if variation.keys() <= fields.keys()]
     if "path" in fields and not required:
         varied += [{"path": path} for path in [*ids, str(folder), "hidden", "budget.xlsx"]] + [{"tables": True}]
+    if "artifact" in fields:
+        varied += [{"artifact": id} for id in ids]
+    if "anchor" in fields:
+        varied += [place | {"anchor": ANCHOR} for place in plain[:4]]
     if "section" in fields:
         varied += [place | {"section": True, "after": 9} for place in plain[:4]]
     return plain + unranked + varied

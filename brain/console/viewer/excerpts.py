@@ -4,7 +4,7 @@ The passages are checked as every quote is, and a grid is made of their cells. A
 so it is added only if the file is still the one that was indexed, and nothing on the page was masked.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
@@ -14,11 +14,13 @@ from pydantic import Field
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.console.viewer.pages import Picture, draw
-from brain.errors import Conflict, NotFound, Unavailable
+from brain.console.viewer.places import Place, find_cited
+from brain.errors import NotFound
 from brain.evidence.citations import cite, record_served
+from brain.evidence.excerpts import narrow_quote
 from brain.evidence.listing import find_artifact
-from brain.evidence.origins import availability_now, origin_of, signature_of
-from brain.evidence.places import Inspection, passages_at
+from brain.evidence.origins import origin_of, signature_of
+from brain.evidence.places import MOST_PASSAGES, passages_at
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.evidence.views import Citation
 from brain.messages import Reply
@@ -26,7 +28,7 @@ from brain.parsers import sandbox
 from brain.store import tables as t
 from connectors.base import Passage, Unreadable
 from connectors.blocks import Kind
-from connectors.locators import Span
+from connectors.locators import Locator, Span
 from connectors.secrets import MASK
 from connectors.text.values import FIGURES
 
@@ -49,43 +51,48 @@ class GridCell:
 
 class Shown(Citation):
     cited: bool = Field(description="False for what only stands near the place that was asked for.")
+    mark: tuple[int, int] | None = Field(description="The slice of `quote` that is cited.")
 
 
 class Excerpt(Reply):
     name: str
+    uri: str
+    locator: Locator = Field(description="Where the cited text stands now.")
+    rest: Locator | None = Field(description="What did not fit, to ask for next.")
     passages: list[Shown]
     grid: list[GridCell] = []
     pages: list[Picture] = []
 
 
-def excerpt(caller: Caller, request: Inspection) -> Excerpt:
+def excerpt(caller: Caller, request: Place) -> Excerpt:
     """The source at a locator, with what surrounds it."""
     with reading(caller) as view:
         artifact = find_artifact(view, request.artifact_id)
         quoter = Quoter(view)
-        cited = passages_at(view, artifact, request.locator, may_cut=True)  # a computed figure cites a whole table
+        marks = find_cited(view, quoter, artifact, request)
         span = Span.parse(request.locator)
         unit = "files" if span.file else span.unit  # what is inside another file is shown as passages
-        if len(quoter.quote(cited)) < len(cited):
-            if quoter.delayed:
-                raise Unavailable(f"{artifact.name} is slow to read, and is still being read; try again in a minute")
-            _, reason = availability_now(artifact, view.rights.policy)
-            raise Conflict(f"{artifact.name} cannot be shown: {reason or 'it has changed'}; run `brain understand`")
+        cited, left_out = list(marks)[:MOST_PASSAGES], list(marks)[MOST_PASSAGES:]
         around = _surrounding_passages(view, cited, unit)
-        quotes = quoter.quote(around)
+        quotes = quoter.quote(row for row in around if not left_out or row.ordinal < left_out[0].ordinal)
+        narrowed = {quote.row: narrow_quote(quote, *marks[quote.row]) for quote in quoter.quote(cited)}
         grid: list[GridCell] = []
         pictures: list[Picture] = []
         if unit in ("range", "rows"):
             quotes = _with_headers(view, quoter, quotes)
-            grid = lay_out_grid((quote.passage, quote.row in cited) for quote in quotes)
+            grid = lay_out_grid((quote.passage, quote.row in marks) for quote in quotes)
         elif unit == "pages" and len(quotes) == len(around):  # or a secret could be in what is missing
             with suppress(Unreadable):  # the passages alone are still an answer
-                pictures = _draw_pages(quotes, cited)
+                pictures = _draw_pages(quotes, narrowed)
             if not _is_as_indexed(view, artifact):
                 pictures = []
-        shown = [Shown(**dict(cite([quote])), cited=quote.row in cited) for quote in quotes]
+        shown = [Shown(**dict(cite([quote])), cited=quote.row in marks, mark=marks.get(quote.row)) for quote in quotes]
         record_served(view, "excerpt", shown)
-        return Excerpt(name=artifact.name, passages=shown, grid=grid, pages=pictures)
+        locator = cite(list(narrowed.values())).locator if request.anchor else request.locator
+        rest = replace(span, start=Span.parse(left_out[0].locator).start).locator if left_out else None
+        return Excerpt(
+            name=artifact.name, uri=artifact.uri, locator=locator, rest=rest, passages=shown, grid=grid, pages=pictures
+        )
 
 
 def _surrounding_passages(view: View, cited: Sequence[t.Passage], unit: str) -> Sequence[t.Passage]:
@@ -108,11 +115,11 @@ def _with_headers(view: View, quoter: Quoter, quotes: Sequence[Quote]) -> list[Q
     return quoter.quote(sorted(passages, key=lambda passage: passage.ordinal))
 
 
-def _draw_pages(quotes: Sequence[Quote], cited: Sequence[t.Passage]) -> list[Picture]:
+def _draw_pages(quotes: Sequence[Quote], cited: Mapping[t.Passage, Quote]) -> list[Picture]:
     by_page = {number: list(found) for number, found in groupby(quotes, lambda quote: quote.row.first)}
     if len(by_page) > MOST_PAGES or any(MASK in quote.passage.text for quote in quotes):
         return []
-    marked = {number: [quote.passage for quote in found if quote.row in cited] for number, found in by_page.items()}
+    marked = {number: [quote.passage for row, quote in cited.items() if row.first == number] for number in by_page}
     return list(sandbox.run(draw, origin_of(quotes[0].artifact), marked))
 
 
