@@ -18,6 +18,7 @@ from brain.store import tables as t
 from brain.store.postgres import engine, transaction
 from brain.store.volatile import redis
 from tests.harness import OTHER_EMBEDDER, Brain, configured
+from tests.sources.servers import install_gitea
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -30,6 +31,7 @@ def pytest_sessionstart():
     for name in [name for name in os.environ if name.startswith("BRAIN_") and name != "BRAIN_CACHE"]:
         del os.environ[name]
     databases.installed_programs()
+    install_gitea()
     inference.prepare()
     for model in (OTHER_EMBEDDER, settings().judge, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER):
         converted(model)

@@ -39,8 +39,13 @@ def messages(records: Iterable[Record]) -> Iterator[tuple[int, list[Said]]]:
             yield number, _read(record, names, _describe_thread(stamp, opening, names) if is_reply else None)
 
 
+def is_notice(record: Record) -> bool:
+    """Whether it only tells that someone joined, pinned a message or the like."""
+    return bool(_NOTICE.fullmatch(str(record.get("subtype"))))
+
+
 def _read(record: Record, names: Names, caption: str | None) -> list[Said]:
-    if _NOTICE.fullmatch(str(record.get("subtype"))):
+    if is_notice(record):
         return []
     is_bot = record.get("subtype") == "bot_message" or bool(record.get("bot_id"))
     speaker = _name(record) or names.get(str(record.get("user"))) or first_string(record, "username", "user")
