@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 
 from policies import names
-from policies.facts import Action, Fact, Membership, Rule
+from policies.facts import Action, Effect, Fact, Membership, Rule
 from policies.policy import Policy
 
 
@@ -62,5 +62,11 @@ def _check_private_spaces(policy: Policy) -> Iterator[InvalidPolicy]:
 
 
 def _check_root_admin(policy: Policy) -> Iterator[InvalidPolicy]:
-    if not any(names.ROOT in policy.allowed_spaces(user, Action.ADMIN) for user in policy.users):
+    """Nothing is above `/`, so its own rules decide, and no walk down the spaces is needed for each user."""
+
+    def is_admin(user: str) -> bool:
+        effects = {rule.effect for rule in policy.rules_for(user, Action.ADMIN) if rule.space == names.ROOT}
+        return effects == {Effect.ALLOW}
+
+    if not any(map(is_admin, policy.users)):
         yield InvalidPolicy("this would remove the last admin of /; make someone else an admin first")

@@ -1,21 +1,18 @@
 """Read and change the policy."""
 
 import hashlib
-from datetime import UTC, datetime
 
 from pydantic import Field
-from sqlalchemy import update
 
 from brain.access.caller import Caller
-from brain.access.edits import Edit
+from brain.access.edits import ApplyFile, Edit
 from brain.access.previews import Preview, may_ask_about_others, refuse_lockout
+from brain.access.provisioned import keep_provisioned
 from brain.access.rights import Rights
 from brain.access.storage import policy_errors, save_policy
 from brain.access.transactions import command, reading
 from brain.errors import Conflict, Forbidden
 from brain.messages import Reply, Request, SpaceFilter
-from brain.store import tables as t
-from brain.store.postgres import among
 from policies import document, names
 from policies.facts import Action, Classification, Fact, Group, Membership, Root, Rule, Space, User
 from policies.validation import validate, validate_new_users
@@ -83,17 +80,14 @@ def amend_policy(caller: Caller, request: Amendment) -> Amended:
             raise Conflict("someone else has changed the policy since you loaded it; look again, then retry")
         with policy_errors():
             for edit in request.edits:
-                after = edit.apply(after)
+                edited = edit.apply(after)
+                after = keep_provisioned(change.db, after, edited) if isinstance(edit, ApplyFile) else edited
             validate(after)
             validate_new_users(before, after)
         refuse_lockout(caller.user, after, (edit.governed_by for edit in request.edits))
         preview = Preview.of(change, after)
         if not request.dry_run:
             save_policy(change, after)
-            # Enabling a user again must not revive a token that was thought to be ended.
-            disabled = among(t.Token.user, (user.name for user in after.users.values() if user.disabled))
-            working = update(t.Token).where(disabled, t.Token.revoked_at.is_(None))
-            change.db.execute(working.values(revoked_at=datetime.now(UTC)))
         return Amended(**dict(preview), saved=not request.dry_run, etag=_etag(change.rights, caller))
 
 

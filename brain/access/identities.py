@@ -6,6 +6,7 @@
    members' other tokens.
 3. A JWT that does not state the groups changes no membership, and is bound by the denies of the groups that its holder
    may be in.
+4. What SCIM has said comes first: of who has a name, and of who is in its groups.
 """
 
 from datetime import UTC, datetime
@@ -15,6 +16,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from brain.access.caller import OWNER, Caller
+from brain.access.provisioned import find_provisioned_user, list_provisioned_groups
 from brain.access.rights import current_rights
 from brain.access.storage import save_policy
 from brain.access.transactions import Command
@@ -40,7 +42,7 @@ def sign_in(claims: Claims) -> Caller:
         policy = current_rights(db).policy
         if not policy.is_active(identity.user):
             raise Unauthenticated("this user is disabled")
-        denies = _presumed_denies(policy, identity.user, claims)
+        denies = _presumed_denies(db, policy, identity.user, claims)
         return Caller(identity.user, denies=denies, expires_at=datetime.fromtimestamp(claims["exp"], UTC))
 
 
@@ -54,7 +56,7 @@ def _save_identity(db: Session, claims: Claims) -> t.Identity:
         policy = policy.amend(add=[policy.users.get(name, User(name))])
         identity = t.Identity(issuer=claims["iss"], user=name, claimed_at=NEVER)
     if _has_newer_groups(claims, identity):
-        policy = _replace_groups(policy, identity.user, _stated_groups(claims) or [])
+        policy = _replace_groups(db, policy, identity.user, _stated_groups(claims) or [])
         identity.claimed_at = datetime.fromtimestamp(claims["iat"], UTC)
     save_policy(Command(db, Caller(identity.user), rights, frozenset()), policy)
     identity.subject = _subject(claims)
@@ -88,7 +90,8 @@ def _okta_login(claims: Claims) -> str:
 def _admit_user(db: Session, policy: Policy, claims: Claims) -> str:
     """The name of the user to whom a new subject is tied."""
     name = _claimed_name(claims)
-    namesakes = policy.namesakes(name)
+    provisioned = find_provisioned_user(db, policy, name)
+    namesakes = [provisioned] if provisioned else policy.namesakes(name)
     if db.scalar(select(t.Identity).where(among(t.Identity.user, namesakes))):
         raise Unauthenticated(f"the name {name} belongs to another identity")
     if namesakes:
@@ -156,19 +159,22 @@ def _has_newer_groups(claims: Claims, identity: t.Identity) -> bool:
     return _stated_groups(claims) is not None and identity.claimed_at.timestamp() < claims["iat"]
 
 
-def _replace_groups(policy: Policy, user: str, groups: list[str]) -> Policy:
-    member = f"user:{user}"
+def _replace_groups(db: Session, policy: Policy, user: str, groups: list[str]) -> Policy:
+    member, known = f"user:{user}", list_provisioned_groups(db, user)
     return policy.amend(
-        remove=[membership for membership in policy.provided_memberships if membership.member == member],
-        add=[Membership(member, group, provided=True) for group in groups if Group(group) in policy.facts],
+        remove=[fact for fact in policy.provided_memberships if fact.member == member and fact.group not in known],
+        add=[Membership(member, group, provided=True) for group in set(groups) - known if Group(group) in policy.facts],
     )
 
 
-def _presumed_denies(policy: Policy, user: str, claims: Claims) -> frozenset[Rule]:
+def _presumed_denies(db: Session, policy: Policy, user: str, claims: Claims) -> frozenset[Rule]:
+    if _stated_groups(claims) is not None:
+        return frozenset()
+    known = list_provisioned_groups(db, user)
     if _has_overage(claims):
-        return policy.denies_on(group.name for group in policy.every(Group))
-    provided = policy.provided_memberships
-    if _stated_groups(claims) is not None or any(membership.member == f"user:{user}" for membership in provided):
+        return policy.denies_on({group.name for group in policy.every(Group)} - known)
+    provided = [membership for membership in policy.provided_memberships if membership.group not in known]
+    if any(membership.member == f"user:{user}" for membership in provided):
         return frozenset()
     # Some providers never send groups, so those that only admins fill are left out.
-    return policy.denies_on({*settings().oidc_groups.values(), *(membership.group for membership in provided)})
+    return policy.denies_on({*settings().oidc_groups.values(), *(membership.group for membership in provided)} - known)

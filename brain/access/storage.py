@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
-from sqlalchemy import delete, tuple_
+from sqlalchemy import delete, func, tuple_, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
@@ -12,7 +12,8 @@ from brain.access.rights import FACT_TABLES, Scope
 from brain.access.transactions import Command
 from brain.errors import Invalid
 from brain.store import tables as t
-from policies.facts import Space
+from brain.store.postgres import among
+from policies.facts import Space, User
 from policies.names import PolicyError
 from policies.policy import Policy
 from policies.validation import validate
@@ -36,6 +37,10 @@ def save_policy(change: Command, policy: Policy) -> None:
     write_difference(change.db, before, policy)
     change.reload_rights()
     added, removed = policy.facts - before.facts, before.facts - policy.facts
+    # Enabling a user again must not revive a token that was thought to be ended.
+    if disabled := [fact.name for fact in added | removed if isinstance(fact, User) and fact.disabled]:
+        working = update(t.Token).where(among(t.Token.user, disabled), t.Token.revoked_at.is_(None))
+        change.db.execute(working.values(revoked_at=func.now()))
     change.record("policy", added=sorted(map(str, added)), removed=sorted(map(str, removed)))
 
 

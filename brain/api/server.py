@@ -9,7 +9,7 @@ from fastapi import FastAPI
 
 from brain import inference
 from brain.access.owner import ensure_owner
-from brain.api import answers, bundles, errors, monitoring
+from brain.api import answers, bundles, errors, monitoring, scim
 from brain.api.mcp_endpoint import McpEndpoint, resource_metadata
 from brain.api.routes import ROUTES, router
 from brain.console import site
@@ -67,5 +67,6 @@ def create_app() -> FastAPI:
     site.install(app)
     app.include_router(bundles.router)
     app.include_router(answers.router)
+    app.include_router(scim.router)
     app.add_middleware(monitoring.MetricsMiddleware)
     return app

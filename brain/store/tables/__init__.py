@@ -43,3 +43,4 @@ from brain.store.tables.memory import (
     words_of,
 )
 from brain.store.tables.operations import Job, JobState, LedgerEntry, Pack, Stage
+from brain.store.tables.scim import Provisioned
