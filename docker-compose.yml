@@ -64,7 +64,6 @@ services:
   worker:
     <<: *brain
     command: [brain, worker]
-    cpu_shares: 128 # niceness counts only within a container, and requests come first
     depends_on:
       api: { condition: service_healthy }
     healthcheck:

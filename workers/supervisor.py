@@ -5,13 +5,10 @@ Celery replaces the processes of the worker's pool itself. The children are fork
 
 import logging
 import multiprocessing
-import os
 import signal
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 
 from celery.platforms import set_pdeathsig
 
@@ -20,7 +17,6 @@ from brain.logs import configure_logging
 from brain.settings import settings
 from workers.app import app
 
-NICENESS = 10  # a tenth of a contested core, so that a busy machine still gets its files understood
 POLL_SECONDS = 0.5
 START_SECONDS = 10
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
@@ -54,7 +50,6 @@ class Child:
 
 def supervise() -> None:
     configure_logging()
-    _yield_to_requests()
     app.loader.import_default_modules()
     for process in (liveness.WORKER, liveness.SCHEDULE):
         liveness.record_heartbeat(process)  # the silence of an earlier worker is not this one's
@@ -74,14 +69,6 @@ def supervise() -> None:
 def _handle_stop_signals(handler: Callable[..., object] | signal.Handlers) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, handler)
-
-
-def _yield_to_requests() -> None:
-    """Linux may share the processor among sessions first, and then only a session's own niceness counts."""
-    os.nice(NICENESS)
-    if os.getsid(0) == os.getpid():
-        with suppress(OSError):
-            Path("/proc/self/autogroup").write_text(str(NICENESS))
 
 
 if __name__ == "__main__":

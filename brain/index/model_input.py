@@ -7,11 +7,13 @@ from brain.store import tables as t
 from brain.text.terms import terms_of
 from connectors.base import Passage
 from connectors.blocks import Block, Cell, row_text
-from connectors.text.values import FIGURES
+from connectors.text.values import FIGURES, ValueType
 
 FIGURES_SHOWN = 2
+LONG_TABLE, WORDS_OF_A_ROW = 100, 32
 ROW_KEYS = ("range", "rows")
 
+_HAS_WORD = re.compile(r"[^\W\d_]{2}")
 _MARKUP = re.compile(r"(?<=\])\([^()]{0,500}\)|</?[a-z][^<>]{0,500}>")
 
 
@@ -42,6 +44,18 @@ def model_input(passage: Passage, artifact: t.Artifact, query: str | None = None
     is_data = is_row(passage) and passage.rows
     text = _telling_cells(passage.rows[0], query) if is_data else _MARKUP.sub("", passage.text)
     return "\n".join(filter(None, (re.sub("[_-]", " ", stem), title, passage.heading, text)))
+
+
+def embedder_input(passage: Passage, artifact: t.Artifact, part_size: int) -> str:
+    """A long table would take most of the embedding, mostly for headers that tell none of its rows from another.
+
+    Its rows therefore give only the first words of their text cells. All of a row is still found by its words.
+    """
+    if part_size <= LONG_TABLE or not (is_row(passage) and passage.rows):
+        return model_input(passage, artifact)
+    texts = [cell.text for cell in passage.rows[0].cells if cell.value.type == ValueType.TEXT]
+    words = " ; ".join(text for text in texts if _HAS_WORD.search(text)).split()
+    return " ".join(words[:WORDS_OF_A_ROW]) or passage.heading
 
 
 def _telling_cells(row: Block, query: str | None) -> str:

@@ -17,9 +17,10 @@ from brain.errors import Unavailable
 from brain.evidence.origins import managed_passage, origin_of
 from brain.index import sketches
 from brain.index.embedders import load_embedder, may_be_absent
-from brain.index.model_input import model_input
+from brain.index.model_input import embedder_input
 from brain.inference import Vector
 from brain.inference.downloads import obtain
+from brain.jobs.pacing import give_way
 from brain.parsers import sandbox, tasks
 from brain.settings import DEFAULT_RERANKER, ENGLISH, MULTILINGUAL_RERANKER, settings
 from brain.store import embedding_models
@@ -30,6 +31,7 @@ from connectors.base import Passage, Place, Role
 from connectors.locators import Locator
 
 SLICE = 300
+TEXTS_PER_THREAD = 4  # between two chances to give way
 MOST_SLICES = 200
 MOST_SLICES_WITHOUT_SEEK = 3
 # A vector is handed over in its own binary form, which is many times quicker to write and read than its digits.
@@ -83,6 +85,7 @@ def _embed_slice(id: UUID, model: str, part_ids: list[int]) -> bool:
         if (artifact := db.get(t.Artifact, id)) is None:
             return False
         rows = db.execute(_select_unembedded(part_ids, model).limit(_slice_size(db, artifact))).all()
+        sizes = {part.name: part.size for part in artifact.parts}
         managed = [managed_passage(db, artifact)] if artifact.is_managed else []
     if not rows:
         return False
@@ -93,7 +96,7 @@ def _embed_slice(id: UUID, model: str, part_ids: list[int]) -> bool:
     texts: dict[UUID, str] = {}
     for passage in managed or _read_passages(artifact, places):
         if ids := wanted.pop(passage.digest, None):
-            texts |= dict.fromkeys(ids, model_input(passage, artifact))
+            texts |= dict.fromkeys(ids, embedder_input(passage, artifact, sizes.get(passage.part, 0)))
         if len(texts) >= SLICE:
             _save_vectors(id, model, _embed_texts(model, texts))
             texts.clear()
@@ -107,8 +110,13 @@ def _embed_slice(id: UUID, model: str, part_ids: list[int]) -> bool:
 
 def _embed_texts(model: str, texts: dict[UUID, str]) -> dict[UUID, Vector]:
     distinct = list(dict.fromkeys(texts.values()))
+    step = SLICE if embedding_models.is_endpoint(model) else TEXTS_PER_THREAD * settings().workers
+    vectors: dict[str, Vector] = {}
     try:
-        vectors = dict(zip(distinct, load_embedder(model, patience=None).embed_passages(distinct), strict=True))
+        for start in range(0, len(distinct), step):
+            give_way()
+            batch = distinct[start : start + step]
+            vectors |= zip(batch, load_embedder(model, patience=None).embed_passages(batch), strict=True)
     except Unavailable as error:
         if may_be_absent(model):
             raise ModelAbsent from error

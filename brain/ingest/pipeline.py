@@ -15,6 +15,7 @@ from brain.ingest.embed import SourceChanged, embed_next_slice
 from brain.ingest.interpret.storage import interpret
 from brain.ingest.read.revisions import index, is_outdated
 from brain.jobs import queue
+from brain.jobs.pacing import give_way
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
 from brain.store.postgres import transaction
@@ -24,6 +25,8 @@ log = logging.getLogger(__name__)
 
 
 def run_job(id: UUID, express_steps: int = 0) -> None:
+    if not express_steps:
+        give_way()
     if (job := _claim_job(id)) is None:
         return
     if job.attempts > queue.MOST_ATTEMPTS:

@@ -19,6 +19,7 @@ from brain.ingest.placement.strictness import guard_sheets
 from brain.ingest.reachability import folder_above, probe_folder
 from brain.ingest.read import appends, masks
 from brain.ingest.read.descriptions import Describer
+from brain.jobs.pacing import give_way
 from brain.locations.base import Denied, Missing, Unreachable
 from brain.parsers import sandbox, tasks
 from brain.store import tables as t
@@ -123,6 +124,7 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
     about, notes, masked = About(), [], set()
     describer = Describer(db, artifact)
     for item in sandbox.run(tasks.read, origin):
+        give_way()
         match item:
             case Passage():
                 passage_id = writer.add(item)
