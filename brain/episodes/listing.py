@@ -83,7 +83,8 @@ def select_episodes(view: View) -> Select[t.Episode]:
 
 def find_relevant_episodes(view: View, query: str, passages: Sequence[t.Passage]) -> list[t.Episode]:
     """Those that touched a file, ticket or commit that the query names, and then those that hold its best passages."""
-    holding = keep_ended(view, find_episodes_by_passage(view, [key_of(row) for row in passages]).values())
+    turns = [key_of(row) for row in passages if row.role]
+    holding = keep_ended(view, find_episodes_by_passage(view, turns).values()) if turns else []
     touching = find_episodes_by_entity(view, query)
     unrepeated: dict[object, t.Episode] = {}
     both = [episode for episode in holding if episode in touching]
@@ -108,6 +109,8 @@ def find_episodes_by_passage(view: View, keys: Sequence[int]) -> dict[int, t.Epi
 def find_episodes_by_entity(view: View, query: str) -> Sequence[t.Episode]:
     """The episodes that touched a file, ticket or commit that the query names, newest first."""
     named = [f"{kind}:{name}" for kind, name in find_entities(query) if kind in (Kind.FILE, Kind.TICKET, Kind.COMMIT)]
+    if not named:
+        return []
     touching = select_episodes(view).where(t.Episode.entities.overlap(named))
     newest = touching.order_by(t.Episode.started_at.desc().nulls_last(), t.Artifact.uri, t.Episode.first)
-    return view.db.scalars(newest.limit(MOST_BY_ENTITY)).all() if named else []
+    return view.db.scalars(newest.limit(MOST_BY_ENTITY)).all()

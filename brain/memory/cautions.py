@@ -22,6 +22,10 @@ TURNED_DOWN = {
     t.Lifecycle.SUPERSEDED: "a statement in this has since been superseded",
 }
 
+_OTHER = aliased(t.Assertion)
+_UNREMARKED = (_OTHER.remark.is_(None), _OTHER.author.is_(None), _OTHER.passage_id.is_not(None))
+_HAS_OTHER_STATEMENTS = select(_OTHER.id).where(_OTHER.part_id == t.Assertion.part_id, *_UNREMARKED).exists()
+
 
 @dataclass(frozen=True, slots=True)
 class Caution:
@@ -53,11 +57,8 @@ def find_cautions(view: View, artifact_ids: Iterable[UUID]) -> list[Caution]:
     """A proposal that was turned down casts no doubt on a source that it merely cited."""
     said, current_lifecycle = t.Assertion, lifecycle_in(view)
     is_unreviewed = current_lifecycle.in_(t.LIVE) & (said.standing == t.Lifecycle.CANDIDATE) & said.author.is_not(None)
-    other = aliased(t.Assertion)
-    unremarked = (other.remark.is_(None), other.author.is_(None), other.passage_id.is_not(None))
-    has_other_statements = select(other.id).where(other.part_id == said.part_id, *unremarked).exists()
     query = (
-        select(t.Part.artifact_id, t.Passage.locator, current_lifecycle, said.remark, has_other_statements)
+        select(t.Part.artifact_id, t.Passage.locator, current_lifecycle, said.remark, _HAS_OTHER_STATEMENTS)
         .select_from(said)
         .join(t.Memory)
         .join(t.Passage, t.Passage.id == said.passage_id)

@@ -14,6 +14,7 @@ from brain.store.postgres import among
 ENDED = (t.Lifecycle.SUPERSEDED, t.Lifecycle.RETRACTED, t.Lifecycle.REJECTED)
 
 TIE_SOURCE, TIE_TARGET = aliased(t.Assertion, name="near"), aliased(t.Assertion, name="far")
+_BASIS = aliased(t.Memory, name="basis")
 
 
 def find_memory(view: View, id: UUID) -> t.Memory:
@@ -28,6 +29,8 @@ def find_memory(view: View, id: UUID) -> t.Memory:
 
 def load_memories(view: View, ids: Iterable[UUID]) -> list[t.Memory]:
     positions = {id: position for position, id in enumerate(dict.fromkeys(ids))}
+    if not positions:
+        return []
     rows = view.db.scalars(view.select(t.Memory).where(among(t.Memory.id, positions)))
     return sorted(rows, key=lambda row: positions[row.id])
 
@@ -71,14 +74,13 @@ def load_revisions(view: View, id: UUID) -> list[t.Memory]:
 
 def select_undermined(view: View, ids: Collection[UUID] | None = None) -> Select[UUID]:
     """Select the memories that derive from one that has ended, and have not been approved again since."""
-    basis = aliased(t.Memory)
     ended_after_review = select(t.MemoryEvent.id).where(
         t.MemoryEvent.assertion_id == TIE_TARGET.id,
-        t.MemoryEvent.lifecycle == basis.lifecycle,
+        t.MemoryEvent.lifecycle == _BASIS.lifecycle,
         t.MemoryEvent.learned_at > TIE_SOURCE.reviewed_at,
     )
-    ties = select_ties(view, t.TieKind.DERIVES).join(basis, basis.id == TIE_TARGET.memory_id)
-    query = ties.with_only_columns(TIE_SOURCE.memory_id).where(lifecycle_in(view, basis).in_(ENDED))
+    ties = select_ties(view, t.TieKind.DERIVES).join(_BASIS, _BASIS.id == TIE_TARGET.memory_id)
+    query = ties.with_only_columns(TIE_SOURCE.memory_id).where(lifecycle_in(view, _BASIS).in_(ENDED))
     query = query.where(TIE_SOURCE.reviewed_at.is_(None) | ended_after_review.exists())
     return query if ids is None else query.where(among(TIE_SOURCE.memory_id, ids))
 

@@ -93,6 +93,8 @@ class _Facts:
 
 def describe_memories(view: View, quoter: Quoter, rows: Sequence[t.Memory], *, stale: bool = False) -> list[Memory]:
     """Describe the memories whose evidence is still in its source, and with `stale` the others too."""
+    if not rows:
+        return []
     quoted = quote_assertions(view, quoter, [row.id for row in rows])
     states = select(t.Memory.id, lifecycle_in(view)).where(view.permits(t.Memory), among(t.Memory.id, quoted))
     facts = _Facts(

@@ -31,7 +31,7 @@ class Finding:
 def build_findings(view: View, quoter: Quoter, sentences: Sequence[Sentence]) -> list[Finding]:
     """In the same order. What a sentence needs may lie in the passages around its own, which are read only then."""
     keys = {key for sentence in sentences for key in _list_needed_keys(sentence)}
-    rows = view.db.scalars(passages_of(view).where(at_keys(keys)))
+    rows = view.db.scalars(passages_of(view).where(at_keys(keys))).all() if keys else []
     others = {key_of(quote.row): split_excerpts(quote) for quote in quoter.quote(rows)}
     return [_build_finding(sentence, others) for sentence in sentences]
 

@@ -117,8 +117,9 @@ def fit_material(offered: Material, budget: int, envelope: Envelope = str) -> Ma
             take("memories", memory, share)
     for episode in offered.episodes[:1]:
         take("episodes", episode, share)
-    for finding in rest:
-        take_finding(finding)
+    if not fitter.offer(replace(fitter.chosen, findings=[*fitter.chosen.findings, *rest])):  # they usually all fit
+        for finding in rest:
+            take_finding(finding)
     for memory in filter(fitter.chosen.quotes, repeats):
         take("memories", memory)
     for episode in offered.episodes:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import exists, select
 
 from brain.access.transactions import View
 from brain.claims.relations import Relation, relate
@@ -38,6 +38,8 @@ MOST_JUDGED = 8
 LEADING_FINDINGS = 4
 PLAINLY_RELEVANT = -1.0
 
+_IS_PROPOSED = t.Assertion.author.is_not(None)
+
 
 def gather_memories(
     view: View,
@@ -57,19 +59,25 @@ def gather_memories(
         return _filter_by_mode(describe_memories(view, quoter, load_memories(view, ids)), request)
 
     places = {candidate.key: place for place, candidate in enumerate(candidates[:MEMORY_DEPTH])}
-    servable = lifecycle_in(view).in_(t.LIVE) & view.had_happened(t.Assertion.time)
+    lifecycle = lifecycle_in(view)
+    servable = lifecycle.in_(t.LIVE) & view.had_happened(t.Assertion.time)
+    passages = dict.fromkeys(finding.quote.row for finding in findings)
+    is_unreviewed_sentence = (t.Assertion.authority == t.Authority.DOCUMENT) & (lifecycle == t.Lifecycle.CANDIDATE)
     query = (
         select(t.Assertion.memory_id, KEY, t.Assertion.statement)
         .join(t.Memory)
         .join(t.Passage, t.Passage.id == t.Assertion.passage_id)
         .where(view.permits(t.Assertion), at_keys(places), servable)
+        .where(~is_unreviewed_sentence | among(t.Passage.id, (row.id for row in passages)))
     )
     found = sorted(view.db.execute(query), key=lambda row: (places[row[1]], row[2]))
     ids = list(dict.fromkeys(id for id, _, _ in found))[:MOST_MEMORIES]
-    ids += find_similar_memories(view, request.task, MOST_PROPOSALS, servable, t.Assertion.author.is_not(None))
+    if view.db.scalar(
+        select(exists().where(view.permits(t.Assertion), _IS_PROPOSED))
+    ):  # or the task need not be embedded
+        ids += find_similar_memories(view, request.task, MOST_PROPOSALS, servable, _IS_PROPOSED)
     similar = describe(ids)
     key_memories = describe(find_key_memories(view, request.task, past_episodes, servable))
-    passages = dict.fromkeys(finding.quote.row for finding in findings)
     leading = {row.part.artifact_id for row in islice(passages, LEADING_FINDINGS)}
     sentences = [memory for memory in similar if is_from_document(memory) and is_verbatim(memory)]
     others = [memory for memory in similar if memory not in sentences]
@@ -120,12 +128,16 @@ def _filter_by_mode(memories: Sequence[Memory], request: ContextRequest) -> list
 def _without_proposals(view: View, findings: Sequence[Finding]) -> list[Finding]:
     """A proposal's own text appears as its memory, with its lifecycle, or not at all."""
     managed = [finding.quote.row.id for finding in findings if finding.quote.artifact.is_managed]
+    if not managed:
+        return list(findings)
     stated = select(t.Assertion.passage_id).where(view.permits(t.Assertion), among(t.Assertion.passage_id, managed))
     proposed = set(view.db.scalars(stated.where(t.Assertion.cited_parts == [])))
     return [finding for finding in findings if finding.quote.row.id not in proposed]
 
 
 def _reconcile(view: View, memories: Sequence[Memory]) -> tuple[list[Memory], list[Conflict]]:
+    if len(memories) < 2:
+        return list(memories), []
     kept, rivals = {memory.id: memory for memory in memories}, []
     settled = {frozenset(pair) for pair in view.db.execute(filter_ties(select_ties(view, t.TieKind.COEXISTS), kept))}
     for one, other, relation in _relate_across_scopes(memories):

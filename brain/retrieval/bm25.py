@@ -77,7 +77,7 @@ class Matches:
 
 
 def match(corpus: Corpus, query: Query) -> Matches:
-    parts, passages, length = corpus.totals
+    parts, passages, length, _ = corpus.totals
     titled, terms = _titled(corpus, query), {}
     for term, keys, entries in load_postings(corpus, query.weights):
         rarity = query.weights[term] * _rarity(len(keys), passages)

@@ -72,7 +72,7 @@ class Scorer:
         return self._weigh(self._pool_around(keys)) if len(keys) else []
 
     def order_by_words(self, keys: Keys) -> Keys:
-        return keys[np.lexsort((self.corpus.content_order(keys), -look_up(self._holding, self._words, keys)))]
+        return keys[self.corpus.order_best_first(keys, look_up(self._holding, self._words, keys))]
 
     def gather(self) -> Pool | None:
         by_words = _best(self.corpus, self._holding, self._words)
@@ -82,7 +82,7 @@ class Scorer:
         around = np.concatenate([seeds, seeds[seeds % 2**32 > 0] - 1, seeds + 1])
         if not (pool := _facts(self.corpus, around, self._embedded)):
             return None
-        _, passages, length = self.corpus.totals
+        _, passages, length, _ = self.corpus.totals
         similarities = self._similarities
         spread = (float(similarities.min()), float(similarities.max())) if len(similarities) else (0.0, 1.0)
         scales = Scales(self._best_words, length / passages, spread)
@@ -94,8 +94,8 @@ class Scorer:
         if pool is None:
             return []
         scores = WEIGHTS.weigh(pool.signals, pool.kinds)
-        order = np.lexsort((self.corpus.content_order(pool.keys), -scores))
-        return [Candidate(int(pool.keys[at]), float(scores[at])) for at in order]
+        order = self.corpus.order_best_first(pool.keys, scores)
+        return list(map(Candidate, pool.keys[order].tolist(), scores[order].tolist()))
 
 
 def _facts(corpus: Corpus, keys: Keys, embedded: list[vectors.QueryVector]) -> list[Facts]:
@@ -110,5 +110,5 @@ def _facts(corpus: Corpus, keys: Keys, embedded: list[vectors.QueryVector]) -> l
 def _best(corpus: Corpus, keys: Keys, scores: Scores) -> Keys:
     keys, scores = leading(keys, scores, POOL)
     if len(keys) > POOL:
-        keys = keys[np.lexsort((corpus.content_order(keys), -scores))[:POOL]]
+        keys = keys[corpus.order_best_first(keys, scores)[:POOL]]
     return keys

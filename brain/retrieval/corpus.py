@@ -27,7 +27,6 @@ from sqlalchemy import (
     select,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
-from sqlalchemy.orm import aliased
 
 from brain.access.transactions import View
 from brain.index.postings import BLOCK
@@ -46,6 +45,7 @@ def _key(part_id: SQLColumnExpression[int], ordinal: SQLColumnExpression[int]) -
 
 
 KEY = _key(t.Passage.part_id, t.Passage.ordinal)
+_PLACED = t.Passage.__table__.alias("placed")
 
 
 def key_of(row: t.Passage) -> int:
@@ -75,15 +75,25 @@ def look_up(known: Keys, values: NDArray[Any], keys: Keys) -> Scores:
 def at_keys(keys: Iterable[int], id: SQLColumnExpression[UUID] = t.Passage.id) -> ColumnElement[bool]:
     """Each key is looked up by itself. For a join, row-level security misleads the planner into scanning the table."""
     halves = (literal(half.tolist(), ARRAY(Integer)) for half in divmod(np.fromiter(keys, np.int64), 2**32))
-    place, row = func.unnest(*halves).table_valued("part_id", "ordinal").render_derived(), aliased(t.Passage)
+    place, row = func.unnest(*halves).table_valued("part_id", "ordinal").render_derived(), _PLACED.c
     found = select(row.id).where(row.part_id == place.c.part_id, row.ordinal == place.c.ordinal).scalar_subquery()
     return id == any_(func.array(select(found).select_from(place).scalar_subquery()))
+
+
+_SUMS = select(
+    func.count(),
+    func.sum(t.Part.size),
+    func.sum(t.Part.length),
+    func.json_object_agg(t.Part.id, t.Part.language).filter(t.Part.language != ENGLISH),
+)
 
 
 class Totals(NamedTuple):
     parts: int
     passages: int
     terms: int
+    languages: dict[int, str]
+    """Of the parts that are not in English, by their ids."""
 
 
 @dataclass
@@ -109,25 +119,28 @@ class Corpus:
     def content_order(self, keys: Keys) -> Keys:
         """What breaks a tie: address, sheet, then place. A part's id would tell of the parts made before it."""
         parts, places = np.unique(keys >> 32, return_inverse=True)
+        if len(parts) < 2:
+            return keys
         query = select(t.Part.id).join(t.Artifact).where(among(t.Part.id, parts.tolist()), self.view.permits(t.Part))
         ranks = {id: rank for rank, id in enumerate(self.view.db.scalars(query.order_by(t.Artifact.uri, t.Part.name)))}
         return np.array([ranks[part] for part in parts.tolist()], np.int64)[places] << 32 | keys % 2**32
+
+    def order_best_first(self, keys: Keys, scores: Scores) -> NDArray[np.intp]:
+        _, groups, sizes = np.unique(scores, return_inverse=True, return_counts=True)
+        tie_breaks, is_tied = np.zeros_like(keys), sizes[groups] > 1
+        if is_tied.any():
+            tie_breaks[is_tied] = self.content_order(keys[is_tied])
+        return np.lexsort((tie_breaks, -scores))
 
     @cached_property
     def model(self) -> str:
         return embedding_models.active(self.view.db)
 
     @cached_property
-    def languages(self) -> dict[int, str]:
-        """Of the parts that are not in English, by their ids."""
-        foreign = select(t.Part.id, t.Part.language).where(self.view.permits(t.Part), t.Part.language != ENGLISH)
-        return dict(self.view.db.execute(foreign.where(t.Part.size > 0, self._outside_left_out(t.Part.id))).all())
-
-    @cached_property
     def totals(self) -> Totals:
-        sums = select(func.count(), func.sum(t.Part.size), func.sum(t.Part.length))
-        parts, passages, length = self.view.db.execute(sums.where(self.holds_part)).one()
-        return Totals(parts, int(passages or 0), int(length or 0))
+        parts, passages, length, foreign = self.view.db.execute(_SUMS.where(self.holds_part)).one()
+        languages = {int(id): language for id, language in (foreign or {}).items()}
+        return Totals(parts, int(passages or 0), int(length or 0), languages)
 
     def without_dropped(self, keys: Keys, scores: Scores) -> tuple[Keys, Scores]:
         kept = ~np.isin(keys, self.dropped)

@@ -38,7 +38,7 @@ def level_word_signals(corpus: Corpus, query: str, keys: Keys, signals: dict[str
     So that it can compete with those that do share the words, its meaning stands in for a part of them.
     """
     language = language_of(query)
-    is_translated = np.array([corpus.languages.get(part, ENGLISH) != language for part in (keys >> 32).tolist()])
+    is_translated = np.array([corpus.totals.languages.get(part, ENGLISH) != language for part in (keys >> 32).tolist()])
     levelled = {}
     for name in WORD_SIGNALS:
         blend = (1 - MEANING_SHARE) * signals[name] + MEANING_SHARE * signals["meaning"].clip(0)

@@ -55,7 +55,7 @@ def embed_query(corpus: Corpus, query: str) -> list[QueryVector]:
 
 def _other_models(corpus: Corpus) -> list[str]:
     models = []
-    if local_model(corpus.model) == DEFAULT_EMBEDDER and corpus.languages:
+    if local_model(corpus.model) == DEFAULT_EMBEDDER and corpus.totals.languages:
         models.append(MULTILINGUAL_EMBEDDER)
     may_ask_server = is_endpoint(corpus.model) and sendable_scopes(corpus.view.db)
     if may_ask_server and corpus.view.db.scalar(select(exists().where(_in_model(corpus, corpus.model)))):

@@ -28,7 +28,9 @@ if TYPE_CHECKING:
 KEPT_OF_OLDER_VERSIONS = 2
 BROUGHT_LEVEL = 2
 LEADING = 12
+MOST_CONSIDERED = 60
 
+_DOCUMENTS = select(t.Part.id, t.Artifact).join(t.Artifact).where(t.Artifact.kind != "conversation")
 _ASKS_OF_THE_PAST = re.compile(
     r"\b(?:(?:v|version |revision )\d+|(?:old(?:er)?|earlier|previous|first|original|draft) (?:\w+ )?(?:version|policy)"
     r"|previously|originally|used to be|changed)\b",
@@ -41,15 +43,14 @@ def offer_replacements(scorer: Scorer, quoter: Quoter, candidates: list[Candidat
     if _ASKS_OF_THE_PAST.search(scorer.query.asked):
         return candidates
     view = scorer.corpus.view
-    is_ranked = among(t.Part.id, {candidate.part for candidate in candidates})
-    rows = view.db.execute(select(t.Part.id, t.Artifact).join(t.Artifact).where(view.permits(t.Part), is_ranked))
-    artifacts = {part: artifact for part, artifact in rows}  # noqa: C416 - a result is not a mapping
+    is_ranked = among(t.Part.id, {candidate.part for candidate in candidates[:MOST_CONSIDERED]})
+    artifacts = dict(view.db.execute(_DOCUMENTS.where(view.permits(t.Part), is_ranked)).all())
     standings = quoter.find_standings(set(artifacts.values()))
+    outdated = {part: own for part, artifact in artifacts.items() if (own := standings[artifact.id]).is_outdated}
     kept: list[Candidate] = []
     older, levels = Counter[UUID](), dict[t.Artifact, float]()
     for candidate in candidates:
-        standing = standings[artifacts[candidate.part].id]
-        if standing.is_outdated and standing.replaced_by:
+        if (standing := outdated.get(candidate.part)) and standing.replaced_by:
             if len(kept) < LEADING:
                 levels.setdefault(standing.replaced_by, candidate.score)
             if standing.status == t.RecordStatus.OLDER_VERSION and not candidate.is_singled_out:

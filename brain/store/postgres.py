@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, cast
 
 import psycopg
@@ -19,6 +19,8 @@ from brain.store.tables import Base
 STREAMED_ROWS = 256
 # Set for each transaction: a pooler refuses start-up options, and may give the next transaction another connection.
 TRANSACTION_SETTINGS = text("SET LOCAL timezone = 'UTC'; SET LOCAL jit = off")
+
+_array_of = lru_cache(maxsize=256)(ARRAY)  # a type works out how to bind its values once
 
 
 @cache
@@ -51,7 +53,7 @@ def transaction(*, snapshot: bool = False) -> Iterator[Session]:
 
 def among(column: SQLColumnExpression[Any], values: Iterable[object]) -> ColumnElement[bool]:
     """Like `in_`, as one array parameter, so that the list may be of any length."""
-    return column == any_(literal(list(values), ARRAY(cast(ColumnElement[Any], column).type)))
+    return column == any_(literal(list(values), _array_of(cast(ColumnElement[Any], column).type)))
 
 
 def copy_rows(db: Session, table: type[Base], columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> None:

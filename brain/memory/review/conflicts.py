@@ -20,6 +20,8 @@ from brain.store.postgres import among
 
 UNDECIDED = (*t.LIVE, t.Lifecycle.QUARANTINED)
 
+_SIDES = aliased(t.Memory), aliased(t.Memory)
+
 
 class Conflicts(Page):
     conflicts: list[Conflict]
@@ -41,6 +43,8 @@ def list_conflicts(caller: Caller, request: Listing) -> Conflicts:
 def find_open_conflicts(
     view: View, quoter: Quoter, *, about: Collection[UUID], lifecycles: Collection[t.Lifecycle] = UNDECIDED
 ) -> list[Conflict]:
+    if not about:
+        return []
     pairs = select_conflicts(view, about, lifecycles)
     rows = view.db.execute(select(pairs).order_by(pairs.c.time.desc(), pairs.c.statement))
     return _describe_conflicts(view, quoter, [(row.id, row.one, row.other) for row in rows])
@@ -50,15 +54,14 @@ def select_conflicts(
     view: View, about: Collection[UUID] | None = None, lifecycles: Collection[t.Lifecycle] = UNDECIDED
 ) -> Subquery:
     """A row for each pair of memories, `one` and `other`. Its `id` is that of one of the ties between them."""
-    sides = aliased(t.Memory), aliased(t.Memory)
     one = func.least(TIE_SOURCE.memory_id, TIE_TARGET.memory_id, type_=Uuid)
     other = func.greatest(TIE_SOURCE.memory_id, TIE_TARGET.memory_id, type_=Uuid)
     query = select_ties(view, t.TieKind.CONFLICT, t.TieKind.COEXISTS)
     return (
         (query if about is None else filter_ties(query, about))
-        .join(sides[0], sides[0].id == TIE_SOURCE.memory_id)
-        .join(sides[1], sides[1].id == TIE_TARGET.memory_id)
-        .where(*(lifecycle_in(view, side).in_(lifecycles) for side in sides))
+        .join(_SIDES[0], _SIDES[0].id == TIE_SOURCE.memory_id)
+        .join(_SIDES[1], _SIDES[1].id == TIE_TARGET.memory_id)
+        .where(*(lifecycle_in(view, side).in_(lifecycles) for side in _SIDES))
         .with_only_columns(
             func.min(t.Tie.id.cast(Text)).cast(Uuid).label("id"),
             one.label("one"),
