@@ -31,11 +31,12 @@ from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
 from brain.evidence.quotes import Quoter
 from brain.packs import sentences
-from brain.packs.selection import LEAST_DEPTH
+from brain.packs.selection import HOPED_LOGIT, LEAST_DEPTH
 from brain.packs.sentences import Sentence, SentenceModel, list_sentences, measure_gaps
 from brain.packs.surroundings import find_surroundings
 from brain.retrieval import coverage
-from brain.retrieval.coverage import Coverage, CoverageModel, Signals, is_question, measure_signals
+from brain.retrieval.coverage import Coverage, CoverageModel, Signals, check_answer, is_question, measure_signals
+from brain.retrieval.effort import Effort
 from brain.retrieval.ranking import rank
 
 PACK_BYTES = 3000
@@ -71,9 +72,10 @@ def collect(folder: Path, depth: int) -> Iterator[Example]:
         kind = "answerable" if row["gold"] else "near miss" if row.get("near") else "off topic"
         phrases = [letters(phrase) for phrase in row.get("says", ())]
         with reading(Caller(OWNER), f"/{folder.name}/{row.get('group', '')}".rstrip("/")) as view:
-            ranking = rank(view, Quoter(view), row["question"], limit=depth, depth=depth)
+            ranking = rank(view, Quoter(view), row["question"], limit=depth, effort=Effort(depth, HOPED_LOGIT))
             listed = list_sentences(ranking) if phrases else []
-            yield Example(folder.name, row["question"], kind, phrases, measure_signals(ranking), listed)
+            signals = measure_signals(ranking).given(check_answer(ranking))
+            yield Example(folder.name, row["question"], kind, phrases, signals, listed)
 
 
 def by_set(examples: Sequence[Example]) -> dict[str, list[Example]]:

@@ -16,6 +16,7 @@ ENGLISH = "en"  # the language of the default models
 DEFAULT_EMBEDDER = "intfloat/e5-small-v2"
 DEFAULT_RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
 ENGLISH_JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+ANSWER_CHECKER = "cross-encoder/qnli-distilroberta-base"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_RERANKER = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
 ENDPOINT_PREFIX = "endpoint:"  # marks the name of an embedder that BRAIN_EMBEDDING_URL serves

@@ -13,7 +13,7 @@ from brain.home import Home
 from brain.inference.cache import converted
 from brain.parsers import sandbox
 from brain.runtime import databases, stack
-from brain.settings import MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER, settings
+from brain.settings import ANSWER_CHECKER, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER, settings
 from brain.store import tables as t
 from brain.store.postgres import engine, transaction
 from brain.store.volatile import redis
@@ -33,7 +33,7 @@ def pytest_sessionstart():
     databases.installed_programs()
     install_gitea()
     inference.prepare()
-    for model in (OTHER_EMBEDDER, settings().judge, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER):
+    for model in (OTHER_EMBEDDER, settings().judge, ANSWER_CHECKER, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER):
         converted(model)
 
 

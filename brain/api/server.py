@@ -15,8 +15,10 @@ from brain.api.routes import ROUTES, router
 from brain.console import site
 from brain.errors import LARGEST_REQUEST
 from brain.home import Home
+from brain.inference.downloads import obtain
 from brain.logs import configure_logging
 from brain.operations.upgrade import upgrade
+from brain.settings import ANSWER_CHECKER
 from brain.store import embedding_models
 from brain.store.postgres import transaction
 from brain.store.volatile import redis_url
@@ -35,6 +37,7 @@ def serve(host: str, port: int) -> None:
 
 def _warm_models() -> None:
     inference.prepare()
+    obtain(ANSWER_CHECKER, patience=0)
     with transaction() as db:
         embedder = embedding_models.local_model(embedding_models.active(db))
     inference.reranker().score("warm", inference.embedder(embedder).name)

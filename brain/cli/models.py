@@ -68,9 +68,10 @@ def prepare(
     from brain.inference.cache import converted
     from brain.inference.head import ENCODER
     from brain.runtime.databases import installed_programs
-    from brain.settings import MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER, settings
+    from brain.settings import ANSWER_CHECKER, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER, settings
 
-    models = dict.fromkeys([settings().embedder, ENCODER, settings().reranker, settings().entailer, settings().judge])
+    models = dict.fromkeys([settings().embedder, settings().reranker, settings().entailer, settings().judge])
+    models |= dict.fromkeys([ENCODER, ANSWER_CHECKER])
     if languages:
         models |= dict.fromkeys([MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER])
     folders = {name: str(converted(name)) for name in models}

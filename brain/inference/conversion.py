@@ -23,7 +23,7 @@ from brain.inference.deberta import DEBERTA, DebertaEncoder
 from brain.inference.exports import Export
 from brain.inference.graph import Encoder
 from brain.inference.manifest import Manifest
-from brain.settings import MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER, Settings
+from brain.settings import ANSWER_CHECKER, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER, Settings
 
 REQUIRED = ("config.json", "tokenizer.json")
 WEIGHTS = "model.safetensors"
@@ -59,7 +59,7 @@ def _download(name: str, scratch: Path) -> Path:
 
 def _is_default(name: str) -> bool:
     defaults = [field.default for field in Settings.model_fields.values()]
-    return name in [*defaults, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER]
+    return name in [*defaults, ANSWER_CHECKER, MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER]
 
 
 def _first_export(files: Collection[str]) -> str | None:

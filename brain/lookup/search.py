@@ -11,11 +11,12 @@ from brain.evidence.views import Citation
 from brain.memory.cautions import mark_cautions
 from brain.messages import Reply, SpaceFilter, Text, Time
 from brain.retrieval.corpus import Corpus
+from brain.retrieval.effort import Effort
 from brain.retrieval.exact import find_text
 from brain.retrieval.filters import Filters
 from brain.retrieval.ranking import rank
 
-DEPTH = 12
+EFFORT = Effort(depth=6, hoped_logit=4, clear_lead=1)
 
 
 class Search(Filters):
@@ -47,7 +48,7 @@ def _find_exact(view: View, request: Search) -> Results:
 
 
 def _find_ranked(view: View, request: Search) -> Results:
-    ranking = rank(view, Quoter(view), request.query, limit=request.limit, depth=DEPTH, filters=request)
+    ranking = rank(view, Quoter(view), request.query, limit=request.limit, effort=EFFORT, filters=request)
     return Results(
         results=[cite([hit.quote], hit.score) for hit in ranking.hits],
         corrections={correction.typed: correction.meant for correction in ranking.query.corrections},

@@ -20,6 +20,7 @@ from brain.memory.views import Memory
 from brain.messages import Text
 from brain.retrieval.candidates import Candidate
 from brain.retrieval.corpus import key_of
+from brain.retrieval.effort import Effort
 from brain.retrieval.parts import only_parts
 from brain.retrieval.ranking import Ranking, rank
 from brain.store import tables as t
@@ -76,7 +77,7 @@ def put_project_first(view: View, quoter: Quoter, task: str, project: Project, r
         quoter,
         task,
         limit=MOST_JUDGED,
-        depth=MOST_JUDGED,
+        effort=Effort(depth=MOST_JUDGED),
         filters=ranking.corpus.filters,
     )
     leading = [hit for hit in own.hits if hit.is_relevant][:MOST_LEADING]

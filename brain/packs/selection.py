@@ -17,6 +17,7 @@ from brain.packs.tables import has_figure
 from brain.packs.views import ContextRequest
 from brain.packs.warnings import collect_warnings
 from brain.retrieval.coverage import Coverage, find_missing_words, judge_coverage
+from brain.retrieval.effort import Effort
 from brain.retrieval.filters import Filters
 from brain.retrieval.ranking import Ranking, rank
 from brain.tables.catalogue import SourceTable
@@ -26,13 +27,14 @@ MOST_EPISODES = 3
 TABLE_HITS = 3
 TOKENS_PER_PASSAGE = 120
 LEAST_DEPTH, MOST_DEPTH = 16, 60
+HOPED_LOGIT = 8.0  # about the most that the cross-encoder gives
 CLOSEST_PASSAGES, CLOSEST_CHARS = 3, 1200
 
 
 def gather_material(view: View, quoter: Quoter, request: ContextRequest) -> Material:
-    depth = _choose_depth(request.tokens)
+    effort = choose_effort(request.tokens)
     filters = Filters(since=request.since, until=request.until)
-    ranking = rank(view, quoter, request.task, limit=depth, depth=depth, filters=filters)
+    ranking = rank(view, quoter, request.task, limit=effort.depth, effort=effort, filters=filters)
     coverage = Coverage.ANSWERED if find_episodes_by_entity(view, request.task) else judge_coverage(ranking)
     project = find_project(view, request.project)
     ranking = put_project_first(view, quoter, request.task, project, ranking)
@@ -55,9 +57,9 @@ def add_tables(material: Material, tables: Sequence[SourceTable], task: str) -> 
     return replace(material, tables=[table for table in insights if has_figure(table) or table.artifact_id in found])
 
 
-def _choose_depth(tokens: int) -> int:
+def choose_effort(tokens: int) -> Effort:
     """Judging a candidate is the costly step, so no more are judged than the budget could hold."""
-    return min(max(tokens // TOKENS_PER_PASSAGE, LEAST_DEPTH), MOST_DEPTH)
+    return Effort(depth=min(max(tokens // TOKENS_PER_PASSAGE, LEAST_DEPTH), MOST_DEPTH), hoped_logit=HOPED_LOGIT)
 
 
 def _gather_answer(

@@ -5,7 +5,7 @@ the pack is short. When none does, the chance is spread and the pack is wide. A 
 its length, and is kept if that reaches a bar. One that is far less relevant than the best of its own passage is worth
 nothing. `python -m benchmarks.packs` fits the weights and both bars.
 
-The reranker has already read every passage, so it reads single sentences only in the first few. In the others,
+The reranker has already read the best passages, so it reads single sentences only in the first one or two. In the others,
 sentences are told apart by the words that they share with the task.
 """
 
@@ -28,7 +28,7 @@ from brain.retrieval.ranking import Hit, Ranking, relevances
 from brain.text.terms import terms_of
 
 FILE = Path(__file__).with_name("sentences.json")
-RERANKED_CHARS = 2500
+RERANKED_CHARS = 1200
 INTRODUCTION_CHARS = 120
 OVERHEAD_BYTES = 100
 FITTED_BUDGET = 2000
@@ -109,9 +109,9 @@ def measure_gaps(sentences: Sequence[Sentence]) -> list[float]:
 
 def _measure_leads(query: Query, passages: dict[Hit, list[Excerpt]]) -> dict[Hit, list[float]]:
     """For the first passages that have several sentences, how far each is above their mean relevance."""
-    reranked, room = [], RERANKED_CHARS
+    reranked, room = list[Hit](), RERANKED_CHARS
     for hit, excerpts in passages.items():
-        if len(excerpts) > 1 and (room := room - len(hit.quote.passage.text)) >= 0:
+        if len(excerpts) > 1 and ((room := room - len(hit.quote.passage.text)) >= 0 or not reranked):
             reranked.append(hit)
     places = [(hit, index) for hit in reranked for index in range(len(passages[hit]))]
     texts = [_write_model_input(passages[hit], index) for hit, index in places]

@@ -9,23 +9,32 @@ The first rule that applies decides.
 
 The reranker's logit alone cannot tell an answer in other words from a passage that only shares the topic. So the model
 also weighs how plainly one passage matches the question's words and meaning. Where one does, and the reranker is still
-cool towards it, the topic is there and the answer is not. `python -m benchmarks.packs` fits the model and its bars.
+cool towards it, the topic is there and the answer is not. Where that leaves it open, a slower model, which was trained
+to tell whether a text answers a question, reads the first passage. `python -m benchmarks.packs` fits the linear model
+and its bars.
 """
 
 import re
 from enum import StrEnum
 from pathlib import Path
+from typing import Self
 
 from pydantic import BaseModel
 
+from brain import inference
+from brain.index.model_input import model_input
+from brain.inference.downloads import obtain
 from brain.retrieval.corpus import Corpus
 from brain.retrieval.languages import language_of
 from brain.retrieval.query import MOST_TERMS, Query
 from brain.retrieval.ranking import Ranking
+from brain.settings import ANSWER_CHECKER, ENGLISH
 from brain.text.terms import LONGEST_WORD, terms_of
 from brain.text.words import keywords
 
 FILE = Path(__file__).with_name("coverage.json")
+LEAST_ANSWERING, MOST_ANSWERING = -5.0, 3.0
+CHECKED_CHARS = 1500
 
 _ASKS = re.compile(
     r"\?\W*$|^(?:who|whom|whose|what|which|why|how|(?:when|where) (?:is|are|was|were|do|does|did|will|can|should)"
@@ -49,6 +58,11 @@ class Signals(BaseModel, frozen=True):
     """Whether that score has a bonus in it."""
     missing: float
     """The share of the query's words that no readable source has, unless the first passage is in another language."""
+    answering: float = 0.0
+    """The answer checker's logit for the first passage, or 0 where it cannot say."""
+
+    def given(self, answering: float) -> Self:
+        return self.model_copy(update={"answering": answering})
 
 
 class CoverageModel(BaseModel, frozen=True):
@@ -82,7 +96,18 @@ def judge_coverage(ranking: Ranking) -> Coverage:
         return Coverage.NOTHING
     if ranking.query.wants_summary:
         return Coverage.ANSWERED
-    return MODEL.judge(ranking.query.asked, measure_signals(ranking))
+    task, signals = ranking.query.asked, measure_signals(ranking)
+    at_worst, at_best = (MODEL.judge(task, signals.given(bound)) for bound in (LEAST_ANSWERING, MOST_ANSWERING))
+    return at_best if at_best is at_worst else MODEL.judge(task, signals.given(check_answer(ranking)))
+
+
+def check_answer(ranking: Ranking) -> float:
+    query, quote = ranking.query, ranking.hits[0].quote
+    if {language_of(query.asked), quote.row.part.language} != {ENGLISH} or not obtain(ANSWER_CHECKER):
+        return 0.0
+    text = model_input(quote.passage, quote.artifact, query.text)[:CHECKED_CHARS]
+    logit = inference.Reranker(ANSWER_CHECKER).score(query.text, text)
+    return min(max(logit, LEAST_ANSWERING), MOST_ANSWERING)
 
 
 def measure_signals(ranking: Ranking) -> Signals:

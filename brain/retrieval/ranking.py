@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from itertools import islice
 
 from brain.access.transactions import View
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.index.model_input import model_input
+from brain.jobs.pacing import announce_search
 from brain.retrieval.candidates import Candidate, Scorer
 from brain.retrieval.corpus import Corpus, at_keys, key_of
+from brain.retrieval.effort import Effort
 from brain.retrieval.filters import NO_FILTERS, Filters
 from brain.retrieval.focus import apply_focus, put_end_first
 from brain.retrieval.query import Query
@@ -17,13 +19,17 @@ from brain.retrieval.versions import offer_replacements, put_replacements_first
 from brain.retrieval.weights import WEIGHTS
 from brain.store import tables as t
 
-DEPTH = 20
+THOROUGH = Effort(depth=20)
+MOST_MOVABLE = 16
 RELEVANT = -5.0
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Hit:
-    """`relevance` is the cross-encoder's logit, which means the same for every query. `score` only orders."""
+    """`relevance` is the cross-encoder's logit, or an estimate of it. It means the same for every query.
+
+    `score` only orders.
+    """
 
     quote: Quote
     score: float
@@ -49,24 +55,18 @@ def rank(
     quoter: Quoter,
     text: str,
     *,
-    limit: int = DEPTH,
-    depth: int | None = None,
+    limit: int = THOROUGH.depth,
+    effort: Effort = THOROUGH,
     filters: Filters = NO_FILTERS,
 ) -> Ranking:
-    """The cross-encoder judges the first `depth` candidates, by default all. The rest follow in their own order."""
-    corpus, depth = Corpus(view, filters), depth or max(limit, DEPTH)
+    announce_search()
+    corpus, count = Corpus(view, filters), max(limit, effort.depth)
     query = Query.of(corpus, text)
     scorer = Scorer(corpus, query)
     candidates = apply_focus(scorer, quoter, scorer.score_best(), limit)
     candidates = offer_replacements(scorer, quoter, candidates)
-    checked = list(islice(_distinct(view, quoter, candidates, max(limit, depth)), max(limit, depth)))
-    texts = [model_input(quote.passage, quote.artifact, query.text) for quote, _ in checked[:depth]]
-    judged = relevances(query.text, texts, [quote.row.part for quote, _ in checked[:depth]])
-    hits = [
-        Hit(quote, candidate.score + WEIGHTS.reranker * relevance, relevance, candidate.is_singled_out)
-        for (quote, candidate), relevance in zip(checked, chain(judged, repeat(min(judged, default=0))), strict=False)
-    ]
-    hits.sort(key=lambda hit: -hit.score)
+    checked = list(islice(_distinct(view, quoter, candidates, count), count))
+    hits = sorted(_judge(query, checked, effort), key=lambda hit: -hit.score)
     hits = put_replacements_first(put_end_first(hits, query.end), query)
     return Ranking(hits[:limit], candidates, corpus, query)
 
@@ -81,6 +81,29 @@ def shortlist(view: View, quoter: Quoter, text: str, count: int) -> list[Quote]:
 def relevances(query: str, texts: Sequence[str], parts: Sequence[t.Part] | None = None) -> list[float]:
     """Logits, on one scale whichever reranker gives them. Each text's part, `quote.row.part`, chooses its reranker."""
     return score_texts(query, texts, parts or [None] * len(texts))
+
+
+def _judge(query: Query, checked: Sequence[tuple[Quote, Candidate]], effort: Effort) -> list[Hit]:
+    quotes = [quote for quote, _ in checked]
+
+    def rerank(places: list[int]) -> list[float]:
+        texts = [model_input(quotes[place].passage, quotes[place].artifact, query.text) for place in places]
+        return relevances(query.text, texts, [quotes[place].row.part for place in places])
+
+    scores = [candidate.score for _, candidate in checked]
+    logits = effort.judge(scores, _find_movable(query, quotes[:MOST_MOVABLE], effort), rerank)
+    return [
+        Hit(quote, candidate.score + WEIGHTS.reranker * logit, logit, candidate.is_singled_out)
+        for (quote, candidate), logit in zip(checked, logits, strict=True)
+    ]
+
+
+def _find_movable(query: Query, quotes: Sequence[Quote], effort: Effort) -> list[int]:
+    """The places of those that may be moved up for their date or their version, which they are only if relevant."""
+    if query.end:
+        return list(range(min(len(quotes), effort.depth)))
+    replacements = {quote.standing.replaced_by for quote in quotes if quote.standing.is_outdated}
+    return [place for place, quote in enumerate(quotes) if quote.artifact in replacements]
 
 
 def _distinct(

@@ -1,11 +1,12 @@
 from uuid import uuid4
 
-from brain.retrieval.ranking import DEPTH
+from brain.retrieval.ranking import THOROUGH
 
 
 def test_a_query_keeps_to_its_session_however_well_others_match(brain):
     brain.log(
-        "busy.jsonl", *(("Ana", f"Why did the nightly export fail in run {n}? See export.py") for n in range(DEPTH + 5))
+        "busy.jsonl",
+        *(("Ana", f"Why did the nightly export fail in run {n}? See export.py") for n in range(THOROUGH.depth + 5)),
     )
     brain.log("quiet.jsonl", ("Ben", "The disk was full, so the export failed."), ("assistant", "I cleared it."))
     brain.log("other.jsonl", ("Ben", "Please order more flour."))
