@@ -5,8 +5,8 @@ the pack is short. When none does, the chance is spread and the pack is wide. A 
 its length, and is kept if that reaches a bar. One that is far less relevant than the best of its own passage is worth
 nothing. `python -m benchmarks.packs` fits the weights and both bars.
 
-The reranker has already read the best passages, so it reads single sentences only in the first one or two. In the others,
-sentences are told apart by the words that they share with the task.
+The reranker has already read the best passages, so it reads single sentences only in the first one or two. In the
+others, sentences are told apart by the words that they share with the task.
 """
 
 from collections import defaultdict
