@@ -69,16 +69,25 @@ def log(bench: Bench, size: int = 500) -> None:
     print(f"passages: {bench.rows('passages')}")
 
 
+def list_orders(size: int) -> Iterator[list[object]]:
+    chance = random.Random(1)
+    yield ["Order", "Customer", "Item", "Units", "Price"]
+    for number in range(size):
+        yield [f"A-{number}", *chance.choices(VOCABULARY, k=2), chance.randint(1, 40), chance.randint(5, 900)]
+
+
+def write_workbook(path: Path, size: int) -> Path:
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("Orders")
+    for row in list_orders(size):
+        sheet.append(row)
+    book.save(path)
+    return path
+
+
 def workbook(bench: Bench, size: int = 500_000) -> None:
     """It stops after the first vectors, since the rest take the same memory and a long time."""
-    book = Workbook(write_only=True)
-    chance = random.Random(1)
-    sheet = book.create_sheet("Orders")
-    sheet.append(["Order", "Customer", "Item", "Units", "Price"])
-    for number in range(size):
-        sheet.append([f"A-{number}", *chance.choices(VOCABULARY, k=2), chance.randint(1, 40), chance.randint(5, 900)])
-    path = bench.folder / "orders.xlsx"
-    book.save(path)
+    path = write_workbook(bench.folder / "orders.xlsx", size)
     with bench.peak_memory():
         since = bench.start(path)
         timed(f"indexing {size} rows", lambda: bench.wait(since, "searchable"))

@@ -33,6 +33,9 @@ _WORD = re.compile(r"[^\W_]")
 
 
 def chunk(section: Section) -> Iterator[Passage]:
+    if len(section.blocks) == 1 and not section.flows and _fits(block := section.blocks[0]):
+        yield _build_passage(section, block.locator, block.text, block.path, [_without_extras(block)])
+        return
     blocks = section.blocks if section.flows else _placed(section.blocks)
     text = "\n".join(block.text for block in blocks)
     starts = _starts([block.text for block in blocks])
@@ -40,22 +43,12 @@ def chunk(section: Section) -> Iterator[Passage]:
         covered = range(bisect_right(starts, start) - 1, bisect_left(starts, end))
         excerpts = [_excerpt(blocks[index], start - starts[index], end - starts[index]) for index in covered]
         excerpts = [block for block in excerpts if block.text]
-        locator = covering([block.locator for block in excerpts])
+        bounds = excerpts if section.flows or len(excerpts) < 3 else (excerpts[0], excerpts[-1])
+        locator = covering([block.locator for block in bounds])
         if is_whole and "chars" not in section.blocks[0].locator:
             locator = {key: value for key, value in locator.items() if key != "chars"}
         path = blocks[bisect_right(starts, (start + end) // 2) - 1].path
-        caption = " > ".join(path) if section.caption is None else section.caption
-        yield Passage(
-            locator,
-            text[start:end],
-            " · ".join(filter(None, [caption, *_recall_headers(excerpts[0])])),
-            section.part,
-            section.label,
-            section.offset,
-            section.turn,
-            path,
-            tuple(excerpts),
-        )
+        yield _build_passage(section, locator, text[start:end], path, excerpts)
 
 
 def has_words(text: str) -> bool:
@@ -80,6 +73,21 @@ def pieces(text: str, unit: str, number: int) -> Iterator[tuple[Locator, str]]:
         yield {unit: [number, number], **chars}, text[start:end]
 
 
+def _fits(block: Block) -> bool:
+    """Whether it is a passage as it stands, as most rows and messages are."""
+    return 0 < len(block.text) <= PASSAGE_CHARS and block.text == block.text.strip()
+
+
+def _build_passage(
+    section: Section, locator: Locator, text: str, path: tuple[str, ...], blocks: list[Block]
+) -> Passage:
+    caption = " > ".join(path) if section.caption is None else section.caption
+    heading = " · ".join(filter(None, [caption, *_recall_headers(blocks[0])]))
+    return Passage(
+        locator, text, heading, section.part, section.label, section.offset, section.turn, path, tuple(blocks)
+    )
+
+
 def _starts(texts: Sequence[str]) -> list[int]:
     """Where each text starts once they are joined by newlines, and where one more would."""
     return [0, *accumulate(len(text) + 1 for text in texts)]
@@ -96,9 +104,12 @@ def _placed(blocks: Sequence[Block]) -> Sequence[Block]:
 
 
 def _excerpt(block: Block, start: int, end: int) -> Block:
-    """What a passage holds of a block. It keeps nothing that its digest does not cover."""
-    block = block.excerpt(max(start, 0), len(block.text[:end].rstrip()))
-    cells = tuple(cell if cell.stored is None else cell.as_shown() for cell in block.cells)
+    return _without_extras(block.excerpt(max(start, 0), len(block.text[:end].rstrip())))
+
+
+def _without_extras(block: Block) -> Block:
+    """A passage keeps nothing of a block that its digest does not cover."""
+    cells = tuple([cell if cell.stored is None else cell.as_shown() for cell in block.cells])
     table = Table(block.table.locator) if block.table and not block.table.is_verbatim else block.table
     return Block(block.kind, block.locator, block.text, (), block.level, cells, block.parents, table)
 

@@ -124,6 +124,8 @@ def spell_number(number: int, form: str | None) -> str:
 
 def split_links(text: str) -> tuple[str, list[str]]:
     """The text without its links' targets, and those targets."""
+    if "](" not in text:
+        return text, []
     return _LINK.sub(r"\1", text), [target for _, target in _LINK.findall(text)]
 
 

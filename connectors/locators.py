@@ -45,11 +45,11 @@ class Span:
             return replace(cls.parse({key: value for key, value in locator.items() if key != "file"}), file=file)
         if "region" in locator:
             return cls._parse_region(locator)
-        rest = {key: value for key, value in locator.items() if key != "chars"}
-        begin, stop = _pair(locator["chars"], least=0) if "chars" in locator else (0, _END)
+        rest = dict(locator)
+        begin, stop = _pair(rest.pop("chars"), least=0) if "chars" in rest else (0, _END)
         match rest:
             case {"sheet": str(sheet), "range": str(cells)} if found := _RANGE.fullmatch(cells.upper()):
-                left, right = sorted((len(name), name) for name in (found[1], found[3] or found[1]))
+                left, right = sorted([(len(name), name) for name in (found[1], found[3] or found[1])])
                 first, last = sorted((int(found[2]), int(found[4] or found[2])))
                 return cls("range", (first, begin), (last, stop), sheet, (left, right))
             case _ if len(rest) == 1:
@@ -154,6 +154,6 @@ def _intersect(a: Region, b: Region) -> bool:
 
 def _pair(value: object, *, least: int) -> tuple[int, int]:
     match value:
-        case [int(first), int(last)] if least <= min(first, last) and max(first, last) <= _LAST_UNIT:
+        case [int(first), int(last)] if least <= first <= _LAST_UNIT and least <= last <= _LAST_UNIT:
             return first, last
     raise BadLocator(_FORMS)

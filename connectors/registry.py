@@ -122,12 +122,33 @@ def _why_unsupported(name: str, kind: str | None) -> str:
 
 def _fit_to_keep(items: Iterator[Item]) -> Iterator[Item]:
     for item in items:
-        for piece in map(_cleaned, chunk(item) if isinstance(item, Section) else [item]):
-            if isinstance(piece, Passage):
-                Span.parse(piece.locator)
-                if not piece.text.strip():
-                    continue
-            yield piece
+        for piece in chunk(item) if isinstance(item, Section) else [item]:
+            if not isinstance(piece, Passage):
+                yield _cleaned(piece)
+            elif (passage := piece if _is_clean(piece) else _cleaned(piece)).text.strip():
+                yield passage
+
+
+def _is_clean(passage: Passage) -> bool:
+    """Nearly every passage is, and telling so is many times quicker than cleaning each of its fields."""
+    span = Span.parse(passage.locator)
+    texts = {
+        passage.text,
+        passage.heading,
+        passage.part,
+        passage.label,
+        span.unit,
+        span.sheet,
+        span.file,
+        *passage.path,
+    }
+    for block in passage.blocks:
+        texts.update(block.path, block.parents)
+        for cell in block.cells:
+            texts.update(cell.header if cell.text in block.text else (cell.text, *cell.header))
+        for _, labels in block.table.columns if block.table else ():
+            texts.update(labels)
+    return all(clean_repeated(text) == text for text in texts if text) and _cleaned(passage.turn) == passage.turn
 
 
 def _cleaned(value: T) -> T:
@@ -139,9 +160,6 @@ def _cleaned(value: T) -> T:
         result = clean_repeated(value)
     elif isinstance(value, Block):
         result = _cleaned_block(value)
-    elif isinstance(value, Passage) and len(value.blocks) > 1 and _cleaned(value.text) == value.text:
-        blocks = tuple(_cleaned_block(block, has_clean_text=True) for block in value.blocks)
-        result = replace(_cleaned(replace(value, blocks=())), path=_cleaned(value.path), blocks=blocks)
     elif isinstance(value, dict):
         result = {_cleaned(key): _cleaned(entry) for key, entry in value.items()}
     elif isinstance(value, list | tuple):
@@ -153,10 +171,9 @@ def _cleaned(value: T) -> T:
     return cast(T, result)
 
 
-def _cleaned_block(block: Block, *, has_clean_text: bool = False) -> Block:
+def _cleaned_block(block: Block) -> Block:
     """Cells that the cleaned text spells out are clean already, which spares a large sheet most of the work."""
-    if not has_clean_text:
-        block = block.masked_as(_cleaned(block.text))
+    block = block.masked_as(_cleaned(block.text))
     if not all(cell.labelled in block.text for cell in block.cells):
         block = block._replace(cells=_cleaned(block.cells))
     kind, locator, text, path, level, cells, parents, table = block

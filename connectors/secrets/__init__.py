@@ -12,8 +12,11 @@ there. Every repeat in a pattern is bounded, or possessive and tied to the start
 Nothing in the text can switch masking off.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain
 
 from connectors.secrets import columns, commands, labels, shapes
 from connectors.secrets.rules import Rule, Span
@@ -31,6 +34,8 @@ def _index_rules() -> dict[str, list[Rule]]:
 
 
 _BY_OPENING = _index_rules()
+_LONGEST_REMEMBERED = 24
+_FIRST_LETTERS = re.compile("|".join(sorted({re.escape(opening[:2]) for opening in _BY_OPENING})))
 
 
 def mask(text: str) -> str:
@@ -46,8 +51,10 @@ def contains_secret(text: str) -> bool:
 
 
 def _mask_once(text: str) -> str:
+    if not (secrets := sorted(_find(text))):
+        return text
     kept, position = [], 0
-    for start, end in sorted(_find(text)):
+    for start, end in secrets:
         if start >= position:
             kept += [text[position:start], MASK]
         kept.append("\n" * text.count("\n", max(start, position), end))
@@ -58,8 +65,19 @@ def _mask_once(text: str) -> str:
 def _find(text: str) -> Iterator[Span]:
     # ASCII only, so that positions agree; `str.lower` can change the length.
     folded = text.encode("ascii", "replace").decode().lower()
-    for opening in filter(folded.__contains__, _BY_OPENING):
+    words = set(folded.split())
+    long_words = [word for word in words if len(word) > _LONGEST_REMEMBERED]
+    openings = chain(*map(_recall_openings, words.difference(long_words)), _find_openings(" ".join(long_words)))
+    for opening in set(openings):
         for rule in _BY_OPENING[opening]:
             yield from rule.find_at(opening, text, folded)
-    yield from shapes.find_unopened(text, folded)
+    yield from shapes.find_unopened(text, long_words)
     yield from columns.find_cells(text, folded)
+
+
+def _find_openings(text: str) -> list[str]:
+    return [opening for opening in _BY_OPENING if opening in text] if _FIRST_LETTERS.search(text) else []
+
+
+_recall_openings = lru_cache(maxsize=50_000)(_find_openings)
+"""Texts share most of their words, so nearly all of the searching is done once."""

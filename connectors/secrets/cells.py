@@ -15,14 +15,18 @@ _CERTAIN = (
 _CERTAIN_LABEL = re.compile(rf"{_LEAD}({_CERTAIN}){_TAIL}", re.IGNORECASE)
 _POSSIBLE_LABEL = re.compile(rf"{_LEAD}({_CERTAIN}|pwd|pw|secret|token|credential|\bpass|psk){_TAIL}", re.IGNORECASE)
 _KEY_LABEL = re.compile(r"(?!(primary|foreign|public|cache|issue|project|sort)\b)(\w+[ _-]){0,2}key:?", re.IGNORECASE)
-_HINT = re.compile("pass|key|token|secret|pw|psk|credential|kennwort|wachtwoord|contrase|senha")
+_HINTS = ("pass", "key", "token", "secret", "pw", "psk", "credential", "kennwort", "wachtwoord", "contrase", "senha")
 GENERATED = re.compile(r"(?=.*\d)(?=.*[^\W\d])\S{6,}")
 _ANSWER = re.compile(r"yes|no|true|false|required|optional", re.IGNORECASE)
 
 
 def has_hint(text: str) -> bool:
-    """Whether a label could be in the text. Folding it first is several times quicker than ignoring case."""
-    return bool(_HINT.search(text.casefold()))
+    """Whether a label could be in the text. A pattern would take several times as long."""
+    folded = text.casefold()
+    for hint in _HINTS:  # noqa: SIM110
+        if hint in folded:
+            return True
+    return False
 
 
 def is_secret_label(text: str) -> bool:

@@ -58,13 +58,13 @@ RULES = (
 )
 
 
-def find_unopened(text: str, folded: str) -> Iterator[Span]:
+def find_unopened(text: str, long_words: list[str]) -> Iterator[Span]:
     """The secrets that have no fixed opening to search for."""
-    if max(map(len, folded.split()), default=0) >= 60:
+    if long_words and max(map(len, long_words)) >= 60:
         yield from _KEY_LINE.find_anywhere(text)
     if "PRIVATE KEY" in text:
         yield from _KEY_TAIL.find_anywhere(text)
-    if text.count(":") >= 4:
+    if text.count(":") - text.count(": ") >= 4:
         yield from _PGPASS.find_anywhere(text)
     if "@tcp(" in text or "@unix(" in text:
         yield from _GO_DSN.find_anywhere(text)

@@ -2,15 +2,14 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence, Set
+from itertools import chain, count
 
 from clevercsv import Sniffer
 
 from connectors.base import Connector, Item, Place, Section, Source, Unreadable
 from connectors.decoding import decode
-from connectors.locators import Span
-from connectors.tables.grid import Line, cell, visible_rows
+from connectors.tables.grid import Line, Row, cell, visible_rows
 from connectors.tables.rows import row_sections
 
 MAX_BYTES = 256 * 2**20
@@ -29,12 +28,16 @@ class DelimitedConnector(Connector):
         yield from chain([first], found)
 
     def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Section]:
-        return _sections(source, [Span.parse(place.locator) for place in places])
+        return _sections(source, places)
 
 
-def _sections(source: Source, wanted: Sequence[Span] | None = None) -> Iterator[Section]:
-    rows = visible_rows(_lines(*_text_and_delimiter(source)))
-    return row_sections(rows, lambda row: {"rows": [row.number, row.number]}, wanted=wanted)
+def _sections(source: Source, places: Sequence[Place] | None = None) -> Iterator[Section]:
+    text, delimiter = _text_and_delimiter(source)
+
+    def read_rows(numbers: Set[int] | None = None) -> Iterator[Row]:
+        return visible_rows(_lines(text, delimiter, numbers))
+
+    return row_sections(read_rows(), lambda row: {"rows": [row.number, row.number]}, places=places, pick=read_rows)
 
 
 def _text_and_delimiter(source: Source) -> tuple[str, str]:
@@ -51,13 +54,17 @@ def _text_and_delimiter(source: Source) -> tuple[str, str]:
     return text, (dialect and dialect.delimiter) or ","
 
 
-def _lines(text: str, delimiter: str) -> Iterator[Line]:
+def _lines(text: str, delimiter: str, numbers: Set[int] | None) -> Iterator[Line]:
     """A quote that is never closed would take the rest of the file for one field. It then takes `_END` too."""
     csv.field_size_limit(MAX_BYTES)
-    lines = chain((line[0] for line in _LINE.finditer(text)), [_END])
+    lines = chain(map(re.Match.group, _LINE.finditer(text)), [_END])
+    last = None if numbers is None else max(numbers)
     for number, fields in enumerate(csv.reader(lines, delimiter=delimiter), 1):
         if fields == [_END]:
             return
         if fields and fields[-1].endswith(_END):
             raise Unreadable(f"a quote that opens in row {number} is never closed")
-        yield Line(number, [found for column, field in enumerate(fields, 1) if (found := cell(column, field))])
+        if numbers is None or number in numbers:
+            yield Line(number, list(filter(None, map(cell, count(1), fields))))
+        if number == last:
+            return

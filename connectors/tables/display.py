@@ -18,7 +18,7 @@ _ESCAPED_CONTROL = re.compile(r"_x00[01][0-9A-Fa-f]_")
 def display(value: str | float | date | time | timedelta, code: str = "General", *, date1904: bool = False) -> str:
     """A value that its format cannot show, such as a date before 1900, is given plain."""
     if isinstance(value, str):
-        return _ESCAPED_CONTROL.sub(" ", value)
+        return _ESCAPED_CONTROL.sub(" ", value) if "_x" in value else value
     if isinstance(value, timedelta):
         return display(value / timedelta(days=1), "[h]:mm:ss")
     if code.lower() == "general" and not isinstance(value, bool):

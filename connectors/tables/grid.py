@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Set
 from enum import Enum, auto
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from connectors.inline import STRUCK_OUT
@@ -11,6 +12,7 @@ from connectors.text.values import Stored
 
 NOT_CALCULATED = "(not calculated)"
 
+_IS_CARRIED = attrgetter("carried")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _PERIOD = re.compile(
     rf"(19|20)\d\d([-/–](\d\d){{1,2}})?|\d{{1,4}}([-/.])\d\d?\4\d{{1,4}}([ t][\d:.]+ ?([ap]m|z)?)?"  # noqa: RUF001
@@ -76,7 +78,11 @@ class Row(NamedTuple):
 
     @property
     def is_bold(self) -> bool:
-        return all(cell.bold for cell in self.cells)
+        return self.cells[0].bold and all(cell.bold for cell in self.cells)
+
+    @property
+    def has_carried_cells(self) -> bool:
+        return any(map(_IS_CARRIED, self.cells))
 
     def at(self, column: int) -> Cell | None:
         return next((cell for cell in self.cells if cell.left <= column <= cell.right), None)
@@ -100,7 +106,8 @@ class Line(NamedTuple):
 def cell(column: int, text: str, *, indent: int = 0, bold: bool = False, stored: Stored | None = None) -> Cell | None:
     """A cell on one line, or None if it shows nothing. Two leading spaces count as one step of indent."""
     if shown := " ".join(text.split()):
-        return Cell(column, column, shown, indent + (len(text) - len(text.lstrip())) // 2, bold, False, stored)
+        indent += 0 if text[0] == shown[0] else (len(text) - len(text.lstrip())) // 2
+        return Cell(column, column, shown, indent, bold, False, stored)
     return None
 
 
@@ -114,15 +121,19 @@ def visible_rows(
         after_gap |= line.number > expected and not merged.reach(line.number - 1)
         expected = line.number + 1
         cells = merged.spread(line)
-        if line.hidden or (line.cells and all(c.text == STRUCK_OUT for c in line.cells)):
+        if line.hidden or _is_struck_out(line.cells):
             continue
         if hidden_columns:
             cells = [c for c in cells if any(n not in hidden_columns for n in range(c.left, c.right + 1))]
-        if any(not c.carried for c in cells):
+        if not all(map(_IS_CARRIED, cells)):
             yield Row(line.number, cells, after_gap)
             after_gap = False
         elif not cells:
             after_gap = True
+
+
+def _is_struck_out(cells: list[Cell]) -> bool:
+    return bool(cells) and cells[0].text == STRUCK_OUT and all(cell.text == STRUCK_OUT for cell in cells)
 
 
 class _MergedCells:

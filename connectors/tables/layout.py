@@ -32,11 +32,13 @@ _FOOTNOTE = re.compile(r"(notes?|sources?)\b ?[:.\d]|[*†]", re.IGNORECASE)
 
 @dataclass(eq=False)
 class Layout:
-    """What has been found of one table."""
+    """What has been found of one table. Its `first_row` is of its header, or else of its data."""
 
     titles: Sequence[str] = ()
     header: Sequence[Row] = ()
     labels: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    first_row: Row | None = None
+    first_plain_row: int | None = None
 
 
 class Entry(NamedTuple):
@@ -46,6 +48,8 @@ class Entry(NamedTuple):
     table: Layout
     is_data: bool = False
     parents: Sequence[str] = ()
+    is_plain: bool = False
+    """Whether it is data that takes nothing from the rest of the sheet but its table's title and header."""
 
 
 def entries(rows: Iterable[Row], hidden_columns: Set[int] = frozenset()) -> Iterator[Entry]:
@@ -93,7 +97,7 @@ class _Lane:
         if self._table and self._table.header and row.number <= self._table.header[-1].number:
             return Entry(row, self._table)
         if self._table and self._flows_on(row):
-            return self._data(row, self._table)
+            return self._data(row, self._table, is_whole=len(cells) == len(window[0].cells))
         return self._decide([row, *within(islice(window, 1, None), start, end)])
 
     def _flows_on(self, row: Row) -> bool:
@@ -135,17 +139,21 @@ class _Lane:
         titles = [caption.cells[0].text for caption in self._captions if not _is_footnote(caption)]
         if not titles and self._table and (self._last_data is None or not self._table.header):
             titles = list(self._table.titles)
-        self._table = Layout(titles, header, labels_by_column(header))
+        self._table = Layout(titles, header, labels_by_column(header), rows[0])
         self._left = min(row.left for row in rows[: len(header) + 1])
         self._groups = RowGroups(self._left)
         self._last_data, self._captions, self._interrupted = None, [], False
         return self._table
 
-    def _data(self, row: Row, table: Layout) -> Entry:
+    def _data(self, row: Row, table: Layout, *, is_whole: bool = False) -> Entry:
         self._last_data, self._captions, self._interrupted = row, [], False
         if table.header:
             row = self._groups.labels.fill(row)
-        return Entry(row, table, is_data=True, parents=self._groups.place(row))
+        parents = self._groups.place(row)
+        is_plain = is_whole and not parents and not row.has_carried_cells
+        if is_plain and table.first_plain_row is None:
+            table.first_plain_row = row.number
+        return Entry(row, table, True, parents, is_plain)
 
     def _caption(self, rows: Sequence[Row]) -> Entry:
         row = rows[0]

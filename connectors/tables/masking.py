@@ -7,6 +7,7 @@ masks what looks generated.
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from connectors.secrets import MASK
 from connectors.secrets.cells import GENERATED, has_hint, is_secret_cell, may_be_label
@@ -35,8 +36,10 @@ def masked_pairs(rows: Iterable[Row]) -> Iterator[Row]:
 
 
 def masked_data(row: Row, labels: Mapping[int, Sequence[str]]) -> Row:
-    cells = _mask_beside(row, may_be_header=False).cells
-    return row._replace(cells=[_mask(cell, labels.get(cell.left, ())) for cell in cells])
+    row = _mask_beside(row, may_be_header=False)
+    if not any(map(may_be_label, chain.from_iterable(labels.values()))):
+        return row
+    return row._replace(cells=[_mask(cell, labels.get(cell.left, ())) for cell in row.cells])
 
 
 def _mask_beside(row: Row, *, may_be_header: bool) -> Row:

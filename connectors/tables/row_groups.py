@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from connectors.tables.grid import Cell, Kind, Row
+from connectors.tables.grid import Cell, Kind, Row, find_kind
 
 _TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?\b|sum\b|average\b", re.IGNORECASE)
 _FLAG = re.compile(r"y|yes|no|true|false|done|ok|new|\[.\]", re.IGNORECASE)
@@ -15,6 +15,10 @@ class _Parent:
     indent: int
     holds_peers: bool
     """A section row also holds rows with its own indent, unless its first row was indented."""
+
+    @property
+    def names_rows(self) -> bool:
+        return find_kind(self.text) is not Kind.NUMBER
 
 
 class RepeatedLabels:
@@ -75,8 +79,8 @@ class RowGroups:
         elif row.after_gap:
             self._parents = [parent for parent in self._parents if not parent.holds_peers]
         self._close(label.indent)
-        above = [parent.text for parent in self._parents] + self._unit
-        if label.left <= self._label_column and label.kind is not Kind.NUMBER:
+        above = [parent.text for parent in self._parents if parent.names_rows] + self._unit
+        if label.left <= self._label_column:
             self._parents.append(_Parent(label.text, label.indent, holds_peers=False))
         return above
 

@@ -4,19 +4,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
-from weakref import WeakKeyDictionary
 
-from connectors.base import Section
+from connectors.base import Place, Section
 from connectors.blocks import Block, Cell, Kind, Table, masked_labels, row_text
 from connectors.cleaning import clean, clean_repeated, one_line
 from connectors.inline import split_links
-from connectors.locators import Locator, Span, covering
+from connectors.locators import Locator, covering
 from connectors.secrets import MASK
 from connectors.tables import grid
 from connectors.tables.headers import is_row_of_fields, labels_by_column
 from connectors.tables.layout import Entry, Layout, entries
 from connectors.tables.masking import masked_data, masked_pairs
 from connectors.tables.row_groups import RepeatedLabels
+from connectors.tables.seeking import Pick, find_entries, find_offset
 
 MAX_TITLE = 400
 MAX_HEADERS = 300
@@ -48,7 +48,8 @@ class EmbeddedTable:
         """Its rows, which the document has yet to clean."""
         if self._lays_out_a_page():
             return self.plain_blocks(0, locator)
-        return [block for _, block in row_blocks(self._visible(), lambda row: locator or {})]
+        writer = _RowWriter(lambda row: locator or {})
+        return [writer.write(entry) for entry in entries(masked_pairs(self._visible()))]
 
     def plain_blocks(
         self, header_depth: int, locator: Locator | None = None, above: grid.Cell | None = None
@@ -91,37 +92,33 @@ def row_sections(
     part: str = "",
     name: str = "",
     hidden_columns: Set[int] = frozenset(),
-    wanted: Sequence[Span] | None = None,
+    places: Sequence[Place] | None = None,
+    pick: Pick | None = None,
 ) -> Iterator[Section]:
-    """A section for each row of a sheet. `name` leads every caption. `wanted` picks the rows."""
-    for entry, block in row_blocks(rows, locate, hidden_columns, wanted):
+    """A section for each row of a sheet, or for those at `places`. `name` leads every caption."""
+    writer, found = _RowWriter(locate), entries(masked_pairs(rows), hidden_columns)
+    for entry in found if places is None else find_entries(found, places, pick):
         path, caption = _caption(entry.table, name, with_headers=entry.is_data)
-        yield Section([block.masked_as(clean_repeated(block.text))._replace(path=path)], caption=caption, part=part)
+        block = writer.write(entry)
+        block = block.masked_as(clean_repeated(block.text))
+        block = block._replace(path=path) if path else block
+        yield Section([block], caption=caption, part=part, offset=find_offset(entry) if pick else None)
 
 
-def row_blocks(
-    rows: Iterable[grid.Row],
-    locate: Locate,
-    hidden_columns: Set[int] = frozenset(),
-    wanted: Sequence[Span] | None = None,
-) -> Iterator[tuple[Entry, Block]]:
-    """Only what the table says is secret has been masked in them."""
-    last = None if wanted is None else max((span.last for span in wanted), default=0)
-    tables: WeakKeyDictionary[Layout, Table] = WeakKeyDictionary()
-    for entry in entries(masked_pairs(rows), hidden_columns):
+class _RowWriter:
+    """Only what the table says is secret is masked in its blocks."""
+
+    def __init__(self, locate: Locate) -> None:
+        self._locate = locate
+        self._describe = lru_cache(maxsize=64)(lambda layout: _table(layout, locate, layout.first_row))
+
+    def write(self, entry: Entry) -> Block:
         row, layout = entry.row, entry.table
-        if last is not None and row.number > last:
-            return
-        is_header = bool(layout.header) and row.number <= layout.header[-1].number
-        if (entry.is_data or is_header) and layout not in tables:
-            tables[layout] = _table(layout, locate, row)
-        if wanted is not None and not any(span.first <= row.number <= span.last for span in wanted):
-            continue
         if entry.is_data:
-            yield entry, _data_row(entry, locate(row), tables[layout])
-        else:
-            kind = Kind.HEADER_ROW if is_header else Kind.CAPTION
-            yield entry, _other_row(kind, row, locate(row), tables.get(layout))
+            return _data_row(entry, self._locate(row), self._describe(layout))
+        if layout.first_row:
+            return _other_row(Kind.HEADER_ROW, row, self._locate(row), self._describe(layout))
+        return _other_row(Kind.CAPTION, row, self._locate(row), None)
 
 
 def _table(layout: Layout, locate: Locate, first: grid.Row) -> Table:
@@ -139,12 +136,15 @@ def _data_row(entry: Entry, locator: Locator, table: Table) -> Block:
         for cell in found
     )
     written = _with_remarks(cells, found)
-    is_pair = len(cells) == 2 and found[0].kind is not grid.Kind.NUMBER and not cells[0].text.startswith("[")
-    if not labels and (is_pair or is_row_of_fields(found)):
+    if not labels and (_is_pair(found) or is_row_of_fields(found)):
         pairs = zip(written[::2], written[1::2], strict=True)
         written = tuple(value._replace(header=(name.text,)) for name, value in pairs)
     parents = tuple(entry.parents)
     return Block(Kind.DATA_ROW, locator, row_text(written, parents), cells=cells, parents=parents, table=table)
+
+
+def _is_pair(cells: Sequence[grid.Cell]) -> bool:
+    return len(cells) == 2 and cells[0].kind is not grid.Kind.NUMBER and not cells[0].text.startswith("[")
 
 
 def _other_row(kind: Kind, row: grid.Row, locator: Locator, table: Table | None) -> Block:

@@ -14,7 +14,7 @@ from openpyxl.utils import get_column_letter
 
 from connectors.base import About, Connector, Item, Note, Place, Section, Source, Unreadable
 from connectors.inline import RunWriter, note_unread, tell_target
-from connectors.locators import Locator, Span
+from connectors.locators import Locator
 from connectors.tables.grid import Cell, Line, Merge, Row, visible_rows
 from connectors.tables.rows import row_sections
 
@@ -27,7 +27,10 @@ _UNNAMED = re.compile(r"(sheet|tabelle|feuil|feuille|hoja|foglio|planilha|blad|Ğ
 
 @dataclass(frozen=True, slots=True)
 class Grid:
-    """`links` and `remarks` are by row and column. `unread` names what else is on the sheet."""
+    """`links` and `remarks` are by row and column. `unread` names what else is on the sheet.
+
+    A format that can pass over lines has `pick`, which gives at least those with the numbers asked for.
+    """
 
     lines: Iterable[Line]
     merges: Sequence[Merge] = ()
@@ -35,6 +38,7 @@ class Grid:
     links: Mapping[Address, str] = field(default_factory=dict)
     remarks: Mapping[Address, Sequence[str]] = field(default_factory=dict)
     unread: Sequence[str] = ()
+    pick: Callable[[Set[int]], Iterable[Line]] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,13 +76,13 @@ class SheetsConnector(Connector):
             raise Unreadable("all its cells are hidden or empty" if hid else "the workbook is empty")
 
     def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Item]:
-        spans = defaultdict(list)
-        for span in (Span.parse(place.locator) for place in places):
-            spans[span.sheet].append(span)
+        by_sheet = defaultdict(list)
+        for place in places:
+            by_sheet[place.locator.get("sheet")].append(place)
         with self.open(source) as book:
             for sheet in book.sheets:
-                if sheet.name in spans:
-                    yield from _read_sheet(sheet, include_hidden=source.include_hidden, wanted=spans[sheet.name])
+                if sheet.name in by_sheet:
+                    yield from _read_sheet(sheet, include_hidden=source.include_hidden, places=by_sheet[sheet.name])
 
 
 def check_size(cells: int) -> None:
@@ -86,7 +90,7 @@ def check_size(cells: int) -> None:
         raise Unreadable(f"a sheet has more than {MAX_CELLS:,} cells")
 
 
-def _read_sheet(sheet: Sheet, *, include_hidden: bool, wanted: Sequence[Span] | None = None) -> Iterator[Item]:
+def _read_sheet(sheet: Sheet, *, include_hidden: bool, places: Sequence[Place] | None = None) -> Iterator[Item]:
     if sheet.hidden and not include_hidden:
         yield Note("left out: the sheet is hidden", part=sheet.name)
         return
@@ -98,24 +102,36 @@ def _read_sheet(sheet: Sheet, *, include_hidden: bool, wanted: Sequence[Span] | 
     writer = RunWriter(keep_struck=include_hidden)
     grid = sheet.load(writer)
     hidden = _Hidden(frozenset() if include_hidden else grid.hidden_columns)
-    lines = _annotated(grid) if grid.links or grid.remarks else grid.lines
-    if include_hidden:
-        lines = (line._replace(hidden=False) for line in lines)
-    rows = visible_rows(hidden.count(_limited(lines)), grid.merges, hidden.columns)
-    name = "" if _UNNAMED.fullmatch(sheet.name) else sheet.name
-    yield from row_sections(rows, locate, part=sheet.name, name=name, hidden_columns=hidden.columns, wanted=wanted)
+
+    def read_rows(numbers: Set[int] | None = None) -> Iterator[Row]:
+        lines = grid.pick(numbers) if numbers and grid.pick else grid.lines
+        if grid.links or grid.remarks:
+            lines = _annotate(lines, grid)
+        if include_hidden:
+            lines = (line._replace(hidden=False) for line in lines)
+        return visible_rows(hidden.count(_limited(lines)), grid.merges, hidden.columns)
+
+    yield from row_sections(
+        read_rows(),
+        locate,
+        part=sheet.name,
+        name="" if _UNNAMED.fullmatch(sheet.name) else sheet.name,
+        hidden_columns=hidden.columns,
+        places=places,
+        pick=read_rows if grid.pick else None,
+    )
     yield from hidden.notes(sheet.name)
     yield from writer.notes(sheet.name)
     yield from note_unread(grid.unread, sheet.name)
 
 
-def _annotated(grid: Grid) -> Iterator[Line]:
+def _annotate(lines: Iterable[Line], grid: Grid) -> Iterator[Line]:
     """The lines with their links and remarks. A remark on an empty cell is that cell's text."""
     pending: defaultdict[int, dict[int, Sequence[str]]] = defaultdict(dict)
     for (number, column), remarks in grid.remarks.items():
         pending[number][column] = remarks
     unstored = (Line(number, []) for number in sorted(pending))
-    for number, alike in groupby(merge(grid.lines, unstored, key=attrgetter("number")), key=attrgetter("number")):
+    for number, alike in groupby(merge(lines, unstored, key=attrgetter("number")), key=attrgetter("number")):
         line, by_column = next(alike), pending.pop(number, {})
         cells = []
         for cell in line.cells:

@@ -7,13 +7,14 @@ XML. Merged ranges and links are stored after the rows, and are picked out of th
 
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import closing, contextmanager
 from functools import partial
-from itertools import chain, islice
+from itertools import accumulate, chain, islice, pairwise
 from string import digits
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, XMLPullParser, iterparse
+from xml.etree.ElementTree import Element
 from zipfile import ZipFile
 
 from openpyxl.reader.excel import ExcelReader
@@ -31,12 +32,13 @@ from connectors.tables.display import display, exact
 from connectors.tables.grid import NOT_CALCULATED, Cell, Line, Merge, cell
 from connectors.tables.sheets import Book, Grid, Sheet, SheetsConnector
 from connectors.tables.xlsx_extras import Extras
+from connectors.tables.xml_batches import cut_batches, find_opening, parse_batches
 
 _LAST_COLUMN = 16_384
 _TRUE = ("1", "true")
 _NS = f"{{{SHEET_MAIN_NS}}}"
 _DATA_TAG, _COL_TAG, _ROW_TAG, _CELL_TAG = f"{_NS}sheetData", f"{_NS}col", f"{_NS}row", f"{_NS}c"
-_VALUE_TAG, _FORMULA_TAG, _INLINE_TAG = f"{_NS}v", f"{_NS}f", f"{_NS}is"
+_SHEET_TAG, _VALUE_TAG, _FORMULA_TAG, _INLINE_TAG = f"{_NS}worksheet", f"{_NS}v", f"{_NS}f", f"{_NS}is"
 _STRING_TAG, _RUN_TAG, _TEXT_TAG = f"{_NS}si", f"{_NS}r", f"{_NS}t"
 _PARSERS: dict[str, Callable[[str], object]] = {
     "n": lambda text: int(text) if text.lstrip("-").isdecimal() else float(text),
@@ -44,6 +46,8 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "d": from_ISO8601,
 }
 _MERGE = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}\d+):([A-Z]{1,3}\d+)["']""")
+_ROW_OPENING, _STRING_OPENING = find_opening("row"), find_opening("si")
+_ROW_NUMBER = re.compile(rb"""<[^<>]*\sr=["'](\d+)""")
 _PLACEHOLDER_TITLE = re.compile(r"(untitled( spreadsheet)?|(work)?book|sheet|title)? ?\d*", re.IGNORECASE)
 
 _RichRun = tuple[str, Run | None]
@@ -68,6 +72,23 @@ class _Style(NamedTuple):
     font: Run = PLAIN
 
 
+class _SharedStrings:
+    """A batch of them is parsed when a cell first refers to one in it."""
+
+    def __init__(self, chunks: Iterable[bytes]) -> None:
+        self._head, *self._batches = cut_batches(chunks, _STRING_OPENING)
+        self._strings = dict(enumerate(_parse_strings(self._head)))
+        counts = (len(_STRING_OPENING.findall(batch)) for batch in self._batches)
+        self._starts = list(accumulate(counts, initial=len(self._strings)))
+
+    def __getitem__(self, number: int) -> str | list[_RichRun]:
+        if number not in self._strings:
+            batch = bisect_right(self._starts, number) - 1
+            numbers = range(self._starts[batch], self._starts[batch + 1])
+            self._strings.update(zip(numbers, _parse_strings(self._head, self._batches[batch]), strict=True))
+        return self._strings[number]
+
+
 class _Workbook:
     def __init__(self, reader: Any) -> None:
         self._reader = reader
@@ -90,22 +111,11 @@ class _Workbook:
             reader.read_workbook()
         except (KeyError, OSError) as error:
             raise Unreadable("it is a zip file, but not an Excel workbook") from error
-        self._strings = list(self._shared_strings())
+        part = reader.package.find(SHARED_STRINGS)
+        self._strings = _SharedStrings(() if part is None else self._chunks(part.PartName[1:]))
         self._date1904 = reader.wb.epoch == CALENDAR_MAC_1904
         reader.read_properties()
         self._styles = dict(enumerate(_styles(reader.archive)))
-
-    def _shared_strings(self) -> Iterator[str | list[_RichRun]]:
-        if (part := self._reader.package.find(SHARED_STRINGS)) is None:
-            return
-        parser: Any = XMLPullParser()
-        for chunk in self._chunks(part.PartName[1:]):
-            parser.feed(chunk)
-            for _, element in parser.read_events():
-                if element.tag == _STRING_TAG:
-                    yield _string(element)
-                    element.clear()
-        parser.close()
 
     def _chunks(self, member: str) -> Iterator[bytes]:
         for chunk in xml_chunks(self._reader.archive, member):
@@ -119,25 +129,33 @@ class _Workbook:
             merges += _find_merges(chunk)
             extras.find_links(chunk)
         hidden_columns: set[int] = set()
-        lines = self._lines(member, hidden_columns, writer)
+        lines = self._lines(cut_batches(self._chunks(member), _ROW_OPENING), hidden_columns, writer)
         first = list(islice(lines, 1))  # columns are declared before the first row
-        return Grid(
-            chain(first, lines), merges, hidden_columns, extras.links, extras.read_remarks(), extras.list_unread()
-        )
 
-    def _lines(self, member: str, hidden_columns: set[int], writer: RunWriter) -> Iterator[Line]:
-        with self._reader.archive.open(member) as stream:
-            number = 0
-            for _, element in iterparse(stream):
-                if element.tag == _ROW_TAG:
-                    number = int(float(element.get("r") or number + 1))
+        def pick(numbers: Set[int]) -> Iterator[Line]:
+            batches = _pick_batches(cut_batches(self._chunks(member), _ROW_OPENING), numbers)
+            return self._lines(batches, set(), writer, numbers)
+
+        remarks, unread = extras.read_remarks(), extras.list_unread()
+        return Grid(chain(first, lines), merges, hidden_columns, extras.links, remarks, unread, pick)
+
+    def _lines(
+        self, batches: Iterable[bytes], hidden_columns: set[int], writer: RunWriter, numbers: Set[int] | None = None
+    ) -> Iterator[Line]:
+        number = 0
+        for element in parse_batches(batches):
+            if (tag := element.tag) == _ROW_TAG:
+                number = int(float(element.get("r") or number + 1))
+                if numbers is None or number in numbers:
                     yield Line(number, sorted(self._cells(element, writer)), _is_hidden(element, size="ht"))
-                    element.clear()
-                elif element.tag == _COL_TAG and _is_hidden(element, size="width"):
-                    first, last = int(element.attrib["min"]), int(element.attrib["max"])
-                    hidden_columns.update(range(first, min(last, _LAST_COLUMN) + 1))
-                elif element.tag == _DATA_TAG:
-                    return
+                element.clear()
+            elif tag == _COL_TAG and _is_hidden(element, size="width"):
+                first, last = int(element.attrib["min"]), int(element.attrib["max"])
+                hidden_columns.update(range(first, min(last, _LAST_COLUMN) + 1))
+            elif tag in (_DATA_TAG, _SHEET_TAG):
+                return
+        if numbers is None:
+            raise Unreadable("the workbook is damaged")
 
     def _cells(self, row: Element, writer: RunWriter) -> Iterator[Cell]:
         column = 0
@@ -167,6 +185,22 @@ class _Workbook:
         if not (stored := element.findtext(_VALUE_TAG)):
             return None
         return self._strings[int(stored)] if kind == "s" else _PARSERS.get(kind, str)(stored)
+
+
+def _pick_batches(batches: Iterator[bytes], numbers: Set[int]) -> Iterator[bytes]:
+    """Rows are stored in order. Some programs leave their numbers out, and then all have to be counted."""
+    wanted = sorted(numbers)
+    yield next(batches)
+    for batch, following in pairwise(chain(batches, [b""])):
+        first, stop = _ROW_NUMBER.match(batch), _ROW_NUMBER.match(following)
+        if first and int(first[1]) > wanted[-1]:
+            return
+        if not (first and stop) or wanted[bisect_left(wanted, int(first[1]))] < int(stop[1]):
+            yield batch
+
+
+def _parse_strings(*batches: bytes) -> list[str | list[_RichRun]]:
+    return [_string(element) for element in parse_batches(batches) if element.tag == _STRING_TAG]
 
 
 def _styles(archive: ZipFile) -> Iterator[_Style]:
@@ -201,6 +235,8 @@ def _lacks_result(element: Element) -> bool:
 
 def _string(element: Element) -> str | list[_RichRun]:
     """Plain text, or runs of rich text. A guide to pronunciation is neither."""
+    if len(element) == 1 and element[0].tag == _TEXT_TAG:
+        return (element[0].text or "").replace("x005F_", "")
     holders = [element, *element.findall(_RUN_TAG)]
     runs = [(holder.findtext(_TEXT_TAG, "").replace("x005F_", ""), _read_font(holder)) for holder in holders]
     return runs if len(runs) > 1 else runs[0][0]

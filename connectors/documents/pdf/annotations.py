@@ -1,12 +1,13 @@
 """What lies over a page: links, comments, marks that strike text out, and the fields of a form."""
 
-from collections.abc import Callable, Iterator
-from ctypes import POINTER, c_ushort, cast, create_string_buffer
+from collections.abc import Iterator
+from ctypes import create_string_buffer
 from typing import Any
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
+from connectors.documents.pdf.calls import read_string
 from connectors.documents.pdf.geometry import Box, Frame, Word
 from connectors.inline import write_checkbox, write_comment
 
@@ -76,8 +77,8 @@ class Annotations:
             boxes = self._find_boxes(annotation) if kind in _ON_TEXT else []
             if kind == raw.FPDF_ANNOT_STRIKEOUT:
                 self.strokes += boxes
-            if text := _read_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"):
-                self._comments.append((_read_string(raw.FPDFAnnot_GetStringValue, annotation, b"T"), text, boxes))
+            if text := read_string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents"):
+                self._comments.append((read_string(raw.FPDFAnnot_GetStringValue, annotation, b"T"), text, boxes))
             if kind in _UNREAD:
                 self.unread.add(_UNREAD[kind])
 
@@ -90,16 +91,16 @@ class Annotations:
 
     def _read_field(self, widget: Any) -> str:
         if not (form := self._page.formenv):
-            return _read_string(raw.FPDFAnnot_GetStringValue, widget, b"V")
+            return read_string(raw.FPDFAnnot_GetStringValue, widget, b"V")
         kind = raw.FPDFAnnot_GetFormFieldType(form, widget)
         if kind in _BOXES:
-            return write_checkbox(_read_string(raw.FPDFAnnot_GetStringValue, widget, b"AS") not in ("", "Off"))
+            return write_checkbox(read_string(raw.FPDFAnnot_GetStringValue, widget, b"AS") not in ("", "Off"))
         if kind not in _TYPED or raw.FPDFAnnot_GetFormFieldFlags(form, widget) & raw.FPDF_FORMFLAG_TEXT_PASSWORD:
             return ""
         options = range(raw.FPDFAnnot_GetOptionCount(form, widget))
         chosen = [number for number in options if raw.FPDFAnnot_IsOptionSelected(form, widget, number)]
-        labels = [_read_string(raw.FPDFAnnot_GetOptionLabel, form, widget, number) for number in chosen]
-        return ", ".join(labels) or _read_string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
+        labels = [read_string(raw.FPDFAnnot_GetOptionLabel, form, widget, number) for number in chosen]
+        return ", ".join(labels) or read_string(raw.FPDFAnnot_GetFormFieldValue, form, widget)
 
     def _find_boxes(self, annotation: Any) -> list[Box]:
         """One for each line that it covers."""
@@ -110,10 +111,3 @@ class Annotations:
         raw.FPDFAnnot_GetRect(annotation, whole := raw.FS_RECTF())
         corners = corners or [([whole.left, whole.right], [whole.top, whole.bottom])]
         return [Box(*self._frame.place(min(xs), min(ys), max(xs), max(ys))) for xs, ys in corners]
-
-
-def _read_string(getter: Callable[..., int], *arguments: Any) -> str:
-    """pdfium first tells the size of a string, and then fills a buffer with it."""
-    buffer = create_string_buffer(size := getter(*arguments, None, 0))
-    getter(*arguments, cast(buffer, POINTER(c_ushort)), size)
-    return " ".join(buffer.raw[:-2].decode("utf-16-le", errors="ignore").split())

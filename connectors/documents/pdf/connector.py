@@ -1,8 +1,7 @@
 """PDF: a section for each page, under the outline's headings.
 
 pdfium gives a page's glyphs and drawings. `words` and `phrases` join the glyphs, `margins` takes off the running header
-and footer, `columns` finds the reading order, and `tables` and `paragraphs` make the blocks. pypdf reads what the file
-says about itself: its outline, the labels of its pages, its metadata and how it is locked.
+and footer, `columns` finds the reading order, and `tables` and `paragraphs` make the blocks.
 """
 
 import math
@@ -49,14 +48,14 @@ def _open(source: Source) -> pdfium.PdfDocument:
     try:
         document = pdfium.PdfDocument(source.stream)
     except pdfium.PdfiumError as error:
-        raise Unreadable(why_unopened(source, wants_password=error.err_code == pdfium.raw.FPDF_ERR_PASSWORD)) from None
+        raise Unreadable(why_unopened(source, error)) from None
     document.init_forms()
     return document
 
 
 class _Reader:
     def __init__(self, document: pdfium.PdfDocument, source: Source) -> None:
-        self._document, self._properties = document, Properties(source)
+        self._document, self._properties = document, Properties(document)
         self._writer = RunWriter(keep_struck=source.include_hidden)
         self._layout = Layout(document, self._writer)
 

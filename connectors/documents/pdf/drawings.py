@@ -2,24 +2,19 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from ctypes import byref, c_float, c_void_p, cast
+from ctypes import byref, c_float
 from itertools import repeat
+from math import inf
 from typing import Any
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
+from connectors.documents.pdf.calls import unchecked
 from connectors.documents.pdf.geometry import Box, Frame
 
 _THIN = 2.6
 _MAX_NESTING = 8
-
-
-def unchecked(function: Any) -> Any:
-    """One of pdfium's functions without the check of its arguments' types, which takes longer than the call."""
-    copy: Any = type(function)(cast(function, c_void_p).value)
-    copy.restype = function.restype
-    return copy
 
 
 _TEXT = raw.FPDF_PAGEOBJ_TEXT
@@ -37,11 +32,11 @@ class Drawings:
         self._upright: list[tuple[float, float, float]] = []
         objects = map(_get_object, repeat(page.raw), range(raw.FPDFPage_CountObjects(page)))
         for kind, bounds in _find_bounds(objects, ()):
-            left, top, right, bottom = box = Box(*frame.place(*bounds))
+            left, top, right, bottom = frame.place(*bounds)
             if kind == raw.FPDF_PAGEOBJ_IMAGE:
                 self.picture_area += (right - left) * (bottom - top)
             elif bottom - top <= _THIN < right - left:
-                self.strokes.append(box)
+                self.strokes.append(Box(left, top, right, bottom))
                 self._level.append(((top + bottom) / 2, left, right))
             elif right - left <= _THIN < bottom - top:
                 self._upright.append(((left + right) / 2, top, bottom))
@@ -59,9 +54,12 @@ class Drawings:
 
     def find_sides(self, left: float, right: float, *, at: float) -> tuple[float, float] | None:
         """The nearest upright rules before `left` and after `right`."""
-        places = [place for place, top, bottom in self._upright if top <= at <= bottom]
-        before, after = places[: bisect_right(places, left)], places[bisect_left(places, right) :]
-        return (before[-1], after[0]) if before and after else None
+        before = reversed(_between(self._upright, -inf, left))
+        after = _between(self._upright, right, inf)
+        sides = [
+            next((place for place, top, bottom in rules if top <= at <= bottom), None) for rules in (before, after)
+        ]
+        return None if sides[0] is None or sides[1] is None else (sides[0], sides[1])
 
     def find_underline(self, top: float, bottom: float, *, at: float) -> tuple[float, float] | None:
         """The ends of the stroke at this place, which may be drawn in pieces."""

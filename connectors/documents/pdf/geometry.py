@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
+
+from numpy.typing import NDArray
 
 SPACE = 0.4
 """A gap that is surely only a space. Like all gaps, it is measured in heights of the text."""
 
 _SAME_LINE = 0.45
+
+Edge = TypeVar("Edge", float, NDArray[Any])
 
 
 class Box(NamedTuple):
@@ -23,7 +28,7 @@ class Frame(NamedTuple):
     quarter_turns: int = 0
     is_mirrored: bool = False
 
-    def place(self, left: float, bottom: float, right: float, top: float) -> tuple[float, float, float, float]:
+    def place(self, left: Edge, bottom: Edge, right: Edge, top: Edge) -> tuple[Edge, Edge, Edge, Edge]:
         """From the page's own coordinates to those of a `Box`."""
         if self.quarter_turns % 2:
             left, bottom, right, top = -top, left, -bottom, right
@@ -70,6 +75,10 @@ class Phrase:
     is_bold: bool = False
     is_filled_in: bool = False
 
+    def spanning(self, text: str, left: float, right: float) -> "Phrase":
+        """As `dataclasses.replace` would give it, in a fifth of the time."""
+        return Phrase(text, self.order, left, right, self.base, self.height, self.is_bold, self.is_filled_in)
+
 
 @dataclass(slots=True)
 class Line:
@@ -102,12 +111,12 @@ class Line:
 
 def group_lines(phrases: Iterable[Phrase]) -> list[Line]:
     lines: list[Line] = []
-    for phrase in sorted(phrases, key=lambda phrase: phrase.base):
+    for phrase in sorted(phrases, key=attrgetter("base")):
         if lines and phrase.base - lines[-1].base <= _SAME_LINE * min(phrase.height, lines[-1].height):
             lines[-1].phrases.append(phrase)
             lines[-1].height = max(lines[-1].height, phrase.height)
         else:
             lines.append(Line([phrase], phrase.base, phrase.height))
     for line in lines:
-        line.phrases.sort(key=lambda phrase: phrase.left)
+        line.phrases.sort(key=attrgetter("left"))
     return lines

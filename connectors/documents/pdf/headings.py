@@ -18,6 +18,7 @@ MOST_LINES = 3
 LONGEST_LINE = 100
 CAPITALIZED = 0.7
 
+_WORD = re.compile(r"\w+")
 _NAVIGATION = re.compile(r"(?:table of )?contents|index|page \d+(?: of \d+)?|[^a-z]*", re.IGNORECASE)
 
 
@@ -35,12 +36,15 @@ def put_under_headings(
             _, path = pending.pop()
         if path and not block.cells and _is_title(block.text, path[-1]):
             block = block._replace(kind=Kind.HEADING, level=len(path))
-        placed.append(block._replace(path=path))
+        placed.append(block._replace(path=path) if path else block)
     return placed
 
 
 def _is_title(text: str, title: str) -> bool:
-    return len(text) <= len(title) + 12 and _find_title(title, text) == 0
+    """Its first word is looked for first, because a pattern takes long to compile."""
+    first_word = _WORD.search(title)
+    is_alike = len(text) <= len(title) + 12 and first_word is not None and first_word[0].lower() in text.lower()
+    return is_alike and _find_title(title, text) == 0
 
 
 def _place_titles(outline: Sequence[Bookmark], number: int, text: str) -> dict[int, tuple[str, ...]]:
@@ -70,7 +74,7 @@ def _path(titles: Sequence[str], own: str) -> tuple[str, ...]:
 
 
 def _find_title(title: str, text: str) -> int | None:
-    words = re.findall(r"\w+", title)[:12]
+    words = _WORD.findall(title)[:12]
     pattern = r"^[^\w\n]{0,8}(?:[\d.]{1,12} {1,4})?" + r"\W{1,8}".join(words) + r"\b"
     found = re.search(pattern, text, re.IGNORECASE | re.MULTILINE) if words else None
     return found.start() if found else None

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
@@ -30,10 +29,12 @@ def find_phrases(
 ) -> list[Phrase]:
     phrases: list[Phrase] = []
     for group in _group(words, drawings):
-        body = max(group, key=lambda word: len(word.text)) if len(group) > 1 else group[0]
-        left, right = min([word.left for word in group]), max([word.right for word in group])
+        body = group[0]
+        left, right, is_filled_in = body.left, body.right, body.start < 0
+        for word in group[1:]:
+            body = word if len(word.text) > len(body.text) else body
+            left, right, is_filled_in = min(left, word.left), max(right, word.right), is_filled_in or word.start < 0
         if text := _write(group, body, writer, is_mirrored=is_mirrored):
-            is_filled_in = any(word.start < 0 for word in group)
             phrase = Phrase(text, len(phrases), left, right, body.base, body.height, is_bold(body), is_filled_in)
             if phrases and _labels_item(phrases[-1], phrase):
                 phrase = _join(phrases.pop(), phrase)
@@ -46,15 +47,16 @@ def close_up(lines: Sequence[Line], drawings: Drawings) -> list[Line]:
     margins = Counter(round(line.right) for line in lines if _is_sentence(line.phrases[-1]))
     closed = []
     for line in (_join_neighbours(line, drawings) for line in lines):
-        is_flush = sum(margins[round(line.right) + step] for step in (-1, 0, 1)) >= _JUSTIFIED_LINES
-        if (
-            len(line.phrases) > 1
-            and is_flush
-            and all(_is_stretched(*pair, drawings) for pair in pairwise(line.phrases))
-        ):
+        if len(line.phrases) > 1 and _is_justified(line, margins, drawings):
             line.phrases = [reduce(_join, line.phrases)]
         closed.append(line)
     return closed
+
+
+def _is_justified(line: Line, margins: Counter[int], drawings: Drawings) -> bool:
+    edge = round(line.right)
+    is_flush = margins[edge - 1] + margins[edge] + margins[edge + 1] >= _JUSTIFIED_LINES
+    return is_flush and all(_is_stretched(*pair, drawings) for pair in pairwise(line.phrases))
 
 
 def _is_stretched(first: Phrase, second: Phrase, drawings: Drawings) -> bool:
@@ -68,13 +70,15 @@ def _is_sentence(phrase: Phrase) -> bool:
 
 def _join_neighbours(line: Line, drawings: Drawings) -> Line:
     """Join what the file drew apart. Accounts set a currency sign at the far side of its figure's column."""
+    if len(line.phrases) == 1:
+        return line
     joined = line.phrases[:1]
     for phrase in line.phrases[1:]:
         last = joined[-1]
         if last.text in _CURRENCIES and _FIGURE.match(phrase.text):
-            joined[-1] = replace(phrase, text=last.text + phrase.text)
+            joined[-1] = phrase.spanning(last.text + phrase.text, phrase.left, phrase.right)
         elif phrase.text in _CLOSERS and _FIGURE.fullmatch(last.text):
-            joined[-1] = replace(last, text=last.text + phrase.text)
+            joined[-1] = last.spanning(last.text + phrase.text, last.left, last.right)
         elif _adjoins(last, phrase, phrase.left - last.right, drawings) or _labels_item(last, phrase):
             joined[-1] = _join(last, phrase)
         else:
@@ -82,7 +86,7 @@ def _join_neighbours(line: Line, drawings: Drawings) -> Line:
     if len(joined) == 2 and ITEM_NUMBER.fullmatch(joined[0].text) and not _FIGURE.fullmatch(joined[1].text):
         is_ruled = drawings.has_upright_rule(joined[0].right, joined[1].left, at=line.base)
         joined = joined if is_ruled else [_join(*joined)]
-    return replace(line, phrases=joined)
+    return Line(joined, line.base, line.height)
 
 
 def _group(words: Sequence[Word], drawings: Drawings) -> Iterator[list[Word]]:
@@ -105,7 +109,7 @@ def _group(words: Sequence[Word], drawings: Drawings) -> Iterator[list[Word]]:
 
 
 def _adjoins(first: Word | Phrase, second: Word | Phrase, gap: float, drawings: Drawings) -> bool:
-    if second.text.partition(" ")[0] == "$" and (first.text[-1].isdigit() or first.text[-1] in ")%—"):
+    if second.text[:2] in ("$", "$ ") and (first.text[-1].isdigit() or first.text[-1] in ")%—"):
         return False
     gap /= max(first.height, second.height)
     if not SPACE < gap < _WIDEST_SPACE:
@@ -127,9 +131,9 @@ def _labels_item(label: Phrase, item: Phrase) -> bool:
 def _join(first: Phrase, second: Phrase) -> Phrase:
     space = " " if abs(second.left - first.right) > second.height / 10 else ""
     longer = max(first, second, key=lambda phrase: len(phrase.text))
-    text, order = first.text + space + second.text, max(first.order, second.order)
-    right, is_filled_in = max(first.right, second.right), first.is_filled_in or second.is_filled_in
-    return replace(longer, text=text, order=order, left=first.left, right=right, is_filled_in=is_filled_in)
+    joined = longer.spanning(first.text + space + second.text, first.left, max(first.right, second.right))
+    joined.order, joined.is_filled_in = max(first.order, second.order), first.is_filled_in or second.is_filled_in
+    return joined
 
 
 def _write(words: list[Word], body: Word, writer: RunWriter, *, is_mirrored: bool) -> str:

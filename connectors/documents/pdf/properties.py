@@ -1,24 +1,26 @@
 """What a PDF says about itself: its outline, the labels of its pages, its title and date, and how it is locked."""
 
-import logging
 import re
-from codecs import BOM_UTF16_BE
 from collections.abc import Iterator
-from contextlib import suppress
+from ctypes import addressof
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from pypdf import DocumentInformation, PdfReader
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+from pypdfium2 import raw
 
 from connectors.base import About, Source
 from connectors.cleaning import one_line
+from connectors.documents.pdf.calls import read_string
 from connectors.text.dates import parse_time
 
 MAX_OUTLINE_DEPTH = 6
 
-# pypdf's complaints quote the file's bytes, which must not reach a log.
-logging.getLogger("pypdf").setLevel(logging.CRITICAL)
-
+_TIME = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?(\d\d)?(\d\d)?(\d\d)?(?:([+-]\d\d)'?(\d\d)?)?")
+_CAUSES = {
+    raw.FPDF_ERR_PASSWORD: "the PDF needs a password; save a copy without one",
+    raw.FPDF_ERR_SECURITY: "the PDF is locked with a certificate or rights management",
+}
 _NO_TITLE = re.compile(
     r"""\W*(?:untitled|unknown|none|no\ title|title|anonymous|(?:new\ |word\ |pdf\ )?document|presentation|slide
         |book|sheet|layout|print\w*|scan\w*|powerpoint\ presentation|untitled\ \w+)[\W\d]*
@@ -39,74 +41,48 @@ class Bookmark(NamedTuple):
 
 
 class Properties:
-    """All of these are niceties: a file whose pages can be read is not refused for any of them."""
-
-    def __init__(self, source: Source) -> None:
-        self.outline: list[Bookmark] = []
-        self._labels: list[str] = []
-        with suppress(Exception):
-            self._reader = PdfReader(source.stream)
-            if "/PageLabels" in self._reader.root_object:
-                self._labels = self._reader.page_labels
-        with suppress(Exception):
-            self.outline = sorted(self._bookmarks(self._reader.outline, ()), key=lambda bookmark: bookmark.page)
+    def __init__(self, document: pdfium.PdfDocument) -> None:
+        self._document = document
+        self.outline = sorted(self._list_bookmarks(None, (), set()), key=lambda bookmark: bookmark.page)
 
     def about(self) -> About:
-        with suppress(Exception):
-            if properties := self._reader.metadata:
-                author = properties.author if isinstance(properties.author, str) else ""
-                return About(
-                    _title(properties), _time(properties), author=one_line(author) or None, time_is_property=True
-                )
-        return About()
+        title, author, *times = (
+            one_line(read_string(raw.FPDF_GetMetaText, self._document, name))
+            for name in (b"Title", b"Author", b"CreationDate", b"ModDate")
+        )
+        is_title = any(map(str.isalpha, title)) and not _NO_TITLE.fullmatch(title)
+        time = next(filter(None, map(_parse_time, times)), None)
+        return About(title if is_title else None, time, author=author or None, time_is_property=True)
 
     def label(self, number: int) -> str | None:
         """The page's number as printed, if that differs."""
-        label = one_line(self._labels[number - 1], limit=40) if number <= len(self._labels) else ""
+        label = one_line(read_string(raw.FPDF_GetPageLabel, self._document, number - 1), limit=40)
         return label if label not in ("", str(number)) else None
 
-    def _bookmarks(self, entries: list[Any], above: tuple[str, ...]) -> Iterator[Bookmark]:
-        """pypdf gives an entry's children as a list that follows it."""
-        titles = above
-        for entry in entries:
-            if not isinstance(entry, list):
-                titles = (*above, _text(entry.title))
-                # wkhtmltopdf writes the page's index where a reference to it belongs.
-                index = entry.page if isinstance(entry.page, int) else self._reader.get_destination_page_number(entry)
-                if index is not None:
-                    yield Bookmark(index + 1, titles)
-            elif len(titles) < MAX_OUTLINE_DEPTH:
-                yield from self._bookmarks(entry, titles)
+    def _list_bookmarks(self, parent: Any, above: tuple[str, ...], seen: set[int]) -> Iterator[Bookmark]:
+        """A damaged outline may lead round in a circle."""
+        entry = raw.FPDFBookmark_GetFirstChild(self._document, parent)
+        while entry and (address := addressof(entry.contents)) not in seen:
+            seen.add(address)
+            titles = (*above, read_string(raw.FPDFBookmark_GetTitle, entry))
+            index = raw.FPDFDest_GetDestPageIndex(self._document, raw.FPDFBookmark_GetDest(self._document, entry))
+            if index >= 0:
+                yield Bookmark(index + 1, titles)
+            if len(titles) < MAX_OUTLINE_DEPTH:
+                yield from self._list_bookmarks(entry, titles, seen)
+            entry = raw.FPDFBookmark_GetNextSibling(self._document, entry)
 
 
-def why_unopened(source: Source, *, wants_password: bool) -> str:
+def why_unopened(source: Source, error: pdfium.PdfiumError) -> str:
     source.stream.seek(0)
     if b"%PDF-" not in source.stream.read(1024):
         return "it is not a PDF, despite its name"
-    if wants_password:
-        return "the PDF needs a password; save a copy without one"
-    try:
-        is_locked = PdfReader(source.stream).is_encrypted
-    except Exception as error:
-        is_locked = isinstance(error, NotImplementedError)
-    return (
-        "the PDF is locked with a certificate or rights management" if is_locked else "the PDF is damaged or incomplete"
-    )
+    return _CAUSES.get(error.err_code, "the PDF is damaged or incomplete")
 
 
-def _text(title: Any) -> str:
-    """pypdf ends a title at a lone surrogate, which would cost the rest of it."""
-    written = getattr(title, "original_bytes", b"")
-    return written.decode("utf-16", errors="ignore") if written.startswith(BOM_UTF16_BE) else str(title or "")
-
-
-def _title(properties: DocumentInformation) -> str | None:
-    title = one_line(str(properties.title)) if isinstance(properties.title, str) else ""
-    return title if any(map(str.isalpha, title)) and not _NO_TITLE.fullmatch(title) else None
-
-
-def _time(properties: DocumentInformation) -> datetime | None:
-    with suppress(ValueError, TypeError):
-        if stated := properties.creation_date or properties.modification_date:
-            return parse_time(stated.isoformat())
-    return None
+def _parse_time(stated: str) -> datetime | None:
+    if not (found := _TIME.match(stated)):
+        return None
+    year, month, day, hour, minute, second, zone_hours, zone_minutes = found.groups("")
+    clock = f"{hour or '00'}:{minute or '00'}:{second or '00'}{zone_hours or '+00'}:{zone_minutes or '00'}"
+    return parse_time(f"{year}-{month or '01'}-{day or '01'}T{clock}")

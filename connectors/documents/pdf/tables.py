@@ -10,7 +10,7 @@
 import re
 from bisect import insort
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
@@ -200,9 +200,9 @@ def _widen(line: Line, drawings: Drawings) -> Line:
             rule = drawings.find_underline(line.base, line.base + line.height, at=(phrase.left + phrase.right) / 2)
         if rule and len(_find_overlaps(rule, extents)) == 1:
             is_centred = abs(sum(rule) - phrase.left - phrase.right) < (rule[1] - rule[0]) / 3
-            phrase = replace(phrase, left=rule[0] + 1, right=rule[1] - 1) if is_centred else phrase
+            phrase = phrase.spanning(phrase.text, rule[0] + 1, rule[1] - 1) if is_centred else phrase
         phrases.append(phrase)
-    return replace(line, phrases=phrases)
+    return Line(phrases, line.base, line.height)
 
 
 def _place(line: Line, columns: Sequence[Extent]) -> list[Entry]:

@@ -1,40 +1,48 @@
 """The words of a page's text layer, each with its place.
 
 A call to pdfium for every character would cost as much again as parsing the page. So a word is measured at its two
-ends, and glyph by glyph only if it may change style or direction on the way.
+ends, and glyph by glyph only if it may change style or direction on the way. The ends of all words are measured and
+compared in bulk, and Python's own loops start from the runs of plain words that this finds.
 """
 
 import math
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from ctypes import byref, c_double, create_string_buffer
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from ctypes import byref, c_double, c_ulong, create_string_buffer
 from dataclasses import replace
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, repeat
 from struct import Struct
+from typing import Any
 
+import numpy as np
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
+from numpy.typing import NDArray
 from pypdfium2 import raw
 
+from connectors.documents.pdf.calls import unchecked
 from connectors.documents.pdf.direction import RIGHT_TO_LEFT, order_glyphs, runs_leftwards
-from connectors.documents.pdf.drawings import unchecked
 from connectors.documents.pdf.geometry import SPACE, Box, Frame, Word
 
 LINE_END_HYPHEN = "\ufffe"
 """pdfium's sign for a hyphen after which a word goes on in the next line."""
 
-_WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN}")
+_WORD = re.compile(rf"([^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?|{LINE_END_HYPHEN})")
 _LEADER = re.compile(r"\.{5,}|_{4,}|(?:\. ){4,}\.?")
-_MAY_HIDE_A_MARK = re.compile(r"\d[^\W\d]|\d[.,;:]$")
+_MAY_HIDE_A_MARK = re.compile(r"\d(?:[^\W\d]|[.,;:](?!\S))")
+_LONE_DOLLAR = re.compile(r"\$(?<!\S\$)(?!\S)")
 _BOLD = re.compile(rb"bold|black|heavy|demi|cmbx|-medi", re.IGNORECASE)
 _SYMBOLS = str.maketrans("\x02\uf0b7\uf0a7\uf0d8\uf0a8\uf06f\uf0fe\uf0fd\uf078\uf0fc", f"{LINE_END_HYPHEN}•••☐☐☑☒☒✓")
 _SYMBOL = re.compile("[\x02\uf000-\uf0ff]")
 _QUARTER = math.pi / 2
 _MAX_SLANT = 0.4  # in radians; italics are often made by slanting
 _SAMPLES = 15
-_get_box = unchecked(raw.FPDFText_GetLooseCharBox)
-_unpack_box = Struct("4f").unpack_from
+_FONT_NAME_BYTES = c_ulong(128)
+_get_box, _get_origin = unchecked(raw.FPDFText_GetLooseCharBox), unchecked(raw.FPDFText_GetCharOrigin)
+_get_angle, _get_font = unchecked(raw.FPDFText_GetCharAngle), unchecked(raw.FPDFText_GetFontInfo)
+_BOX = Struct("4f")
 
 
 class TextLayer:
@@ -42,8 +50,8 @@ class TextLayer:
 
     def __init__(self, layer: pdfium.PdfTextPage) -> None:
         self._handle, self._rectangle, self._x, self._y = layer.raw, raw.FS_RECTF(), c_double(), c_double()
-        self._rectangle_address = byref(self._rectangle)
-        self._font_name = create_string_buffer(128)
+        self._rectangle_address, self._origin_addresses = byref(self._rectangle), (byref(self._x), byref(self._y))
+        self._font_name = create_string_buffer(_FONT_NAME_BYTES.value)
         self.text = _read_characters(layer)
         self.asides: list[str] = []
         starts = range(0, len(self.text), len(self.text) // _SAMPLES + 1)
@@ -59,32 +67,44 @@ class TextLayer:
         With `in_runs`, plain words that only a space parts come as one, which spares every later step most of its work.
         """
         words: list[Word] = []
-        measure, in_runs = self._measure, in_runs and not self._has_right_to_left
-        page_left, page_top, page_right, page_bottom = page
+        text = self._without_leaders()
         level_top = level_bottom = base = height = math.inf
-        is_upright, run_end = True, -2
-        for found in _WORD.finditer(self._without_leaders()):
-            text, (start, end) = found[0], found.span()
-            left, top, right, bottom = measure(start)
-            if left > page_right or right < page_left or top > page_bottom or bottom < page_top:
-                continue
+        is_upright = True
+        for start, end, first, last, is_mixed in self._find_runs(
+            text, page, joins=in_runs and not self._has_right_to_left
+        ):
+            (left, top, right, bottom), (last_left, last_top, last_right, _) = first, last
+            run = " ".join(text[start:end].split())
             if top != level_top or bottom != level_bottom:
-                level_top, level_bottom, height, run_end = top, bottom, max(bottom - top, 1), -2
+                level_top, level_bottom, height = top, bottom, max(bottom - top, 1)
                 base, is_upright = self._find_base(start), self._count_turns(start) == self.frame.quarter_turns
-            last_left, last_top, last_right, last_bottom = measure(end - 1)
             if not is_upright or (last_top >= bottom and abs(last_left - left) < height / 2):
-                self.asides.append(text)
-            elif self._has_right_to_left and RIGHT_TO_LEFT.search(text):
+                self.asides.append(run)
+            elif self._has_right_to_left and RIGHT_TO_LEFT.search(run):
                 words.append(self._read_right_to_left(start, end))
-            elif abs(last_bottom - bottom) > height / 20 or (not text.isalpha() and _MAY_HIDE_A_MARK.search(text)):
+            elif is_mixed:
                 words += self._split_at_shifts(start, end)
-            elif start == run_end + 1 and -1 < left - words[-1].right < SPACE * height and text != "$":
-                words[-1].text += " " + text
-                words[-1].right, run_end = last_right, end
             else:
-                words.append(Word(text, start, min(left, last_left), max(right, last_right), base, height))
-                run_end = end if in_runs else -2
+                words.append(Word(run, start, min(left, last_left), max(right, last_right), base, height))
         return words
+
+    def _find_runs(self, text: str, page: Box, *, joins: bool) -> Iterator[tuple[int, int, Box, Box, bool]]:
+        """Each with its start and end in the text, the boxes of those two glyphs, and whether it may change style."""
+        edges = np.fromiter(map(len, _WORD.split(text)), int).cumsum()
+        starts, ends = edges[:-1:2], edges[1::2]
+        firsts, lasts = self._measure_all(starts), self._measure_all(ends - 1)
+        left, top, right, bottom = firsts.T
+        height = np.maximum(bottom - top, 1)
+        is_shown = (left <= page.right) & (right >= page.left) & (top <= page.bottom) & (bottom >= page.top)
+        is_mixed = (abs(lasts[:, 3] - bottom) > height / 20) | _find_holders(_MAY_HIDE_A_MARK, text, starts)
+        is_plain = is_shown & ~is_mixed & joins
+        gaps = left[1:] - lasts[:-1, 2]
+        is_level = (top[1:] == top[:-1]) & (bottom[1:] == bottom[:-1])
+        is_next = (starts[1:] == ends[:-1] + 1) & (gaps > -1) & (gaps < SPACE * height[1:])
+        is_joined = is_plain[1:] & is_plain[:-1] & is_level & is_next & ~_find_holders(_LONE_DOLLAR, text, starts)[1:]
+        opens, closes = is_shown & np.r_[True, ~is_joined], is_shown & np.r_[~is_joined, True]
+        columns = starts[opens], ends[closes], firsts[opens], lasts[closes], is_mixed[opens]
+        return zip(*(column.tolist() for column in columns), strict=True)
 
     def strike(self, words: list[Word], strokes: Iterable[Box]) -> list[Word]:
         """The words, with what a stroke runs through marked. One that runs on past the text is part of a drawing."""
@@ -106,13 +126,20 @@ class TextLayer:
 
     def is_bold(self, word: Word) -> bool:
         self._font_name.value = b""
-        raw.FPDFText_GetFontInfo(self._handle, word.start, self._font_name, len(self._font_name), None)
-        return bool(_BOLD.search(self._font_name.value))
+        _get_font(self._handle, word.start, self._font_name, _FONT_NAME_BYTES, None)
+        return _names_bold(self._font_name.value)
 
     def _measure(self, index: int) -> tuple[float, float, float, float]:
         _get_box(self._handle, index, self._rectangle_address)
-        left, top, right, bottom = _unpack_box(self._rectangle)
+        left, top, right, bottom = _BOX.unpack_from(self._rectangle)
         return (left, -top, right, -bottom) if self._is_plain else self.frame.place(left, bottom, right, top)
+
+    def _measure_all(self, indexes: NDArray[Any]) -> NDArray[np.float64]:
+        boxes = (raw.FS_RECTF * len(indexes))()
+        addresses = map(byref, repeat(boxes), range(0, len(indexes) * _BOX.size, _BOX.size))
+        deque(map(_get_box, repeat(self._handle), indexes.tolist(), addresses), maxlen=0)
+        left, top, right, bottom = np.frombuffer(boxes, np.float32).astype(float).reshape(-1, 4).T
+        return np.column_stack(self.frame.place(left, bottom, right, top))
 
     def _without_leaders(self) -> str:
         """The dots or the line that lead the eye across a page are a gap."""
@@ -121,19 +148,20 @@ class TextLayer:
         return _LEADER.sub(lambda leader: " " * len(leader[0]), self.text)
 
     def _find_base(self, index: int) -> float:
-        raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
-        return self.frame.place(self._x.value, self._y.value, self._x.value, self._y.value)[1]
+        _get_origin(self._handle, index, *self._origin_addresses)
+        x, y = self._x.value, self._y.value
+        return -y if self._is_plain else self.frame.place(x, y, x, y)[1]
 
     def _count_turns(self, index: int) -> int | None:
         """Quarter turns to the right, or None if the character stands at a slant."""
-        angle = raw.FPDFText_GetCharAngle(self._handle, index)
+        angle = _get_angle(self._handle, index)
         turns: int = round(angle / _QUARTER)
         return turns % 4 if abs(angle - turns * _QUARTER) < _MAX_SLANT else None
 
     def _cover(self, indexes: Sequence[int], *, is_joined: bool = False) -> Word:
-        boxes = [Box(*self._measure(index)) for index in (indexes[0], indexes[-1])]
-        left, right = min(box.left for box in boxes), max(box.right for box in boxes)
-        height = max(1, *(box.bottom - box.top for box in boxes))
+        first, last = Box(*self._measure(indexes[0])), Box(*self._measure(indexes[-1]))
+        left, right = min(first.left, last.left), max(first.right, last.right)
+        height = max(1, first.bottom - first.top, last.bottom - last.top)
         text = self.text[indexes[0] : indexes[-1] + 1]
         return Word(text, indexes[0], left, right, self._find_base(indexes[0]), height, is_joined)
 
@@ -165,6 +193,18 @@ class TextLayer:
         left, right = min(box.left for box in boxes.values()), max(box.right for box in boxes.values())
         tallest = max(boxes, key=lambda index: boxes[index].bottom - boxes[index].top)
         return replace(self._cover([tallest]), text=text, start=start, left=left, right=right)
+
+
+def _find_holders(pattern: re.Pattern[str], text: str, starts: NDArray[Any]) -> NDArray[np.bool]:
+    """For each of the words that start at these places, whether the pattern is in it."""
+    holds = np.zeros(len(starts), bool)
+    holds[starts.searchsorted([found.start() for found in pattern.finditer(text)], side="right") - 1] = True
+    return holds
+
+
+@lru_cache(maxsize=256)
+def _names_bold(font: bytes) -> bool:
+    return bool(_BOLD.search(font))
 
 
 def _crosses(stroke: Box, word: Word) -> bool:

@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.styles import Alignment, Font
 
+from connectors.base import Place
 from connectors.chunking import chunk
-from connectors.locators import Span
 from connectors.tables.grid import Line, cell, visible_rows
 from connectors.tables.layout import LOOK_AHEAD
 from connectors.tables.rows import row_sections
@@ -182,12 +182,12 @@ def test_labels_that_only_mention_secrets_mask_nothing():
     assert texts(book)["A2:C2"] == "Token: USDC | Password resets: 1200 | Has API key: yes"
 
 
-def read_grid(grid, wanted=None):
+def read_grid(grid, places=None):
     lines = (
         Line(number, [cell(column, text) for column, text in enumerate(row, 1) if text])
         for number, row in enumerate(grid, 1)
     )
-    sections = row_sections(visible_rows(lines), lambda row: {"rows": [row.number, row.number]}, wanted=wanted)
+    sections = row_sections(visible_rows(lines), lambda row: {"rows": [row.number, row.number]}, places=places)
     return (passage for section in sections for passage in chunk(section))
 
 
@@ -204,6 +204,6 @@ def test_no_cell_is_lost_whatever_the_layout(shapes):
 
 def test_reading_one_row_stops_soon_after_it():
     grid = iter([["Id", "Cost"]] + [[f"item {n}", "5"] for n in range(1000)])
-    [found] = read_grid(grid, wanted=[Span.parse({"rows": [3, 3]})])
+    [found] = read_grid(grid, places=[Place({"rows": [3, 3]})])
     assert found.text == "Id: item 1 | Cost: 5"
     assert len(list(grid)) > 990 - LOOK_AHEAD
