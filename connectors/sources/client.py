@@ -42,6 +42,10 @@ Json = Any
 Params = Mapping[str, Any]
 
 
+class Refused(Unreadable):
+    """The service will not answer the call as it was put."""
+
+
 class ServerFault(Unreachable):
     """The server failed on this call. That may be an outage, or something about the one item."""
 
@@ -133,7 +137,7 @@ class Client:
         if reply.status in (404, 410):
             raise Missing("the service has no such item, or hides it from the token")
         if reply.status // 100 != 2:
-            raise Unreadable(f"the service refuses the call, with status {reply.status}")
+            raise Refused(f"the service refuses the call, with status {reply.status}")
 
     def _send_patiently(self, url: httpx2.URL, body: Mapping[str, Json]) -> Reply:
         for attempt in count():

@@ -160,7 +160,7 @@ class SlackSource(Service):
         since = float(known or 0)
         window = {"oldest": f"{_find_day(since) - RECENT_DAYS * DAY}.000000", "inclusive": "true"} if since else {}
         history = self._read_history(channel["id"], window)
-        days = defaultdict(list)
+        days: dict[int, list[Json]] = defaultdict(list)
         for message in history:
             days[_find_day(message["ts"])] += [message] if _stands_alone(message) else []
             if message.get("reply_count") and float(message.get("latest_reply", "inf")) > since:
