@@ -1,0 +1,1 @@
+"""Confluence, in the Cloud and in a Data Center."""

@@ -1,0 +1,71 @@
+"""Confluence's storage format, as plain HTML.
+
+A page as Confluence renders it would not do. Its macros pull in other pages and issues, with the rights of the token.
+"""
+
+import re
+from html import escape
+from html.parser import HTMLParser
+
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
+_AS_HTML = {
+    **dict.fromkeys(("ac:rich-text-body", "ac:layout-cell", "ac:adf-content"), "div"),
+    "ac:plain-text-body": "pre",
+    "ac:task-list": "ul",
+    "ac:task": "li",
+}
+_UNSHOWN = {"ac:parameter", "ac:placeholder", "ac:task-id", "ac:task-uuid", "ac:adf-attribute", "ac:adf-fallback"}
+_SHOWN_PARAMETERS = ("title", "key")
+_LABELS = ("ri:content-title", "ri:filename", "ri:space-key")
+_TASK_MARKS = {"complete": "[x] ", "incomplete": "[ ] "}
+
+
+def write_page(title: str, storage: str) -> bytes:
+    writer = _Writer()
+    writer.feed(_CDATA.sub(lambda found: escape(found[1]), storage))
+    writer.close()
+    head = f'<!DOCTYPE html><meta charset="utf-8"><title>{escape(title)}</title><h1>{escape(title)}</h1>'
+    return (head + "".join(writer.pieces)).encode(errors="replace")
+
+
+class _Writer(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.pieces: list[str] = []
+        self._open: list[tuple[str, bool]] = []
+        """Confluence's own elements, and whether each is shown."""
+        self._label = ""
+        """What the open link shows, unless it turns out to have words of its own."""
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        attributes = dict(attrs)
+        if ":" in tag:
+            self._open.append((tag, tag not in _UNSHOWN or attributes.get("ac:name") in _SHOWN_PARAMETERS))
+        if tag.startswith("ri:"):
+            self._label = next(filter(None, map(attributes.get, _LABELS)), "@someone" if tag == "ri:user" else "")
+        elif tag == "ac:link" or tag.endswith("link-body"):
+            self._label = ""
+        elif tag == "time":
+            self._write(escape(attributes.get("datetime") or ""))
+        elif tag in _AS_HTML:
+            self._write(f"<{_AS_HTML[tag]}>")
+        elif ":" not in tag:
+            self._write(self.get_starttag_text() or "")
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag == "ac:link":
+            self._write(escape(self._label))
+        elif tag == "ac:parameter":
+            self._write(" ")
+        elif tag in _AS_HTML or not (":" in tag or tag == "br"):
+            self._write(f"</{_AS_HTML.get(tag, tag)}>")
+        if self._open and self._open[-1][0] == tag:
+            self._open.pop()
+
+    def handle_data(self, data: str) -> None:
+        is_mark = bool(self._open) and self._open[-1][0] == "ac:task-status"
+        self._write(_TASK_MARKS.get(data, "") if is_mark else escape(data))
+
+    def _write(self, html: str) -> None:
+        if all(is_shown for _, is_shown in self._open):
+            self.pieces.append(html)
