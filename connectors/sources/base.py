@@ -164,8 +164,7 @@ class LiveSource(ABC):
     def link_to(cls, url: str, locator: Locator, anchors: Sequence[str] = ()) -> str:
         """The link to a place in the item whose own link is `url`. It makes no call.
 
-        By default there is an anchor for each line or message, which is the whole of its link.
+        By default there is an anchor for each line or message, such as `#comment-7`, which is added to `url`.
         """
         number = Span.parse(locator).first
-        anchor = anchors[number - 1] if number <= len(anchors) else ""
-        return anchor if anchor.startswith(("https://", "http://")) else url
+        return url + anchors[number - 1] if number <= len(anchors) else url

@@ -1,0 +1,192 @@
+"""Issues with their comments, as conversations. A restricted comment has other readers, so it is an item of its own."""
+
+import json
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from connectors.sources import discussions
+from connectors.sources.base import Content, Entry, Listing
+from connectors.sources.client import Json, escape
+from connectors.sources.discussions import Post
+from connectors.sources.errors import BadCredentials, Misconfigured, Missing
+from connectors.sources.jira.client import API, JiraClient
+from connectors.sources.jira.documents import write_document
+from connectors.sources.jira.schemes import ProjectSchemes, Site
+from connectors.sources.permissions import Permissions, Readers
+from connectors.sources.service import (
+    GONE,
+    Service,
+    contain_failure,
+    expect_shapes,
+    fail_as_whole,
+    group_addresses,
+    keep_on_failure,
+    make_path,
+    make_stamp,
+    try_readers,
+)
+from connectors.text.dates import parse_time
+
+OVERLAP_SECONDS = 300
+"""How far the search's index may lag."""
+
+_LISTED = ("summary", "created", "updated", "reporter", "comment")
+_FACTS = {"issuetype": "Type", "status": "Status", "resolution": "Resolution", "priority": "Priority"}
+
+
+class JiraSource(Service):
+    """An address is `PROJECT_ID/ISSUE_ID`, with `/COMMENT_ID` for a restricted comment."""
+
+    narrowed_by = "projects"
+    client_class = JiraClient
+    client: JiraClient
+
+    @fail_as_whole()
+    def check(self) -> None:
+        if self.client.get("rest/api/2/serverInfo").get("deploymentType") != "Cloud":
+            raise Misconfigured("only Jira Cloud can be connected, and this is a Server or Data Center")
+        self.require_narrowing(self._list_projects(), _name_project)
+
+    @fail_as_whole()
+    def list_entries(self, cursor: str | None = None, *, thorough: bool = False) -> Listing:
+        """The cursor has the time at which each project was last listed, in milliseconds, which have no time zone."""
+        before, after = json.loads(cursor or "{}"), {}
+        info = self.client.send("rest/api/2/serverInfo")
+        listing = Listing(is_complete=True)
+        for project in self.narrow(self._list_projects(), _name_project):
+            prefix, since = f"{project['id']}/", before.get(project["id"])
+            after[project["id"]] = since
+            condition = f"updated >= {since}" if since and not thorough else None
+            if condition:
+                listing.partial += (prefix,)
+            with keep_on_failure(listing, prefix, f"the project {project['key']}"):
+                for issue in self.client.search(project, _LISTED, condition):
+                    with keep_on_failure(listing, prefix + issue["id"], f"an issue of {project['key']}"):
+                        for entry in self._describe(issue, project, info.json["baseUrl"]):
+                            listing.add(entry)
+                after[project["id"]] = int(info.time.timestamp() - OVERLAP_SECONDS) * 1000
+        listing.cursor = json.dumps(after)
+        return listing
+
+    @expect_shapes()
+    def read(self, address: str) -> Content:
+        _, issue_id, comment_id = _split(address)
+        issue = self._read_issue(issue_id, [*_LISTED, *_FACTS, "description", "assignee", "labels", "duedate"])
+        comments = self._list_comments(issue)
+        if comment_id:
+            posts = [_write_comment(one) for one in comments if one["id"] == comment_id and one.get("visibility")]
+        else:
+            posts = [_write_issue(issue), *(_write_comment(one) for one in comments if not one.get("visibility"))]
+        if not posts:
+            raise Missing("the comment is gone, or is no longer restricted")
+        return discussions.write_discussion(posts, _make_stamp(issue))
+
+    @expect_shapes()
+    def read_stamp(self, address: str) -> str:
+        return _make_stamp(self._read_issue(_split(address)[1], ["updated"]))
+
+    @fail_as_whole()
+    def read_permissions(self, addresses: Collection[str]) -> Permissions:
+        projects = {project["id"]: project for project in self._list_projects()}
+        site, readers = Site(self.client), dict.fromkeys(addresses, GONE)
+        for project_id, items in group_addresses(addresses).items():
+            if project := projects.get(project_id):
+                readers |= _read_project_permissions(site, project, items)
+        return site.people.gather(readers)
+
+    def _list_projects(self) -> list[Json]:
+        """To an expired token, Jira shows what it shows the public. So it is first asked who is calling."""
+        with suppress(Missing):
+            self.client.get(f"{API}/myself")
+        projects = list(self.client.list_values("project/search", expand="lead"))
+        if not projects:
+            raise BadCredentials("the token sees no project; check that it is current, and its account's rights")
+        return projects
+
+    def _read_issue(self, issue_id: str, fields: Sequence[str]) -> Json:
+        try:
+            return self.client.get(f"{API}/issue/{escape(issue_id)}", {"fields": ",".join(fields)})
+        except Missing:
+            self._list_projects()  # raises if it is the token that has gone
+            raise
+
+    def _list_comments(self, issue: Json) -> list[Json]:
+        given = issue["fields"].get("comment") or {"comments": [], "total": 0}
+        return self.client.list_comments(issue["id"]) if given["total"] > len(given["comments"]) else given["comments"]
+
+    def _describe(self, issue: Json, project: Json, site: str) -> Iterator[Entry]:
+        fields, title = issue["fields"], _write_title(issue)
+        entry = Entry(
+            id=issue["id"],
+            address=f"{project['id']}/{issue['id']}",
+            path=make_path(project["key"], title, suffix=discussions.SUFFIX),
+            stamp=_make_stamp(issue),
+            url=f"{site}/browse/{escape(issue['key'])}",
+            title=title,
+            author=_name_user(fields.get("reporter")),
+            created=parse_time(fields["created"]),
+            modified=parse_time(fields["updated"]),
+            kind=discussions.KIND,
+        )
+        yield entry
+        for comment in self._list_comments(issue):
+            if comment.get("visibility"):
+                yield replace(
+                    entry,
+                    id=f"{entry.id}/{comment['id']}",
+                    address=f"{entry.address}/{comment['id']}",
+                    path=make_path(
+                        project["key"], f"{issue['key']} comment {comment['id']}", suffix=discussions.SUFFIX
+                    ),
+                    author=_name_user(comment.get("author")),
+                    created=parse_time(comment["created"]),
+                )
+
+
+def _read_project_permissions(site: Site, project: Json, addresses: Sequence[str]) -> dict[str, Readers]:
+    problems: list[str] = []
+    subject = f"the permissions of the project {project['key']}"
+    with contain_failure(problems.append, subject):
+        schemes = ProjectSchemes(site, project)
+        return {address: try_readers(schemes.read_readers, subject, *_split(address)[1:]) for address in addresses}
+    return dict.fromkeys(addresses, Readers.unknown(problems[0]))
+
+
+def _write_issue(issue: Json) -> Post:
+    fields = issue["fields"]
+    facts = {label: (fields.get(name) or {}).get("name") for name, label in _FACTS.items()}
+    facts |= {"Assignee": _name_user(fields.get("assignee")), "Due": fields.get("duedate")}
+    facts["Labels"] = ", ".join(fields.get("labels") or [])
+    text = discussions.write_opening(_write_title(issue), facts, write_document(fields.get("description")))
+    return _write_post(text, fields.get("reporter"), fields["created"], "")
+
+
+def _write_comment(comment: Json) -> Post:
+    anchor = f"?focusedCommentId={escape(comment['id'])}"
+    return _write_post(write_document(comment.get("body")), comment.get("author"), comment["created"], anchor)
+
+
+def _write_post(text: str, user: Json, time: str, anchor: str) -> Post:
+    return Post(text, _name_user(user), parse_time(time), anchor, is_bot=(user or {}).get("accountType") == "app")
+
+
+def _write_title(issue: Json) -> str:
+    return f"{issue['key']} {issue['fields']['summary']}"
+
+
+def _name_user(user: Json) -> str | None:
+    return user.get("displayName") if user else None
+
+
+def _make_stamp(issue: Json) -> str:
+    return make_stamp(issue["key"], str(parse_time(issue["fields"]["updated"])))
+
+
+def _split(address: str) -> tuple[str, str, str | None]:
+    project_id, issue_id, *rest = address.split("/")
+    return project_id, issue_id, rest[0] if rest else None
+
+
+def _name_project(project: Json) -> list[str]:
+    return [project["key"], project["name"]]
