@@ -1,0 +1,36 @@
+"""Paging and rate limits on GitHub and on Gitea."""
+
+from collections.abc import Iterator
+
+from connectors.sources.client import Client, Json, Params, Reply, escape, read_query
+
+PAGE = {"per_page": 100, "limit": 100}
+"""GitHub's name for the size of a page, and Gitea's."""
+
+
+class GitHubClient(Client):
+    def is_limited(self, reply: Reply) -> bool:
+        is_spent = reply.headers.get("X-RateLimit-Remaining") == "0" or b"secondary rate limit" in reply.data[:500]
+        return super().is_limited(reply) or (reply.status == 403 and is_spent)
+
+    def list_values(self, path: str, **params: object) -> Iterator[Json]:
+        """Some of Gitea's lists give their length, and no link to the next page."""
+        received = pages = 0
+
+        def find_next(reply: Reply) -> Params | None:
+            has_more = bool(reply.json) and received < int(reply.headers.get("X-Total-Count", 0))
+            return read_query(reply.next_link) or ({"page": pages + 1} if has_more else None)
+
+        for reply in self.read_pages(path, PAGE | params, find_next):
+            received, pages = received + len(reply.json), pages + 1
+            yield from reply.json
+
+
+def locate_repository(full_name: str) -> str:
+    owner, name = full_name.split("/")
+    return f"repos/{escape(owner)}/{escape(name)}"
+
+
+def is_gitea(record: Json) -> bool:
+    """Whether a repository or an issue is Gitea's, by a field that GitHub's lack."""
+    return "open_pr_counter" in record or "is_locked" in record

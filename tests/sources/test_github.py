@@ -1,0 +1,164 @@
+"""Against a real Gitea, and against a fake for what only GitHub does."""
+
+import base64
+import json
+from datetime import timedelta
+
+import pytest
+
+from connectors.sources.client import Client
+from connectors.sources.errors import BadCredentials, Missing
+from connectors.sources.github import source as module
+from tests.sources.mirror import Mirror
+from tests.sources.servers import Reply
+
+
+@pytest.fixture(scope="module")
+def people(gitea):
+    for name in ("ann", "bob", "cy", "dee"):
+        gitea.add_user(name)
+
+
+def add_repository(gitea, owner, **options):
+    gitea.call("POST", "orgs", username=owner)
+    gitea.call("POST", f"orgs/{owner}/repos", name="vault", **{"private": True, **options})
+    return f"repos/{owner}/vault", Mirror("github", gitea.url, gitea.token, only=(owner,))
+
+
+def test_issues_and_pull_requests_follow_with_their_readers(gitea, people):
+    repo, mirror = add_repository(gitea, "oak", auto_init=True)
+    gitea.call("PUT", f"{repo}/collaborators/ann", permission="write")
+    for name, unit in [("bob", "repo.issues"), ("cy", "repo.code")]:
+        team = gitea.call("POST", "orgs/oak/teams", name=name, units_map={unit: "read"}, includes_all_repositories=True)
+        gitea.call("PUT", f"teams/{team['id']}/members/{name}")
+    gitea.call("POST", f"{repo}/issues", title="Slow", body="It takes 9 s.")
+    gitea.call("POST", f"{repo}/issues", title="Doomed")
+    reply = gitea.call("POST", f"{repo}/issues/1/comments", sudo="bob", body="Add an index.")
+    gitea.call("POST", f"{repo}/contents/a.py", content=base64.b64encode(b"x = 1\n").decode(), new_branch="fix")
+    gitea.call("POST", f"{repo}/pulls", title="Add the index", head="fix", base="main")
+    for event, words in [("APPROVED", "Name it."), ("PENDING", "A draft.")]:
+        remarks = [{"path": "a.py", "new_position": 1, "body": words}]
+        gitea.call("POST", f"{repo}/pulls/3/reviews", sudo="ann", event=event, body=f"{event}!", comments=remarks)
+
+    assert mirror.sync().problems == []
+    entry, passage, link = mirror.find("Add an index.")
+    assert (entry.path, passage.turn.speaker, link) == ("oak/vault/1 Slow.jsonl", "bob", reply["html_url"])
+    assert (
+        mirror.find("Approved. APPROVED!")[1].turn.speaker == mirror.find("On a.py: Name it.")[1].turn.speaker == "ann"
+    )
+    assert "draft" not in mirror.text()
+    assert "PENDING" not in mirror.text()
+    assert mirror.read_permissions().problems == []
+    assert [mirror.readers_of(words) for words in ("9 s", "Name it.")] == [{"ann", "bob"}, {"ann"}]
+
+    doomed, _, _ = mirror.find("Doomed")
+    gitea.call("DELETE", f"{repo}/collaborators/ann")
+    gitea.call("DELETE", f"{repo}/issues/2")
+    gitea.call("DELETE", f"{repo}/issues/comments/{reply['id']}")
+    gitea.call("POST", f"{repo}/issues", title="Newer")
+    with mirror.open() as source, pytest.raises(Missing):
+        source.read_stamp(doomed.address)
+    mirror.sync(thorough=True)
+    assert [words in mirror.text() for words in ("Doomed", "Add an index.", "Newer")] == [False, False, True]
+    ids = set(mirror.entries)
+    gitea.call("PATCH", repo, name="safe")
+    gitea.call("PATCH", "admin/users/bob", login_name="bob", prohibit_login=True)
+    mirror.sync()
+    mirror.read_permissions()
+    assert (set(mirror.entries), mirror.find("9 s")[0].path) == (ids, "oak/safe/1 Slow.jsonl")
+    assert mirror.readers_of("9 s") == set()
+    with pytest.raises(BadCredentials):
+        Mirror("github", gitea.url, "0" * 40).sync()
+
+
+def test_a_repository_is_public_only_if_a_stranger_can_read_it(gitea, people):
+    repo, mirror = add_repository(gitea, "elm", private=False)
+    gitea.call("POST", f"{repo}/issues", title="Open")
+    mirror.sync()
+    mirror.read_permissions()
+    assert mirror.readable_by(None)
+    gitea.call("PATCH", "orgs/elm", visibility="limited")
+    mirror.read_permissions()
+    assert not mirror.readable_by(None)
+
+
+def test_the_owner_of_a_personal_repository_reads_it(gitea, people):
+    gitea.call("POST", "user/repos", sudo="dee", name="diary", private=True)
+    gitea.call("PUT", "repos/dee/diary/collaborators/root", permission="read")
+    gitea.call("POST", "repos/dee/diary/issues", title="Mine")
+    mirror = Mirror("github", gitea.url, gitea.token, only=("dee/diary",))
+    mirror.sync()
+    mirror.read_permissions()
+    assert mirror.readers_of("Mine") == {"dee"}
+
+
+def test_a_thorough_sync_with_nothing_changed_does_not_grow_with_the_issues(gitea, monkeypatch):
+    repo, mirror = add_repository(gitea, "ash")
+    paths, send, calls = [], Client.send, []
+    monkeypatch.setattr(Client, "send", lambda client, path, *rest: paths.append(path) or send(client, path, *rest))
+    monkeypatch.setattr("connectors.sources.github.client.PAGE", {"limit": 2})
+    monkeypatch.setattr(module, "OVERLAP", timedelta(seconds=-5))
+    for more in (1, 6):
+        for _ in range(more):
+            gitea.call("POST", f"{repo}/issues", title="One more")
+        mirror.sync(thorough=True)
+        paths.clear()
+        mirror.sync(thorough=True)
+        calls.append(len(paths))
+    assert (len(mirror.entries), calls[0]) == (7, calls[1])
+
+
+@pytest.fixture
+def github(fake):
+    times = {"created_at": "2026-03-01T09:00:00Z", "updated_at": "2026-03-01T09:00:00Z"}
+    issue = {
+        "id": 50,
+        "number": 1,
+        "title": "Slow",
+        "body": None,
+        "state": "open",
+        "comments": 1,
+        "html_url": "https://oak.test/1",
+        **times,
+    }
+    owner = {"login": "oak", "type": "Organization"}
+    fake.routes |= {
+        "/api/v3/user/repos": [{"id": 5, "name": "vault", "full_name": "oak/vault", "private": True, "owner": owner}],
+        "/api/v3/repos/oak/vault/issues": [issue],
+        "/api/v3/repos/oak/vault/issues/1": issue,
+        "/api/v3/repos/oak/vault/issues/1/comments": [
+            {"body": "We decided to close it.", "user": {"login": "stale", "type": "Bot"}, **times}
+        ],
+        "/api/v3/repos/oak/vault/collaborators": [
+            {"id": number, "login": name} for number, name in enumerate(["ann", "bob", "cy"])
+        ],
+    }
+    mirror = Mirror("github", f"{fake.url}/api/v3")
+    mirror.sync()
+    return mirror
+
+
+def test_collaborators_are_matched_by_their_verified_emails_and_never_by_login(fake, github):
+    def list_members(call):
+        after = json.loads(call.body)["variables"].get("after")
+        member = {"databaseId": 0, "email": "ann@home.test", "organizationVerifiedDomainEmails": ["Ann@oak.test"]}
+        if after:
+            member = {"databaseId": 1, "email": "dee@oak.test", "organizationVerifiedDomainEmails": []}
+        members = {"nodes": [member], "pageInfo": {"hasNextPage": not after, "endCursor": "next"}}
+        return {"data": {"organization": {"membersWithRole": members}}}
+
+    fake.routes["/api/graphql"] = list_members
+    github.read_permissions()
+    assert github.readers_of("Slow") == {"ann", "dee"}
+    assert github.find("close it")[1].turn.role == "harness"
+
+
+def test_a_name_that_passes_to_another_repository_widens_nothing(fake, github):
+    [entry] = github.entries.values()
+    fake.routes["/api/v3/user/repos"][0] |= {"id": 6, "private": False}
+    fake.routes["/api/v3/repos/oak/vault/issues/1"] = Reply({}, 301, {"Location": "/api/v3/elsewhere"})
+    fake.routes["/api/v3/elsewhere"] = {"id": 51, "number": 1}
+    github.read_permissions()
+    assert github.readable_by(None) == []
+    with github.open() as source, pytest.raises(Missing):
+        source.read(entry.address)
