@@ -1,0 +1,1 @@
+"""Git repositories, at any host."""
