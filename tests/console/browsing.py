@@ -10,6 +10,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 
 FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 PATIENCE = 60_000
+PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
 SERIOUS_VIOLATIONS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
     .filter(({impact}) => ["serious", "critical"].includes(impact)).map(({id, nodes}) => [id, nodes[0].html])"""
 
@@ -35,7 +36,7 @@ class Visitor:
 
     def __init__(self, browser, url, **options):
         self.url, self.errors, self.refusals = url, [], []
-        self.page = browser.new_page(**options)
+        self.page = browser.new_context(**options).new_page()
         self.page.set_default_timeout(PATIENCE)
         self.page.on("console", self._note)
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
@@ -56,6 +57,10 @@ class Visitor:
             link = self.page.get_by_role("link", name=name, exact=True).first
             link.click()
             expect(link).to_have_attribute("aria-current", "page")
+
+    def click(self, name):
+        """A link that leads to another page."""
+        self.main.get_by_role("link", name=name).first.click()
 
     def press(self, name, within=None):
         (within or self.page).get_by_role("button", name=name).first.click()

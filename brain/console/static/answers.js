@@ -3,6 +3,7 @@
 import { stream } from "./api.js";
 import { quotation, source } from "./cards.js";
 import { fill, h } from "./dom.js";
+import { href } from "./routing.js";
 import * as w from "./widgets.js";
 import { counted } from "./words.js";
 
@@ -13,10 +14,10 @@ const METHODS = {
 };
 
 /** Resolves as soon as there is something to show, and fills in the rest as it comes. */
-export async function writtenAnswer(question) {
+export async function writtenAnswer(question, loadPack) {
   const events = stream("/ask/stream", question);
   const [text, slot] = [h("p.statement.answer"), h("div.stack", { "aria-live": "polite" })];
-  const show = (event) => ("answer" in event ? fill(slot, whole(event)) : text.append(`${event.sentence} `));
+  const show = (event) => ("answer" in event ? fill(slot, whole(event, loadPack)) : text.append(`${event.sentence} `));
   async function follow() {
     for await (const event of events) show(event);
   }
@@ -26,31 +27,47 @@ export async function writtenAnswer(question) {
   return slot;
 }
 
-function whole({ answer, abstained, method, citations, queries, warnings }) {
-  if (abstained) return [warnings.map(w.warning), w.empty(answer, "Get context shows the closest text.")];
+/** Only a model has read the whole pack. After any other answer, the reader should see the rest of it. */
+function whole({ answer, abstained, method, citations, queries, warnings }, loadPack) {
   const cited = (citation, index) => h("article.card", h("span.eyebrow", `[${index + 1}]`), quotation(citation));
+  const isQuoted = method === "excerpt";
   return [
     h(
       "div.card",
-      h("p.statement.answer", answer),
-      h("p.quiet", METHODS[method]),
+      h("p.answer", { class: !isQuoted && "statement" }, answer),
       queries.map((sql) => h("pre", sql)),
+      !abstained && h("div.line", citations.map(source), h("span.quiet", METHODS[method])),
     ),
     warnings.map(w.warning),
-    w.section("Sources", h("div.stack", citations.map(cited))),
+    method === "model" ? w.listing("Sources", citations, cited) : w.later(loadPack(warnings)),
   ];
 }
 
-export function tableCard({ name, rows, citation, computed }) {
-  const column = (title, index) => [title, (row) => String(row[index] ?? "")];
+export const queryHref = ({ id, artifact_id }, sql) => href("sources/tables", { file: artifact_id, table: id, sql });
+
+export function tableCard(table) {
+  const { name, rows, citation, computed } = table;
   return h(
     "article.card",
     h("div.line", h("strong", name), h("span.quiet", counted(rows, "row")), source(citation)),
     computed && [
       h("pre", computed.sql),
-      computed.rows.length > 0 && w.table(name, computed.rows, Object.fromEntries(computed.columns.map(column))),
+      computed.rows.length > 0 && resultTable(name, computed.columns, computed.rows),
       !computed.is_figure && h("p.quiet", `Matching rows: ${computed.count}`),
       computed.warnings.map(w.warning),
     ],
+    h("p", h("a", { href: queryHref(table, computed?.sql) }, "Query this table")),
   );
+}
+
+export function resultTable(label, columns, rows) {
+  const column = (title, index) => [title, (row) => cell(row[index])];
+  return w.table(label, rows, columns.map(column));
+}
+
+/** A fraction gets as many digits as a spreadsheet keeps. */
+function cell(value) {
+  if (typeof value === "number")
+    return h("span.whole", String(Number.isInteger(value) ? value : +value.toPrecision(15)));
+  return value instanceof Object ? JSON.stringify(value) : String(value ?? "");
 }

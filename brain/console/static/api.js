@@ -60,5 +60,8 @@ function endSession(reason) {
   dispatchEvent(new CustomEvent("signedout", { detail: reason }));
 }
 
+// Another tab has signed out, or in as someone else.
+addEventListener("storage", ({ key }) => [KEY, null].includes(key) && dispatchEvent(new CustomEvent("signedout")));
+
 /** The fields that have a value. A form's blank field means "not given". */
 export const given = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => (value ?? "") !== ""));

@@ -4,22 +4,36 @@ import { h } from "./dom.js";
 import { href } from "./routing.js";
 import { openSource } from "./viewer.js";
 import { badge, button, warning } from "./widgets.js";
-import { day, dotted, fileName, place, spaced } from "./words.js";
+import { dated, day, dotted, fileName, findEcho, place, spaced } from "./words.js";
 
 export function source(cited) {
   return button(dotted(fileName(cited), place(cited.locator)), () => openSource(cited), { class: "cite" });
 }
 
-export function quotation(cited) {
-  const about = dotted(cited.speaker ?? cited.role, cited.heading, day(cited.time));
+/** `statement` is what was drawn from the quote. Its words are marked there. */
+export function quotation(cited, statement) {
+  const about = dotted(cited.speaker ?? cited.role, cited.heading, dated(cited));
   return h(
     "figure.quotation",
-    h("blockquote", cited.quote),
+    h("blockquote", statement ? markEcho(cited.quote, statement) : cited.quote),
     cited.caution && warning(cited.caution),
-    h("figcaption.line", source(cited), h("span.quiet", about)),
+    h(
+      "figcaption.line",
+      source(cited),
+      h("span.quiet", about),
+      cited.status_note && h("span.badge", { class: cited.status !== "accepted" && "warn" }, cited.status_note),
+    ),
   );
 }
 
+function markEcho(quote, statement) {
+  const [start, end] = findEcho(quote, statement) || [];
+  const standsOut = end - start < 0.8 * quote.length;
+  return standsOut ? [quote.slice(0, start), h("mark", quote.slice(start, end)), quote.slice(end)] : quote;
+}
+
+export const evidenceFor = ({ evidence, statement }) =>
+  evidence.slice(0, 3).map((cited) => quotation(cited, statement));
 export const quoteCard = (cited) => h("article.card", quotation(cited));
 export const statement = (memory) => h("a.statement", { href: href(`memory/${memory.id}`) }, memory.statement);
 
@@ -46,7 +60,7 @@ export function sides({ memories }, action) {
       h("span.eyebrow", age(n)),
       statement(memory),
       h("div.line", standing(memory)),
-      memory.evidence.slice(0, 3).map(quotation),
+      evidenceFor(memory),
       action?.(memory),
     );
   return h("div.sides", memories.map(side));

@@ -1,12 +1,13 @@
 // The links around an episode or a memory, drawn and listed.
 //
 // The node asked about stands in the middle. What it points to goes on the right, and what points to it on the left,
-// so that every arrow reads from left to right and no two cross. Choosing a neighbour moves it to the middle.
+// so that every arrow reads from left to right and no two cross. Choosing a neighbour opens it.
 
 import { get } from "./api.js";
 import { source } from "./cards.js";
 import { h, svg } from "./dom.js";
 import { href } from "./routing.js";
+import { sourceQuery } from "./viewer.js";
 import { empty, scrolling, table } from "./widgets.js";
 import { counted, spaced } from "./words.js";
 
@@ -14,9 +15,11 @@ const BOX = { width: 244, height: 68 };
 const GAP = { x: 128, y: 12 };
 const MOST_A_SIDE = 12;
 
-export function nodeHref({ id, kind }) {
-  if (id.includes(":") || ["artifact", "session", "passage"].includes(kind))
-    return href("episodes/graph", { node: id });
+export function nodeHref({ id, kind, artifact_id, locator }) {
+  if (id.includes(":")) return href("episodes/graph", { node: id });
+  if (kind === "passage")
+    return href("sources/browse", { path: artifact_id, ...sourceQuery({ artifact_id, locator }) });
+  if (["artifact", "session"].includes(kind)) return href("sources/browse", { path: artifact_id ?? id });
   return href(`${kind === "episode" ? "episodes" : "memory"}/${id}`);
 }
 

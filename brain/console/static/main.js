@@ -10,9 +10,11 @@ import { memory } from "./pages/memory.js";
 import { review } from "./pages/review/index.js";
 import { arrive, signInPage } from "./pages/sign-in.js";
 import { sources } from "./pages/sources/index.js";
+import { holdPosition, returnTo } from "./position.js";
 import { here, href } from "./routing.js";
+import { reopenSource } from "./viewer.js";
 import { button, empty, heading, problem } from "./widgets.js";
-import { capital } from "./words.js";
+import { CLASSIFICATIONS, capital } from "./words.js";
 
 const PAGES = { ask, review, episodes, sources, access, audit, memory };
 const main = document.querySelector("main");
@@ -20,17 +22,32 @@ let latest = 0;
 
 async function show({ reason, inPlace } = {}) {
   const turn = ++latest;
+  const top = holdPosition(inPlace);
   main.setAttribute("aria-busy", true);
   const { me, content } = await compose(reason).catch((error) => ({
     content: [heading("This page cannot be shown"), problem(error.message), button("Try again", () => show())],
   }));
   if (turn !== latest) return;
   if (me || !hasSession()) drawBar(me);
-  for (const dialog of document.querySelectorAll(inPlace ? "dialog.drawer" : "dialog")) dialog.close();
+  if (!inPlace) removeDialogs();
   fill(main, content).removeAttribute("aria-busy");
   document.title = `${main.querySelector("h1").textContent} · Company Brain`;
-  if (!inPlace) scrollTo(0, 0);
-  (main.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  (main.querySelector("[autofocus]") ?? main).focus();
+  if (me) reopenSource();
+  await returnTo(top, () => turn === latest);
+}
+
+/** At once, since the next page may be slow to come, or fail to. */
+function clear() {
+  removeDialogs();
+  drawBar();
+  fill(main);
+  fill(document.getElementById("notice"));
+  document.title = "Company Brain";
+}
+
+function removeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.remove();
 }
 
 async function compose(reason) {
@@ -38,7 +55,8 @@ async function compose(reason) {
   if (!hasSession()) return { content: await signInPage(refusal ?? reason) };
   const [who, { spaces }] = await Promise.all([get("/me"), get("/spaces")]);
   const where = (action) => spaces.filter((space) => space.actions.includes(action)).map((space) => space.path);
-  const me = { ...who, where, isAdmin: where("admin").includes("/") };
+  const classifications = CLASSIFICATIONS.slice(0, CLASSIFICATIONS.indexOf(who.clearance) + 1);
+  const me = { ...who, where, classifications, isAdmin: where("admin").includes("/") };
   const draw = Object.hasOwn(PAGES, here().page) ? PAGES[here().page] : notFound;
   const content = await draw({ ...here(), me }).catch((error) => [
     heading(capital(here().page)),
@@ -60,5 +78,8 @@ function drawBar(me) {
 
 addEventListener("hashchange", () => show());
 addEventListener("refresh", () => show({ inPlace: true }));
-addEventListener("signedout", (event) => show({ reason: event.detail }));
+addEventListener("signedout", (event) => {
+  clear();
+  show({ reason: event.detail });
+});
 show();

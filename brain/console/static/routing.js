@@ -19,3 +19,19 @@ export function go(path, query) {
 }
 
 export const refresh = () => dispatchEvent(new Event("refresh"));
+
+/** Changes the URL's query without drawing the page again. */
+export function amendQuery(fields) {
+  const { page, part, query } = here();
+  history.replaceState(history.state, "", href(part ? `${page}/${part}` : page, { ...query, ...fields }));
+}
+
+/** What this entry of the browser's history keeps through Back and Reload. */
+export const recall = (name) => history.state?.[name];
+export function remember(name, value) {
+  try {
+    history.replaceState({ ...history.state, [name]: value }, "");
+  } catch {
+    // Safari refuses when it is asked too often, and the place is then a little out of date.
+  }
+}

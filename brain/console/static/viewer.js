@@ -1,37 +1,83 @@
-// A citation, opened in its source.
+// A citation, opened in its source. The URL names it while it is open, so that it can be reloaded and shared.
 
 import { post } from "./api.js";
-import { h } from "./dom.js";
-import { dialog, later, scrolling } from "./widgets.js";
+import { fill, h } from "./dom.js";
+import { amendQuery, here } from "./routing.js";
+import { button, dialog, later, scrolling, warning } from "./widgets.js";
 import { columnLetters, dotted, fileName, moment, place } from "./words.js";
 
+export const sourceQuery = ({ artifact_id, locator, anchor }) => ({
+  source: artifact_id,
+  at: locator && JSON.stringify(locator),
+  anchor,
+});
+
 export function openSource(cited) {
-  const excerpt = post("/excerpt", { artifact_id: cited.artifact_id, locator: cited.locator });
-  dialog(dotted(fileName(cited), place(cited.locator)), () => later(excerpt.then(draw)), "drawer");
+  amendQuery(sourceQuery(cited));
+  reopenSource(dotted(fileName(cited), place(cited.locator)));
 }
 
-function draw({ passages, grid, pages }) {
-  requestAnimationFrame(() => document.querySelector("dialog .cited")?.scrollIntoView({ block: "nearest" }));
-  if (grid.length) return sheet(grid);
+/** Opens the citation that the URL names, if there is one. */
+export function reopenSource(title = "Source") {
+  const { source: artifact_id, at, anchor } = here().query;
+  if (!artifact_id || !at || document.querySelector("dialog.drawer[open]")) return;
+  async function load() {
+    const locator = JSON.parse(at);
+    const excerpt = await post("/excerpt", { artifact_id, locator, anchor });
+    drawer.ariaLabel = dotted(fileName(excerpt.passages[0]), place(excerpt.locator));
+    fill(drawer.querySelector("h2"), drawer.ariaLabel);
+    requestAnimationFrame(() =>
+      drawer.querySelector("mark, td.cited, .page .cited")?.scrollIntoView({ block: "nearest" }),
+    );
+    return [
+      hasMoved(locator, excerpt.locator) && warning(`the file has been edited. This text was at ${place(locator)}.`),
+      draw(excerpt),
+    ];
+  }
+  const drawer = dialog(title, () => later(load()), "drawer");
+  drawer.addEventListener("close", () => document.querySelector("dialog.drawer[open]") || amendQuery(sourceQuery({})));
+}
+
+const hasMoved = (before, now) => place(before) !== place(now);
+
+/** `from` leaves out the passages that only lead up to the place, when those have been shown already. */
+function draw({ passages, grid, pages, rest }, from = 0) {
   if (pages.length) return [pages.map(page), h("details", h("summary", "As text"), text(passages))];
-  return text(passages);
+  return [grid.length ? sheet(grid) : text(passages.slice(from)), rest && continuation(passages[0].artifact_id, rest)];
+}
+
+function continuation(artifact_id, locator) {
+  const slot = h("div.stack", { tabindex: -1 });
+  async function readOn() {
+    const excerpt = await post("/excerpt", { artifact_id, locator });
+    fill(
+      slot,
+      draw(
+        excerpt,
+        excerpt.passages.findIndex(({ cited }) => cited),
+      ),
+    ).focus({ preventScroll: true });
+  }
+  return fill(slot, button("Read on", readOn));
 }
 
 function text(passages) {
-  const passage = (each, n) => [
-    each.heading && each.heading !== passages[n - 1]?.heading && h("h3", each.heading),
+  const show = ({ heading, cited, speaker, role, time, locator, quote, mark }, index) => [
+    heading && heading !== passages[index - 1]?.heading && h("h3", heading),
     h(
       "div.passage",
-      { class: each.cited && "cited" },
-      h(
-        "div.line",
-        h("strong", each.speaker ?? each.role),
-        h("span.quiet", dotted(each.role && moment(each.time), place(each.locator))),
-      ),
-      h("p", each.cited ? h("mark", each.quote) : each.quote),
+      { class: cited && "cited" },
+      h("div.line", h("strong", speaker ?? role), h("span.quiet", dotted(role && moment(time), place(locator)))),
+      h("p", mark ? marked(quote, mark) : quote),
     ),
   ];
-  return h("div.stack", passages.map(passage));
+  return h("div.stack", passages.map(show));
+}
+
+/** The server counts characters, where a string here counts their UTF-16 units. */
+function marked(quote, [start, end]) {
+  const slice = (...bounds) => [...quote].slice(...bounds).join("");
+  return [slice(0, start), h("mark", slice(start, end)), slice(end)];
 }
 
 function page({ number, image, marks, left_out_pictures }) {

@@ -1,12 +1,13 @@
 // The pieces that every page is made of.
 
 import { fill, h } from "./dom.js";
+import { go, href, recall, remember } from "./routing.js";
 import { capital, spaced } from "./words.js";
 
 const TONES = {
-  good: "active ready available supported completed allow allowed gains intact ok",
+  good: "active ready available supported completed answered allow allowed gains intact ok",
   bad: "rejected retracted failed missing forbidden invalid unreachable contradicted deny denied loses disabled broken",
-  warn: "quarantined stale changed moved disputed blocked partial sealed unsupported expired",
+  warn: "quarantined stale changed moved disputed blocked partial related sealed unsupported expired",
 };
 
 export function badge(word) {
@@ -23,24 +24,31 @@ export const heading = (title, lead) => h("header.heading", h("h1", title), lead
 export const section = (title, ...children) => h("section", h("h2", title), children);
 export const listing = (title, items, draw) => items.length > 0 && section(title, h("div.stack", items.map(draw)));
 
-export function tabs(label, links, current) {
-  const link = ([name, href]) => h("a", { href, "aria-current": name === current && "page" }, capital(name));
-  return h("nav.tabs", { "aria-label": label }, Object.entries(links).map(link));
+/** A page of several parts. Each is a function of the request, and the URL names one. */
+export async function tabbed(title, parts, request) {
+  const names = Object.keys(parts);
+  const current = names.includes(request.part) ? request.part : names[0];
+  const link = (name) =>
+    h("a", { href: href(`${request.page}/${name}`), "aria-current": name === current && "page" }, capital(name));
+  const content = await Promise.resolve(parts[current](request)).catch((error) => problem(error.message));
+  return [heading(title), h("nav.tabs", { "aria-label": title }, names.map(link)), content];
 }
 
-/** `columns` maps each heading to what it shows of a row. */
+/** `columns` maps each heading to what it shows of a row. Headings that may repeat, or be numbers, come as pairs. */
 export function table(label, rows, columns) {
-  const head = h(
-    "tr",
-    Object.keys(columns).map((name) => h("th", { scope: "col" }, name)),
+  const pairs = Array.isArray(columns) ? columns : Object.entries(columns);
+  const head = pairs.map(([name]) => h("th", { scope: "col" }, name));
+  const cells = (row) => pairs.map(([name, show]) => h("td", { "data-label": name }, show(row)));
+  const body = rows.map((row) => h("tr", cells(row)));
+  return scrolling(
+    label,
+    h("table", { class: pairs !== columns && "records" }, h("thead", h("tr", head)), h("tbody", body)),
   );
-  const body = rows.map((row) =>
-    h(
-      "tr",
-      Object.values(columns).map((cell) => h("td", cell(row))),
-    ),
-  );
-  return scrolling(label, h("table", h("thead", head), h("tbody", body)));
+}
+
+export function facts(values) {
+  const fact = ([name, value]) => value && [h("dt", name), h("dd", value)];
+  return h("dl.facts", Object.entries(values).map(fact));
 }
 
 export const scrolling = (label, child) => h("div.scroll", { tabindex: 0, role: "group", "aria-label": label }, child);
@@ -56,40 +64,77 @@ export function select(name, options, chosen, attributes) {
   return h("select", { name, ...attributes }, options.map(option));
 }
 
+export const suggestions = (id, values) =>
+  h(
+    "datalist",
+    { id },
+    values.map((value) => h("option", { value })),
+  );
+
+export function spaceFilter(paths, chosen) {
+  const listed = new Set([...paths, chosen].filter((path) => path && path !== "/"));
+  return field("Space", select("space", [["", "Everywhere"], ...listed], chosen));
+}
+
+/** For a list that has no other filter. */
+export const spaceChooser = (path, paths, chosen) =>
+  form((fields) => go(path, fields), spaceFilter(paths, chosen), h("button", "Filter"));
+
 export function button(label, action, attributes) {
-  const onclick = once(action, (error) => notify(problem(error.message)));
+  const onclick = once(action, report);
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
 /** `action` takes the fields by name. If it fails, the form says why and keeps what was typed. */
 export function form(action, ...children) {
-  const report = h("div.report");
-  const act = once(action, (error) => fill(report, problem(error.message)));
+  const refusal = h("div.report");
+  const act = once(action, (error) => fill(refusal, problem(error.message)));
   const onsubmit = (event) => {
     event.preventDefault();
-    fill(report);
+    fill(refusal);
     act(Object.fromEntries(new FormData(event.target, event.submitter)));
   };
-  return h("form", { onsubmit }, children, report);
+  return h("form", { onsubmit }, children, refusal);
 }
+
+const arrivals = new WeakMap();
 
 /** Stands in for content that is still on its way. */
 export function later(promise) {
   const slot = h("div.later", { "aria-busy": true }, h("p.quiet.waiting", "Loading…"));
   const show = (content) => fill(slot, content).removeAttribute("aria-busy");
-  promise.then(show, (error) => show(problem(error.message)));
+  arrivals.set(
+    slot,
+    promise.then(show, (error) => show(problem(error.message))),
+  );
   return slot;
 }
 
-/** A list that grows a page at a time. `draw` takes all the items so far. */
+/** Resolves when the page waits for nothing more. */
+export async function loaded() {
+  for (let slot; (slot = document.querySelector("main .later[aria-busy]"));) await arrivals.get(slot);
+}
+
+/** A list that grows a page at a time, and is as long again on return. `draw` takes all items, and the last page. */
 export async function paged(load, key, draw) {
-  const [slot, items] = [h("div.stack"), []];
-  async function grow(cursor) {
+  const [list, items] = [h("div.stack"), []];
+  const more = button("Show more", () => grow().then(() => list.isConnected && remember(key, count)), {
+    class: "more",
+  });
+  let [count, cursor] = [0, undefined];
+  async function grow() {
     const page = await load(cursor);
     items.push(...page[key]);
-    return fill(slot, draw(items), page.cursor && button("Show more", () => grow(page.cursor)));
+    [count, cursor] = [count + 1, page.cursor];
+    const focused = document.activeElement;
+    fill(list, draw(items, page));
+    if (list.contains(focused)) focused.focus({ preventScroll: true });
+    if (!cursor) more.remove();
   }
-  return grow();
+  const wanted = recall(key) ?? 1;
+  do await grow();
+  while (cursor && count < wanted);
+  return h("div.stack", list, cursor && more);
 }
 
 /** `content` takes the function that closes the dialog. */
@@ -99,7 +144,17 @@ export function dialog(title, content, kind = "modal") {
   fill(element, h("header", h("h2", title), button("Close", close, { class: "plain" })), content(close));
   document.body.append(element);
   element.showModal();
+  return element;
 }
+
+export function confirm(question, consequence, label, action) {
+  dialog(question, (close) => [
+    h("p", consequence),
+    form(() => action().then(close), submit(label), button("Cancel", close)),
+  ]);
+}
+
+export const report = (error) => notify(problem(error.message));
 
 let fading;
 

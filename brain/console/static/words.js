@@ -1,13 +1,19 @@
 // Values as a person would say them.
 
+export const CLASSIFICATIONS = ["public", "internal", "confidential", "restricted"];
+const SHORTEST_ECHO = 4;
+
 export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString()} ${count === 1 ? one : many}`;
 export const spaced = (name) => name.replaceAll("_", " ");
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** A name that opens a sentence, such as `notes.md`, keeps its case. */
+export const capital = (text) => text.replace(/^\p{Ll}(?=\p{L}*[,:]?(\s|$))/u, (first) => first.toUpperCase());
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
-export const day = (time) => time && new Date(time).toLocaleDateString([], { dateStyle: "medium" });
-export const clock = (time) => time && new Date(time).toLocaleTimeString([], { timeStyle: "short" });
-export const moment = (time) => time && `${day(time)}, ${clock(time)}`;
+// Days are those of UTC, as on the command line. A document's date is stored as its midnight there.
+const inUtc = (time, style) => time && new Date(time).toLocaleString([], { ...style, timeZone: "UTC" });
+export const day = (time) => inUtc(time, { dateStyle: "medium" });
+export const moment = (time) => time && `${inUtc(time, { dateStyle: "medium", timeStyle: "short" })} UTC`;
+export const dated = ({ time, dated_by }) => (dated_by === "modified" ? "undated" : day(time));
 
 export function readable(uri) {
   try {
@@ -32,4 +38,18 @@ function placeWithin({ chars, region, sheet, range, ...units }) {
 
 export function columnLetters(number) {
   return number ? columnLetters(Math.floor((number - 1) / 26)) + String.fromCharCode(65 + ((number - 1) % 26)) : "";
+}
+
+/** The slice of `text` that has the longest run of the words of `statement`, if that is too long to be chance. */
+export function findEcho(text, statement) {
+  const split = (prose) =>
+    [...new Intl.Segmenter([], { granularity: "word" }).segment(prose)].filter((piece) => piece.isWordLike);
+  const wanted = split(statement).map(({ segment }) => segment.toLowerCase());
+  const words = split(text);
+  let [runs, longest, last] = [[], 0, 0];
+  for (const [index, { segment }] of words.entries()) {
+    runs = wanted.map((word, place) => (word === segment.toLowerCase() ? (runs[place - 1] ?? 0) + 1 : 0));
+    if (Math.max(...runs) > longest) [longest, last] = [Math.max(...runs), index];
+  }
+  return longest >= SHORTEST_ECHO && [words[last - longest + 1].index, words[last].index + words[last].segment.length];
 }

@@ -1,11 +1,12 @@
 import { tableCard, writtenAnswer } from "../answers.js";
-import { get, post } from "../api.js";
+import { post } from "../api.js";
 import { episodeCard, memoryCard, quotation, quoteCard, sides, source } from "../cards.js";
 import { h } from "../dom.js";
 import { nodeLink } from "../graph.js";
 import { go } from "../routing.js";
 import * as w from "../widgets.js";
 import { counted, day, fileName, spaced } from "../words.js";
+import { welcome } from "./welcome.js";
 
 const VERDICTS = {
   supported: "The sources that you may read bear this out.",
@@ -16,76 +17,74 @@ const VERDICTS = {
 
 const ANSWERED = "The sources that you may read answer this.";
 
-export async function ask({ query, me }) {
-  const { q, space, as_of, mode } = query;
-  function answer() {
-    if (mode === "verify") return post("/verify", { claim: q, space, when: endOf(as_of) }).then(report);
-    if (mode === "answer") return writtenAnswer({ question: q, space, as_of: endOf(as_of) });
-    return post("/context", { task: q, space, as_of: endOf(as_of) }).then(pack);
+const MODES = { answer: "Answer", context: "Get context", verify: "Verify claim" };
+
+const COVERAGE = {
+  answered: "This seems to hold the answer.",
+  related: "No clear answer was found, so this is the closest text.",
+  nothing: "Nothing that you may read bears on this. Try other words or a wider space.",
+};
+
+export async function ask({ query: { q, space, as_of, mode }, me }) {
+  mode = Object.hasOwn(MODES, mode) ? mode : "answer";
+  async function context(warned = []) {
+    const found = await post("/context", { task: q, space, as_of });
+    return pack({ ...found, warnings: found.warnings.filter((warning) => !warned.includes(warning)) });
   }
-  return [w.heading("Ask"), question(query, me), w.later(q ? answer() : invitation())];
+  const replies = {
+    answer: () => writtenAnswer({ question: q, space, as_of }, context),
+    context,
+    verify: () => post("/verify", { claim: q, space, when: as_of }).then(report),
+  };
+  return [w.heading("Ask"), question({ q, space, as_of, mode }, me), w.later(q ? replies[mode]() : welcome(me))];
 }
 
-const endOf = (date) => date && new Date(`${date}T23:59:59`).toISOString();
-
-function question({ q, space, as_of }, me) {
-  const spaces = [["", "Everywhere"], ...me.where("read").filter((path) => path !== "/")];
+function question({ q, space, as_of, mode }, me) {
+  const choice = (value, attributes) => h("button", { name: "mode", value, ...attributes }, MODES[value]);
   return w.form(
     (fields) => go("ask", fields),
+    choice(mode, { hidden: true }), // Enter presses a form's first button
     h("div.question", w.field("Question, task or claim", w.input("q", { value: q, required: true, autofocus: true }))),
-    w.field("Space", w.select("space", spaces, space)),
-    w.field("As of", w.input("as_of", { type: "date", value: as_of })),
-    w.submit("Get context"),
-    h("button", { type: "submit", name: "mode", value: "answer" }, "Answer"),
-    h("button", { type: "submit", name: "mode", value: "verify" }, "Verify claim"),
+    w.spaceFilter(me.where("read"), space),
+    w.field("As of the start of (UTC)", w.input("as_of", { type: "date", value: as_of })),
+    h(
+      "div.line",
+      Object.keys(MODES).map((value) => choice(value, { class: value === mode && "primary" })),
+    ),
   );
-}
-
-async function invitation() {
-  const { artifacts } = await get("/artifacts", { limit: 1 });
-  return artifacts.length
-    ? w.empty(
-        "Ask in plain words",
-        "Get a short cited answer or the pack that an agent would get, or have a claim weighed against the sources.",
-      )
-    : w.empty(
-        "There is nothing that you may read yet",
-        "Run `brain demo`, or `brain register FOLDER` and `brain understand`. In a team, ask an admin for access.",
-      );
 }
 
 const hasFigure = (table) => table.computed?.is_figure;
 
 function pack({ omitted, tokens, text, ...contents }) {
   const { coverage, missing_words, warnings, conflicts, memories, evidence, episodes, tables } = contents;
-  if (coverage === "nothing") {
-    return [
-      warnings.map(w.warning),
-      w.empty("Nothing that you may read bears on this", "Try other words or a wider space."),
-    ];
-  }
   const missing = missing_words.length > 0 ? ` No readable source has: ${missing_words.join(", ")}.` : "";
   const leftOut = omitted.evidence + omitted.memories + omitted.episodes;
   const copy = () => navigator.clipboard.writeText(text).then(() => w.notify("Copied."));
   return [
+    h("div.card.line.coverage", w.badge(coverage), h("span.grow", COVERAGE[coverage], missing)),
     warnings.map(w.warning),
-    coverage === "related" && w.warning(`No clear answer was found, so this is the closest text.${missing}`),
     w.listing("In dispute", conflicts, (conflict) => h("article.card", sides(conflict))),
     memories.length > 0 && w.section("Memories", h("div.tiles", memories.map(memoryCard))),
     w.listing("Computed", tables.filter(hasFigure), tableCard),
     w.listing("Evidence", evidence, quoteCard),
-    w.listing("Sampled tables", tables.filter((table) => !hasFigure(table)), tableCard),
-    w.listing("Episodes", episodes, episodeCard),
-    h(
-      "details",
-      h(
-        "summary",
-        `As an agent gets it: ${counted(tokens.used, "token")}`,
-        leftOut > 0 && `, with ${counted(leftOut, "item")} left out`,
-      ),
-      h("pre.card", text),
-      navigator.clipboard && w.button("Copy", copy),
+    w.listing(
+      "Sampled tables",
+      tables.filter((table) => !hasFigure(table)),
+      tableCard,
     ),
+    w.listing("Episodes", episodes, episodeCard),
+    coverage !== "nothing" &&
+      h(
+        "details",
+        h(
+          "summary",
+          `As an agent gets it: ${counted(tokens.used, "token")}`,
+          leftOut > 0 && `, with ${counted(leftOut, "item")} left out`,
+        ),
+        h("pre.card", text),
+        navigator.clipboard && w.button("Copy", copy),
+      ),
   ];
 }
 
@@ -126,7 +125,7 @@ function finding({ statement, citation, caution, until, replaced_by }) {
   return h(
     "article.card",
     statement !== citation.quote && h("p.statement", statement),
-    quotation(citation),
+    quotation(citation, statement),
     until && h("p.quiet", `Replaced on ${day(until)}: ${replaced_by.join(" ")}`),
     caution && w.warning(caution),
   );

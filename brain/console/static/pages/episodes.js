@@ -3,7 +3,20 @@ import { episodeCard, memoryCard, source } from "../cards.js";
 import { h } from "../dom.js";
 import { graphAround } from "../graph.js";
 import { go } from "../routing.js";
-import { badge, empty, field, form, heading, input, later, listing, paged, section, submit } from "../widgets.js";
+import {
+  badge,
+  empty,
+  facts,
+  field,
+  form,
+  heading,
+  input,
+  later,
+  listing,
+  paged,
+  section,
+  submit,
+} from "../widgets.js";
 import { day, dotted, moment } from "../words.js";
 
 export async function episodes({ part, query }) {
@@ -44,7 +57,7 @@ function timeline(found) {
 
 function episode(found) {
   const { session } = found;
-  const facts = {
+  const about = {
     Goal: found.goal,
     Outcome: found.outcome,
     People: session.participants.join(", "),
@@ -57,10 +70,7 @@ function episode(found) {
   return [
     heading(found.title),
     h("div.line", badge(found.status), h("span.quiet", moment(found.started_at)), source(found)),
-    h(
-      "dl.card.facts",
-      Object.entries(facts).map(([name, value]) => value && [h("dt", name), h("dd", value)]),
-    ),
+    h("div.card", facts(about)),
     section("Links", later(graphAround(found.id))),
     listing("Memories", found.memories, memoryCard),
   ];

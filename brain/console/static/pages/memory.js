@@ -5,10 +5,10 @@ import { memoryCard, quotation, standing } from "../cards.js";
 import { h } from "../dom.js";
 import { graphAround } from "../graph.js";
 import { refresh } from "../routing.js";
-import { badge, heading, later, listing, section, warning } from "../widgets.js";
+import { badge, button, heading, later, listing, notify, section, warning } from "../widgets.js";
 import { capital, dotted, moment, spaced } from "../words.js";
 import { conflictCard } from "./review/conflicts.js";
-import { verdictButton } from "./review/verdicts.js";
+import { sendVerdict, verdictButton, verdictsSent } from "./review/verdicts.js";
 
 const OPEN_VERDICTS = {
   candidate: ["approve", "reject", "quarantine"],
@@ -18,20 +18,26 @@ const OPEN_VERDICTS = {
 };
 
 export async function memory({ part: id, me }) {
+  await verdictsSent();
   const { memory, sources, history, revisions, conflicts, derives_from, supports } = await get(
     `/memories/${id}/explain`,
   );
-  const verdicts = (me.where("review").includes(memory.space) && OPEN_VERDICTS[memory.lifecycle]) || [];
+  const reviews = me.where("review").includes(memory.space);
+  const verdicts = (reviews && OPEN_VERDICTS[memory.lifecycle]) || [];
+  const last = history.findLast(({ memory_id }) => memory_id === memory.id);
+  const canUndo = reviews && last?.user === me.user && ["reviewed", "retracted"].includes(last.kind);
+  const offer = (verdict) => verdictButton(verdict, memory, (reason) => give(verdict, reason));
+  async function give(verdict, reason) {
+    const { memories } = await sendVerdict(verdict, [memory], reason);
+    notify(`The memory is now ${memories[0].lifecycle}.`);
+    refresh();
+  }
   const isLinked = ["active", "candidate"].includes(memory.lifecycle) && !memory.held_for;
   return [
     heading(memory.statement),
     h("div.line", standing(memory), h("span.quiet", dotted(spaced(memory.grade), memory.space, memory.classification))),
     memory.caution && warning(memory.caution),
-    verdicts.length > 0 &&
-      h(
-        "div.line",
-        verdicts.map((verdict) => verdictButton(verdict, memory, refresh)),
-      ),
+    h("div.line", verdicts.map(offer), canUndo && button("Undo my verdict", () => give("undo"))),
     listing("In dispute", conflicts, (conflict) => conflictCard(conflict, me)),
     h(
       "div.columns",
@@ -63,7 +69,9 @@ export async function memory({ part: id, me }) {
 function said({ statement, evidence, author, agent, authority }) {
   return h(
     "article.card",
-    evidence.length ? evidence.map(quotation) : [h("p", statement), warning("its source no longer says this")],
+    evidence.length
+      ? evidence.map((cited) => quotation(cited, statement))
+      : [h("p", statement), warning("its source no longer says this")],
     h("p.quiet", dotted(`${capital(authority)} authority`, author && `proposed by ${author}`, agent)),
   );
 }

@@ -3,15 +3,14 @@
 import { post } from "../../api.js";
 import { h } from "../../dom.js";
 import { refresh } from "../../routing.js";
-import { badge, button, dialog, form, notify, submit, table } from "../../widgets.js";
+import { badge, button, dialog, form, notify, prose, submit, table, warning } from "../../widgets.js";
 import { counted } from "../../words.js";
 
 export const ACTIONS = ["read", "write", "review", "admin"];
-export const CLASSIFICATIONS = ["public", "internal", "confidential", "restricted"];
 const SPACES_NAMED = 6;
 
-export async function amend({ etag }, ...edits) {
-  const send = (dry_run) => post("/policy", { edits, etag, dry_run });
+export async function amend({ etag }, edit, label = "Save") {
+  const send = (dry_run) => post("/policy", { edits: [edit], etag, dry_run });
   const preview = await send(true).catch(explainClash);
   if (!preview) return;
   dialog("Before you save", (close) => {
@@ -21,7 +20,9 @@ export async function amend({ etag }, ...edits) {
       if (saved) notify("Saved.");
       if (saved) refresh();
     }
-    return [effect(preview), form(save, submit("Save", { autofocus: true }), button("Cancel", close))];
+    const isSafe = preview.warnings.length === 0;
+    const choices = [submit(label, { autofocus: isSafe }), button("Cancel", close, { autofocus: !isSafe })];
+    return [effect(preview), form(save, choices)];
   });
 }
 
@@ -34,14 +35,14 @@ function explainClash(error) {
   );
 }
 
-function effect({ added, removed, shifts }) {
-  const change = (verb) => (fact) => h("li", h("strong", verb), ` ${fact}`);
+function effect({ changes, shifts, names_others, warnings }) {
   const columns = {
     Who: ({ user }) => user,
-    Change: ({ gains, action, classifications }) => [
+    Change: ({ gains, action, classifications, clearance }) => [
       badge(gains ? "gains" : "loses"),
       ` ${action}`,
       classifications && ` of ${classifications.join(", ")}`,
+      clearance && h("span.quiet", ` up to ${clearance}`),
     ],
     Where: ({ spaces }) =>
       spaces.length > SPACES_NAMED
@@ -49,8 +50,11 @@ function effect({ added, removed, shifts }) {
         : spaces.join(", "),
   };
   return [
-    h("ul", removed.map(change("Remove")), added.map(change("Add"))),
-    shifts.length ? table("Who gains and loses", shifts, columns) : h("p.quiet", "No one gains or loses anything."),
+    changes.length ? changes.map((change) => h("p.statement", prose(change))) : h("p", "This changes nothing."),
+    warnings.map(warning),
+    shifts.length > 0 && table("Who gains and loses", shifts, columns),
+    !names_others && h("p.quiet", "Only the admin of a shared space is told who else gains or loses."),
+    names_others && !shifts.length && h("p.quiet", "No one gains or loses anything."),
   ];
 }
 

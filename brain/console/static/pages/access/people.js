@@ -1,11 +1,13 @@
 import { h } from "../../dom.js";
 import { badge, button, dialog, empty, field, form, input, select, submit, table } from "../../widgets.js";
-import { CLASSIFICATIONS, amend, subjectsOf } from "./amending.js";
+import { CLASSIFICATIONS } from "../../words.js";
+import { amend, subjectsOf } from "./amending.js";
 
-export function people({ policy }) {
+export function people({ policy, me }) {
   const groupsOf = ({ name }) =>
     policy.memberships.filter(({ member }) => member === `user:${name}`).map(({ group }) => group);
-  const toggle = ({ name, disabled }) => amend(policy, { op: "set_user", name, disabled: !disabled });
+  const toggle = ({ name, disabled }) =>
+    amend(policy, { op: "set_user", name, disabled: !disabled }, `${disabled ? "Enable" : "Disable"} ${name}`);
   const action = (label, user, act) =>
     button(label, () => act(user), { class: "plain", "aria-label": `${label}: ${user.name}` });
   return [
@@ -21,7 +23,7 @@ export function people({ policy }) {
       Clearance: ({ clearance }) => clearance,
       Actions: (user) => [
         action("Set clearance", user, () => setClearance(policy, user)),
-        action(user.disabled ? "Enable" : "Disable", user, toggle),
+        user.name !== me.user && action(user.disabled ? "Enable" : "Disable", user, toggle),
       ],
     }),
   ];
@@ -70,7 +72,9 @@ function groupCard(policy, group) {
     h(
       "div.line",
       h("h2.grow", group),
-      button("Delete group", () => amend(policy, { op: "remove_group", name: group }), { class: "plain" }),
+      button("Delete group", () => amend(policy, { op: "remove_group", name: group }, `Delete ${group}`), {
+        class: "plain",
+      }),
     ),
     members.length ? members.map(row) : h("p.quiet", "No members yet."),
     form(

@@ -4,6 +4,8 @@ import { badge, button, empty, field, form, input, select, submit, table } from 
 import { readable } from "../../words.js";
 import { ACTIONS, amend, subjectsOf } from "./amending.js";
 
+const PRIVATE = "/users";
+
 const parentOf = (path) => (path === "/" ? null : path.slice(0, path.lastIndexOf("/")) || "/");
 const linkTo = (path, label, attributes) =>
   h("a", { href: href("access/spaces", { space: path }), ...attributes }, label);
@@ -19,14 +21,20 @@ export function spaces({ policy, query, me }) {
       "ul",
       children.get(parent).map(({ path, sealed }) => {
         const label = [parent ? path.split("/").at(-1) : path, sealed && badge("sealed")];
-        return h("li", linkTo(path, label, { "aria-current": path === chosen.path && "page" }), branch(path));
+        return h(
+          "li",
+          linkTo(path, label, { "aria-current": path === chosen.path && "page", autofocus: path === query.space }),
+          branch(path),
+        );
       }),
     );
   return h("div.split", h("nav.card.tree", { "aria-label": "Spaces" }, branch(null)), details(policy, chosen, me));
 }
 
 function details(policy, { path, sealed }, me) {
-  const seal = () => amend(policy, { op: "set_space", space: path, sealed: !sealed });
+  const seal = () =>
+    amend(policy, { op: "set_space", space: path, sealed: !sealed }, `${sealed ? "Unseal" : "Seal"} ${path}`);
+  const isFixed = ["/", PRIVATE].includes(path) || parentOf(path) === PRIVATE;
   const add = ({ name }) => amend(policy, { op: "set_space", space: `${path}/${name}` });
   const roots = policy.roots.filter((root) => root.space === path);
   return h(
@@ -34,8 +42,8 @@ function details(policy, { path, sealed }, me) {
     h(
       "div.line",
       h("h2.grow", path),
-      h("a", { href: href("access/why", { target: path }) }, "Who can read it?"),
-      path !== "/" && button(sealed ? "Unseal" : "Seal", seal),
+      me.may_ask_about_others && h("a", { href: href("access/why", { target: path }) }, "Who can read it?"),
+      !isFixed && button(sealed ? "Unseal" : "Seal", seal),
     ),
     h(
       "p.quiet",
@@ -45,7 +53,8 @@ function details(policy, { path, sealed }, me) {
     ),
     rules(policy, path),
     ruleForm(policy, path, me),
-    form(add, field("New space inside this one", input("name", { required: true })), h("button", "Add space")),
+    path !== PRIVATE &&
+      form(add, field("New space inside this one", input("name", { required: true })), h("button", "Add space")),
     roots.map(({ uri }) => h("p.quiet", "Its writers may register files under ", h("code", readable(uri)))),
   );
 }

@@ -1,7 +1,7 @@
 import { get, post, remove } from "../../api.js";
 import { h } from "../../dom.js";
 import { refresh } from "../../routing.js";
-import { badge, button, dialog, empty, field, form, input, select, submit, table } from "../../widgets.js";
+import { badge, button, confirm, dialog, empty, field, form, input, select, submit, table } from "../../widgets.js";
 import { day, dotted } from "../../words.js";
 
 const KINDS = {
@@ -19,17 +19,19 @@ export async function tokens({ policy, me }) {
     Rights: ({ agent, actions, spaces }) =>
       dotted(agent ? `agent: ${actions.join(", ")}` : "personal", spaces.join(", ")),
     Expires: ({ expires_at }) => day(expires_at) ?? "never",
-    State: (token) => h("div.line", badge(stateOf(token)), stateOf(token) === "active" && revokeButton(token)),
+    State: (token) =>
+      h("div.line", badge(stateOf(token)), stateOf(token) === "active" && !me.agent && revokeButton(token)),
   };
   return [
-    form(
-      create,
-      field("Label", input("label")),
-      holders && field("For", select("user", holders, me.user)),
-      field("Kind", select("kind", Object.keys(KINDS))),
-      field("Days", input("days", { type: "number", value: 90, min: 1, max: 3650, required: true })),
-      submit("Create token"),
-    ),
+    me.may_issue_tokens &&
+      form(
+        create,
+        field("Label", input("label")),
+        holders && field("For", select("user", holders, me.user)),
+        field("Kind", select("kind", Object.keys(KINDS))),
+        field("Days", input("days", { type: "number", value: 90, min: 1, max: 3650, required: true })),
+        submit("Create token"),
+      ),
     tokens.length
       ? table("Tokens", tokens.toReversed(), columns)
       : empty("No tokens yet", "Create one for the command line or for an agent."),
@@ -54,10 +56,7 @@ async function create({ kind, ...fields }) {
 }
 
 function revokeButton({ id, label, user }) {
-  const confirm = () =>
-    dialog("Revoke this token?", (close) => [
-      h("p", `Whatever uses ${user}'s token “${label}” stops working at once, console sessions included.`),
-      form(() => remove(`/tokens/${id}`).then(close).then(refresh), submit("Revoke"), button("Cancel", close)),
-    ]);
-  return button("Revoke", confirm, { class: "plain", "aria-label": `Revoke ${user}'s token ${label}` });
+  const consequence = `Whatever uses ${user}'s token “${label}” stops working at once, console sessions included.`;
+  const ask = () => confirm("Revoke this token?", consequence, "Revoke", () => remove(`/tokens/${id}`).then(refresh));
+  return button("Revoke", ask, { class: "plain", "aria-label": `Revoke ${user}'s token ${label}` });
 }

@@ -1,17 +1,24 @@
 import { get } from "../../api.js";
 import { h } from "../../dom.js";
 import { go } from "../../routing.js";
-import { badge, empty, field, form, input, later, prose, select, submit, table } from "../../widgets.js";
-import { capital, dotted } from "../../words.js";
-import { ACTIONS, CLASSIFICATIONS } from "./amending.js";
+import {
+  badge,
+  empty,
+  field,
+  form,
+  input,
+  later,
+  prose,
+  select,
+  submit,
+  suggestions,
+  table,
+  warning,
+} from "../../widgets.js";
+import { CLASSIFICATIONS, capital, dotted } from "../../words.js";
+import { ACTIONS } from "./amending.js";
 
 export function why({ policy, query: { user, target, action, classification = "internal" } }) {
-  const suggestions = (id, values) =>
-    h(
-      "datalist",
-      { id },
-      values.map((value) => h("option", { value })),
-    );
   const answer = () => get(user ? "/policy/explain" : "/policy/who", { user, target, action, classification });
   return [
     form(
@@ -31,7 +38,7 @@ export function why({ policy, query: { user, target, action, classification = "i
       policy.spaces.map(({ path }) => path),
     ),
     target
-      ? later(answer().then(decisions))
+      ? later(answer().then((reply) => [reply.warnings.map(warning), decisions(reply)]))
       : empty(
           "Why can someone read this, or not?",
           "Name a person to see the rule that decides. Leave the person out to see everyone who can.",

@@ -3,7 +3,7 @@
 import { get, post } from "../../api.js";
 import { fill, h } from "../../dom.js";
 import { refresh } from "../../routing.js";
-import { button, field, notify } from "../../widgets.js";
+import { button, field, notify, report } from "../../widgets.js";
 import { capital, counted, fileName, readable } from "../../words.js";
 
 const POLL_MILLISECONDS = 1500;
@@ -42,18 +42,18 @@ export function workButton(label, start, attributes) {
 }
 
 /** A bar that follows the jobs for as long as it is on the page, or false if there are none. */
-export function progress() {
+export function progress(onFinish) {
   const since = new Date().toISOString();
   const bar = h("div.card");
   async function poll() {
-    if (bar.isConnected && !(await update()) && bar.isConnected) refresh();
+    if (bar.isConnected && !(await update()) && bar.isConnected) onFinish();
   }
   async function update() {
     const { total, searchable, finished, outage } = await post("/understand/progress", { since });
     if (finished === total) return false;
     const { jobs } = await get("/jobs", { state: "running", limit: 5 });
     const label = `Reading ${counted(total, "source")}: ${searchable} searchable, ${finished} finished`;
-    setTimeout(poll, POLL_MILLISECONDS);
+    setTimeout(() => poll().catch(report), POLL_MILLISECONDS);
     return fill(
       bar,
       field(label, h("progress", { max: 2 * total, value: searchable + finished })),
