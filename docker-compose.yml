@@ -19,6 +19,7 @@ x-brain: &brain
     # Passed on when set in the shell or in .env.
     BRAIN_ALLOWED_HOSTS:
     BRAIN_PUBLIC_URL:
+    BRAIN_SECRET_KEY:
     BRAIN_OIDC_ISSUER:
     BRAIN_OIDC_AUDIENCE:
     BRAIN_OIDC_DOMAINS:

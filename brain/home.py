@@ -20,6 +20,11 @@ class Home:
         return self.path / "token"
 
     @property
+    def key_file(self) -> Path:
+        """What the tokens of connected services are encrypted under, unless BRAIN_SECRET_KEY is set."""
+        return self.path / "key"
+
+    @property
     def login_file(self) -> Path:
         """The team server that `brain login` saved."""
         return self.path / "login.json"

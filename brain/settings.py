@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     public_url: str | None = None
     allowed_hosts: CommaSeparated = []
     rate_limit: PositiveInt = 3000
+    secret_key: SecretStr | None = Field(None, min_length=32)
 
     oidc_issuer: str | None = None
     oidc_audience: str | None = None
@@ -78,6 +79,10 @@ class Settings(BaseSettings):
     table_megabytes: PositiveInt = 256
     quote_seconds: PositiveInt = 3600
     watch_seconds: PositiveFloat = 30
+    sync_seconds: PositiveFloat = 300
+    permission_seconds: PositiveFloat = 120
+    withhold_seconds: PositiveFloat = 3600
+    fetch_seconds: PositiveFloat = 5
     buffer_seconds: PositiveInt = 86_400
 
     @property

@@ -18,7 +18,8 @@ from brain.store import tables as t
 from brain.store.postgres import engine, transaction
 from brain.store.volatile import redis
 from tests.harness import OTHER_EMBEDDER, Brain, configured
-from tests.sources.servers import install_gitea
+from tests.sources.servers import install_gitea, run_fake
+from tests.workspace import Workspace
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -58,6 +59,12 @@ def brain(running_stack, tmp_path):
         _empty()
         ensure_owner(home)
         yield Brain(home, url, tmp_path.resolve())
+
+
+@pytest.fixture
+def slack():
+    with run_fake() as server:
+        yield Workspace(server)
 
 
 @pytest.fixture(autouse=True)

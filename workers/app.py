@@ -23,6 +23,8 @@ SCHEDULE = {
     "brain.advance_reindex": 5,
     "brain.seal_ledger": 5,
     "brain.sync_watched": settings().watch_seconds,
+    "brain.sync_connections": min(settings().watch_seconds, settings().sync_seconds),
+    "brain.confirm_permissions": min(settings().watch_seconds, settings().permission_seconds),
     "brain.resume_upgrade": settings().watch_seconds,
     "brain.resume_embedding": settings().watch_seconds,
     "brain.repair_merges": 10,

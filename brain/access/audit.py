@@ -106,7 +106,9 @@ def _find_files(change: Command, text: str) -> list[UUID]:
     is_named = (t.Artifact.name == text) | (t.Artifact.uri == text) | (t.Artifact.uri == f"file://{quote(text)}")
     is_like = t.Artifact.name.collate("default").icontains(text, autoescape=True)
     is_like |= t.Artifact.uri.icontains(quote(text), autoescape=True)
-    matches = (change.permits(t.Part) & (is_like | is_named)) | (administered & is_named)
+    matches = (change.permits(t.Part) & (is_like | is_named)) | (
+        administered & is_named & t.Artifact.connection_id.is_(None)
+    )
     return list(change.db.scalars(select(t.Artifact.id).join(t.Part).where(matches).distinct()))
 
 

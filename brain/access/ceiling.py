@@ -1,20 +1,19 @@
 """What one read may send to the servers that embed and rerank. A session that is not a read may send nothing."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from sqlalchemy.orm import Session
 
-from brain.access.rights import Scope
+from brain.access.rights import Rights
 from brain.settings import settings
 
 _KEY = "sendable scopes"
 
 
-def allow_sending(db: Session, scopes: Mapping[int, Scope]) -> None:
+def allow_sending(db: Session, rights: Rights) -> None:
     """Let the session send its queries, and the text of the scopes that are within BRAIN_LLM_CEILING."""
     if settings().has_model_server:
-        levels = settings().sendable
-        db.info[_KEY] = frozenset(id for id, scope in scopes.items() if scope.classification in levels)
+        db.info[_KEY] = rights.sendable
 
 
 def sendable_scopes(db: Session | None) -> frozenset[int]:

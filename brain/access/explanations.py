@@ -1,5 +1,6 @@
 """Why someone can or cannot do a thing, and who can."""
 
+from enum import StrEnum
 from uuid import UUID
 
 from pydantic import Field
@@ -28,6 +29,13 @@ class Question(Target):
     user: Name
 
 
+class Refuser(StrEnum):
+    """The source is the connected service that an item is in."""
+
+    POLICY = "policy"
+    SOURCE = "source"
+
+
 class Explanation(Reply):
     user: str
     sheet: str | None
@@ -37,6 +45,7 @@ class Explanation(Reply):
     reason: str
     rule: str | None
     chain: list[str]
+    refused_by: list[Refuser]
 
 
 class Explanations(Reply):
@@ -100,13 +109,22 @@ def _scopes(change: Command, request: Target) -> list[tuple[str, Scope]]:
 def _decide(change: Command, user: str, action: Action, sheet: str, scope: Scope) -> Explanation:
     level = Classification.PUBLIC if action == Action.ADMIN else scope.classification
     decision = change.rights.enforcer.decide(user, action, scope.space, level)
+    refused_by = [] if decision.allowed else [Refuser.POLICY]
+    reason = decision.reason
+    if scope.audience_id and action != Action.ADMIN:
+        verdict = change.rights.mirror.decide(user, scope.audience_id)
+        if not verdict.allowed:
+            refused_by.append(Refuser.SOURCE)
+        by_policy = f"the policy {'allows' if decision.allowed else 'refuses'} it ({reason})"
+        reason = f"{by_policy}, and the source {'allows' if verdict.allowed else 'refuses'} it ({verdict.reason})"
     return Explanation(
         user=user,
         sheet=sheet or None,
         space=scope.space,
         classification=scope.classification,
-        allowed=decision.allowed,
-        reason=decision.reason,
+        allowed=not refused_by,
+        reason=reason,
+        refused_by=refused_by,
         rule=str(decision.rule) if decision.rule else None,
         chain=list(decision.chain),
     )

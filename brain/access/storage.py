@@ -1,6 +1,6 @@
 """Write changes to the policy, and create the spaces and scopes that writes name."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
@@ -60,10 +60,15 @@ def write_difference(db: Session, before: Policy, after: Policy) -> None:
 
 def scope_id(change: Command, scope: Scope) -> int:
     """The scope's id, creating it and its space if need be. The caller has checked who may."""
-    if scope not in change.rights.scopes.values():
+    create_scopes(change, [scope])
+    return change.rights.scope_ids[scope]
+
+
+def create_scopes(change: Command, scopes: Iterable[Scope]) -> None:
+    """Create those that are new all at once, since the rights are compiled again after each change."""
+    if new := [scope for scope in dict.fromkeys(scopes) if scope not in change.rights.scope_ids]:
         change.lock_policy()
-        if scope.space not in change.rights.policy.spaces:
-            save_policy(change, change.rights.policy.amend(add=[Space(scope.space)]))
-        change.db.execute(insert(t.Scope).values(asdict(scope)).on_conflict_do_nothing())
+        if spaces := {scope.space for scope in new} - change.rights.policy.spaces.keys():
+            save_policy(change, change.rights.policy.amend(add=list(map(Space, spaces))))
+        change.db.execute(insert(t.Scope).on_conflict_do_nothing(), list(map(asdict, new)))
         change.reload_rights()
-    return next(id for id, stored in change.rights.scopes.items() if stored == scope)

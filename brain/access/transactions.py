@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import TypeVar
 from uuid import UUID
 
@@ -106,7 +107,7 @@ def reading(
             "role": READER_ROLE,
         }
         db.execute(select(*(func.set_config(name, value, True) for name, value in session_settings.items())))
-        allow_sending(db, rights.scopes)
+        allow_sending(db, rights)
         yield View(db, caller, rights, scopes, as_of, above)
 
 
@@ -117,6 +118,7 @@ def command(caller: Caller) -> Iterator[Command]:
         yield Command(db, caller, rights, rights.permitted(caller, Action.READ))
 
 
+@lru_cache(maxsize=256)
 def _as_array(scopes: frozenset[int]) -> str:
     return "{" + ",".join(map(str, scopes)) + "}"
 

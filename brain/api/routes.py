@@ -18,11 +18,13 @@ from brain.console.viewer import excerpts
 from brain.episodes import listing as episodes
 from brain.evidence import listing as artifacts
 from brain.graph import links, queries
-from brain.ingest import snapshots, understand
+from brain.ingest import removal, snapshots, understand
+from brain.ingest.connections import accounts
+from brain.ingest.connections import admin as connections
 from brain.ingest.notes import migration
 from brain.ingest.placement import moves
 from brain.ingest.register import paths, uploads
-from brain.ingest.sync import folders, forget, relink, rescan
+from brain.ingest.sync import folders, relink, rescan
 from brain.lookup import browsing, inspection, search
 from brain.memory import listing as memories
 from brain.memory.live import buffer, turns
@@ -102,7 +104,7 @@ ROUTES = [
     Route("POST", "/artifacts/{id}/move", moves.move, writes=True),
     Route("GET", "/artifacts/{id}/preview", understand.preview),
     Route("POST", "/artifacts/{id}/snapshot", snapshots.snapshot, writes=True),
-    Route("DELETE", "/artifacts/{id}", forget.forget, writes=True),
+    Route("DELETE", "/artifacts/{id}", removal.forget, writes=True),
     Route("POST", "/uploads", uploads.offer, writes=True),
     Route("POST", "/uploads/folder", uploads.review_folder, writes=True),
     Route("POST", "/uploads/{id}/chunks", uploads.send_chunk, writes=True),
@@ -112,6 +114,12 @@ ROUTES = [
     Route("POST", "/sync", rescan.sync, writes=True),
     Route("POST", "/understand", understand.understand, writes=True),
     Route("POST", "/understand/progress", understand.progress),
+    # Connected services.
+    Route("POST", "/connections", connections.connect, writes=True),
+    Route("GET", "/connections", connections.list_connections),
+    Route("DELETE", "/connections/{id}", connections.disconnect, writes=True),
+    Route("GET", "/connections/{id}/accounts", accounts.list_accounts),
+    Route("POST", "/connections/{id}/accounts", accounts.link_account, writes=True),
     # Sessions, episodes and the graph.
     Route("GET", "/sessions", episodes.list_sessions),
     Route("GET", "/episodes", episodes.list_episodes),

@@ -11,6 +11,7 @@ from brain.cli import (
     ask,
     audit,
     browse,
+    connections,
     console,
     demo,
     episodes,
@@ -37,6 +38,7 @@ app = typer.Typer(
 EVERYDAY = (
     demo,
     sources,
+    connections,
     understand,
     ask,
     search,

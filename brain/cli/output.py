@@ -78,8 +78,9 @@ def section(title: str, lines: Iterable[str]) -> None:
 
 
 def citation(cited: Json, mark: str = "") -> None:
-    voice = cited["speaker"] or cited["role"]
-    facts = [path(cited["uri"]), describe(cited["locator"]), voice, date_of(cited), cited["status_note"]]
+    link = cited["link"]
+    voice = cited["speaker"] or cited["role"] or (link and cited["author"])
+    facts = [path(cited["uri"]), describe(cited["locator"]), voice, date_of(cited), cited["status_note"], link]
     say(mark + ", ".join(filter(None, facts)), bold=True)
     if cited["heading"]:
         say(cited["heading"], dim=True)
@@ -90,7 +91,7 @@ def date_of(source: Json) -> str:
     """The day of a citation or an artifact, and where that came from if not from its own text."""
     if source["dated_by"] == "modified":
         return "undated"
-    is_stated = source["dated_by"] in (None, "content")
+    is_stated = source["dated_by"] in (None, "content", "service")
     return day(source["time"]) + ("" if is_stated else f" (from its {source['dated_by']})".replace("its git", "git"))
 
 

@@ -95,9 +95,11 @@ def _show_results(reply: Json) -> None:
     for number, result in enumerate(reply["results"], 1):
         output.citation(result, f"{number}. ")
         output.say(f"{result['artifact_id']} {json.dumps(result['locator'], separators=(',', ':'))}\n", dim=True)
+    for missed in reply["unquoted"]:
+        output.say(f"Not quoted: {missed['title']}, {missed['link'] or output.path(missed['uri'])}: {missed['reason']}")
     if reply["stopped_early"]:
         output.tell("It stopped early, so there may be more. Raise --limit, or narrow it with --path or --space.")
-    elif not reply["results"]:
+    elif not (reply["results"] or reply["unquoted"]):
         output.tell("Nothing found. `brain sources` shows what is registered and understood.")
 
 

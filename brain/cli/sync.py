@@ -23,7 +23,7 @@ def sync(
     wait: Wait = True,
     as_json: AsJson = False,
 ) -> None:
-    """Look in registered folders for new, moved, changed and missing files, and understand them."""
+    """Look in registered folders and connected services for what is new, moved, changed or gone, and understand it."""
     client = connect()
     report = client.post("/sync", space=space)
     if wait:
@@ -39,6 +39,11 @@ def _describe_sync(report: Json) -> None:
     for failure in report["failures"]:
         output.tell(f"{output.path(failure['uri'])}: {failure['reason']}")
     registration.tell_reasons(report["left_out"])
+    for connection in report["connections"]:
+        items = output.counted(connection["items"]["total"], "item")
+        output.say(f"{connection['url']} has {items}. What follows counts only those that you may read.")
+        for problem in connection["problems"]:
+            output.tell(f"{connection['url']}: {problem}")
     waited = "built" in report
     new, moved = (sum(arrival["outcome"] == name for arrival in report["arrivals"]) for name in ("added", "moved"))
     artifacts = report["artifacts"] if waited else []

@@ -22,6 +22,8 @@ class Citation(TypedDict):
     locator: Locator
     heading: str
     quote: str
+    link: str | None
+    author: str | None
     cells: list[Cell]
     score: float | None
     time: str | None

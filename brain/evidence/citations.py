@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import reduce
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
 from brain.access.ledger import fingerprint
 from brain.access.transactions import View
 from brain.evidence.anchors import write_anchor
+from brain.evidence.fetches import link_to
 from brain.evidence.handles import write_handle
-from brain.evidence.quotes import Quote
-from brain.evidence.views import Cell, Citation
+from brain.evidence.quotes import Quote, Quoter
+from brain.evidence.views import Cell, Citation, Unquoted
 from brain.store import tables as t
 from connectors.base import Passage
 from connectors.blocks import Block
@@ -26,11 +27,14 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
     turn = first.turn if one_speaker else None
     text = _format_first(first, one_speaker) + "".join(_format_next(a, b, one_speaker) for a, b in pairwise(passages))
     own_time = quotes[0].row.time
+    locator = reduce(Span.join, (Span.parse(passage.locator) for passage in passages)).locator
     return Citation(
         artifact_id=artifact.id,
         uri=artifact.uri,
         title=artifact.title,
-        locator=reduce(Span.join, (Span.parse(passage.locator) for passage in passages)).locator,
+        locator=locator,
+        link=link_to(artifact, locator),
+        author=artifact.author,
         handle=write_handle(quotes[0].row.id, quotes[-1].row.ordinal - quotes[0].row.ordinal),
         anchor=write_anchor(passage.text for passage in passages),
         heading=first.heading,
@@ -47,6 +51,16 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
         speaker=turn.speaker if turn else None,
         role=turn.role if turn else None,
     )
+
+
+def list_unquoted(quoter: Quoter, limit: int) -> list[Unquoted]:
+    """Links in place of the quotes that could not be fetched, the best first."""
+    unquoted = []
+    for row, reason in islice(quoter.unreached.values(), limit):
+        artifact = row.part.artifact
+        place = {"artifact_id": artifact.id, "uri": artifact.uri, "title": artifact.title, "locator": row.locator}
+        unquoted.append(Unquoted(**place, link=link_to(artifact, row.locator), reason=reason))
+    return unquoted
 
 
 def runs(quotes: Iterable[Quote]) -> list[list[Quote]]:

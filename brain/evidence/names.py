@@ -1,5 +1,6 @@
 """What a document's address and title tell: the number that it goes by, and which version of what it is."""
 
+import base64
 import hashlib
 import re
 from pathlib import PurePosixPath
@@ -20,6 +21,7 @@ _MARK = re.compile(
     |\((?P<download>\d{1,2})\)""",
     re.VERBOSE,
 )
+_ITEM_MARK = re.compile(r"~[a-z2-7]{8}$")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -80,6 +82,11 @@ class Version(NamedTuple):
         )
 
 
+def mark_item(item_id: str) -> str:
+    """What ends the stem of an item's name in its address, since a service may give several items one path."""
+    return "~" + base64.b32encode(hashlib.sha256(item_id.encode()).digest()[:5]).decode().lower()
+
+
 def family_of(uri: str) -> int:
     """The same for addresses that differ only in their suffixes and their marks of a version."""
     steps = (" ".join(_WORD.findall(_MARK.sub(" ", step))) for step in _split(uri))
@@ -88,4 +95,4 @@ def family_of(uri: str) -> int:
 
 def _split(uri: str) -> tuple[str, ...]:
     path = PurePosixPath(unquote(uri).casefold())
-    return (*path.parent.parts, path.stem)
+    return (*path.parent.parts, _ITEM_MARK.sub("", path.stem))

@@ -1,22 +1,28 @@
 """From an artifact's row to its file."""
 
 from contextlib import suppress
+from urllib.parse import quote
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from brain.evidence.fetches import fetch_patiently, find_failure
 from brain.locations.addresses import store_for
-from brain.locations.base import Denied, Missing, Unreachable
 from brain.locations.copies import Copy
 from brain.parsers import sandbox, tasks
 from brain.parsers.tasks import Origin
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import Passage, Unreadable
+from connectors.sources.errors import Denied, Missing, Unreachable
 from policies.policy import Policy
 
 
-def origin_of(artifact: t.Artifact) -> Origin:
+def origin_of(artifact: t.Artifact, data: bytes | None = None) -> Origin:
+    """An item of a connected service is fetched here, unless its `data` is given. That may raise `Unreadable`."""
+    if artifact.is_remote:
+        data = fetch_patiently(artifact).data if data is None else data
+        return Origin(artifact.root + quote(artifact.name), artifact.read_as, data=data)
     copy = Copy(artifact.id, str(settings().database_url)) if artifact.snapshot else None
     return Origin(artifact.uri, artifact.read_as, artifact.include_hidden, copy, encoding=artifact.encoding)
 
@@ -27,7 +33,12 @@ def digest_of(origin: Origin) -> bytes:
 
 
 def signature_of(artifact: t.Artifact, policy: Policy) -> str:
-    """The source's signature now. Every read of a source begins here. Raises `Unreadable`."""
+    """The source's signature now. Every read of a source begins here. Raises `Unreadable`.
+
+    A connected service is not asked, so its item has the stamp of the last sync.
+    """
+    if artifact.is_remote:
+        return str(artifact.stamp)
     require_root(artifact, policy)
     if artifact.snapshot:
         return artifact.snapshot.hex()
@@ -65,11 +76,13 @@ def classify_error(error: Unreadable) -> t.Availability:
         Denied: t.Availability.FORBIDDEN,
         Unreachable: t.Availability.UNREACHABLE,
     }
-    return causes.get(type(error), t.Availability.INVALID)
+    return next((cause for kind, cause in causes.items() if isinstance(error, kind)), t.Availability.INVALID)
 
 
 def availability_now(artifact: t.Artifact, policy: Policy) -> tuple[t.Availability, str | None]:
     """The source's state at this moment, and the reason for it, which the row may not know yet."""
+    if failure := find_failure(artifact):
+        return classify_error(failure), str(failure)
     try:
         signature = signature_of(artifact, policy)
     except Unreadable as error:
@@ -77,6 +90,8 @@ def availability_now(artifact: t.Artifact, policy: Policy) -> tuple[t.Availabili
             return artifact.availability, artifact.reason
         return classify_error(error), str(error)
     if artifact.availability == t.Availability.MOVED:
+        return artifact.availability, artifact.reason
+    if artifact.is_remote and artifact.availability == t.Availability.UNREACHABLE:
         return artifact.availability, artifact.reason
     if signature == artifact.signature and artifact.availability == t.Availability.UNREACHABLE:
         return t.Availability.AVAILABLE, None

@@ -4,6 +4,7 @@ A checked passage is cached in Redis under its source's signature and reader, so
 
 A request waits only so long for a source. A read that takes longer, such as of the last rows of a huge workbook, goes
 on in the background and fills the cache for the next request. A source has at most one such read at a time.
+The items of connected services are fetched first, within the bounds that `fetches` sets.
 """
 
 import json
@@ -21,6 +22,7 @@ from sqlalchemy import Select
 from sqlalchemy.orm import joinedload
 
 from brain.access.transactions import View
+from brain.evidence.fetches import Fetcher, NotFetched
 from brain.evidence.origins import managed_passage, origin_of, signature_of
 from brain.evidence.standings import Standing, find_standings
 from brain.parsers import sandbox, tasks
@@ -30,6 +32,7 @@ from brain.store.volatile import redis
 from connectors.base import Passage, Place, Unreadable
 from connectors.catalogue import reader_for
 from connectors.locators import Locator
+from connectors.sources.errors import Unreachable
 
 PATIENCE_SECONDS = 15.0
 CACHE_PREFIX = "quote:"
@@ -62,7 +65,10 @@ def with_artifacts(query: Select[t.Passage]) -> Select[t.Passage]:
 
 
 class Quoter:
-    """One request's quotes. `drifted` holds the sources that failed the check, and `delayed` those too slow for it."""
+    """One request's quotes. `drifted` holds the sources that failed the check, and `delayed` those too slow for it.
+
+    `unreached` has the first passage that was wanted of each item whose service did not answer, with the cause.
+    """
 
     def __init__(self, view: View) -> None:
         self._db, self._policy = view.db, view.rights.policy
@@ -71,6 +77,13 @@ class Quoter:
         self._standings: dict[UUID, Standing] = {}
         self.drifted: dict[UUID, t.Artifact] = {}
         self.delayed: set[UUID] = set()
+        self.unreached: dict[UUID, tuple[t.Passage, str]] = {}
+        self.fetcher = Fetcher.of(view.db)
+
+    @property
+    def changed(self) -> set[UUID]:
+        """The sources to read again. That would only add to the load of a service that does not answer."""
+        return self.drifted.keys() - self.unreached.keys()
 
     def quote(self, rows: Iterable[t.Passage]) -> list[Quote]:
         """The rows that still match their sources, in the same order."""
@@ -91,6 +104,7 @@ class Quoter:
         return {artifact.id: self._standings[artifact.id] for artifact in artifacts}
 
     def _check_files(self, rows: list[t.Passage]) -> None:
+        rows = self._fetch_remote(rows)
         signatures = {artifact: self._signature(artifact) for artifact in {row.part.artifact for row in rows}}
         keys = {row: _cache_key(row, signature) for row in rows if (signature := signatures[row.part.artifact])}
         cached = _read_cache(keys)
@@ -100,12 +114,31 @@ class Quoter:
             self._checked[row.id] = Quote(row, passage, standings[row.part.artifact_id])
         self.drifted |= {row.part.artifact_id: row.part.artifact for row in rows if not self._checked[row.id]}
 
+    def _fetch_remote(self, rows: list[t.Passage]) -> list[t.Passage]:
+        """Returns the rows, but for those of items beyond the request's bound."""
+        keys = {row: _cache_key(row, str(row.part.artifact.signature)) for row in rows if row.part.artifact.is_remote}
+        if not keys:
+            return rows
+        artifacts = {row.part.artifact_id: row.part.artifact for row in keys}
+        uncached = {row.part.artifact_id for row in keys.keys() - _read_cache(keys).keys()}
+        self.fetcher.fetch(list(artifacts.values()), quoted=artifacts.keys() - uncached)
+        within_bound = []
+        for row in rows:
+            failure = self.fetcher.failures.get(row.part.artifact_id)
+            if not isinstance(failure, NotFetched):
+                within_bound.append(row)
+                if isinstance(failure, Unreachable):
+                    self.unreached.setdefault(row.part.artifact_id, (row, str(failure)))
+        return within_bound
+
     def _reread(self, keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:
         by_source = defaultdict[UUID, dict[t.Passage, str]](dict)
         for row, key in keys.items():
-            by_source[row.part.artifact_id][row] = key
+            fetched = self.fetcher.fetched.get(row.part.artifact_id)
+            if fetched is None or fetched.data is not None:  # or its quote has expired in the last moment
+                by_source[row.part.artifact_id][row] = key
         self.delayed |= by_source.keys() & _overdue.keys()
-        reads = {id: _start_reading(wanted) for id, wanted in by_source.items() if id not in self.delayed}
+        reads = {id: self._start_reading(wanted) for id, wanted in by_source.items() if id not in self.delayed}
         wait(reads.values(), PATIENCE_SECONDS)
         found: dict[t.Passage, Passage] = {}
         for id, read in reads.items():
@@ -116,9 +149,17 @@ class Quoter:
                 _mark_overdue(id, read)
         return found
 
+    def _start_reading(self, keys: dict[t.Passage, str]) -> _Read:
+        artifact = next(iter(keys)).part.artifact
+        fetched = self.fetcher.fetched.get(artifact.id)
+        return _start_reading(origin_of(artifact, fetched.data if fetched else None), keys)
+
     def _signature(self, artifact: t.Artifact) -> str | None:
+        if artifact.id in self.fetcher.failures:
+            return None
         try:
-            signature = signature_of(artifact, self._policy)
+            fetched = self.fetcher.fetched.get(artifact.id)
+            signature = fetched.stamp if fetched else signature_of(artifact, self._policy)
         except Unreadable:
             return None
         if signature != artifact.signature:
@@ -151,10 +192,9 @@ def _write_cache(passages: dict[str, Passage]) -> None:
         pipeline.execute()
 
 
-def _start_reading(keys: dict[t.Passage, str]) -> _Read:
+def _start_reading(origin: tasks.Origin, keys: dict[t.Passage, str]) -> _Read:
     """The thread may outlive the request's session, so it takes what it needs from the rows first."""
     read = _Read()
-    origin = origin_of(next(iter(keys)).part.artifact)
     places = [Place(row.locator, row.offset) for row in keys]
     rows = {_identify(row.digest, row.locator): row for row in keys}
 

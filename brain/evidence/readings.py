@@ -10,6 +10,7 @@ import pickle
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from threading import Lock, Thread
 from typing import Any, TypeVar
@@ -18,6 +19,7 @@ from cachetools import TTLCache
 
 from brain.access.transactions import View
 from brain.errors import Conflict, Unavailable
+from brain.evidence.fetches import Fetcher
 from brain.evidence.origins import origin_of, signature_of
 from brain.parsers import sandbox, tasks
 from brain.settings import settings
@@ -35,10 +37,13 @@ def read_whole(
 ) -> list[T]:
     """What `task` yields in a parser process. One that outlasts `patience` goes on, and serves a later request."""
     try:
-        signature = signature_of(artifact, view.rights.policy)
+        fetched = Fetcher.of(view.db).fetch_one(artifact) if artifact.is_remote else None
+        signature = fetched.stamp if fetched else signature_of(artifact, view.rights.policy)
         if artifact.revision is None:
             raise Unreadable(artifact.reason or "it has not been understood yet")
-        reading = _start_reading(task, origin_of(artifact), artifact.revision, signature)
+        reading = _start_reading(
+            task, origin_of(artifact, fetched.data if fetched else None), artifact.revision, signature
+        )
         if not wait([reading], patience).done:
             raise Unavailable(f"{artifact.name} is slow to read, and is still being read; ask again in a minute")
         return reading.result()
@@ -59,7 +64,7 @@ def _finished() -> TTLCache[Hashable, list[Any]]:
 def _start_reading(
     task: Callable[[tasks.Origin], Iterator[T]], origin: tasks.Origin, revision: bytes, signature: str
 ) -> Future[list[T]]:
-    key = (task, origin, revision, signature)
+    key = (task, replace(origin, data=None), revision, signature)
     reading = Future[list[T]]()
 
     def work() -> None:

@@ -34,6 +34,8 @@ class Citation(Reply):
     locator: Locator
     heading: str
     quote: str
+    link: str | None = Field(None, description="The place in a connected service's own web pages.")
+    author: str | None = Field(None, description="Of the whole document. `speaker` is who said this part.")
     cells: list[Cell] = []
     score: float | None = None
     label: str | None = Field(None, description="The page number as printed, where it differs.")
@@ -48,6 +50,17 @@ class Citation(Reply):
     caution: str | None = Field(None, description="Set if a reviewer has turned down a memory that rests on this.")
     anchor: str | None = Field(None, description="With it, `/excerpt` finds the quote after an edit has moved it.")
     handle: str = Field("", exclude=True, description="Stands for `artifact_id` and `locator` in a pack's text.")
+
+
+class Unquoted(Reply):
+    """A passage that ranked well, and whose service did not answer."""
+
+    artifact_id: UUID
+    uri: str
+    title: str
+    locator: Locator
+    link: str | None
+    reason: str
 
 
 class Sheet(Reply):
@@ -65,6 +78,7 @@ class Artifact(Reply):
     time: datetime | None
     dated_by: t.DateSource | None = Field(description="Where `time` came from. With `modified`, it is undated.")
     author: str | None
+    link: str | None = Field(description="Its page in a connected service.")
     space: str
     classification: Classification
     status: t.Status
@@ -92,6 +106,7 @@ class Artifact(Reply):
             time=row.time,
             dated_by=row.dated_by,
             author=row.author,
+            link=row.link,
             space=sheets[0].space,
             classification=sheets[0].classification,
             status=row.status,

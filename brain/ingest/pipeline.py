@@ -10,6 +10,7 @@ from sqlalchemy import Update, func, update
 
 from brain.access.rights import current_rights
 from brain.errors import BrainError, Unavailable
+from brain.evidence.fetches import fetch_patiently
 from brain.evidence.origins import availability_now, signature_of
 from brain.ingest.embed import SourceChanged, embed_next_slice
 from brain.ingest.interpret.storage import interpret
@@ -20,6 +21,7 @@ from brain.store import tables as t
 from brain.store.locks import lock_artifact
 from brain.store.postgres import transaction
 from connectors.base import Unreadable
+from connectors.sources.errors import Unreachable
 
 log = logging.getLogger(__name__)
 
@@ -51,8 +53,8 @@ def _run_step(job: t.Job) -> t.Stage | None:
         if embed_next_slice(job.id):  # queued again, so other files' vectors precede this one's memories
             return t.Stage.ENRICH
         _interpret(job.id)
-    except (SourceChanged, Unreadable):
-        return _start_over(job.id)
+    except (SourceChanged, Unreadable) as error:
+        return _start_over(job.id, error)
     return None
 
 
@@ -63,15 +65,23 @@ def _interpret(id: UUID) -> None:
         interpret(id, appended_from=artifact.appended_from)
 
 
-def _start_over(id: UUID) -> t.Stage:
+def _start_over(id: UUID, error: Exception) -> t.Stage:
     with transaction() as db:
         artifact = db.get(t.Artifact, id)
         if artifact is None or is_outdated(artifact):
+            return t.Stage.INDEX
+        if artifact.is_remote and (isinstance(error, Unreachable) or _has_changed(artifact)):
             return t.Stage.INDEX
         if availability_now(artifact, current_rights(db).policy)[0] == t.Availability.AVAILABLE:
             # Starting over on a source that has not changed could go round for ever.
             raise Unavailable("it did not read the same way twice; `brain understand ID` reads it afresh")
     return t.Stage.INDEX
+
+
+def _has_changed(item: t.Artifact) -> bool:
+    with suppress(Unreadable):
+        return fetch_patiently(item).stamp != item.signature
+    return True
 
 
 def _claim_job(id: UUID) -> t.Job | None:

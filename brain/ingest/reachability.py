@@ -4,9 +4,10 @@ from sqlalchemy import func, literal, select
 from sqlalchemy.orm import Session
 
 from brain.locations.addresses import store_for
-from brain.locations.base import Probe, Unreachable
+from brain.locations.base import Probe
 from brain.store import tables as t
 from connectors.base import Unreadable
+from connectors.sources.errors import Unreachable
 
 
 def folder_above(db: Session, uri: str) -> t.Folder | None:

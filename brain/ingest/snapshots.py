@@ -32,6 +32,8 @@ def snapshot(caller: Caller, id: UUID) -> Artifact:
     """Copy the file as it is now. Its citations then resolve to the copy, whatever becomes of the file."""
     with command(caller) as change:
         artifact = _lock_writable(change, id)
+        if artifact.is_remote:
+            raise Invalid(f"{artifact.name} is an item of a connected service, and those are never copied")
         if not artifact.has_original:
             raise Invalid(f"{artifact.name} is already a copy, and the server cannot see where it came from")
         try:

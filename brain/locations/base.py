@@ -6,20 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import BinaryIO, Protocol
 
-from connectors.base import Unreadable
 from connectors.folders import Omission
-
-
-class Missing(Unreadable):
-    """The file is not there."""
-
-
-class Denied(Unreadable):
-    """The file is there, and may not be read."""
-
-
-class Unreachable(Unreadable):
-    """The place that holds the file does not answer, so nothing is known of the file."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,12 +14,13 @@ from urllib.parse import quote, unquote
 from pathspec import GitIgnoreSpec
 
 from brain.errors import Invalid
-from brain.locations.base import Contents, Denied, Missing, Probe, Stat, Unreachable
+from brain.locations.base import Contents, Probe, Stat
 from brain.locations.ranges import BLOCK, open_blocks
 from connectors.base import Unreadable
 from connectors.decoding import decode
 from connectors.folders import Omission
 from connectors.ignores import IGNORE_FILES
+from connectors.sources.errors import Denied, Missing, Unreachable
 
 SCHEME = "s3://"
 JUNK_FILES = (".*", "~$*", "*~", "Thumbs.db", "desktop.ini", "node_modules/", "__pycache__/", "__MACOSX/")

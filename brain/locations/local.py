@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote_to_bytes
 
-from brain.locations.base import Contents, Denied, Missing, Probe, Stat, Unreachable
+from brain.locations.base import Contents, Probe, Stat
 from connectors import folders
 from connectors.base import Unreadable
+from connectors.sources.errors import Denied, Missing, Unreachable
 
 SCHEME = "file://"
 MOUNT_ERRORS = (errno.ESTALE, errno.ENOTCONN, errno.EIO, errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ETIMEDOUT)

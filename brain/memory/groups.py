@@ -19,6 +19,7 @@ from sqlalchemy.orm import Session, aliased
 
 from brain.index.managed import set_searchable
 from brain.memory.history import record_event
+from brain.memory.neighbours import are_peers
 from brain.memory.withdrawal import SUPERSEDED
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -128,7 +129,7 @@ def _find_endings(db: Session, assertions: Sequence[t.Assertion]) -> dict[UUID, 
             t.Tie.kind.in_(t.SUPERSEDING),
             shared | held_together,
         )
-        .where(old_scope.space == new_scope.space, old_scope.classification == new_scope.classification)
+        .where(are_peers(old_scope, new_scope))
     )
     return {id: Ending(since, by) for id, since, by in db.execute(query.order_by(t.Tie.since.desc())) if since}
 

@@ -1,8 +1,8 @@
 """Tie assertions to the close neighbours that they restate or contradict.
 
-Neighbours come from the same space and classification, held for review or not. Each scope gives its own few, so what a
-caller cannot read never crowds out what they can. The models run before the lock is taken, and afterwards only for what
-another worker has committed in between.
+Neighbours come from the same space, classification and audience, held for review or not. Each scope gives its own few,
+so what a caller cannot read never crowds out what they can. The models run before the lock is taken, and afterwards
+only for what another worker has committed in between.
 
 Files give far more statements than people propose. So two that were both extracted are compared only if they share
 words, which an index finds without reading the rest of the space.
@@ -62,10 +62,15 @@ def tie_to_neighbours(db: Session, assertions: Sequence[t.Assertion], *, also_lo
 
 
 def select_peer_scopes(scope_ids: Collection[int]) -> Select[int]:
-    """Select the scopes with the same space and classification as these, whoever holds them."""
+    """Select the scopes that are peers of these."""
     own = aliased(t.Scope)
-    alike = (own.space == t.Scope.space) & (own.classification == t.Scope.classification)
-    return select(t.Scope.id).join(own, alike).where(among(own.id, scope_ids))
+    return select(t.Scope.id).join(own, are_peers(own, t.Scope)).where(among(own.id, scope_ids))
+
+
+def are_peers(one: type[t.Scope], other: type[t.Scope]) -> ColumnElement[bool]:
+    """Whether two scopes differ only in who holds them."""
+    is_alike = (one.space == other.space) & (one.classification == other.classification)
+    return is_alike & one.audience_id.is_not_distinct_from(other.audience_id)
 
 
 def _judge_all(db: Session, assertions: Sequence[t.Assertion], judge: Callable[..., Relation]) -> Relations:

@@ -139,7 +139,8 @@ def place_proposal(db: Session, assertion: t.Assertion) -> None:
 
 def ensure_held_scope(db: Session, scope_id: int, holder: str) -> int:
     shared = db.get_one(t.Scope, scope_id)
-    held = {"space": shared.space, "classification": shared.classification, "holder": holder}
+    held = {"space": shared.space, "classification": shared.classification, "audience_id": shared.audience_id}
+    held["holder"] = holder
     find = select(t.Scope.id).filter_by(**held)
     if db.scalar(find) is None:
         db.execute(insert(t.Scope).values(held).on_conflict_do_nothing())

@@ -10,7 +10,7 @@ from brain.access.transactions import View, reading
 from brain.evidence.listing import artifacts_of
 from brain.messages import Reply, Request, SpaceFilter
 from brain.operations.backlog import System, measure_system, system_problems
-from brain.operations.problems import Problem, source_problems
+from brain.operations.problems import Problem, connection_problems, source_problems
 from brain.store import embedding_models
 from brain.store import tables as t
 
@@ -59,6 +59,7 @@ def check_health(caller: Caller, request: HealthQuery) -> Health:
         is_admin = view.is_root_admin
     system = measure_system() if is_admin else None
     problems += system_problems(system)
+    problems += connection_problems(caller, request.space) if is_admin else []
     return Health(
         healthy=not problems,
         counts=counts,

@@ -33,7 +33,7 @@ TEXT_COLUMNS: Sequence[InstrumentedAttribute[Any]] = (
     *(t.Episode.title, t.Episode.goal, t.Episode.outcome, t.Episode.files, t.Episode.commands),
     *(t.Episode.commits, t.Episode.tickets, t.Episode.entities),
     *(t.Link.source, t.Link.target, t.Link.reason, t.Pack.request, t.Token.label),
-    *(t.GlossaryEntry.phrases, t.GlossaryEntry.related),
+    *(t.Artifact.listed, t.GlossaryEntry.phrases, t.GlossaryEntry.related),
 )
 
 

@@ -7,10 +7,12 @@ from uuid import UUID
 
 from pydantic import Field
 
+from brain.access.caller import Caller
 from brain.access.transactions import View
 from brain.evidence.listing import artifacts_of
 from brain.evidence.origins import availability_at_a_glance
-from brain.messages import Reply
+from brain.ingest.connections.admin import list_connections
+from brain.messages import Listing, Reply
 from brain.operations.jobs import jobs_of
 from brain.store import tables as t
 
@@ -21,7 +23,7 @@ KINDS = {
     "failed": ("Sources whose job failed", "brain jobs retry"),
     "missing": ("Sources that are gone", "brain sync; or brain relink OLD NEW; or brain forget ID"),
     "forbidden": ("Sources that the server may not read; restore its access first", "brain sync"),
-    "unreachable": ("Sources whose mount or bucket does not answer; restore it first", "brain sync"),
+    "unreachable": ("Sources whose mount, bucket or service does not answer; restore it first", "brain sync"),
     "invalid": ("Sources that cannot be parsed", "brain understand ID; or brain forget ID"),
     "changed": ("Sources that have changed since they were read", "brain understand"),
     "moved": ("Sources that have moved since they were read", "brain understand"),
@@ -54,6 +56,17 @@ def source_problems(view: View) -> list[Problem]:
     for kind, example in (*_troubled_sources(view), *_troubled_folders(view)):
         cases[kind].append(example)
     return [Problem.of(kind, cases[kind]) for kind in KINDS if kind in cases]
+
+
+def connection_problems(caller: Caller, space: str | None) -> list[Problem]:
+    """For the admins of `/`."""
+    problems = []
+    for connection in list_connections(caller, Listing(space=space, limit=1000)).connections:
+        if connection.trouble:
+            example = Example(id=connection.id, uri=connection.url, reason=connection.trouble)
+            summary = f"A {connection.kind} connection that is not in step"
+            problems.append(Problem(kind="connection", summary=summary, remedy=connection.remedy, examples=[example]))
+    return problems
 
 
 def _troubled_sources(view: View) -> Iterator[tuple[str, Example]]:

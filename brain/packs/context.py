@@ -11,8 +11,9 @@ from brain.access.ledger import fingerprint
 from brain.access.transactions import View, reading
 from brain.episodes.views import describe_episodes
 from brain.errors import NotFound
-from brain.evidence.citations import record_served
+from brain.evidence.citations import list_unquoted, record_served
 from brain.evidence.excerpts import Excerpt, split_excerpts
+from brain.evidence.fetches import FEW_ITEMS
 from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.jobs.queue import refresh
 from brain.memory.views import collect_citations, describe_memories
@@ -23,7 +24,7 @@ from brain.packs.material import Material, fit_material
 from brain.packs.memories import arrange_material
 from brain.packs.names import name_sources
 from brain.packs.quotations import Stretch, merge_stretches
-from brain.packs.selection import gather_material
+from brain.packs.selection import MOST_UNQUOTED, gather_material
 from brain.packs.views import ContextRequest, Pack, Tokens
 from brain.packs.warnings import collect_warnings
 from brain.retrieval.corpus import Corpus
@@ -54,13 +55,14 @@ def context(caller: Caller, request: ContextRequest) -> Pack:
 def build_pack(caller: Caller, request: ContextRequest, envelope: Envelope = str) -> Pack:
     with reading(caller, request.space, as_of=request.as_of) as view:
         quoter = Quoter(view)
+        quoter.fetcher.most_items = FEW_ITEMS
         offered = _name_sources(view, gather_material(view, quoter, request))
         chosen = fit_material(offered, request.tokens, envelope)
         pack = _serve_pack(view, uuid4(), request, chosen, offered)
         kept = _list_contents(pack, chosen)
         stored = {"request": request.model_dump(mode="json"), "contents": kept.model_dump(mode="json")}
         view.db.add(t.Pack(id=pack.id, user=caller.user, token_id=caller.token_id, agent=caller.agent, **stored))
-    refresh(quoter.drifted)
+    refresh(quoter.changed)
     return pack
 
 
@@ -126,6 +128,7 @@ def _reload_material(view: View, kept: StoredContents, request: ContextRequest) 
         arrange_material(view, quoter, request, remembered, findings),
         episodes=describe_episodes(view, quoter, sorted(episodes, key=lambda row: order.index(row.id))),
         tables=[look_into(table, request.task) for table in find_again(view, kept.tables)],
+        unquoted=list_unquoted(quoter, MOST_UNQUOTED),
         warnings=gone + collect_warnings(view, quoter),
         coverage=kept.coverage,
         missing_words=[] if is_answered else find_missing_words(corpus, Query.of(corpus, request.task)),

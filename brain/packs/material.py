@@ -13,6 +13,7 @@ from math import inf
 from typing import Any, Self
 
 from brain.episodes.views import Episode
+from brain.evidence.views import Unquoted
 from brain.memory.cautions import Caution
 from brain.memory.views import Conflict, Memory
 from brain.packs.budget import Envelope, Fitter
@@ -37,6 +38,7 @@ class Material:
     conflicts: Sequence[Conflict] = ()
     episodes: Sequence[Episode] = ()
     tables: Sequence[Insight] = ()
+    unquoted: Sequence[Unquoted] = ()
     warnings: Sequence[str] = ()
     cautions: Sequence[Caution] = ()
     coverage: Coverage = Coverage.ANSWERED
@@ -62,6 +64,7 @@ class Material:
             conflicts=list(self.conflicts),
             episodes=list(self.episodes),
             tables=[table for table in self.tables if is_worth_telling(table, quotations.evidence)],
+            unquoted=list(self.unquoted),
             warnings=list(self.warnings),
             omitted=self._count_omitted(offered),
             coverage=Coverage.NOTHING if offered.is_empty else offered.coverage,
@@ -104,6 +107,8 @@ def fit_material(offered: Material, budget: int, envelope: Envelope = str) -> Ma
     rest = offered.findings
     if rest and take_finding(rest[0]):
         rest = rest[1:]
+    for unquoted in offered.unquoted:
+        take("unquoted", unquoted)
     for table in filterfalse(has_figure, offered.tables):
         take_table(table, fitter.used + TABLE_SHARE * budget)
     for word in offered.missing_words:

@@ -15,9 +15,12 @@ from brain.store.postgres import among
 
 
 def name_sources(view: View, ids: Collection[UUID]) -> dict[str, str]:
-    """By address: each file's name, with as many of its folders as tell it from every other that the view may read."""
+    """By address: each file's name, with as many of its folders as tell it from every other that the view may read.
+
+    An item of a connected service goes by its title, since its link is given too.
+    """
     cited = view.db.scalars(select(t.Artifact).where(among(t.Artifact.id, ids))).all()
-    files = [artifact for artifact in cited if not artifact.is_managed]
+    files = [artifact for artifact in cited if not (artifact.is_managed or artifact.is_remote)]
     namesakes = artifacts_of(view).where(among(t.Artifact.name, {file.name for file in files}))
     paths = defaultdict[str, list[list[str]]](list)
     for name, uri in view.db.execute(namesakes.with_only_columns(t.Artifact.name, t.Artifact.uri)):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from brain.access.transactions import View
 from brain.episodes.listing import find_episodes_by_entity, find_relevant_episodes
 from brain.episodes.views import describe_episodes, keep_ended
+from brain.evidence.citations import list_unquoted
 from brain.evidence.quotes import Quoter
 from brain.packs.episodes import find_past_episodes
 from brain.packs.findings import Finding, build_findings
@@ -25,6 +26,7 @@ from brain.tables.insights import find_tables, look_into
 
 MOST_EPISODES = 3
 TABLE_HITS = 3
+MOST_UNQUOTED = 5
 TOKENS_PER_PASSAGE = 120
 LEAST_DEPTH, MOST_DEPTH = 16, 60
 HOPED_LOGIT = 8.0  # about the most that the cross-encoder gives
@@ -45,6 +47,7 @@ def gather_material(view: View, quoter: Quoter, request: ContextRequest) -> Mate
     else:
         material = _gather_closest(view, quoter, request, ranking, findings)
     tables = find_tables(view, [hit.quote for hit in ranking.hits[:TABLE_HITS]])
+    material = replace(material, unquoted=list_unquoted(quoter, MOST_UNQUOTED))
     return add_tables(replace(material, warnings=collect_warnings(view, quoter, request.task)), tables, request.task)
 
 

@@ -5,7 +5,7 @@ from uuid import UUID
 from pydantic import Field
 
 from brain.episodes.views import Episode
-from brain.evidence.views import Citation
+from brain.evidence.views import Citation, Unquoted
 from brain.memory.views import Conflict, Memory
 from brain.messages import Reply, SpaceFilter, Text, Time
 from brain.packs.projects import ProjectFolder
@@ -42,6 +42,7 @@ class Contents(Reply):
     episodes: list[Episode] = []
     conflicts: list[Conflict] = []
     tables: list[Insight] = []
+    unquoted: list[Unquoted] = Field([], description="What ranked well, in a connected service that did not answer.")
     warnings: list[str] = []
     omitted: Omitted = Omitted()
     coverage: Coverage = Coverage.ANSWERED

@@ -27,7 +27,7 @@ def collect_warnings(view: View, quoter: Quoter, query: str = "") -> list[str]:
 
 
 def _warn_of_changes(view: View, quoter: Quoter) -> Iterator[str]:
-    changed = [artifact for id, artifact in quoter.drifted.items() if id not in quoter.delayed]
+    changed = [quoter.drifted[id] for id in quoter.changed - quoter.delayed]
     artifacts = sorted(changed, key=lambda artifact: artifact.uri)
     for artifact in artifacts[:MOST_NAMED]:
         _, reason = availability_now(artifact, view.rights.policy)

@@ -7,11 +7,12 @@ import hashlib
 import resource
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from io import BytesIO
 from itertools import islice
 from multiprocessing.connection import Connection
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 from brain.locations.addresses import name_of, store_for
 from brain.locations.copies import Copy
@@ -29,7 +30,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """A file, and how to read it. `copy` is read in its place, and `size` hides what has been appended since."""
+    """A file, and how to read it. `copy` is read in its place, and `size` hides what has been appended since.
+
+    An item of a connected service comes as its `data`, so a parser holds no token and never waits for a network.
+    """
 
     uri: str
     read_as: str | None = None
@@ -37,6 +41,7 @@ class Origin:
     copy: Copy | None = None
     size: int | None = None
     encoding: str | None = None
+    data: bytes | None = field(default=None, repr=False)
 
     @property
     def is_supported(self) -> bool:
@@ -45,10 +50,15 @@ class Origin:
     @contextmanager
     def open(self) -> Iterator[Source]:
         with ExitStack() as stack:
-            stream = stack.enter_context(self.copy.open() if self.copy else store_for(self.uri).open(self.uri))
+            stream = stack.enter_context(self._open_stream())
             if self.size is not None:
                 stream = stack.enter_context(first_bytes(stream, self.size))
             yield Source(name_of(self.uri), stream, self.include_hidden, self.encoding)
+
+    def _open_stream(self) -> AbstractContextManager[BinaryIO]:
+        if self.data is not None:
+            return BytesIO(self.data)
+        return self.copy.open() if self.copy else store_for(self.uri).open(self.uri)
 
 
 def measure(origin: Origin, head: int = 0) -> Iterator[tuple[bytes, int, bytes]]:

@@ -32,7 +32,7 @@ def find_text(corpus: Corpus, quoter: Quoter, text: str, limit: int) -> Found:
     keys = find_holders(corpus, text)
     keys = keys[np.argsort(corpus.content_order(keys))]
     found = confirm(corpus, quoter, keys[:MOST_READ].tolist(), _compile(text.split(), r"\s+"), limit + 1)
-    is_partial = len(found) > limit or len(keys) > MOST_READ or bool(quoter.delayed)
+    is_partial = len(found) > limit or len(keys) > MOST_READ or bool(quoter.delayed or quoter.fetcher.failures)
     return Found(found[:limit], is_partial)
 
 

@@ -75,7 +75,7 @@ class Query:
 
         shown = [gloss for gloss in glosses if gloss.synonyms and _may_be_shown(gloss.classification)]
         meanings = [(gloss.phrase, gloss.synonyms[0]) for gloss in shown]
-        if all(_may_be_shown(corpus.view.rights.scopes[id].classification) for id in corpus.view.scopes):
+        if not settings().has_model_server or corpus.view.scopes <= corpus.view.rights.sendable:
             sole = [mention for mention in mentions if len(mention.artifacts) == 1]
             meanings += [(name.typed, name.meant) for name in names]
             meanings += [(mention.words, mention.artifacts[0].title) for mention in sole]

@@ -63,6 +63,8 @@ class SourceTable:
             heading=self.name,
             quote=self.extract.header,
             time=artifact.time,
+            link=artifact.link,
+            author=artifact.author,
         )
 
 

@@ -39,7 +39,7 @@ def verify(caller: Caller, request: Verification) -> Report:
         cited = [evidence.citation for evidence in shown]
         cited += [link.citation for path in report.paths for link in path if link.citation]
         record_served(view, "verify", cited, claim=fingerprint(request.claim), verdict=report.verdict)
-    refresh(quoter.drifted)
+    refresh(quoter.changed)
     return report
 
 

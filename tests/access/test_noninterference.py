@@ -10,7 +10,7 @@ from tests.access.probes import answers
 
 SPACES = ["/a", "/a/x", "/a/x/y", "/b", "/b/z", "/a-b"]
 LEVELS = ["public", "internal", "confidential", "restricted"]
-FOR_ADMINS = ("/policy/", "/audit")
+FOR_ADMINS = ("/policy/", "/audit", "/connections")
 SENTENCES = [
     "We decided that refunds take 30 days.",
     "We decided that refunds take 14 days.",
@@ -25,7 +25,8 @@ SENTENCES = [
 class World:
     """A random brain and policy, and random changes to what `reader` cannot read."""
 
-    def __init__(self, brain, seed):
+    def __init__(self, brain, seed, slack):
+        self.slack = slack
         self.brain, self.random, self.hidden_files = brain, random.Random(seed), {}
         self.reader = brain.user("reader", self.random.choice(LEVELS[1:3]), read="/a", write="/a", review="/a/x")
         brain.edit("add_group", name="team")
@@ -47,6 +48,10 @@ class World:
             "a-book.xlsx", Open=[("Item", "Days"), ("Refund", 30)], Secret=[("Who", "Salary"), ("Ana", 9)]
         )
         self._hide(self._register(book, [{"space": "/a"}]), sheet="Secret")
+        self.slack.add_channel("open", ["reader", "ann"], *SENTENCES[1:3])
+        connection = self.slack.connect(self.brain, "/a")
+        self.brain.owner.post("/sync")
+        self.brain.owner.post(f"/connections/{connection}/accounts", account="reader", user="reader")
         self.brain.understand()
 
     def add_hidden(self):
@@ -57,6 +62,8 @@ class World:
         self._register(self.brain.write("hidden/terms.md", "The heron export runs overnight now (HERON)."), self.hidden)
         self._register(self.brain.write("hidden/de.md", "Eine Erstattung dauert bei uns dreißig Tage."), self.hidden)
         self._register(self.brain.write("hidden/broken.pdf", "torn"), self.hidden)
+        self.slack.add_channel("closed", ["ann"], *SENTENCES)
+        self.brain.owner.post("/sync")
         self.brain.understand()
         self.brain.owner.post("/links", source="slow refunds", kind="mentions", target="budget.xlsx", space="/b")
         other = self.brain.user("other", read="/", write="/a")
@@ -69,7 +76,11 @@ class World:
     def change_hidden(self):
         """Files also pass through the reader's own scopes, and must leave nothing there."""
         passing = self._add(self.visible)
+        self.slack.add_channel("passing", ["reader", "ann"], *SENTENCES[:3])
+        self.brain.owner.post("/sync")
         self.brain.understand()
+        self.slack.members["passing"].remove("reader")
+        self.brain.owner.post("/sync")
         forgotten, *moved = passing
         self.brain.owner.delete(f"/artifacts/{forgotten}")
         for id in [*moved, *self.hidden_files]:
@@ -108,8 +119,8 @@ def one_id_of_each_kind(client, space=None):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
-def test_hidden_things_have_no_effect_on_any_read(brain, seed):
-    world = World(brain, seed)
+def test_hidden_things_have_no_effect_on_any_read(brain, slack, seed):
+    world = World(brain, seed, slack)
     world.fill()
     ids = one_id_of_each_kind(world.reader)
     assert len(ids) > 3
@@ -128,4 +139,6 @@ def test_hidden_things_have_no_effect_on_any_read(brain, seed):
     unknown = answers_for(str(uuid4()))
     hidden_ids = one_id_of_each_kind(brain.owner, "/b")
     assert len(hidden_ids) > 3
+    ann = brain.user("ann@oak.test", read="/a")
+    hidden_ids.append(ann.get("/artifacts", name="#closed")["artifacts"][0]["id"])
     assert all(answers_for(id) == unknown for id in hidden_ids)

@@ -9,7 +9,7 @@ sys.modules.update(dict.fromkeys(["s3fs", "aiobotocore", "botocore"]))
 
 import brain.api.server
 from brain.locations.addresses import resolve, store_for
-from brain.locations.base import Unreachable
+from connectors.sources.errors import Unreachable
 
 uri = resolve("s3://docs/handbook.md")
 try:

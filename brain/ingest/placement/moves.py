@@ -1,6 +1,7 @@
 """Move or reclassify an artifact, or one sheet of it. Everything derived from it follows in the same transaction."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from pydantic import Field
@@ -32,14 +33,17 @@ def move(caller: Caller, id: UUID, request: Move) -> Artifact:
         raise Invalid("give a space, a classification, or both")
     with command(caller) as change:
         artifact = lock_artifact(change.db, id)
-        visible = change.scopes | change.rights.permitted(caller, Action.ADMIN)
+        administered = change.rights.permitted(caller, Action.ADMIN)
+        # The reply describes the artifact, which a connected service may keep from an admin.
+        visible = change.scopes | {id for id in administered if change.rights.scopes[id].audience_id is None}
         if artifact is None or not artifact.scope_ids & visible:
             raise NotFound(f"there is no artifact {id}")
         if artifact.is_managed:
             raise Invalid("text that was written in the brain stays with the memory that rests on it")
         parts = _select_parts(change, artifact, request.sheet, visible)
         before = change.rights.scopes[parts[0].scope_id]
-        after = Scope(request.space or before.space, request.classification or before.classification)
+        space, level = request.space or before.space, request.classification or before.classification
+        after = replace(before, space=space, classification=level)
         _authorize(change, before, after)
         move_parts(change, artifact, parts, after)
         return Artifact.of(artifact, change.rights, visible | {parts[0].scope_id})

@@ -11,7 +11,7 @@ that no one reads, for an admin to move.
 """
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from brain.access.rights import Rights, Scope
 from policies import names
@@ -52,7 +52,7 @@ def _trace_scopes(name: str, before: Mapping[str, Sheet], after: Mapping[str, fr
 
 def join_scopes(scopes: Collection[Scope], default: Scope, rights: Rights) -> Scope:
     level = max(scopes, key=lambda scope: scope.classification.level).classification
-    options = [Scope(scope.space, level) for scope in scopes]
+    options = [replace(scope, classification=level) for scope in scopes]
     narrow = [option for option in options if not any(rights.widens(scope, option) for scope in scopes)]
 
     def rank(scope: Scope) -> tuple[int, bool, str]:
@@ -60,4 +60,4 @@ def join_scopes(scopes: Collection[Scope], default: Scope, rights: Rights) -> Sc
         seals = sum(rights.policy.spaces[path].sealed for path in names.lineage(scope.space))
         return seals, scope.space != default.space, scope.space
 
-    return max(narrow, key=rank, default=UNSORTED)
+    return max(narrow, key=rank, default=replace(UNSORTED, audience_id=default.audience_id))

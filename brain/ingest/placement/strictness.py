@@ -25,7 +25,8 @@ def choose_strictest(change: Command, own: Collection[int], arrival: int) -> int
 def find_stricter_scopes(change: Command, arrival: int) -> set[int]:
     """The scopes whose content, on arriving in this scope, would get a stricter one."""
     destination = change.rights.scopes[arrival]
-    return {id for id in change.rights.scopes if _join_scopes(change, [id], arrival) != destination}
+    of_files = [id for id, scope in change.rights.scopes.items() if scope.audience_id is None]
+    return {id for id in of_files if _join_scopes(change, [id], arrival) != destination}
 
 
 def tighten_parts(change: Command, artifact: t.Artifact, arrival: int) -> None:
@@ -67,7 +68,7 @@ def _load_row_hashes(db: Session, part: t.Part) -> frozenset[int]:
 
 def ensure_scope(change: Command, scope: Scope) -> int:
     """The scope's id. The first use of `/unsorted` creates that space, sealed."""
-    if scope == sheets.UNSORTED and scope.space not in change.rights.policy.spaces:
+    if scope.space == sheets.UNSORTED.space and scope.space not in change.rights.policy.spaces:
         change.lock_policy()
         save_policy(change, change.rights.policy.amend(add=[Space(scope.space, sealed=True)]))
     return scope_id(change, scope)

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import PurePath
 from urllib.parse import unquote
 from uuid import UUID
 
+from pydantic import BaseModel
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
@@ -18,6 +19,7 @@ from brain.ingest.read.dating import Dated, find_date, find_section_date, is_run
 from brain.locations import local
 from brain.locations.addresses import store_for
 from brain.locations.commits import Commit, find_last_commit
+from brain.messages import Time
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import About, Passage
@@ -26,6 +28,15 @@ from connectors.cleaning import one_line
 _AUTHOR = re.compile(
     r"""^[\W_]{0,8}(?:authors?|written by)[*_ ]{0,4}[:|][*_ \t\["']*(\w[^|\]"\n]*)""", re.IGNORECASE | re.MULTILINE
 )
+
+
+class Listed(BaseModel):
+    """What a connected service says of an item."""
+
+    title: str | None = None
+    author: str | None = None
+    created: Time | None = None
+    modified: Time | None = None
 
 
 class Describer:
@@ -56,7 +67,12 @@ class Describer:
         self._date_sections(self._sections if is_log else {})
         if is_log and dated and dated.source != t.DateSource.PROPERTIES:
             dated = None  # it is only the first section's
-        author = self._find_stated_author() or about.author
+        listed = Listed.model_validate(artifact.listed or {})
+        # A conversation's messages have their own times, so as a whole it dates from the first.
+        kept_at = listed.created if artifact.kind == "conversation" else listed.modified or listed.created
+        if kept_at and (dated is None or dated.source == t.DateSource.PROPERTIES):
+            dated = Dated(kept_at, t.DateSource.SERVICE)
+        author = listed.author or self._find_stated_author() or about.author
         commit = None if dated and author else _find_commit(artifact)
         if commit and not dated:
             dated = Dated(commit.time, t.DateSource.GIT)
@@ -85,5 +101,7 @@ def _find_commit(artifact: t.Artifact) -> Commit | None:
 
 
 def _modified_time(db: Session, artifact: t.Artifact) -> datetime:
+    if artifact.is_remote:
+        return datetime.now(UTC)
     copy = db.get(t.Snapshot, artifact.id) if artifact.snapshot else None
     return (copy or store_for(artifact.uri).stat(artifact.uri)).modified

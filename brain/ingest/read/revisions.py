@@ -12,15 +12,15 @@ from sqlalchemy.orm import Session
 from brain.access.caller import Caller
 from brain.access.rights import current_rights
 from brain.access.transactions import Command
+from brain.evidence.fetches import fetch_patiently
 from brain.evidence.origins import classify_error, digest_of, inode_of, last_revision, origin_of, signature_of
 from brain.index.successors import Match
 from brain.index.writer import IndexWriter
 from brain.ingest.placement.strictness import guard_sheets
 from brain.ingest.reachability import folder_above, probe_folder
 from brain.ingest.read import appends, masks
-from brain.ingest.read.descriptions import Describer
+from brain.ingest.read.descriptions import Describer, Listed
 from brain.jobs.pacing import give_way
-from brain.locations.base import Denied, Missing, Unreachable
 from brain.parsers import sandbox, tasks
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
@@ -28,6 +28,7 @@ from brain.store.postgres import transaction
 from connectors.base import About, CannotResume, Note, Passage, Unreadable
 from connectors.catalogue import format_for, reader_for
 from connectors.secrets import MASK
+from connectors.sources.errors import Denied, Missing, Unreachable
 
 WORKER = Caller("(worker)")
 NO_READER = "no connector reads this kind of file, so only its name is searchable; see `--artifact-type`"
@@ -42,6 +43,10 @@ def index(id: UUID) -> bool:
         signature = None
         try:
             signature = signature_of(artifact, change.rights.policy)
+            if artifact.is_remote:
+                content = fetch_patiently(artifact, anew=True)
+                signature = artifact.stamp = content.stamp
+                artifact.anchors = list(content.anchors)
             with db.begin_nested():
                 _update_revision(change, artifact, signature)
         except Unreadable as error:
@@ -141,6 +146,8 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
     if matching and MASK in (about.title or artifact.name):
         masks.drop_titled_vectors(db, artifact)
     path = unquote(artifact.path).removesuffix(PurePath(artifact.name).suffix)
+    if artifact.is_remote:
+        about = replace(about, title=Listed.model_validate(artifact.listed).title or about.title)
     writer.finish(f"{about.title or ''} {path}", matching)
     describer.finish(about)
     if repeated and masked:

@@ -25,12 +25,12 @@ from brain.ingest.placement.registrations import Placement, Registered, SourceOp
 from brain.ingest.reachability import folder_above
 from brain.ingest.sync import arrivals, scans
 from brain.locations import addresses
-from brain.locations.base import Missing
 from brain.messages import Label, Reply
 from brain.store import tables as t
 from brain.store.locks import lock_addresses
 from brain.store.postgres import among
 from connectors.base import Unreadable
+from connectors.sources.errors import Missing
 from policies import names
 from policies.facts import Action, Classification
 

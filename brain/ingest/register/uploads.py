@@ -19,7 +19,7 @@ from brain.errors import Conflict, Invalid, NotFound, TooLarge
 from brain.ingest import snapshots
 from brain.ingest.placement.registrations import Placement, Registered, SourceOptions
 from brain.ingest.register.paths import register_file
-from brain.ingest.sync.forget import may_maintain, withdraw
+from brain.ingest.removal import may_maintain, withdraw
 from brain.locations.ranges import BLOCK, LARGEST_COPY
 from brain.messages import Reply, Request, Time
 from brain.store import tables as t

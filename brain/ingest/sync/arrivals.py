@@ -20,7 +20,7 @@ from brain.access.transactions import Command
 from brain.evidence.names import family_of
 from brain.ingest.placement.registrations import Registered, SourceOptions, add_artifacts, kind_of
 from brain.ingest.placement.strictness import choose_strictest, tighten_parts
-from brain.ingest.sync.forget import copy_tombstone
+from brain.ingest.removal import copy_tombstone
 from brain.ingest.sync.predecessors import Predecessor, has_left, match_identical, match_likely
 from brain.locations.addresses import name_of, store_for
 from brain.locations.base import Stat

@@ -18,11 +18,12 @@ from brain.ingest.placement.registrations import SourceOptions
 from brain.ingest.placement.strictness import find_stricter_scopes
 from brain.ingest.sync.similarity import Newcomer, match_edited, matches_tombstone
 from brain.locations.addresses import name_of, store_for
-from brain.locations.base import Missing, Stat
+from brain.locations.base import Stat
 from brain.parsers.tasks import Origin
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import Unreadable
+from connectors.sources.errors import Missing
 
 Predecessor = t.Artifact | t.Tombstone
 

@@ -15,8 +15,8 @@ from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound
 from brain.ingest.placement import permits
 from brain.ingest.placement.strictness import choose_strictest, tighten_parts
+from brain.ingest.removal import copy_tombstone, may_maintain
 from brain.ingest.sync.arrivals import change_address
-from brain.ingest.sync.forget import copy_tombstone, may_maintain
 from brain.jobs.queue import enqueue
 from brain.locations import addresses
 from brain.messages import Reply, Request

@@ -17,6 +17,8 @@ from brain.errors import Forbidden, Unauthenticated
 from brain.evidence.listing import artifacts_of
 from brain.evidence.origins import is_snapshot_stale
 from brain.ingest import snapshots
+from brain.ingest.connections import admin
+from brain.ingest.connections.syncs import load_connections, sync_connection
 from brain.ingest.placement import permits
 from brain.ingest.placement.registrations import Registered
 from brain.ingest.reachability import probe_folder
@@ -25,7 +27,7 @@ from brain.ingest.understand import ACTIVE, Started, Understanding, is_due, unde
 from brain.jobs.queue import enqueue
 from brain.locations.base import Stat
 from brain.locations.buckets import trust_listing
-from brain.messages import Reply, Request, SpaceFilter
+from brain.messages import Listing, Reply, Request, SpaceFilter
 from brain.store import tables as t
 from brain.store.locks import lock_addresses
 from brain.store.postgres import among, transaction
@@ -49,6 +51,7 @@ class Synced(Started):
     arrivals: list[Registered]
     failures: list[Failure]
     left_out: list[Registered] = Field(description="What was withdrawn, or skipped as private.")
+    connections: list[admin.Connection] = Field(description="Only the admins of `/` sync these.")
 
 
 @dataclass
@@ -61,7 +64,10 @@ class Findings:
 
 
 def sync(caller: Caller, request: Sync) -> Synced:
-    """Look for new, moved, changed and missing files, and queue them. Withdraw those that are now left out."""
+    """Look for new, moved, changed and missing files, and queue them. Withdraw those that are now left out.
+
+    For an admin of `/`, connected services are synced too.
+    """
     with command(caller) as change:
         writable = change.rights.permitted(caller, Action.WRITE, request.space or names.ROOT)
     own = among(t.Folder.scope_id, change.scopes) | (t.Folder.registered_by == caller.user)
@@ -74,6 +80,11 @@ def sync(caller: Caller, request: Sync) -> Synced:
         left_out += scans.report_withdrawals(findings.withdrawals, change.scopes)
         stats |= findings.stats
     left_out += [result for result in found if result.outcome == "skipped"]
+    connections = _list_syncable(change, request)
+    for connection in connections:
+        outcome = sync_connection(connection)
+        found += outcome.arrivals
+        failures += [Failure(uri=connection.url, reason=reason) for reason in outcome.troubles]
     with trust_listing(stats):
         started = understand(caller, Understanding(space=request.space))
     with reading(caller) as view:
@@ -85,6 +96,7 @@ def sync(caller: Caller, request: Sync) -> Synced:
         arrivals=sorted((result for result in found if result.id in readable), key=by_uri),
         failures=sorted(failures, key=by_uri),
         left_out=sorted(left_out, key=by_uri),
+        connections=admin.list_connections(caller, Listing(space=request.space)).connections if connections else [],
     )
 
 
@@ -114,6 +126,13 @@ def rescan(folder: t.Folder) -> Findings:
         findings = Findings(failures=[Failure(uri=folder.uri, reason=str(error))])
     _record_trouble(folder, findings.failures[0].reason if findings.failures else None)
     return findings
+
+
+def _list_syncable(change: Command, request: Sync) -> list[t.Connection]:
+    """A sync spends a service's allowance of calls, and tells of its failures, so it is for those who may connect."""
+    if not change.is_root_admin:
+        return []
+    return [row for row in load_connections() if names.within(row.space, request.space or names.ROOT)]
 
 
 def _registrant(folder: t.Folder) -> Caller:

@@ -14,8 +14,8 @@ from sqlalchemy.orm import selectinload
 from brain.access.transactions import Command
 from brain.ingest.placement import permits
 from brain.ingest.placement.registrations import Registered, SourceOptions
+from brain.ingest.removal import may_maintain, withdraw
 from brain.ingest.sync import arrivals
-from brain.ingest.sync.forget import may_maintain, withdraw
 from brain.locations.base import Contents
 from brain.locations.buckets import trust_listing
 from brain.store import tables as t

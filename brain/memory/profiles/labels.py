@@ -112,7 +112,8 @@ def refresh_profiles() -> None:
 
 _PROFILED = (
     select(t.Scope.id)
-    .where(t.Scope.holder.is_(None), select(t.Assertion.id).where(t.Assertion.scope_id == t.Scope.id).exists())
+    .where(t.Scope.holder.is_(None), t.Scope.audience_id.is_(None))
+    .where(select(t.Assertion.id).where(t.Assertion.scope_id == t.Scope.id).exists())
     .order_by(t.Scope.id)
 )
 

@@ -211,9 +211,12 @@ def choose_scope(change: Command, asked: Destination, bound_to: Collection[int])
     """A proposal stays in the scope of what it cites or revises. Otherwise it could show that more widely."""
     homes = {change.rights.scopes[id].shared for id in bound_to}
     if len(homes) > 1:
-        raise Invalid("its evidence, and any memory that it revises, must all be in one space and classification")
+        raise Invalid(
+            "its evidence, and any memory that it revises, must all be in one space and classification, "
+            "and have the same readers at any service that they are from"
+        )
     home = next(iter(homes), None) or Scope(_choose_default_space(change), Classification.INTERNAL)
-    scope = Scope(asked.space or home.space, asked.classification or home.classification)
+    scope = replace(home, space=asked.space or home.space, classification=asked.classification or home.classification)
     if homes and scope != home:
         raise Invalid(f"it must be kept with what it cites or revises: in {home.space}, as {home.classification}")
     for action in (Action.WRITE, Action.READ):

@@ -30,6 +30,8 @@ from policies.facts import Classification
 # What people asked, and the keys of their recent retries. Neither is knowledge, and nothing refers to them.
 # Without the record of maskings, an import masks whatever it loads.
 LEFT_OUT = ("packs", "receipts", "maskings")
+# An import has no token to confirm permissions with, so their items are withheld until the service is connected again.
+BLANKED = {"connections": ("credential",), "sync_states": ("tried_at", "succeeded_at")}
 MOST_NAMED = 5
 
 _COPIED = t.Artifact.snapshot.is_not(None) & (t.Artifact.root != t.MANAGED)
@@ -102,6 +104,9 @@ def _matches_original(artifact: t.Artifact) -> bool:
 def _rows(table: Table, request: Export) -> Select[Any]:
     """In the order of their keys, so that the same content has the same checksum."""
     query = select(*stored_columns(table)).order_by(*table.primary_key)
+    if table.name in BLANKED:
+        blanked = BLANKED[table.name]
+        return query.with_only_columns(*(null() if column.name in blanked else column for column in table.columns))
     if request.snapshots:
         return query
     if table in (t.Chunk.__table__, t.Snapshot.__table__):

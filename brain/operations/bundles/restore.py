@@ -66,13 +66,16 @@ def import_bundle(caller: Caller, request: Import, file: IO[bytes]) -> Imported:
         change.record("import", manifest=fingerprint, keep_tokens=request.keep_tokens)
         upgrade_contents(change.db)
         warnings += _missing_folder_warnings(change.db)
+        if change.db.query(t.Connection).first():
+            warnings.append("A bundle holds no service's token. `brain connections` says how to connect each again.")
     return Imported(rows={table.name: table.rows for table in manifest.tables}, warnings=warnings)
 
 
 def _require_empty(change: Command) -> None:
     require_unrestricted_admin(change)
     policy = change.rights.policy
-    held = [kind.__tablename__ for kind in (t.Artifact, t.Folder, t.Link, t.Root) if change.db.query(kind).first()]
+    kinds = (t.Artifact, t.Folder, t.Link, t.Root, t.Connection)
+    held = [kind.__tablename__ for kind in kinds if change.db.query(kind).first()]
     if policy.users.keys() - {OWNER, change.caller.user}:
         held.append("users")
     if held:

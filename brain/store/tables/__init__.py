@@ -2,6 +2,7 @@
 
 from brain.store.tables.access import Group, Identity, Membership, PolicyVersion, Root, Rule, Scope, Space, Token, User
 from brain.store.tables.base import Base, Scoped
+from brain.store.tables.connections import Account, Audience, Connection, SyncKind, SyncState
 from brain.store.tables.episodes import Episode, Session
 from brain.store.tables.evidence import (
     MANAGED,

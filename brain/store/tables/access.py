@@ -68,12 +68,15 @@ class Scope(Base):
     """One with a `holder` keeps that person's proposals from the space's other readers until they are reviewed."""
 
     __tablename__ = "scopes"
-    __table_args__ = (UniqueConstraint("space", "classification", "holder", postgresql_nulls_not_distinct=True),)
+    __table_args__ = (
+        UniqueConstraint("space", "classification", "holder", "audience_id", postgresql_nulls_not_distinct=True),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     space: Mapped[str] = mapped_column(ForeignKey("spaces.path"))
     classification: Mapped[Classification]
     holder: Mapped[str | None]
+    audience_id: Mapped[int | None] = mapped_column(ForeignKey("audiences.id"), index=True)
 
 
 class Token(Base):

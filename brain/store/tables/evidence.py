@@ -54,6 +54,7 @@ class DateSource(StrEnum):
     NAME = "name"
     PROPERTIES = "properties"
     GIT = "git"
+    SERVICE = "service"
     MODIFIED = "modified"
 
 
@@ -108,6 +109,9 @@ class Artifact(Registration, Base):
     `named` means that it is here because it was registered by its own name, so no folder's rules withdraw it.
     `record_status`, and the three lists of other records, are what it says itself, and `family` is shared by its
     versions. `brain.evidence.standings` tells from them whether it holds.
+
+    An item of a connected service has the `item_id`, `address`, `stamp`, `link` and `anchors` that it was last given,
+    and its title, author and dates as they were `listed`. Its `signature` is the stamp that it had when it was read.
     """
 
     __tablename__ = "artifacts"
@@ -137,6 +141,13 @@ class Artifact(Registration, Base):
     supersedes_in_part: Mapped[list[str]] = mapped_column(server_default="{}")
     superseded_by: Mapped[list[str]] = mapped_column(server_default="{}")
     family: Mapped[int | None] = mapped_column(BigInteger, index=True)
+    connection_id: Mapped[UUID | None] = mapped_column(ForeignKey("connections.id"), index=True)
+    item_id: Mapped[str | None]
+    address: Mapped[str | None]
+    stamp: Mapped[str | None]
+    link: Mapped[str | None]
+    anchors: Mapped[list[str]] = mapped_column(server_default="{}")
+    listed: Mapped[Json | None]
 
     parts: Mapped[list["Part"]] = relationship(back_populates="artifact", order_by="Part.name", passive_deletes="all")
 
@@ -160,7 +171,11 @@ class Artifact(Registration, Base):
     @property
     def has_original(self) -> bool:
         """Whether its address names a file that the server can look at."""
-        return not self.root.startswith((MANAGED, UPLOADED))
+        return not (self.is_remote or self.root.startswith((MANAGED, UPLOADED)))
+
+    @property
+    def is_remote(self) -> bool:
+        return self.connection_id is not None
 
 
 class Revision(Base):

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from brain.access.caller import Caller
-from brain.ingest.sync import forget as forgetting
+from brain.ingest import removal
 
 THIRTY, FOURTEEN = "The refund window is 30 days.", "The refund window is 14 days."
 REFUNDS = "how long is the refund window?"
@@ -24,7 +24,7 @@ def resolve(client, conflict, **options):
 
 
 def forget(id):
-    forgetting.forget(Caller("owner"), UUID(str(id)))
+    removal.forget(Caller("owner"), UUID(str(id)))
 
 
 def listed(client, **filters):

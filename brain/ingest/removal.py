@@ -46,9 +46,9 @@ def forget(caller: Caller, id: UUID) -> Forgotten:
                     tombstone.digest = digest_of(origin_of(artifact))
                     tombstone.size = store_for(artifact.uri).stat(artifact.uri).size
             change.db.merge(tombstone)
-        scopes = _erase(change.db, [artifact])
+        scopes = erase(change.db, [artifact])
         change.record("forget", artifacts=[id])
-    _drop_cached_quotes([id])
+    drop_cached_quotes([id])
     return Forgotten(id=id, memories=sum(scope in change.scopes for scope in scopes))
 
 
@@ -62,14 +62,19 @@ def withdraw(change: Command, artifacts: Sequence[t.Artifact]) -> None:
         tombstone = _make_tombstone(change.db, artifact)
         tombstone.scope_ids = sorted(artifact.scope_ids)
         change.db.merge(tombstone)
-    _erase(change.db, artifacts)
+    erase(change.db, artifacts)
     change.record("withdraw", artifacts=ids)
-    _drop_cached_quotes(ids)
+    drop_cached_quotes(ids)
 
 
 def copy_tombstone(tombstone: t.Tombstone, uri: str) -> t.Tombstone:
     columns = {name: getattr(tombstone, name) for name in t.Tombstone.__table__.columns.keys()}  # noqa: SIM118
     return t.Tombstone(**columns | {"uri": uri})
+
+
+def name_item(root: str, item_id: str) -> str:
+    """The address on the tombstone of a connected service's item, which stays the same when the item is renamed."""
+    return f"{root}#{item_id}"
 
 
 def may_maintain(change: Command, scope_ids: Set[int]) -> bool:
@@ -87,7 +92,7 @@ def _lock_removable(change: Command, id: UUID) -> t.Artifact:
     return artifact
 
 
-def _erase(db: Session, artifacts: Sequence[t.Artifact]) -> Sequence[int]:
+def erase(db: Session, artifacts: Sequence[t.Artifact]) -> Sequence[int]:
     """Returns the scope of each memory that had no other evidence."""
     parts = [part.id for artifact in artifacts for part in artifact.parts]
     memory_ids = db.scalars(select(t.Assertion.memory_id).where(among(t.Assertion.part_id, parts))).all()
@@ -99,7 +104,8 @@ def _erase(db: Session, artifacts: Sequence[t.Artifact]) -> Sequence[int]:
 
 def _make_tombstone(db: Session, artifact: t.Artifact) -> t.Tombstone:
     """It holds hashes of whole passages, and none of single words, which a dictionary would give away."""
-    tombstone = t.Tombstone(uri=artifact.uri, inode=inode_of(artifact), wordings=[], scope_ids=[])
+    uri = name_item(artifact.root, artifact.item_id) if artifact.item_id else artifact.uri
+    tombstone = t.Tombstone(uri=uri, inode=inode_of(artifact), wordings=[], scope_ids=[])
     if artifact.has_original and (last := last_revision(db, artifact)):
         tombstone.digest, tombstone.size, tombstone.seen_at = last.digest, last.size, last.seen_at
         wordings = select(t.Passage.wording).where(among(t.Passage.part_id, artifact.part_ids))
@@ -107,7 +113,7 @@ def _make_tombstone(db: Session, artifact: t.Artifact) -> t.Tombstone:
     return tombstone
 
 
-def _drop_cached_quotes(ids: Sequence[UUID]) -> None:
+def drop_cached_quotes(ids: Sequence[UUID]) -> None:
     """A failure of Redis does no harm: the quotes expire, and until then no row leads to them."""
     prefixes = tuple(cache_prefix(id) for id in ids)
     with suppress(RedisError):
