@@ -53,5 +53,4 @@ class People:
 
     def gather(self, readers: dict[str, Readers]) -> Permissions:
         accounts = [known for known in self.accounts.values() if known.id not in self._inactive]
-        problems = [*self.problems, *sorted({found.problem for found in readers.values() if found.problem})]
-        return Permissions(readers, accounts, self._groups, problems)
+        return Permissions(readers, accounts, self._groups, self.problems)

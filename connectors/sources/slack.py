@@ -133,11 +133,13 @@ class SlackSource(Service):
         channels = {channel["id"]: channel for channel in self._list_channels()}
         readers: dict[str, Readers] = {}
         members = {FULL_MEMBERS: frozenset(user["id"] for user in people if _is_full_member(user, team))}
+        guests = {user["id"] for user in people} - members[FULL_MEMBERS]
 
         def read_readers(channel: Json) -> Readers:
-            joined = set(self._list("conversations.members", "members", {"channel": channel["id"]}))
+            joined = self._list("conversations.members", "members", {"channel": channel["id"]})
             if channel["is_private"] is False:
-                return Readers.any_of([group(FULL_MEMBERS), *map(account, joined - members[FULL_MEMBERS])])
+                invited = guests.intersection(joined) if guests else ()  # without guests, no call is made
+                return Readers.any_of([group(FULL_MEMBERS), *map(account, invited)])
             members[channel["id"]] = frozenset(joined)
             return Readers.any_of([group(channel["id"])])
 

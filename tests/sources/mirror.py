@@ -46,6 +46,9 @@ class Mirror:
             self.permissions = source.read_permissions([entry.address for entry in self.entries.values()])
         return self.permissions
 
+    def list_problems(self):
+        return [*self.permissions.problems, *filter(None, (one.problem for one in self.permissions.readers.values()))]
+
     def readable_by(self, email, linked=()):
         """The entries that the permissions last read admit this person to."""
         principals = self.permissions.find_principals(email, linked)

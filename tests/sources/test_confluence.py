@@ -121,7 +121,8 @@ def test_a_restriction_that_cannot_be_read_grants_nothing(site, mirror, path):
     del site.pages["top"]["restrictions"]
     site.routes |= {route: Reply({}, 403) for route in site.routes if path in route}
     mirror.sync()
-    assert mirror.read_permissions().problems
+    mirror.read_permissions()
+    assert mirror.list_problems()
     assert [mirror.readers_of(words) for words in ("Below.", "Open.")] == [set(), {"ann", "bob", "cy"}]
 
 

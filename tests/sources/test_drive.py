@@ -33,6 +33,7 @@ class Drive:
 
     def put(self, key, text="", kind="document", **fields):
         file = {"id": key, "name": key, "mimeType": GOOGLE + kind, "modifiedTime": "2026-03-01T09:00:00Z"}
+        file["permissionIds"] = ["ann"]
         self.files[key] = file = (
             file | {"version": str(len(self.log)), "webViewLink": f"https://docs.test/{key}"} | fields
         )
@@ -79,16 +80,25 @@ def test_edits_moves_and_deletions_follow_the_log(fake, drive):
     drive.put("outside", "Elsewhere.")
     drive.put("film", mimeType="video/mp4", parents=["hr"], driveId="team")
     mirror.sync()
-    assert list_paths(mirror) == {key: f"Team/hr/{key}.md" for key in "abc"}
+    assert list_paths(mirror) == {key: f"hr/{key}.md" for key in "abc"}
     drive.put(
         "a", "New a.\n\n[image1]: <data:image/png;base64,AAAA>", name="Pay/2026", parents=["team"], driveId="team"
     )
     drive.put("b", trashed=True, parents=["hr"], driveId="team")
     assert not mirror.sync().is_complete
-    assert (list_paths(mirror), mirror.text()) == ({"a": "Team/Pay-2026.md", "c": "Team/hr/c.md"}, "New a.\nOld c.")
+    assert (list_paths(mirror), mirror.text()) == ({"a": "Pay-2026.md", "c": "hr/c.md"}, "New a.\nOld c.")
     drive.put("hr", kind="folder")
     mirror.sync()
     assert list(mirror.entries) == ["a"]
+
+
+def test_a_path_names_no_folder_that_a_reader_of_the_file_cannot_see(drive, mirror):
+    drive.put("layoffs", kind="folder")
+    drive.put("plans", kind="folder", parents=["layoffs"], permissionIds=["ann", "bob"])
+    for key, readers in {"a": ["ann"], "b": ["ann", "bob"], "c": ["ann", "cy"], "d": []}.items():
+        drive.put(key, parents=["plans"], permissionIds=readers)
+    mirror.sync()
+    assert list(list_paths(mirror).values()) == ["layoffs/plans/a.md", "plans/b.md", "c.md", "d.md"]
 
 
 def test_a_sync_with_nothing_changed_makes_one_call(fake, drive, mirror):

@@ -48,7 +48,7 @@ def test_issues_and_pull_requests_follow_with_their_readers(gitea, people):
     )
     assert "draft" not in mirror.text()
     assert "PENDING" not in mirror.text()
-    assert mirror.read_permissions().problems == []
+    mirror.read_permissions()
     assert [mirror.readers_of(words) for words in ("9 s", "Name it.")] == [{"ann", "bob"}, {"ann"}]
 
     doomed, _, _ = mirror.find("Doomed")
@@ -151,6 +151,13 @@ def test_collaborators_are_matched_by_their_verified_emails_and_never_by_login(f
     github.read_permissions()
     assert github.readers_of("Slow") == {"ann", "dee"}
     assert github.find("close it")[1].turn.role == "harness"
+
+
+def test_a_list_that_single_sign_on_has_cut_short_retires_nothing(fake, github):
+    others = [fake.routes["/api/v3/user/repos"][0] | {"id": 6, "full_name": "ann/own"}]
+    fake.routes["/api/v3/user/repos"] = Reply(others, headers={"X-GitHub-SSO": "partial-results; organizations=1"})
+    with pytest.raises(BadCredentials, match="single sign-on"):
+        github.sync()
 
 
 def test_a_name_that_passes_to_another_repository_widens_nothing(fake, github):

@@ -141,7 +141,8 @@ def test_a_scheme_that_cannot_be_read_grants_nothing(site, mirror, path, status)
     site.put(1, "In May.", security={"id": "3"})
     site.routes[f"{API}/{path}"] = Reply({}, status)
     mirror.sync()
-    assert mirror.read_permissions().problems
+    mirror.read_permissions()
+    assert mirror.list_problems()
     assert mirror.readers_of("In May.") == set()
 
 

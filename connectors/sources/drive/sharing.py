@@ -24,18 +24,17 @@ class Sharing:
         self._drive, self._directory = drive, directory
         self._emails: set[str] = set()
         self._groups: dict[str, frozenset[str]] = {}
-        self._unlisted: dict[str, str] = {}
+        self._problems: list[str] = []
         self._inherited: dict[tuple[str, ...], Sequence[Json]] = {}
 
     def read_readers(self, file: Json) -> Readers:
         grants = [grant for grant in self._list_grants(file) if _lets_read(grant)]
         principals = [principal for grant in grants for principal in self._name_principals(grant, grants)]
-        problem = next((problem for name, problem in self._unlisted.items() if group(name) in principals), None)
-        return Readers.any_of(principals, problem)
+        return Readers.any_of(principals)
 
     def gather(self, readers: dict[str, Readers]) -> Permissions:
         accounts = [Account(email, email, email) for email in sorted(self._emails)]
-        return Permissions(readers, accounts, self._groups, list(self._unlisted.values()))
+        return Permissions(readers, accounts, self._groups, self._problems)
 
     def _list_grants(self, file: Json) -> Sequence[Json]:
         """A listing has none for files in shared drives, but those that add none to their folder's have the same."""
@@ -70,7 +69,7 @@ class Sharing:
             return
         self._groups[name] = frozenset()
         params = {"includeDerivedMembership": True, "maxResults": 200}
-        with contain_failure(lambda problem: self._unlisted.update({name: problem}), f"the members of {name}"):
+        with contain_failure(self._problems.append, f"the members of {name}"):
             try:
                 pages = list(self._directory.read_pages(f"groups/{escape(name)}/members", params, NEXT_PAGE))
             except (BadCredentials, Denied, Missing):

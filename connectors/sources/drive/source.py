@@ -9,6 +9,7 @@ import mimetypes
 import time
 from collections.abc import Collection, Iterator
 from contextlib import closing, suppress
+from itertools import takewhile
 
 from connectors.base import Unreadable
 from connectors.catalogue import format_for
@@ -36,7 +37,7 @@ RELIST_SECONDS = 86400
 MAX_DEPTH = 100
 
 _FIELDS = (
-    "id,name,mimeType,parents,trashed,size,md5Checksum,version,createdTime,modifiedTime,webViewLink,"
+    "id,name,mimeType,parents,permissionIds,trashed,size,md5Checksum,version,createdTime,modifiedTime,webViewLink,"
     "owners(displayName),lastModifyingUser(displayName)"
 )
 _ALL_DRIVES = {"supportsAllDrives": True, "includeItemsFromAllDrives": True, "pageSize": 1000}
@@ -147,7 +148,7 @@ class DriveSource(Service):
                     continue
                 above = self._find_folders(file, folders)
                 if self.narrow(above, _name_folder) or not self.config.only:
-                    listing.add(_describe(file, [folder["name"] for folder in above], suffix))
+                    listing.add(_describe(file, _name_visible_folders(file, above), suffix))
 
     def _find_folders(self, file: Json, known: dict[str, Json]) -> list[Json]:
         """Those above the file that the token sees, from the top. `known` gains those that have to be asked for."""
@@ -179,6 +180,13 @@ def _choose_suffix(file: Json) -> str | None:
         return None
     suffixes = ("", _MEDIA_TYPES.guess_extension(file["mimeType"], strict=False) or "")
     return next((suffix for suffix in suffixes if format_for(file["name"] + suffix, None)), None)
+
+
+def _name_visible_folders(file: Json, above: list[Json]) -> list[str]:
+    """Drive does not show the names of its folders to someone who was given only the file, so neither may its path."""
+    grants = set(file.get("permissionIds", []))
+    visible = takewhile(lambda folder: grants and grants <= set(folder.get("permissionIds", [])), reversed(above))
+    return [folder["name"] for folder in visible][::-1]
 
 
 def _describe(file: Json, folders: list[str], suffix: str) -> Entry:

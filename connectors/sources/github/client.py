@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from connectors.sources.client import Client, Json, Params, Reply, escape, read_query
+from connectors.sources.errors import BadCredentials
 
 PAGE = {"per_page": 100, "limit": 100}
 """GitHub's name for the size of a page, and Gitea's."""
@@ -12,6 +13,12 @@ class GitHubClient(Client):
     def is_limited(self, reply: Reply) -> bool:
         is_spent = reply.headers.get("X-RateLimit-Remaining") == "0" or b"secondary rate limit" in reply.data[:500]
         return super().is_limited(reply) or (reply.status == 403 and is_spent)
+
+    def check(self, reply: Reply) -> None:
+        """When a token's single sign-on lapses, GitHub leaves the organisation's repositories out of its lists."""
+        if "X-GitHub-SSO" in reply.headers:
+            raise BadCredentials("an organisation requires single sign-on; authorise the token for it on GitHub")
+        super().check(reply)
 
     def list_values(self, path: str, **params: object) -> Iterator[Json]:
         """Some of Gitea's lists give their length, and no link to the next page."""

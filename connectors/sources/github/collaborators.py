@@ -50,7 +50,7 @@ class Collaborators:
         return Readers.any_of(principals)
 
     def gather(self, readers: dict[str, Readers]) -> Permissions:
-        problems = sorted({found.problem for found in readers.values() if found.problem})
+        problems: list[str] = []
         emails = {user_id: user.get("email") for user_id, user in self._users.items()}
         for organization in sorted(self._organizations):
             with contain_failure(problems.append, f"the emails of the members of {organization}"):
