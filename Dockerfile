@@ -1,5 +1,7 @@
 FROM python:3.11-slim-trixie
 
+# For git sources.
+RUN apt-get update && apt-get install -y --no-install-recommends git openssh-client && rm -rf /var/lib/apt/lists/*
 RUN --mount=type=bind,target=/src pip install --no-cache-dir --root-user-action=ignore '/src[s3]'
 
 ENV BRAIN_HOME=/var/lib/brain \
