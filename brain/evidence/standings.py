@@ -42,6 +42,10 @@ class Standing:
     older_versions: int = 0
 
     @property
+    def is_replaced(self) -> bool:
+        return self.is_outdated and self.replaced_by is not None
+
+    @property
     def is_outdated(self) -> bool:
         """It held once, and something has taken its place."""
         return self.status in OUTDATED

@@ -212,7 +212,7 @@ def _find_replacement(assertions: list[QuotedAssertion]) -> str | None:
     standings = [quote.standing for quoted in assertions for quote in quoted.quotes]
     if any(quoted.assertion.author for quoted in assertions):
         return None
-    is_replaced = bool(standings) and all(standing.is_outdated and standing.replaced_by for standing in standings)
+    is_replaced = bool(standings) and all(standing.is_replaced for standing in standings)
     return standings[0].note if is_replaced else None
 
 

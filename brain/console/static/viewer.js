@@ -50,13 +50,8 @@ function continuation(artifact_id, locator) {
   const slot = h("div.stack", { tabindex: -1 });
   async function readOn() {
     const excerpt = await post("/excerpt", { artifact_id, locator });
-    fill(
-      slot,
-      draw(
-        excerpt,
-        excerpt.passages.findIndex(({ cited }) => cited),
-      ),
-    ).focus({ preventScroll: true });
+    const first = excerpt.passages.findIndex(({ cited }) => cited);
+    fill(slot, draw(excerpt, first)).focus({ preventScroll: true });
   }
   return fill(slot, button("Read on", readOn));
 }

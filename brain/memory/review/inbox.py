@@ -8,6 +8,7 @@ from sqlalchemy.orm import aliased
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
+from brain.evidence.standings import find_standings
 from brain.memory.drafts import MemoryType
 from brain.memory.lineage import select_undermined
 from brain.memory.review.conflicts import UNDECIDED, select_conflicts
@@ -79,7 +80,8 @@ def inbox(caller: Caller, request: InboxFilter) -> Inbox:
             query = query.where(t.Memory.assertions.any(said.part_id.in_(parts) & said.passage_id.is_not(None)))
         order = scored.c.points, scored.c.time, scored.c.text, t.Memory.id
         rows, cursor = page(view.db, query, request, *order, descending=True)
-        memories = serve_memories(view, rows, stale=False)
+        # Only describing a memory tells that a newer document has replaced its own, which leaves nothing to decide.
+        memories = [memory for memory in serve_memories(view, rows, stale=False) if memory.lifecycle in UNDECIDED]
         in_conflict = set(view.db.scalars(disputed))
         waiting = [Waiting(**dict(memory), why=_list_reasons(memory, memory.id in in_conflict)) for memory in memories]
         return Inbox(memories=waiting, warnings=_warn_of_unreadable(view, request.space), cursor=cursor)
@@ -102,7 +104,9 @@ def list_documents(caller: Caller, request: Listing) -> Documents:
             view.db, files.where(t.Artifact.root != t.MANAGED), request, -counts.c.waiting, t.Artifact.uri
         )
         waiting = dict(view.db.execute(select(counts.c.artifact_id, counts.c.waiting)).all())
-        documents = [Document(id=row.id, uri=row.uri, title=row.title, waiting=waiting[row.id]) for row in rows]
+        standings = find_standings(view, rows)
+        current = [row for row in rows if not standings[row.id].is_replaced]
+        documents = [Document(id=row.id, uri=row.uri, title=row.title, waiting=waiting[row.id]) for row in current]
         return Documents(documents=documents, cursor=cursor)
 
 

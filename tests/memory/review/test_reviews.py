@@ -230,3 +230,13 @@ def test_undoing_a_verdict_leaves_all_as_it_was_before(brain):
     resolve(ben, conflicts(ben)[0], keep=old["id"])
     with pytest.raises(Conflict, match="settled since"):
         review(ben, "undo", rival)
+
+
+def test_what_a_replaced_document_says_does_not_wait_for_review(brain):
+    brain.write("refunds-v1.md", "# Refunds\n\nWe decided that refunds are paid by cheque.")
+    brain.write("refunds-v2.md", "# Refunds\n\nWe decided that returns need a receipt.")
+    brain.load(brain.folder)
+    [document] = brain.owner.get("/memories/inbox/documents")["documents"]
+    [waiting] = inbox(brain.owner)
+    assert (document["id"], document["waiting"]) == (waiting["evidence"][0]["artifact_id"], 1)
+    assert "receipt" in waiting["statement"]

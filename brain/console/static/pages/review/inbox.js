@@ -45,6 +45,7 @@ export async function inbox({ query: { document: artifact, space }, me }) {
 class Desk {
   cards = new Map();
   given = [];
+  current = null;
   element = h("div.stack.inbox", { tabindex: -1, onkeydown: (event) => this.press(event) });
   lastVerdict = h("div.line.last-verdict", { role: "status" });
   bulkButtons = h("div.line");
@@ -77,9 +78,10 @@ class Desk {
   }
 
   card(memory) {
-    const onfocusin = () =>
+    const onfocusin = () => {
+      this.current = this.cards.get(memory);
       remember("card", { id: memory.id, index: this.waiting.findIndex(([other]) => other === memory) });
-    const verdicts = Object.entries(KEYS).filter(([verdict]) => `${verdict}d` !== memory.lifecycle);
+    };
     const [{ artifact_id, uri }] = memory.evidence;
     const isFromFile = !this.isOneDocument && !uri.startsWith("brain:");
     return h(
@@ -92,7 +94,7 @@ class Desk {
       h("div.report"),
       h(
         "div.line",
-        verdicts.map(([verdict, key]) =>
+        Object.entries(KEYS).map(([verdict, key]) =>
           verdictButton(verdict, memory, (reason) => this.give(verdict, [memory], reason), key),
         ),
         memory.why.includes("in a conflict") && h("a", { href: href("review/conflicts") }, "See both sides"),
@@ -166,8 +168,8 @@ class Desk {
     const key = event.key.toLowerCase(); // or with Caps Lock on, the reason that follows would be taken as keys
     if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(HELP, key)) return;
     event.preventDefault();
-    const card = event.target.closest("article");
     const cards = this.waiting.map(([, card]) => card);
+    const card = cards.find((card) => card === this.current); // even if a click beside it has taken the focus
     const step = { j: 1, k: -1 }[key];
     if (step) return cards[card ? cards.indexOf(card) + step : 0]?.focus();
     if (event.repeat) return;

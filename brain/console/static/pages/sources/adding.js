@@ -5,8 +5,8 @@ import { field, form, input, notify, submit, suggestions, warning } from "../../
 import { counted, readable } from "../../words.js";
 
 export function folderForm(me, done) {
-  async function add({ path, space }) {
-    const { artifacts } = await post("/artifacts", { uris: [path.trim()], space });
+  async function add({ space }) {
+    const { artifacts } = await post("/artifacts", { uris: [path.value.trim()], space });
     const refused = artifacts.filter(({ outcome }) => outcome === "refused");
     const why = refused.slice(0, 3).map(({ uri, reason }) => `${readable(uri)}: ${reason}`);
     if (!artifacts.some(({ id }) => id)) throw new Error(why.join("; ") || "there is no file to read in that folder");
@@ -15,9 +15,10 @@ export function folderForm(me, done) {
     done?.();
     refresh();
   }
+  const path = input("path", { required: true, autofocus: true, placeholder: "/srv/company/handbook" });
   return form(
     add,
-    field("Folder on the brain's machine", input("path", { required: true, placeholder: "/srv/company/handbook" })),
+    h("div.wide", field("Folder on the brain's machine", path)),
     field("Into the space", input("space", { list: "writable", placeholder: "The default" })),
     suggestions("writable", me.where("write")),
     submit("Add and read"),
