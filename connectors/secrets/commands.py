@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterator
 
 from connectors.secrets.rules import QUOTE, VALUE, Rule, compile_rule
-from connectors.secrets.values import is_argument_secret
+from connectors.secrets.values import is_argument_secret, is_paired_secret
 
 # ARGS stands for the rest of one command, which a backslash may continue on the next line.
 _ARGUMENTS = r"(?:\.exe)?(?=\s)(?:\\\n|[^\n;|&`]|&(?=\w)){0,300}?"
 _USER = r"""["']?[\w.@\\/-]{0,64}+"""
+_PARAMETER = r"""\s{0,40}+(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+'|[\w$.>-]{1,64}+) ?,\s{0,40}+"""
 _BEFORE_SECRET = {
     "mysql mariadb 7z unrar": r"[a-z-]{0,8}+ARGS -p(?!assword)",
     "docker podman helm oras buildah skopeo nerdctl az oc cf": r"(?: registry| acr)? loginARGS -p[ =]?",
@@ -41,7 +42,12 @@ _BEFORE_SECRET = {
         rf"(?={QUOTE})"
     ),
     "basicauth networkcredential passwordauthentication .login auth=": rf" ?\({_USER}{QUOTE}, ?(?={QUOTE})",
-    "getconnection": rf"\([^,\n]{{1,200}}+, ?{_USER}{QUOTE}, ?(?={QUOTE})",
+    "oci_connect oci_pconnect": rf" ?\({_PARAMETER}(?={QUOTE})",
+    "getconnection mysql pymysql pdo dbi ftp ldap_bind odbc_connect": (
+        rf"(?i:i|db|_tls|_login)?(?:(?:\.|->|_)p?connect)? ?\((?:{_PARAMETER}){{2}}(?={QUOTE})"
+    ),
+    "xfreerdp wfreerdp cmdkey wmic": r"\d?ARGS /(?:p|pass|password):",
+    "schtasks": r"ARGS /(?i:r?p) ",
 }
 _STARTS_COMMAND = r"(?:(?<![a-z])|(?<=\\n)|(?<=http)|(?<=set)|(?=\.))"
 
@@ -53,4 +59,22 @@ def _list_rules() -> Iterator[tuple[str, Rule]]:
         yield names, compile_rule(rf"{_STARTS_COMMAND}(?:{command})(?-i:{place}){VALUE}", is_argument_secret)
 
 
-RULES = tuple(_list_rules())
+# Prose has "net user growth" too, and any call may be named so. There the value itself must look like a password.
+_NET_USER = rf"{_STARTS_COMMAND}net1?(?:\.exe)? user {_USER}(?:{QUOTE})? (?!/)"
+_SIGN_IN = r"(?:connect(?:ion)?|log[io]n|auth(?:enticate)?|credentials?|bind)"
+_QUOTED_USER = rf"""\s{{0,40}}+{QUOTE}{_USER}{QUOTE} ?,\s{{0,40}}+"""
+
+RULES = (
+    *_list_rules(),
+    ("net", compile_rule(rf"{_NET_USER}{VALUE}(?=(?:{QUOTE})? /[a-z])", is_argument_secret)),
+    ("net", compile_rule(_NET_USER + VALUE, is_paired_secret)),
+    (
+        "/u",
+        compile_rule(rf"(?<= )/u(?:ser)?:\S{{1,64}}+{_ARGUMENTS} /p(?:ass|wd)?:(?!\w+=){VALUE}", is_argument_secret),
+    ),
+    ("/p", compile_rule(rf"(?<!\S)/p(?:ass|wd)?:{VALUE}", is_paired_secret)),
+    (
+        "connect log auth cred bind",
+        compile_rule(rf"{_SIGN_IN} ?\((?:{_PARAMETER}){{0,2}}?{_QUOTED_USER}(?={QUOTE}){VALUE}", is_paired_secret),
+    ),
+)

@@ -50,6 +50,8 @@ _DESCRIPTION = re.compile(
 )
 _INSTANCE = re.compile(r"(?:[ _.-]?(?:\d+|prod|production|staging|dev|test)| .*)?", re.IGNORECASE)
 _AFTER_USER = re.compile(r"\b(?:user(?:name)?|login) ?[:=] ?\S+[\s,/|]+\Z", re.IGNORECASE)
+_KEY_START = re.compile(r"[ \t]{0,80}+(?:- )?[\w.-]{0,100}")
+_LINE_END = re.compile(r"[ \t]{0,80}+(?:#|\Z|\n(?!\s{0,80}+[)}\]]))")
 _NO_ARGUMENT = re.compile(r"-.*|[\d.]+(?::\d+){1,2}")
 _RUN = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
 
@@ -90,7 +92,8 @@ def is_assigned_secret(found: re.Match[str]) -> bool:
     is_variable = (found["password"] or found["key"] or "").isupper() and _ends_clause(found)
     is_remark = ":" in found["sign"] and not is_variable and found[0][0].isupper() and _REMARK.fullmatch(word)
     is_exported = is_variable and found["sign"] == "=" and re.fullmatch(r"[a-z._]+", found["value"])
-    if is_remark or (_CODE.fullmatch(word) and not is_exported) or _ORDINARY.fullmatch(word):
+    is_code = _CODE.fullmatch(word) and not is_exported and not _is_setting(found)
+    if is_remark or is_code or _ORDINARY.fullmatch(word):
         return False
     if found["key"]:
         is_set = found["key"].isupper() and (found["sign"] == "=" or (is_variable and ":" in found["sign"]))
@@ -152,6 +155,16 @@ def _names_something(found: re.Match[str]) -> bool:
     if _DESCRIPTION.search(found["qualifier"] or ""):
         return True
     return not found["password"] and bool(_NAMING_KIND.search(found.string, max(0, found.start() - 16), found.start()))
+
+
+def _is_setting(found: re.Match[str]) -> bool:
+    """A line of YAML or properties, where `my_pass` is no variable. In code, a comma or a bracket follows."""
+    line_start = found.string.rfind("\n", max(0, found.start() - 200), found.start()) + 1
+    is_alone = _KEY_START.fullmatch(found.string, line_start, found.start()) and _LINE_END.match(
+        found.string, found.end()
+    )
+    is_name = re.fullmatch(r"[A-Za-z]+(?:_+[A-Za-z]+)+", found["value"])
+    return bool(found["password"] and found["sign"] in (": ", "=") and is_name and is_alone)
 
 
 def _is_doubtful(found: re.Match[str]) -> bool:

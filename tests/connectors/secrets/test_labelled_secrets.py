@@ -98,6 +98,10 @@ FORMS = [
     "| | Staging | Live |\n|--|--|--|\n| Password | § | § |",
     "I reset your password to § today",
     "Password:\n\n```\n§\n```",
+    "net user ana §",
+    "remote /v:host /p:§",
+    'client.connect("db.example.org", 5432, "ana", "§")',
+    "session.authenticate('ana', '§')",
 ]
 
 WORD_FORMS = [
@@ -123,6 +127,14 @@ WORD_FORMS = [
     "| Password | § |",
     "create role app login password '§';",
     "mysql -p§",
+    '$db = new mysqli("localhost","shop","§", "orders");',
+    "mysqli_connect($host, $user, '§')",
+    "new PDO('mysql:host=db;dbname=a,b', 'shop', '§')",
+    'MySQLdb.connect(\n  "db",\n  "shop",\n  "§")',
+    'net user "ana" § /add',
+    "xfreerdp /v:host /p:§",
+    "remote /u:ana /v:host /p:§",
+    "cmdkey /add:files /user:ana /pass:§",
     "ENV DB_PASSWORD §",
     "<password>§</password>",
     "- name: DB_PASSWORD\n  value: §",
@@ -130,6 +142,16 @@ WORD_FORMS = [
 
 LOOKALIKES = [
     "Login: email / phone",
+    "Net user growth slowed, and net user numbers fell 12%.",
+    "net user ana /delete",
+    "net user ana * /add",
+    "msbuild /p:Configuration=Release2 /p:Platform=x64",
+    'graph.connect("start", "middle", "finish")',
+    "mysqli_connect($host, $user, $password)",
+    "login({\n  password: typed_in,\n})",
+    "login(\n  password=typed_in\n)",
+    "password: settings.password",
+    "password = typed_in",
     "docker run -u 1000 -p 8080:80/tcp nginx",
     "root:x:0:0:root:/root:/bin/bash",
     "Password: unchanged",
@@ -235,6 +257,11 @@ def test_where_only_a_password_can_stand_a_plain_word_goes(form, word):
 @pytest.mark.parametrize("text", LOOKALIKES)
 def test_a_lookalike_stays(text):
     assert mask(text) == text
+
+
+@pytest.mark.parametrize("form", ["mail:\n  password: §\n  port: 25", "- smtp_password: § # old", "mail.password=§"])
+def test_in_a_setting_a_name_is_no_variable(form):
+    assert mask(form.replace("§", "my_mail_pass")) == form.replace("§", "[secret]")
 
 
 def test_our_own_tokens_go():
