@@ -1,4 +1,4 @@
-"""PDF: a section for each page, under the outline's headings.
+"""PDF: a section for each page, and one for each sentence that a page break cuts, under the outline's headings.
 
 pdfium gives a page's glyphs and drawings. `words` and `phrases` join the glyphs, `margins` takes off the running header
 and footer, `columns` finds the reading order, and `tables` and `paragraphs` make the blocks.
@@ -16,7 +16,7 @@ from connectors.blocks import Block, Kind, clean_blocks
 from connectors.catalogue import OCR_EXTRA, has_ocr
 from connectors.documents import ocr
 from connectors.documents.pdf.headings import put_under_headings
-from connectors.documents.pdf.layout import Layout
+from connectors.documents.pdf.layout import Layout, RunOn
 from connectors.documents.pdf.page import Page
 from connectors.documents.pdf.properties import Properties, why_unopened
 from connectors.documents.sections import unplaced
@@ -61,7 +61,7 @@ class _Reader:
 
     def read(self) -> Iterator[Item]:
         """Whether scans are recognised depends on how many there are, so they are read last."""
-        sections: dict[int, Section] = {}
+        sections: dict[int, list[Section]] = {}
         scans: dict[int, Page] = {}
         unread = defaultdict(list)
         for number in range(1, len(self._document) + 1):
@@ -75,7 +75,8 @@ class _Reader:
         obstacle = _why_no_ocr(len(scans))
         recognised = {} if obstacle else {number: self._read_scan(number, page) for number, page in scans.items()}
         recognised = {number: section for number, section in recognised.items() if section.blocks}
-        found = [section for section in (sections | recognised).values() if section.blocks]
+        sections |= {number: [section] for number, section in recognised.items()}
+        found = [section for page_sections in sections.values() for section in page_sections]
         if not found and not self._writer.left_out:
             raise Unreadable(f"the PDF has no text layer, and {obstacle or 'OCR finds no text in it'}")
         yield from found
@@ -93,16 +94,18 @@ class _Reader:
         if page := self._layout.load(number):
             is_scan = page.is_scan and (by_ocr or not page.lines)
             scanned = self._read_scan(number, page) if is_scan else None
-            section = scanned if scanned and scanned.blocks else self._read_text(number, page)
-            if section.blocks:
-                yield section
+            yield from [scanned] if scanned and scanned.blocks else self._read_text(number, page)
 
-    def _read_text(self, number: int, page: Page) -> Section:
-        blocks = [*self._layout.read_blocks(number, page), *(unplaced(Kind.COMMENT, text) for text in page.comments)]
-        placed = [block._replace(locator={"pages": [number, number]}) for block in clean_blocks(blocks)]
-        opening = self._layout.list_opening(number, page)
-        blocks = put_under_headings(placed, self._properties.outline, number, opening)
-        return Section(blocks, label=self._properties.label(number))
+    def _read_text(self, number: int, page: Page) -> list[Section]:
+        comments = clean_blocks([unplaced(Kind.COMMENT, text) for text in page.comments])
+        blocks = [*self._layout.read_blocks(number), *comments]
+        placed = [block._replace(locator={"pages": [number, number]}) for block in blocks]
+        run_on = self._layout.find_run_on(number)
+        if run_on:
+            placed.append(_place_run_on(run_on, number, start=sum(len(block.text) + 1 for block in blocks)))
+        placed = put_under_headings(placed, self._properties.outline, number, self._layout.list_opening(number, page))
+        groups = (placed[: len(blocks)], placed[len(blocks) :])
+        return [Section(group, label=self._properties.label(number)) for group in groups if group]
 
     def _read_scan(self, number: int, page: Page) -> Section:
         """Regions are in points from the page's top left corner. Comments stand in a strip below the last line."""
@@ -128,6 +131,12 @@ class _Reader:
             yield "attached files"
         if self._document.get_formtype() == pdfium.raw.FORMTYPE_XFA_FULL:
             yield "a dynamic (XFA) form"
+
+
+def _place_run_on(run_on: RunOn, number: int, *, start: int) -> Block:
+    """Its only line break is the page's, so that a place within it can be told."""
+    text = "\n".join(part.replace("\n", " ") for part in run_on)
+    return Block(Kind.PARAGRAPH, {"pages": [number, number + 1], "chars": [start, len(run_on.end)]}, text)
 
 
 def _note_scans(scans: dict[int, Page], obstacle: str | None) -> Iterator[Note]:

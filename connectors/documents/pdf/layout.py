@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
-from connectors.blocks import Block, Kind
+from connectors.blocks import Block, Kind, clean_blocks
+from connectors.chunking import PASSAGE_CHARS
 from connectors.cleaning import clean
 from connectors.documents.pdf.columns import split_columns
 from connectors.documents.pdf.geometry import Line
 from connectors.documents.pdf.margins import Margin, find_margin
 from connectors.documents.pdf.page import Page, read_page
-from connectors.documents.pdf.paragraphs import ITEM, Hyphens, ends_sentence, group_paragraphs
+from connectors.documents.pdf.paragraphs import ITEM, Hyphens, ends_sentence, group_paragraphs, runs_on
 from connectors.documents.pdf.phrases import close_up
 from connectors.documents.pdf.tables import Table, find_tables
 from connectors.documents.sections import unplaced
@@ -23,6 +24,7 @@ from connectors.inline import RunWriter
 from connectors.secrets import MASK
 from connectors.secrets.cells import has_hint
 from connectors.tables.rows import EmbeddedTable
+from connectors.text.prose import find_sentence_spans
 
 MAX_TABLE_PAGES = 40
 """How far back a table's header is looked for. Quoting a page may have to read that many more."""
@@ -46,14 +48,59 @@ class _Body(NamedTuple):
         return None
 
 
+class _Text(NamedTuple):
+    above: list[Block]
+    body: list[Block]
+    below: list[Block]
+
+
+class RunOn(NamedTuple):
+    """The two parts of a sentence that a page break cuts."""
+
+    start: str
+    end: str
+
+
 class Layout:
     def __init__(self, document: pdfium.PdfDocument, writer: RunWriter) -> None:
         self._document, self._writer = document, writer
         self.load = lru_cache(maxsize=8)(self._load)
         self._arrange = lru_cache(maxsize=MAX_TABLE_PAGES + 1)(self._arrange_body)
+        self._write = lru_cache(maxsize=4)(self._write_page)
+        self.find_run_on = lru_cache(maxsize=4)(self._find_run_on)
 
-    def read_blocks(self, number: int, page: Page) -> list[Block]:
-        """They are yet to be cleaned and placed. A running header or footer is given once, where it first appears."""
+    def read_blocks(self, number: int) -> list[Block]:
+        """They are yet to be placed. A sentence that a page break cuts is on neither page: see `find_run_on`."""
+        above, body, below = self._write(number)
+        if arriving := self.find_run_on(number - 1):
+            body = [body[0]._replace(text=body[0].text[len(arriving.end) :].lstrip()), *body[1:]]
+        if leaving := self.find_run_on(number):
+            body = [*body[:-1], body[-1]._replace(text=body[-1].text.removesuffix(leaving.start).rstrip())]
+        return [block for block in (*above, *body, *below) if block.text]
+
+    def _find_run_on(self, number: int) -> RunOn | None:
+        """The sentence that starts on this page and ends on the next."""
+        page, following = self.load(number), self.load(number + 1)
+        if not page or not following or page.is_scan or following.is_scan:
+            return None
+        before = self._arrange(number).parts
+        if not before or isinstance(before[-1], Table) or ends_sentence(before[-1][-1][-1].text):
+            return None
+        after = self._arrange(number + 1).parts
+        if not after or isinstance(after[0], Table) or not runs_on(before[-1][-1], after[0][0][0]):
+            return None
+        last, first = self._write(number).body[-1].text, self._write(number + 1).body[0].text
+        starts, ends = (find_sentence_spans(text.replace("\n", " ")) for text in (last, first))
+        if not starts or not ends:
+            return None
+        start, end = last[starts[-1][0] :], first[: ends[0][1]].rstrip()
+        is_sentence = ends_sentence(end) and not ends_sentence(start) and len(start + end) < PASSAGE_CHARS
+        return RunOn(start, end) if is_sentence else None
+
+    def _write_page(self, number: int) -> _Text:
+        """A running header or footer is given once, where it first appears."""
+        if not (page := self.load(number)):
+            return _Text([], [], [])
         header, parts, footer = body = self._arrange(number)
         hyphens = Hyphens(
             page.text, lambda: (found.text for found in map(self.load, (number - 1, number + 1)) if found)
@@ -70,7 +117,9 @@ class Layout:
         if blocks and blocks[-1].kind is not Kind.DATA_ROW and not ends_sentence(blocks[-1].text):
             before, after = before + after[: len(footer.news)], after[len(footer.news) :]  # keep out of the sentence
         above, below = ([unplaced(Kind.PARAGRAPH, hyphens.mend(text)) for text in texts] for texts in (before, after))
-        return [*above, *blocks, *below]
+        cleaned = clean_blocks([*above, *blocks, *below])
+        stop = len(above) + len(blocks)
+        return _Text(cleaned[: len(above)], cleaned[len(above) : stop], cleaned[stop:])
 
     def list_opening(self, number: int, page: Page) -> list[str]:
         """The lines that may hold the page's own heading: its running header, and those before any table."""

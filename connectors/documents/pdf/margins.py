@@ -34,7 +34,12 @@ def find_margin(number: int, load: Callable[[int], Page | None], *, at_top: bool
     if (page := load(number)) is None:
         return margin
     inward = _list_inward(page, at_top)
-    for depth, line in enumerate(inward[: min(_MAX_LINES, len(inward) - 1)], start=1):
+    ends = [
+        depth for depth in range(1, min(_MAX_LINES + 1, len(inward))) if _stand_apart(*inward[depth - 1 : depth + 1])
+    ]
+    if inward and _counts_pages(inward[0], number, lambda other: _list_inward(load(other), at_top)):
+        margin = Margin(1, [])
+    for depth, line in enumerate(inward[: max(ends, default=0)], start=1):
         if not _may_be_margin(line, page):
             break
         # Two pages in a row may well open with the same title, under their running header.
@@ -46,9 +51,16 @@ def find_margin(number: int, load: Callable[[int], Page | None], *, at_top: bool
         is_repeat = steps[0] < 0 and _differs_by_page_number(line, earlier, number)
         if not is_repeat and not _PAGE_NUMBER.fullmatch(line.text):
             news.append(line.text)
-        if _stand_apart(*sorted(inward[depth - 1 : depth + 1], key=lambda found: found.base)):
+        if depth in ends:
             margin = Margin(depth, news[:] if at_top else news[::-1])
     return margin
+
+
+def _counts_pages(line: Line, number: int, list_lines: Callable[[int], Sequence[Line]]) -> bool:
+    """A bare page number needs no gap beside it."""
+    if not _NUMBER.fullmatch(line.text):
+        return False
+    return any(str(int(line.text) + step) == other.text for step in (-1, 1) for other in list_lines(number + step)[:1])
 
 
 def _list_inward(page: Page | None, at_top: bool) -> Sequence[Line]:
@@ -64,7 +76,8 @@ def _may_be_margin(line: Line, page: Page) -> bool:
     return is_small and (from_edge < _EDGE_SHARE or bool(_PAGE_NUMBER.fullmatch(line.text)))
 
 
-def _stand_apart(above: Line, below: Line) -> bool:
+def _stand_apart(*lines: Line) -> bool:
+    above, below = sorted(lines, key=lambda line: line.base)
     are_rows = len(above.phrases) > 1 and len(below.phrases) > 1
     return above.gap_to(below) > (_GAP_BETWEEN_ROWS if are_rows else _GAP)
 

@@ -41,6 +41,16 @@ def group_paragraphs(stretches: Sequence[Sequence[Line]]) -> Iterator[list[Line]
         yield paragraph
 
 
+def runs_on(before: Sequence[Line], after: Line) -> bool:
+    """Whether the last of a page's lines may go on in the line that opens the next page."""
+    last = before[-1]
+    if ends_sentence(last.text) or ITEM.match(after.text) or not _is_alike(last, after):
+        return False
+    left, right = min(line.left for line in before), max(line.right for line in before)
+    is_full = len(before) > 1 and last.right - left > _FULL_LINE * (right - left)
+    return after.text[0].islower() or (is_full and after.is_bold == last.is_bold)
+
+
 def ends_sentence(text: str) -> bool:
     return text.rstrip("\"')”").endswith(_ENDING)
 

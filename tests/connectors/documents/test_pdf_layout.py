@@ -74,7 +74,31 @@ def test_a_group_of_rows_keeps_its_label_over_a_page_break():
 def test_a_running_footer_is_given_once_and_outside_the_sentence():
     bodies = ["The term ends after more than", "forty days.", "Prices are fixed."]
     pages = [text_at(50, 600, body) + text_at(50, 30, f"Acme Ltd, page {n}") for n, body in enumerate(bodies, start=1)]
-    assert pdf(*pages).texts == [f"Page footer: Acme Ltd, page 1\n{bodies[0]}", *bodies[1:]]
+    assert pdf(*pages).texts == ["Page footer: Acme Ltd, page 1", "\n".join(bodies[:2]), bodies[2]]
+
+
+@pytest.mark.parametrize("end", ["exceed 4% a year.", "Oslo rates by 4%."])
+def test_a_sentence_that_a_page_break_cuts_is_one_passage(end):
+    pages = [
+        "Rent is due monthly, and is paid in euros.\nIt is reviewed yearly. A rise may not",
+        f"{end} Fees are fixed.",
+    ]
+    before, sentence, after = read("a.pdf", saved(pdf_writer(*pages))).passages
+    assert (before.text[-7:], sentence.text, after.text) == ("yearly.", f"A rise may not\n{end}", "Fees are fixed.")
+    assert (sentence.locator["pages"], after.locator["pages"]) == ([1, 2], [2, 2])
+
+
+def test_a_page_number_close_under_the_text_is_no_part_of_it():
+    pages = ["Rent is due monthly.\nA rise may not\n18", "exceed 4% a year.\n19"]
+    assert read("a.pdf", saved(pdf_writer(*pages))).texts == [
+        "Rent is due monthly.",
+        "A rise may not\nexceed 4% a year.",
+    ]
+
+
+def test_a_short_last_line_does_not_run_into_the_next_page():
+    pages = ["Rent is due monthly, and is paid in euros.\nSigned in Oslo", "Fees are fixed."]
+    assert read("a.pdf", saved(pdf_writer(*pages))).texts == pages
 
 
 def test_a_number_that_counts_up_is_kept_unless_it_counts_pages():
