@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -25,13 +25,16 @@ class CannotResume(Exception):
 class Source:
     """An open file. Connectors never see a path, so they cannot write to it or read beside it.
 
-    `encoding` is what the user says that its text is in. Without one, it is detected.
+    `encoding` is what the user says that its text is in. Without one, it is detected. `exclude` holds the ignore
+    patterns that reach the files inside it. `load_people` gives names by their ids, if its export lists them apart.
     """
 
     name: str
     stream: BinaryIO
     include_hidden: bool = False
     encoding: str | None = None
+    exclude: tuple[str, ...] = ()
+    load_people: Callable[[], Mapping[str, str]] = dict
 
 
 class Role(StrEnum):
@@ -174,6 +177,11 @@ class Place:
 
 
 Item = Section | Passage | About | Note
+
+
+def cite_by_name(source: Source) -> Section:
+    """All that is indexed of a file that shows no text."""
+    return Section([Block(Kind.PARAGRAPH, {"files": [1, 1]}, source.name)])
 
 
 class Connector(ABC):

@@ -61,19 +61,19 @@ _DATA_SUFFIXES = (
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 _TABLES = ("worksheet", "structured_data")
 
-WORKBOOK = Format("connectors.tables.xlsx:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES, version=2)
+WORKBOOK = Format("connectors.tables.xlsx:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES, version=3)
 LEGACY_WORKBOOK = Format(
-    "connectors.tables.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES, version=2
+    "connectors.tables.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES, version=3
 )
-DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES, version=3)
-PDF = Format("connectors.documents.pdf.connector:PdfConnector", (".pdf",), ("document",), version=3)
+DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES, version=4)
+PDF = Format("connectors.documents.pdf.connector:PdfConnector", (".pdf",), ("document",), version=4)
 JSONL = Format(
     "connectors.conversations.jsonl:JsonlConnector",
     (".jsonl", ".ndjson"),
     ("conversation", "structured_data"),
     version=2,
 )
-LOG = Format("connectors.conversations.jsonl:LogConnector", (), ("conversation",), version=2)
+LOG = Format("connectors.conversations.jsonl:LogConnector", (), ("conversation",), version=3)
 RECORDS = Format("connectors.conversations.jsonl:RecordsConnector", (), ("structured_data",))
 MARKDOWN = Format(
     "connectors.documents.markdown:MarkdownConnector", (".md", ".markdown", ".mdx", ".mdown"), ("document",), version=3
@@ -81,40 +81,59 @@ MARKDOWN = Format(
 TEXT = Format(
     "connectors.documents.plain_text:TextConnector", (".txt", ".text", ".rst", ".adoc"), ("document",), version=2
 )
-WORD = Format("connectors.documents.word:WordConnector", (".docx",), ("document",), version=2)
-SLIDES = Format("connectors.documents.slides:SlidesConnector", (".pptx", ".pptm"), ("document",), version=2)
+WORD = Format("connectors.documents.word:WordConnector", (".docx",), ("document",), version=3)
+SLIDES = Format("connectors.documents.slides:SlidesConnector", (".pptx", ".pptm"), ("document",), version=3)
 WEB_PAGE = Format(
-    "connectors.documents.web_page:WebPageConnector", (".html", ".htm", ".xhtml"), ("document",), version=2
+    "connectors.documents.web_page:WebPageConnector", (".html", ".htm", ".xhtml"), ("document",), version=3
 )
 SOURCE_CODE = Format(
     "connectors.documents.source_code:SourceCodeConnector", (*CODE_SUFFIXES, *_DATA_SUFFIXES), ("document",), version=2
 )
-JSON = Format("connectors.conversations.json_file:JsonConnector", (".json",), ("document",), version=2)
-JSON_CHAT = Format("connectors.conversations.json_file:JsonChatConnector", (), ("conversation",), version=2)
+JSON = Format("connectors.conversations.json_file:JsonConnector", (".json",), ("document",), version=3)
+JSON_CHAT = Format("connectors.conversations.json_file:JsonChatConnector", (), ("conversation",), version=3)
 WEBVTT = Format("connectors.conversations.webvtt:WebVttConnector", (".vtt",), ("conversation",), version=2)
 PICTURE = Format("connectors.documents.picture:PictureConnector", _PICTURE_SUFFIXES, ("document",), version=2)
 COMPRESSED_LOG = Format("connectors.conversations.compressed:CompressedLogConnector", (".jsonl.zst",), JSONL.kinds)
-MAIL = Format("connectors.conversations.mail.mailboxes:MailConnector", (".eml", ".msg"), ("conversation",))
-MBOX = Format("connectors.conversations.mail.mailboxes:MboxConnector", (".mbox",), ("conversation",))
-NOTEBOOK = Format("connectors.documents.notebook:NotebookConnector", (".ipynb",), ("document",))
-ARCHIVE = Format("connectors.containers.archive:ArchiveConnector", (".zip",), ("document",))
-OPEN_DOCUMENT = Format("connectors.documents.rich_text.open_document:OpenDocumentConnector", (".odt",), ("document",))
-RTF = Format("connectors.documents.rich_text.rtf:RtfConnector", (".rtf",), ("document",))
-DOC = Format("connectors.documents.rich_text.doc:DocConnector", (".doc",), ("document",))
+MAIL = Format("connectors.conversations.mail.mailboxes:MailConnector", (".eml", ".msg"), ("conversation",), version=2)
+MBOX = Format("connectors.conversations.mail.mailboxes:MboxConnector", (".mbox",), ("conversation",), version=2)
+OPENCODE = Format("connectors.conversations.opencode_store:OpenCodeConnector", (), ("conversation",))
+NOTEBOOK = Format("connectors.documents.notebook:NotebookConnector", (".ipynb",), ("document",), version=2)
+ARCHIVE = Format("connectors.containers.archive:ArchiveConnector", (".zip",), ("document",), version=2)
+OPEN_DOCUMENT = Format(
+    "connectors.documents.rich_text.open_document:OpenDocumentConnector", (".odt",), ("document",), version=2
+)
+RTF = Format("connectors.documents.rich_text.rtf:RtfConnector", (".rtf",), ("document",), version=2)
+DOC = Format("connectors.documents.rich_text.doc:DocConnector", (".doc",), ("document",), version=2)
 
 _PLAIN_TEXT = (DELIMITED, JSONL, MARKDOWN, TEXT, WEB_PAGE, SOURCE_CODE, JSON, WEBVTT)
 BUILT_IN = (
     *(WORKBOOK, LEGACY_WORKBOOK, PDF, WORD, SLIDES, PICTURE, *_PLAIN_TEXT, LOG, RECORDS, JSON_CHAT, COMPRESSED_LOG),
-    *(MAIL, MBOX, NOTEBOOK, ARCHIVE, OPEN_DOCUMENT, RTF, DOC),
+    *(MAIL, MBOX, NOTEBOOK, ARCHIVE, OPEN_DOCUMENT, RTF, DOC, OPENCODE),
 )
 # A Maildir names a message by its time, a part that is unique, and a host. Flags follow once it has been seen.
 _MAILDIR_NAME = re.compile(r"\d{9,10}(?:\.[MPVRH#][0-9a-fA-F]\w*\.|\.\d+_\d+\.|_\d+\.\d+\.).+|.+[:;!]2,[A-Za-z]*")
+_THUNDERBIRD_PATH = re.compile(
+    r"(?:^|/)(?:(?:ImapMail/[^/]+|Mail/[^/]+\.[^/]+|Local Folders|[^/]+\.sbd)/[^/.]+|Inbox|INBOX|Sent)$"
+)
+DISCARDED_MAIL = re.compile(r"\.(?:trash|junk|spam|deleted|drafts)\b", re.IGNORECASE)
 _READS_TEXT_AS = {"worksheet": DELIMITED, "structured_data": RECORDS, "conversation": LOG, "document": TEXT}
+
+
+def is_database(name: str) -> bool:
+    """Each of OpenCode's release channels has its own."""
+    return bool(re.fullmatch(r"opencode(?:-[\w.-]+)?\.db", name))
+
+
+def is_bare_mailbox(path: str) -> bool:
+    """Thunderbird's mbox files have no suffix, and are known by their place."""
+    return bool(_THUNDERBIRD_PATH.search(path)) and not DISCARDED_MAIL.search(f".{path.rpartition('/')[2]}")
 
 
 def format_for(name: str, kind: str | None) -> Format | None:
     if _MAILDIR_NAME.fullmatch(name):
         return MAIL
+    if is_database(name):
+        return OPENCODE
     lowered = ".mbox" if name == "mbox" else name.lower()  # Apple Mail exports `Inbox.mbox/mbox`
     usual = next((known for known in formats() if lowered.endswith(known.suffixes)), None)
     if usual is JSONL and kind in JSONL.kinds:

@@ -2,11 +2,13 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
 from typing import BinaryIO
 
 import chardet
+import webencodings
 
 from connectors.base import Note, Source, Unreadable
 
@@ -20,6 +22,8 @@ _CODE_PAGES = (
 )
 # A pound sign or a few accented names fit several code pages about as well, and the Western one is the most common.
 _PRIORS = {"cp1252": 1.5}
+_DECLARED = re.compile(rb"""<meta\s[^<>]{0,200}charset ?= ?["']?([\w-]+)""", re.IGNORECASE)
+_HEAD_BYTES = 4096
 _NOT_TEXT = "it is not text in UTF-8, a Windows code page, or UTF-16 with a byte order mark; see `--encoding`"
 
 
@@ -65,13 +69,24 @@ def transcode(source: Source, limit: int) -> tuple[Source, list[Note]]:
     data = source.stream.read()
     source.stream.seek(0)
     detected = detect_encoding(data)
-    encoding = source.encoding or detected
+    stated = source.encoding or _find_declared(source.name, data)
+    encoding = stated or detected
     if detected in _UNICODE or encoding in (None, "ascii"):  # a folder that was given an encoding may hold UTF-8 too
         return source, []
     # With a byte order mark, nothing that the text says of its own encoding is believed.
     unicode = replace(source, stream=BytesIO(decode(data, encoding).encode("utf-8-sig")))
     guess = Note(f"the code page {encoding} was assumed; if letters look wrong, register it with `--encoding`")
-    return unicode, [] if source.encoding else [guess]
+    return unicode, [] if stated else [guess]
+
+
+def _find_declared(name: str, data: bytes) -> str | None:
+    """The encoding that a web page names, if it is known and fits."""
+    found = _DECLARED.search(data, 0, _HEAD_BYTES) if name.lower().endswith((".html", ".htm", ".xhtml")) else None
+    if found and (encoding := webencodings.lookup(found[1].decode())) and not encoding.name.startswith("utf-16"):
+        with suppress(UnicodeError, LookupError):
+            data.decode(encoding.codec_info.name)
+            return str(encoding.codec_info.name)
+    return None
 
 
 def _is_binary(text: str) -> bool:

@@ -14,14 +14,14 @@ from enum import StrEnum
 from pathlib import Path
 
 from connectors.base import Unreadable
-from connectors.ignores import Pattern, inherit_patterns, is_ignored, read_patterns
+from connectors.catalogue import DISCARDED_MAIL
+from connectors.ignores import Pattern, inherit_patterns, is_ignored, reach_inside, read_patterns
 
 _LITTER = re.compile(
     r"\..*|~\$.*|.*~|#.*#|thumbs\.db|ehthumbs\.db|desktop\.ini|icon\r|.*:zone\.identifier"
     r"|node_modules|__pycache__|__macosx|_darcs|@eadir|lost\+found|\$recycle\.bin|system volume information",
     re.IGNORECASE | re.DOTALL,
 )
-_DISCARDED_MAIL = re.compile(r"\.(?:trash|junk|spam|deleted|drafts)\b", re.IGNORECASE)
 _TOOL_FOLDER_MARKS = ("pyvenv.cfg", "CACHEDIR.TAG")
 
 
@@ -47,9 +47,17 @@ class Omitted:
     reason: Omission
 
 
+@dataclass(frozen=True, slots=True)
+class Archive:
+    """A file that is listed, with the patterns that reach the files inside it."""
+
+    path: Path
+    exclude: tuple[str, ...]
+
+
 def walk(
     folder: Path, *, exclude: Sequence[str] = (), omit_private: bool = False, known: Iterable[Path] = ()
-) -> Iterator[Path | Skipped | Omitted]:
+) -> Iterator[Path | Archive | Skipped | Omitted]:
     """Every file below `folder`, in sorted order.
 
     What is private is always reported. What a rule names is reported only if it is one of the `known` files or holds
@@ -65,7 +73,8 @@ def walk(
             yield Omitted(path, Omission.PRIVATE)
             continue
         if not is_folder:
-            yield path
+            inner = reach_inside(path, [*excluded, *patterns])
+            yield Archive(path, inner) if inner else path
             continue
         try:
             patterns = read_patterns(path) + (inherit_patterns(folder) if path == folder else patterns)
@@ -116,7 +125,7 @@ def _is_content(entry: os.DirEntry[str]) -> bool:
     is_folder, path = entry.is_dir(follow_symlinks=False), Path(entry)
     if is_folder and (entry.name == "tmp" or entry.name.startswith(".")) and _is_maildir(path.parent):
         # A Maildir keeps half-delivered mail in `tmp`, and its other folders under names such as `.Sent`.
-        return _is_maildir(path) and not _DISCARDED_MAIL.search(entry.name)
+        return _is_maildir(path) and not DISCARDED_MAIL.search(entry.name)
     if is_litter(entry.name):
         return False
     if is_folder:

@@ -6,9 +6,10 @@ The deepest ignore file that mentions a path decides, by its last line that does
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +26,7 @@ class Pattern:
     base: Path
     regex: re.Pattern[str]
     ignores: bool
+    line: str
 
     @classmethod
     def parse(cls, base: Path, lines: Iterable[str]) -> list[Self]:
@@ -35,7 +37,7 @@ class Pattern:
             line = re.sub(r"/\*\*(/?) *$", r"/**/*\1", line)
             with suppress(ValueError, re.error):  # git, too, passes over a line that is no pattern
                 parsed = GitIgnoreSpec.from_lines([line]).patterns
-                patterns += [cls(base, rule.regex, bool(rule.include)) for rule in parsed if rule.regex]
+                patterns += [cls(base, rule.regex, bool(rule.include), line) for rule in parsed if rule.regex]
         return patterns[::-1]
 
 
@@ -49,6 +51,36 @@ def is_ignored(path: Path, patterns: Sequence[Pattern], *, is_folder: bool) -> b
         if any(not match.lastgroup or match.end() == len(relative) for match in pattern.regex.finditer(relative)):
             return pattern.ignores
     return None
+
+
+def reach_inside(archive: Path, patterns: Sequence[Pattern]) -> tuple[str, ...]:
+    """The patterns as lines of an ignore file at the top of the archive, as if it were a folder of its name.
+
+    The archive is being read, so a pattern that names all of it, such as `*`, has been overruled and is lifted.
+    """
+    if archive.suffix.lower() != ".zip":
+        return ()
+    lines: list[str] = []
+    for pattern in reversed(patterns):
+        if not archive.is_relative_to(pattern.base) or is_ignored(archive, [pattern], is_folder=False):
+            continue
+        sign, line = "" if pattern.ignores else "!", pattern.line.strip().removeprefix("!")
+        steps, ending = line.rstrip("/").split("/"), "/" if line.endswith("/") else ""
+        steps = ["**", *steps] if len(steps) == 1 else list(filter(None, steps))
+        lines += [
+            f"{sign}/{'/'.join(rest)}{ending}" for rest in _follow(steps, archive.relative_to(pattern.base).parts)
+        ]
+    return tuple(dict.fromkeys(reversed(lines)))[::-1]
+
+
+def _follow(steps: Sequence[str], names: Sequence[str]) -> Iterator[Sequence[str]]:
+    """What is left of a pattern's steps, for each way in which its first ones match these names."""
+    if not names:
+        yield from [steps] if steps else []
+    elif steps[:1] == ["**"]:
+        yield from (*_follow(steps, names[1:]), *_follow(steps[1:], names))
+    elif steps and fnmatchcase(names[0], steps[0]):
+        yield from _follow(steps[1:], names[1:])
 
 
 def read_patterns(folder: Path) -> list[Pattern]:

@@ -25,6 +25,7 @@ _NO_TARGET = re.compile(r"#|(?:javascript|data|about):", re.IGNORECASE)
 _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|o|TM|SM", re.IGNORECASE)
 _SIGNED_START = re.compile(r"[-+\u2212]?\w")
 _LINK = re.compile(r"\[([^\[\]]*)\]\(([^()\s]+)\)")
+_PAGE_NUMBER = re.compile(r"\W*(?:page\W*)?\d*(?:\W+(?:of\W+)?\d+)?\W*", re.IGNORECASE)
 _ESCAPES = str.maketrans({"(": "%28", ")": "%29", " ": "%20", "\n": "", "\t": ""})
 
 
@@ -120,6 +121,11 @@ def spell_number(number: int, form: str | None) -> str:
         case "decimalZero":
             return f"{number:02}"
     return str(number)
+
+
+def is_page_number(text: str) -> bool:
+    """Whether a header or footer says no more than which page it is on."""
+    return bool(_PAGE_NUMBER.fullmatch(text))
 
 
 def split_links(text: str) -> tuple[str, list[str]]:

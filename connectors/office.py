@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from io import BytesIO
 from pathlib import PurePosixPath
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from xml.etree.ElementTree import fromstring
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, is_zipfile
 
 from connectors.base import Unreadable
 from connectors.cleaning import one_line
+from connectors.inline import Run
 from connectors.text.dates import parse_time
 
 MAX_UNPACKED = 2 * 2**30
@@ -78,6 +79,15 @@ def xml_chunks(archive: ZipFile, member: str) -> Iterator[bytes]:
                 raise Unreadable("the file is damaged: one value in it is far longer than Excel allows in a cell")
             yield whole
     yield rest
+
+
+def read_drawn_run(run: Any) -> Run:
+    """A child of a paragraph in a slide or a shape."""
+    text = "\n" if run.tag.endswith("}br") else run.findtext("{*}t") or ""
+    if (style := run.find("{*}rPr")) is None:
+        return Run(text)
+    baseline = float(style.get("baseline", "0").rstrip("%"))
+    return Run(text, style.get("strike", "noStrike") != "noStrike", (baseline > 0) - (baseline < 0))
 
 
 def is_locked(data: bytes) -> bool:

@@ -12,13 +12,15 @@ from typing import Any, TypeVar, cast
 
 from connectors.base import CannotResume, Connector, Item, Note, Passage, Place, Section, Source, Unreadable
 from connectors.blocks import Block
-from connectors.catalogue import DELIMITED, JSONL, LOG, OCR_EXTRA, PICTURE, RECORDS, format_for, formats
+from connectors.catalogue import DELIMITED, JSONL, LOG, MBOX, OCR_EXTRA, PICTURE, RECORDS, format_for, formats
 from connectors.chunking import chunk
 from connectors.cleaning import clean_repeated, one_line
 from connectors.decoding import MAX_TABLE_BYTES, MAX_TEXT_BYTES, transcode
 from connectors.locators import BadLocator, Span
 
 KINDS = ("conversation", "document", "structured_data", "worksheet")
+
+_MBOX_OPENING = b"From "
 
 T = TypeVar("T")
 
@@ -103,6 +105,9 @@ def _open(source: Source, kind: str | None) -> tuple[Connector, Source, list[Not
     source.stream.seek(0, os.SEEK_END)
     if source.stream.tell() == 0:
         raise Unreadable("the file is empty")
+    source.stream.seek(0)
+    if chosen is LOG and source.stream.read(len(_MBOX_OPENING)) == _MBOX_OPENING:
+        chosen = MBOX
     source.stream.seek(0)
     # A log is UTF-8 by definition, and is sought in, so it is not read whole just to be examined.
     if not chosen.is_text or (chosen in (JSONL, LOG, RECORDS) and not source.encoding):

@@ -42,6 +42,7 @@ class Host:
     logs: Sequence[Path] = ()
     exclude: Sequence[str] = ()  # patterns for what else is in the folders of its logs
     log_days: int | None = None  # after which it deletes a log, by default
+    may_copy: bool = True  # not if its logs are in one file with its credentials
 
     @property
     def servers(self) -> ServerList:
@@ -86,7 +87,9 @@ def host(name: HostName) -> Host:
                 env_key="environment",
                 has_args=False,
             )
-            return Host(name, "OpenCode", [servers, replace(servers, file=own / "opencode.jsonc")])
+            lists = [servers, replace(servers, file=own / "opencode.jsonc")]
+            logs = [folder("XDG_DATA_HOME", "~/.local/share") / "opencode"]
+            return Host(name, "OpenCode", lists, logs=logs, exclude=["/*", "!/opencode*.db"], may_copy=False)
         case HostName.VSCODE:
             portable = folder("COPILOT_HOME", "~/.copilot") / "mcp-config.json"
             older = ServerList(_applications() / "Code/User/mcp.json", "servers", stdio)

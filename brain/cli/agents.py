@@ -67,7 +67,8 @@ def install(
     if target.hooks and hook is None:
         output.tell("Add --hook to have a small pack attached to each prompt.")
     if target.logs and watch is not False:
-        _offer_to_watch(target, agreed=bool(watch) and not dry_run, snapshot=snapshot is not False, may_ask=may_ask)
+        snapshot = snapshot is not False and target.may_copy
+        _offer_to_watch(target, agreed=bool(watch) and not dry_run, snapshot=snapshot, may_ask=may_ask)
 
 
 @app.command()
@@ -106,6 +107,10 @@ def _check_options(
         raise Invalid(f"there is no hook for {target.title}")
     if watch and not target.logs:
         raise Invalid(f"the brain does not watch {target.title}'s logs")
+    if (snapshot or (watch and configured_server(Home.current()))) and not target.may_copy:
+        raise Invalid(
+            f"{target.title}'s sessions are in one file with its credentials, which is never copied or uploaded"
+        )
     if space and not hook:
         raise Invalid("--space narrows only the hook, so it needs --hook")
     if snapshot is not None and not watch:
@@ -128,7 +133,7 @@ def _offer_to_watch(target: Host, *, agreed: bool, snapshot: bool, may_ask: bool
     chosen = [logs for logs in target.logs if logs.is_dir()]
     if configured_server(Home.current()):
         chosen = chosen[:1]  # the command that uploads a folder does not return
-    question = f"Watch {' and '.join(map(str, chosen))} into your private space, and keep copies?"
+    question = f"Watch {' and '.join(map(str, chosen))} into your private space{', and keep copies' * snapshot}?"
     if not (chosen and (agreed or (may_ask and confirm(question, err=True)))):
         chosen = []
     for logs in target.logs:

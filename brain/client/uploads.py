@@ -16,9 +16,11 @@ from typing import BinaryIO
 from brain.client.transport import Client, Json
 from brain.errors import Conflict, RateLimited, TooLarge
 from brain.home import Home
+from brain.locations.journals import NOT_COPIED
 from brain.locations.local import path_of
 from brain.locations.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from connectors import folders
+from connectors.catalogue import is_database
 from policies import names
 
 RATE_PAUSE_SECONDS = 5
@@ -38,7 +40,7 @@ class Uploader:
 
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._sent: dict[Path, tuple[int, ...]] = {}
+        self._sent: dict[Path, tuple[object, ...]] = {}
 
     def send(self, uploads: Iterable[Upload]) -> Iterator[Json]:
         """One result for each file, as registering gives. The deepest folder decides where a file goes."""
@@ -65,8 +67,10 @@ class Uploader:
                 yield _refused(found.path, found.reason)
             elif isinstance(found, folders.Omitted):
                 yield from self._leave_out(found, folder, held)
-            elif result := self._try(found, upload.placement | {"folder": _encode_path(top)}):
-                yield result
+            else:
+                path, inside = (found, {}) if isinstance(found, Path) else (found.path, {"exclude": found.exclude})
+                if result := self._try(path, upload.placement | {"folder": _encode_path(top)} | inside):
+                    yield result
 
     def _leave_out(self, omitted: folders.Omitted, folder: Json, held: Sequence[Path]) -> Iterator[Json]:
         paths = [path for path in held if path.is_relative_to(omitted.path)]
@@ -88,7 +92,13 @@ class Uploader:
     def _try(self, path: Path, placement: Json) -> Json | None:
         try:
             status = path.stat()
-            signature = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            signature = (
+                status.st_ino,
+                status.st_size,
+                status.st_mtime_ns,
+                status.st_ctime_ns,
+                placement.get("exclude"),
+            )
             if self._sent.get(path) == signature:
                 return None
             if reason := _refusal_reason(path, status.st_size):
@@ -157,6 +167,8 @@ def _encode_chunk(data: bytes, tail: Json | None) -> Json:
 def _refusal_reason(path: Path, size: int) -> str | None:
     if _is_in_brain_home(path):
         return "it is inside BRAIN_HOME, which holds the brain's own files"
+    if is_database(path.name):
+        return NOT_COPIED
     return "it is not a regular file" if not path.is_file() else TOO_LARGE if size > LARGEST_COPY else None
 
 

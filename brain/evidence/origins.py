@@ -1,6 +1,7 @@
 """From an artifact's row to its file."""
 
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import quote
 
 from sqlalchemy import select
@@ -24,7 +25,8 @@ def origin_of(artifact: t.Artifact, data: bytes | None = None) -> Origin:
         data = fetch_patiently(artifact).data if data is None else data
         return Origin(artifact.root + quote(artifact.name), artifact.read_as, data=data)
     copy = Copy(artifact.id, str(settings().database_url)) if artifact.snapshot else None
-    return Origin(artifact.uri, artifact.read_as, artifact.include_hidden, copy, encoding=artifact.encoding)
+    origin = Origin(artifact.uri, artifact.read_as, artifact.include_hidden, copy, encoding=artifact.encoding)
+    return replace(origin, exclude=tuple(artifact.exclude or ()))
 
 
 def digest_of(origin: Origin) -> bytes:

@@ -20,11 +20,13 @@ from brain.evidence.origins import require_root
 from brain.evidence.views import Artifact
 from brain.jobs.queue import enqueue
 from brain.locations.addresses import store_for
+from brain.locations.journals import NOT_COPIED
 from brain.locations.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
 from brain.store.postgres import among
 from connectors.base import Unreadable
+from connectors.catalogue import is_database
 from policies.facts import Action
 
 
@@ -89,6 +91,8 @@ def _lock_writable(change: Command, id: UUID) -> t.Artifact:
 
 def _copy_file(change: Command, artifact: t.Artifact) -> bool:
     require_root(artifact, change.rights.policy)
+    if is_database(artifact.name):
+        raise Unreadable(NOT_COPIED)
     store = store_for(artifact.uri)
     if (stat := store.stat(artifact.uri)).signature == artifact.copied_at:
         return False

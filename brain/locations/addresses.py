@@ -6,6 +6,7 @@ from urllib.parse import quote, unquote
 from brain.errors import Invalid
 from brain.locations import buckets, local
 from brain.locations.base import Store
+from connectors.catalogue import is_bare_mailbox
 from connectors.cleaning import one_line
 
 
@@ -46,4 +47,5 @@ def folder_of(uri: str) -> str:
 
 
 def name_of(uri: str) -> str:
-    return one_line(unquote(uri.removesuffix("/").rpartition("/")[2]), limit=255)
+    name = unquote(uri.removesuffix("/").rpartition("/")[2])
+    return one_line(f"{name}.mbox" if is_bare_mailbox(unquote(uri)) else name, limit=255)

@@ -32,13 +32,15 @@ class Contents:
     """What a walk found, by address.
 
     `stats` are those that came with the listing. `unlisted` gives the reason for each folder that could not be listed,
-    and `omitted` for each file or folder, with no last slash, that is left out on purpose.
+    and `omitted` for each file or folder, with no last slash, that is left out on purpose. `exclusions` are the
+    ignore patterns that reach inside each archive.
     """
 
     files: list[str] = field(default_factory=list)
     stats: dict[str, Stat] = field(default_factory=dict)
     unlisted: dict[str, str] = field(default_factory=dict)
     omitted: dict[str, Omission] = field(default_factory=dict)
+    exclusions: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 class Store(Protocol):

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.parse import quote, unquote
 
@@ -19,7 +20,7 @@ from brain.locations.ranges import BLOCK, open_blocks
 from connectors.base import Unreadable
 from connectors.decoding import decode
 from connectors.folders import Omission
-from connectors.ignores import IGNORE_FILES
+from connectors.ignores import IGNORE_FILES, Pattern, reach_inside
 from connectors.sources.errors import Denied, Missing, Unreachable
 
 SCHEME = "s3://"
@@ -69,11 +70,12 @@ class BucketStore:
             listing = fs.find(top, detail=True)
             keys = sorted(path.removeprefix(top) for path in listing if path.startswith(top))
             keys = [key for key in keys if key and not key.endswith("/") and _is_plain(key)]
-            rules = []
+            rules, patterns = [], Pattern.parse(Path(), exclude)
             for key in keys:
                 if (name := key.rpartition("/")[2]) in IGNORE_FILES:
                     lines = decode(fs.cat_file(top + key)).splitlines()
                     rules.append((key.removesuffix(name), GitIgnoreSpec.from_lines(lines)))
+                    patterns += Pattern.parse(Path(key).parent, lines)
             litter, excluded = GitIgnoreSpec.from_lines(JUNK_FILES), GitIgnoreSpec.from_lines(exclude)
 
         def find_omission(key: str) -> Omission | None:
@@ -84,7 +86,8 @@ class BucketStore:
         stats = {uri + quote(key): _stat_of(listing[top + key]) for key in keys}
         files = [uri + quote(key) for key in keys if not (litter.match_file(key) or find_omission(key))]
         omitted = {file: reason for file in known if (reason := find_omission(_path(file).removeprefix(top)))}
-        return Contents(files, stats, omitted=omitted)
+        exclusions = {uri + quote(key): inner for key in keys if (inner := reach_inside(Path(key), patterns))}
+        return Contents(files, stats, omitted=omitted, exclusions=exclusions)
 
     def stat(self, uri: str) -> Stat:
         if listed := _listed.get({}).get(uri):

@@ -13,8 +13,10 @@ from typing import BinaryIO
 from urllib.parse import unquote_to_bytes
 
 from brain.locations.base import Contents, Probe, Stat
+from brain.locations.journals import LOG_SUFFIX
 from connectors import folders
 from connectors.base import Unreadable
+from connectors.catalogue import is_database
 from connectors.sources.errors import Denied, Missing, Unreachable
 
 SCHEME = "file://"
@@ -39,6 +41,9 @@ class LocalStore:
                     contents.unlisted[f"{path.as_uri()}/"] = reason
                 case folders.Omitted(path, omission):
                     contents.omitted[path.as_uri()] = omission
+                case folders.Archive(path, patterns):
+                    contents.files.append(path.as_uri())
+                    contents.exclusions[path.as_uri()] = patterns
                 case _:
                     contents.files.append(found.as_uri())
         return contents
@@ -56,6 +61,9 @@ class LocalStore:
         with _translate_errors():
             status = _stat_regular_file(path_of(uri))
         signature = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        if is_database(uri.rpartition("/")[2]):
+            with suppress(Missing):
+                signature += f":{self.stat(uri + LOG_SUFFIX).signature}"
         return Stat(signature, status.st_size, datetime.fromtimestamp(int(status.st_mtime), UTC))
 
     def inode(self, uri: str) -> str | None:

@@ -16,9 +16,11 @@ from typing import BinaryIO, TypeVar
 
 from brain.locations.addresses import name_of, store_for
 from brain.locations.copies import Copy
+from brain.locations.journals import open_database
 from brain.locations.ranges import BLOCK, first_bytes
 from connectors import registry
 from connectors.base import CannotResume, Item, Passage, Place, Source, Unreadable
+from connectors.catalogue import is_database
 from connectors.conversations.logs.spills import attribute_spill
 from connectors.locators import Span
 
@@ -42,6 +44,7 @@ class Origin:
     size: int | None = None
     encoding: str | None = None
     data: bytes | None = field(default=None, repr=False)
+    exclude: tuple[str, ...] = ()
 
     @property
     def is_supported(self) -> bool:
@@ -51,14 +54,17 @@ class Origin:
     def open(self) -> Iterator[Source]:
         with ExitStack() as stack:
             stream = stack.enter_context(self._open_stream())
-            if self.size is not None:
+            if self.size is not None and not is_database(name_of(self.uri)):
                 stream = stack.enter_context(first_bytes(stream, self.size))
-            yield Source(name_of(self.uri), stream, self.include_hidden, self.encoding)
+            yield Source(name_of(self.uri), stream, self.include_hidden, self.encoding, self.exclude)
 
     def _open_stream(self) -> AbstractContextManager[BinaryIO]:
         if self.data is not None:
             return BytesIO(self.data)
-        return self.copy.open() if self.copy else store_for(self.uri).open(self.uri)
+        if self.copy:
+            return self.copy.open()
+        store = store_for(self.uri)
+        return open_database(store, self.uri) if is_database(name_of(self.uri)) else store.open(self.uri)
 
 
 def measure(origin: Origin, head: int = 0) -> Iterator[tuple[bytes, int, bytes]]:

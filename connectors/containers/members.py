@@ -6,14 +6,14 @@ the notes, and costs the others nothing. The limits hold for the outermost file,
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from io import BytesIO
 
 from connectors import registry
 from connectors.base import Item, Note, Passage, Place, Section, Source, Unreadable
 from connectors.blocks import Block
-from connectors.catalogue import PICTURE, format_for
+from connectors.catalogue import PICTURE, format_for, is_bare_mailbox
 from connectors.cleaning import one_line
 from connectors.locators import Locator
 
@@ -24,7 +24,7 @@ MAX_PICTURES = 10
 
 _NOTES_SHOWN = 20
 _NAMES_SHOWN = 5
-_NOTION_ID = re.compile(r" [0-9a-f]{32}\b")
+_NOTION_ID = re.compile(r" [0-9a-f]{32}(?:_all)?\b|^Export-[0-9a-f-]{36}(?:/|-Part-\d+\.zip$)")
 
 
 @dataclass(slots=True)
@@ -41,12 +41,14 @@ class _Unpacked(Source):
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """`title` stands above its headings. `unpack` may raise `Unreadable`."""
+    """`title` stands above its headings. `unpack` may raise `Unreadable`. The rest is as in a `Source`."""
 
     name: str
     title: str
     size: int
     unpack: Callable[[], bytes]
+    exclude: tuple[str, ...] = ()
+    load_people: Callable[[], Mapping[str, str]] = dict
 
 
 class Members:
@@ -92,7 +94,7 @@ class Members:
             yield Note(f"and {rest} more notes on the files in it")
 
     def _unpack(self, member: Member, *, is_whole: bool) -> Source:
-        file_name = member.name.rpartition("/")[2]
+        file_name = member.name.rpartition("/")[2] + (".mbox" if is_bare_mailbox(member.name) else "")
         chosen = format_for(file_name, None)
         if chosen is None:
             raise Unreadable("no connector reads this kind of file")
@@ -108,7 +110,7 @@ class Members:
                 raise Unreadable(f"only the first {MAX_PICTURES} pictures are recognised")
         if self._depth:
             self._allowance.size -= member.size
-        options = (self._source.include_hidden, self._source.encoding)
+        options = (self._source.include_hidden, self._source.encoding, member.exclude, member.load_people)
         return _Unpacked(file_name, BytesIO(member.unpack()), *options, self._depth + 1, self._allowance)
 
 
@@ -132,7 +134,7 @@ def _nest_locator(locator: Locator, member: Member) -> Locator:
 
 def _nest_block(block: Block, member: Member, title: str) -> Block:
     table = block.table and block.table._replace(locator=_nest_locator(block.table.locator, member))
-    return block._replace(locator=_nest_locator(block.locator, member), path=(title, *block.path), table=table)
+    return block._replace(locator=_nest_locator(block.locator, member), path=_lead(title, block.path), table=table)
 
 
 def _nest_section(section: Section, member: Member) -> Section:
@@ -149,7 +151,7 @@ def _nest_passage(passage: Passage, member: Member) -> Passage:
         passage,
         locator=_nest_locator(passage.locator, member),
         heading=_under(title, passage.heading),
-        path=(title, *passage.path),
+        path=_lead(title, passage.path),
         blocks=tuple(_nest_block(block, member, title) for block in passage.blocks),
         part="",
         offset=None,
@@ -161,4 +163,8 @@ def _title_of(member: Member) -> str:
 
 
 def _under(title: str, heading: str) -> str:
-    return f"{title} > {heading}" if heading else title
+    return " > ".join(filter(None, [title, heading]))
+
+
+def _lead(title: str, path: tuple[str, ...]) -> tuple[str, ...]:
+    return (title, *path) if title else path

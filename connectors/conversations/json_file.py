@@ -34,12 +34,12 @@ class _Export:
     """A list of records."""
 
     tool: str
-    messages: Callable[[Iterable[Record]], Iterator[tuple[int, list[Said]]]]
+    messages: Callable[[Iterable[Record], Source], Iterator[tuple[int, list[Said]]]]
 
-    def read(self, stream: BinaryIO, spans: Sequence[Span] | None = None) -> Iterator[Item]:
+    def read(self, source: Source, spans: Sequence[Span] | None = None) -> Iterator[Item]:
         started, files = None, 0
         wanted = {number for span in spans or () for number in range(span.first, span.last + 1)}
-        for number, speeches in self.messages(_records(stream)):
+        for number, speeches in self.messages(_records(source.stream), source):
             started = started or next((said.time for said in speeches), None)
             files += sum(said.text.count("[file: ") for said in speeches)
             if spans is None or number in wanted:
@@ -58,8 +58,8 @@ class _Session:
 
     dialect: Callable[[Record], Dialect]
 
-    def read(self, stream: BinaryIO, spans: Sequence[Span] | None = None) -> Iterator[Item]:
-        [session] = _records(stream, is_list=False)
+    def read(self, source: Source, spans: Sequence[Span] | None = None) -> Iterator[Item]:
+        [session] = _records(source.stream, is_list=False)
         dialect = self.dialect(session)
         dialect.observe(session)
         records = enumerate(sequence(session.get("messages")), start=1)
@@ -67,7 +67,8 @@ class _Session:
         return Transcript(dialect, "messages").read(lines)
 
 
-_SLACK, _CHATGPT = _Export("slack", slack.messages), _Export("chatgpt", chatgpt.messages)
+_SLACK = _Export("slack", slack.messages)
+_CHATGPT = _Export("chatgpt", lambda records, _: chatgpt.messages(records))
 # The paths of keys that each has. `[` stands for a list.
 _SIGNATURES: dict[tuple[str, ...], _Export | _Session] = {
     ("[.type", "[.ts", "[.text"): _SLACK,
@@ -86,11 +87,11 @@ class JsonConnector(Connector):
 
     def read(self, source: Source) -> Iterator[Item]:
         known = _recognise(source.stream)
-        return known.read(source.stream) if known else self.otherwise.read(source)
+        return known.read(source) if known else self.otherwise.read(source)
 
     def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Item]:
         if known := _recognise(source.stream):
-            return known.read(source.stream, [Span.parse(place.locator) for place in places])
+            return known.read(source, [Span.parse(place.locator) for place in places])
         return self.otherwise.reread(source, places)
 
 

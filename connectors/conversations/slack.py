@@ -1,18 +1,20 @@
-"""One day of one channel in a Slack export. Only that file is open, so names come from the profiles in it.
+"""One day of one channel in a Slack export. Names come from the profiles in it, and from `users.json`.
 
 A thread's replies follow the message that they answer. What a person forwards, or Slack shows of a link, is not theirs.
 """
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from connectors.base import Role
+from connectors.base import Role, Source
 from connectors.cleaning import one_line
 from connectors.conversations.json_values import first_string, mapping, sequence, string
 from connectors.conversations.messages import Said
 from connectors.conversations.records import Record
 from connectors.conversations.slack_blocks import write_blocks, write_card
+from connectors.decoding import decode
 from connectors.text.dates import parse_time
 
 _NOTICE = re.compile(
@@ -25,10 +27,21 @@ _OPENING_CHARS = 80
 Names = Mapping[str, str | None]
 
 
-def messages(records: Iterable[Record]) -> Iterator[tuple[int, list[Said]]]:
+def read_people(data: bytes) -> dict[str, str]:
+    """The names in an export's `users.json`, by their ids."""
+    try:
+        users = list(map(mapping, sequence(json.loads(decode(data)))))
+    except (ValueError, RecursionError):
+        return {}
+    names = {str(user.get("id")): _pick_name(user.get("profile")) or _pick_name(user) for user in users}
+    return {id: name for id, name in names.items() if name}
+
+
+def messages(records: Iterable[Record], source: Source) -> Iterator[tuple[int, list[Said]]]:
     """What each record says, with its position in the file."""
     numbered = list(enumerate(records, start=1))
-    names = {str(record["user"]): _name(record) for _, record in numbered if record.get("user") and _name(record)}
+    names: dict[str, str | None] = dict(source.load_people())
+    names |= {str(record["user"]): _name(record) for _, record in numbered if record.get("user") and _name(record)}
     threads = defaultdict(list)
     for number, record in numbered:
         threads[str(record.get("thread_ts") or number)].append((number, record))
@@ -92,8 +105,11 @@ def _describe_thread(stamp: str, opening: Record | None, names: Names) -> str:
 
 
 def _name(record: Record) -> str | None:
-    profile = mapping(record.get("user_profile") or record.get("bot_profile"))
-    return first_string(profile, "real_name", "display_name", "name")
+    return _pick_name(record.get("user_profile") or record.get("bot_profile"))
+
+
+def _pick_name(profile: object) -> str | None:
+    return first_string(mapping(profile), "real_name", "display_name", "name")
 
 
 def _plain(text: str, names: Names) -> str:

@@ -1,5 +1,6 @@
 """The charts and SmartArt of Word and PowerPoint, from the copy of their data that is saved with them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -26,8 +27,20 @@ def read_graphic(data: Element, load_part: Callable[[str], bytes], unread: set[s
 
 
 def _read_diagram(model: Element) -> list[Block]:
-    texts = map(_join_text, model.iterfind("{*}ptLst/{*}pt"))
-    return [unplaced(Kind.LIST_ITEM, text) for text in texts if text]
+    """An outline, as in SmartArt's text pane. Each item follows the one that it hangs from: `Sales > North`."""
+    texts = {point.get("modelId"): _join_text(point) for point in model.iterfind("{*}ptLst/{*}pt")}
+    links = [link for link in model.iterfind("{*}cxnLst/{*}cxn") if link.get("type", "parOf") == "parOf"]
+    children = defaultdict(list)
+    for link in sorted(links, key=lambda link: int(link.get("srcOrd", 0))):
+        children[link.get("srcId")].append(link.get("destId"))
+    blocks, hanging = [], {link.get("destId") for link in links}
+    pending = [(key, "") for key in reversed(texts) if key not in hanging]
+    while pending:
+        key, parent = pending.pop()
+        if text := texts.get(key, ""):
+            blocks.append(unplaced(Kind.LIST_ITEM, f"{parent} > {text}" if parent else text))
+        pending += [(child, text) for child in reversed(children.pop(key, []))]
+    return blocks
 
 
 def _read_chart(space: Element, unread: set[str]) -> list[Block]:

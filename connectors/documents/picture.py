@@ -6,8 +6,7 @@ from contextlib import contextmanager
 
 from PIL import Image, ImageOps
 
-from connectors.base import Connector, Item, Note, Place, Section, Source, Unreadable
-from connectors.blocks import Block, Kind
+from connectors.base import Connector, Item, Note, Place, Section, Source, Unreadable, cite_by_name
 from connectors.chunking import has_words
 from connectors.documents import ocr
 from connectors.locators import Span
@@ -26,12 +25,12 @@ class PictureConnector(Connector):
             found = [_section(picture, number) for number in range(1, _pages(picture) + 1)]
         yield from found
         if not any(has_words(block.text) for section in found for block in section.blocks):
-            yield from (_by_name(source), Note("no text was found in it, so only its name is searchable"))
+            yield from (cite_by_name(source), Note("no text was found in it, so only its name is searchable"))
 
     def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Section]:
         spans = [Span.parse(place.locator) for place in places]
         if any(span.unit == "files" for span in spans):
-            yield _by_name(source)
+            yield cite_by_name(source)
         with _opened(source) as picture:
             wanted = {span.first for span in spans if span.region and span.first <= _pages(picture)}
             found = [_section(picture, number) for number in sorted(wanted)]
@@ -63,7 +62,3 @@ def _section(picture: Image.Image, number: int) -> Section:
     on_paper.paste(upright, mask=upright)
     page = {"pages": [number, number]} if _pages(picture) > 1 else {}
     return Section(ocr.read(on_paper, on_paper.size, page), flows=True)
-
-
-def _by_name(source: Source) -> Section:
-    return Section([Block(Kind.PARAGRAPH, {"files": [1, 1]}, source.name)])

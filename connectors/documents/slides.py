@@ -16,7 +16,7 @@ from connectors.documents.sections import unplaced
 from connectors.documents.slide_order import Placed, order_shapes
 from connectors.inline import Run, RunWriter, note_unread, spell_number, split_links, write_comment
 from connectors.locators import listed
-from connectors.office import DAMAGE, RELATIONSHIP, author_of, saved_at, without_media
+from connectors.office import DAMAGE, RELATIONSHIP, author_of, read_drawn_run, saved_at, without_media
 from connectors.tables.rows import EmbeddedTable
 
 _IS_HIDDEN = "./*/p:cNvPr[@hidden='1' or @hidden='true']"
@@ -51,7 +51,8 @@ class _Deck:
         self._hidden_slides: list[int] = []
         self._hid_shapes = False
         self._unread: set[str] = set()
-        self._footers: set[str] = set()
+        self._repeated: set[str] = set()
+        self._templates: set[Any] = set()
 
     def sections(self, slide: Any, number: int) -> Iterator[Section]:
         if slide.element.get("show") in ("0", "false") and not self._include_hidden:
@@ -62,7 +63,8 @@ class _Deck:
         title = one_line(blocks[0].text) if blocks and blocks[0].kind is Kind.HEADING else ""
         if number == 1:
             self.title = title or None
-        if slide.has_notes_slide and (notes := self._read_shapes(slide.notes_slide.shapes)):
+        blocks += self._read_backdrop(slide)
+        if slide.has_notes_slide and (notes := self._read_shapes(_list_notes(slide))):
             blocks.append(unplaced(Kind.PARAGRAPH, "Notes: " + "\n".join(block.text for block in notes)))
         blocks += self._comments(slide)
         locator, path = {"slides": [number, number]}, (title,) if title else ()
@@ -87,6 +89,20 @@ class _Deck:
                     others.append(placed._replace(shape=blocks))
         return [*titles, *(block for placed in order_shapes(others) for block in placed.shape)]
 
+    def _read_backdrop(self, slide: Any) -> Iterator[Block]:
+        """What its layout and master write on it, on the first slide that shows this. Placeholders only prompt."""
+        shown = slide
+        while shown.element.get("showMasterSp") not in ("0", "false") and (shown := _find_template(shown)):
+            if shown.part not in self._templates:
+                self._templates.add(shown.part)
+                shapes = [shape for shape in shown.shapes if not shape.is_placeholder and _has_words(shape.element)]
+                yield from (block for block in self._read_shapes(shapes) if self._is_new(block.text))
+
+    def _is_new(self, text: str) -> bool:
+        is_new = text not in self._repeated
+        self._repeated.add(text)
+        return is_new
+
     def _shown(self, shapes: Iterable[Any]) -> Iterator[Placed]:
         for shape in shapes:
             if not hasattr(shape.element, "xfrm"):
@@ -110,8 +126,7 @@ class _Deck:
         if shape.element.xpath(_IS_TITLE):
             return [Block(Kind.HEADING, {}, split_links("\n".join(paragraphs))[0], level=1)]
         if shape.element.xpath(_IS_FOOTER):
-            paragraphs = [f"Footer: {text}" for text in paragraphs if text not in self._footers]
-            self._footers.update(text.removeprefix("Footer: ") for text in paragraphs)
+            paragraphs = [f"Footer: {text}" for text in paragraphs if self._is_new(text)]
         kind = Kind.LIST_ITEM if shape.element.xpath(_IS_BODY) else Kind.PARAGRAPH
         return [unplaced(kind, text) for text in paragraphs]
 
@@ -142,6 +157,11 @@ class _Deck:
                     yield unplaced(Kind.COMMENT, write_comment(self._authors.get(comment.get("authorId")), text))
 
 
+def _list_notes(slide: Any) -> list[Any]:
+    """The footer of a notes page shows only in print."""
+    return [shape for shape in slide.notes_slide.shapes if not shape.element.xpath(_IS_FOOTER)]
+
+
 def _place(block: Block, locator: dict[str, list[int]], path: tuple[str, ...]) -> Block:
     return block._replace(locator=locator, path=path, table=block.table and block.table._replace(locator=locator))
 
@@ -149,6 +169,15 @@ def _place(block: Block, locator: dict[str, list[int]], path: tuple[str, ...]) -
 def _load_related(part: Any, *names: str) -> list[Element]:
     links = [link for link in part.rels.values() if link.reltype.rpartition("/")[2] in names]
     return [parse_xml(link.target_part.blob) for link in links]
+
+
+def _find_template(holder: Any) -> Any:
+    return getattr(holder, "slide_layout", None) or getattr(holder, "slide_master", None)
+
+
+def _has_words(shape: Element) -> bool:
+    """A field, such as the slide's number, is only a stand-in on a template."""
+    return any((text.text or "").strip() for text in shape.iterfind(".//{*}r/{*}t"))
 
 
 def _choose_alternatives(slide: Element) -> None:
@@ -172,12 +201,8 @@ def _out_of_group(placed: Placed, group: Any) -> Placed:
 
 
 def _read_run(piece: Element, part: Any, shape_link: str) -> Run:
-    text = "\n" if piece.tag.endswith("}br") else piece.text or ""
-    if (style := piece.getparent().find("{*}rPr")) is None:
-        return Run(text, link=shape_link)
-    baseline = float(style.get("baseline", "0").rstrip("%"))
-    is_struck = style.get("strike", "noStrike") != "noStrike"
-    return Run(text, is_struck, (baseline > 0) - (baseline < 0), _find_target(style, part) or shape_link)
+    run = piece if piece.tag.endswith("}br") else piece.getparent()
+    return read_drawn_run(run)._replace(link=_find_target(run.find("{*}rPr"), part) or shape_link)
 
 
 def _find_target(holder: Element | None, part: Any) -> str:

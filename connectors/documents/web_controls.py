@@ -35,6 +35,8 @@ def label_items(page: LexborHTMLParser) -> dict[int, str]:
         for item in items:
             number = _read_number(item, "value", default=number + step)
             labels[item.mem_id] = f"{spell_number(number, _NUMBER_FORMS.get(ordered.attributes.get('type') or ''))}."
+    for item in page.css("li[data-label]"):  # as the readers of OpenDocument and RTF write them
+        labels[item.mem_id] = item.attributes["data-label"] or ""
     for task in page.css("ul.inline-task-list > li"):  # Confluence's
         labels[task.mem_id] = f"- {write_checkbox('checked' in (task.attributes.get('class') or '').split())}"
     return labels

@@ -21,6 +21,8 @@ from connectors.text.echoes import LEFT_OUT, PACK_TAG
 _MAX_DEPTH = 50
 
 _NOT_CONTENT = "script, style, template, noscript, iframe, object, svg, canvas, audio, video, datalist, nav, title"
+# A formula is often in a page three times: drawn, as MathML and as TeX. Only TeX keeps its meaning as plain text.
+_NOT_CONTENT += ", .katex-html, semantics:has(> annotation) > :not(annotation)"
 _UNREAD = {"img, canvas": "pictures", "iframe, frame, object": "frames", "audio, video": "recordings"}
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
 _BLOCKS = {
@@ -33,6 +35,7 @@ _HIDES = re.compile(r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden
 _STRIKES = re.compile(r"text-decoration[\w-]*\s*:[^;}]*line-through", re.IGNORECASE)
 _RAISES = re.compile(r"vertical-align\s*:\s*super", re.IGNORECASE)
 _LOWERS = re.compile(r"vertical-align\s*:\s*sub", re.IGNORECASE)
+_EMBOLDENS = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.IGNORECASE)
 _BREAK = unplaced(Kind.PARAGRAPH)
 _SPACE = re.compile(r"\s+")
 
@@ -65,6 +68,8 @@ class _Flow:
         self._writer = RunWriter(keep_struck=include_hidden)
         self._hidden = set() if include_hidden else _find_styled(page, "[hidden], dialog:not([open])", _HIDES)
         self._struck = _find_styled(page, "del, s, strike", _STRIKES)
+        self._bold = _find_styled(page, "th, b, strong", _EMBOLDENS)
+        self._comments = {node.mem_id for node in page.css("[role=comment]")}
         self._shifts = dict.fromkeys(_find_styled(page, "sub", _LOWERS), -1)
         self._shifts |= dict.fromkeys(_find_styled(page, "sup", _RAISES), 1)
         self._skipped = {node.mem_id for node in page.css(_NOT_CONTENT)}
@@ -107,6 +112,8 @@ class _Flow:
                 yield unplaced(Kind.CODE, self._writer.write(self._verbatim(node, style)).strip("\n"))
             elif node.tag == PACK_TAG:
                 yield unplaced(Kind.PARAGRAPH, LEFT_OUT)
+            elif node.mem_id in self._comments and depth < _MAX_DEPTH:
+                yield from (block._replace(kind=Kind.COMMENT) for block in self.paragraphs(node, depth + 1, style))
             elif node.tag == "table" and _holds_data(node):
                 yield from (_BREAK, *self._table(node, depth + 1, style))
             elif node.tag in (*_LEVELS, "li") and depth < _MAX_DEPTH:
@@ -121,7 +128,8 @@ class _Flow:
         if node.tag in _LEVELS:
             name, _ = split_links(" ".join(block.text for block in found))
             return [heading(_LEVELS[node.tag], name.rstrip("¶ "))]
-        if found and found[0].kind is not Kind.HEADING:
+        is_marked = bool(found) and found[0].kind is Kind.LIST_ITEM and node.mem_id not in self._labels
+        if found and found[0].kind is not Kind.HEADING and not is_marked:
             kind = found[0].kind if found[0].cells else Kind.LIST_ITEM
             found[0] = found[0]._replace(kind=kind, text=f"{self._labels.get(node.mem_id, '-')} {found[0].text}")
         return found
@@ -139,9 +147,13 @@ class _Flow:
                 height, width, before = _span(cell, "rowspan"), _span(cell, "colspan"), self._writer.left_out
                 text = " ".join(block.text for block in self.paragraphs(cell, depth, font))
                 text = self._writer.fill_cell(text, before)
-                table.add(number, column, text, height=height, width=width, bold=cell.tag == "th")
+                table.add(number, column, text, height=height, width=width, bold=self._is_bold(cell))
                 taken_until |= dict.fromkeys(range(column, column + width), number + height - 1)
         return [*captions, *table.blocks()]
+
+    def _is_bold(self, cell: LexborNode) -> bool:
+        text = cell.text(strip=True)
+        return any(node.mem_id in self._bold and node.text(strip=True) == text for node in cell.traverse())
 
     def _verbatim(self, parent: LexborNode, outer: Run) -> Iterator[Run]:
         pending = [(parent, outer)]
@@ -174,7 +186,8 @@ def _tidy(text: str) -> str:
 def _holds_data(table: LexborNode) -> bool:
     """Old pages and emails are laid out with tables."""
     is_nested = len(table.css("table, h1, h2, h3")) > 1
-    return not is_nested and table.attributes.get("role") != "presentation"
+    is_one_column = not table.css_first("th, td + td") and bool(table.css_first("br, p + p, div + div, li"))
+    return not is_nested and not is_one_column and table.attributes.get("role") != "presentation"
 
 
 def _span(cell: LexborNode, name: str) -> int:

@@ -13,12 +13,11 @@ from connectors.documents.drawings import read_graphic
 from connectors.documents.sections import heading, read_paragraphs, unplaced
 from connectors.documents.word_numbering import BULLET, Numbering, W, value_of
 from connectors.documents.word_text import ON, Element, Styles, TextReader, find_shown
-from connectors.inline import RunWriter, note_unread, split_links, write_comment
+from connectors.inline import RunWriter, is_page_number, note_unread, split_links, write_comment
 from connectors.office import DAMAGE, RELATIONSHIP, author_of, saved_at, without_media
 from connectors.tables.rows import EmbeddedTable
 
 _HEADING_STYLE = re.compile(r"title|heading ([1-9])", re.IGNORECASE)
-_PAGE_NUMBER = re.compile(r"\W*(?:page\W*)?\d*(?:\W+(?:of\W+)?\d+)?\W*", re.IGNORECASE)
 _BODY_TEXT = 9
 
 
@@ -83,7 +82,7 @@ class _Reader:
                 part = self._document.part.related_parts.get(reference.get(f"{RELATIONSHIP}id"))
                 if part and reference.get(f"{W}type", "default") in shown:
                     texts = (block.text for block in self._blocks(parse_xml(part.blob), part))
-                    lines += [f"Page {name}: {text}" for text in texts if not _PAGE_NUMBER.fullmatch(text)]
+                    lines += [f"Page {name}: {text}" for text in texts if not is_page_number(text)]
         yield from (unplaced(Kind.PARAGRAPH, line) for line in dict.fromkeys(lines))
 
     def _comments(self) -> Iterator[Block]:

@@ -19,7 +19,7 @@ _PERIOD = re.compile(
     rf"|(\d\d?[- ])?{_MONTH}[- ](\d\d?,? )?\d{{2,4}}",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"\W{0,4}([A-Z]{3} ?)?\d[\d.,:' ]*([eE][-+]?\d+)?\W{0,4}( ?[A-Z]{3}| ?[a-zA-Z])?\W{0,2}")
+_NUMBER = re.compile(r"\W{0,4}([A-Z]{3} ?)?\d[\d.,:' ]*([eE][-+]?\d+)?\W{0,4}( ?[A-Z]{3}| ?[AP]M| ?[a-zA-Z])?\W{0,2}")
 _FOOTNOTE_MARK = re.compile(r" ?\[?\^\S+$|(?<=[\d)%]) ?\(\w\)$")
 _MISSING = re.compile(
     rf"\W*|[xf]|n/?a|nan|null|none|#\S+|{re.escape(NOT_CALCULATED)}|{re.escape(STRUCK_OUT)}", re.IGNORECASE

@@ -104,7 +104,7 @@ def _continues_header(above: Row, rows: Sequence[Row]) -> bool:
     no_row_label = row.left > min((other.left for other in below[:3]), default=above.left)
     if row.is_lone:
         return no_row_label and row.cells[0].kind is not Kind.NUMBER
-    if not _reads_as_labels(row, below):
+    if not _reads_as_labels(row, below) or _recurs_below(row, below):
         return False
     stands_out = _words_over_figures(row, below) > 0 or row.is_bold or _all_periods(row.cells[1:])
     if no_row_label:
@@ -121,6 +121,12 @@ def _reads_as_labels(row: Row, below: Sequence[Row]) -> bool:
     if periods and all(kinds.get(cell.left) == {Kind.PERIOD} for cell in periods):
         return _words_over_figures(row, below) > 0
     return any(cell.kind is not Kind.MISSING for cell in row.cells[1:]) or not any(map(_is_blank_mark, row.cells))
+
+
+def _recurs_below(row: Row, below: Sequence[Row]) -> bool:
+    """Values such as `Yes` and `No` are words, as labels are, but the next rows have them too."""
+    values = {cell.text for other in below[:3] for cell in other.cells}
+    return 2 * sum(cell.text in values for cell in row.cells) > len(row.cells)
 
 
 def _is_blank_mark(cell: Cell) -> bool:

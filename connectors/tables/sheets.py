@@ -62,18 +62,18 @@ class SheetsConnector(Connector):
         """Raise `Unreadable` on bad input, also when it only shows while a sheet is being read."""
 
     def read(self, source: Source) -> Iterator[Item]:
-        found = hid = False
+        has_rows, remark = False, ""
         with self.open(source) as book:
             yield About(title=book.title)
             for sheet in book.sheets:
                 for item in _read_sheet(sheet, include_hidden=source.include_hidden):
-                    found, hid = (
-                        found or isinstance(item, Section),
-                        hid or (isinstance(item, Note) and "left out" in item.text),
-                    )
+                    has_rows |= isinstance(item, Section)
+                    remark = item.text if isinstance(item, Note) else remark
                     yield item
-        if not found:
-            raise Unreadable("all its cells are hidden or empty" if hid else "the workbook is empty")
+        if not has_rows and remark.startswith("left out"):
+            raise Unreadable("all its cells are hidden or empty")
+        if not has_rows:
+            raise Unreadable(f"its cells are empty ({remark})" if remark else "the workbook is empty")
 
     def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Item]:
         by_sheet = defaultdict(list)

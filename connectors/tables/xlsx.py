@@ -37,9 +37,10 @@ from connectors.tables.xml_batches import cut_batches, find_opening, parse_batch
 _LAST_COLUMN = 16_384
 _TRUE = ("1", "true")
 _NS = f"{{{SHEET_MAIN_NS}}}"
-_DATA_TAG, _COL_TAG, _ROW_TAG, _CELL_TAG = f"{_NS}sheetData", f"{_NS}col", f"{_NS}row", f"{_NS}c"
-_SHEET_TAG, _VALUE_TAG, _FORMULA_TAG, _INLINE_TAG = f"{_NS}worksheet", f"{_NS}v", f"{_NS}f", f"{_NS}is"
+_COL_TAG, _ROW_TAG, _CELL_TAG = f"{_NS}col", f"{_NS}row", f"{_NS}c"
+_VALUE_TAG, _FORMULA_TAG, _INLINE_TAG = f"{_NS}v", f"{_NS}f", f"{_NS}is"
 _STRING_TAG, _RUN_TAG, _TEXT_TAG = f"{_NS}si", f"{_NS}r", f"{_NS}t"
+_END_TAGS = {f"{_NS}sheetData", f"{_NS}worksheet", f"{_NS}chartsheet"}
 _PARSERS: dict[str, Callable[[str], object]] = {
     "n": lambda text: int(text) if text.lstrip("-").isdecimal() else float(text),
     "b": _TRUE.__contains__,
@@ -99,7 +100,7 @@ class _Workbook:
             sheets = [
                 Sheet(sheet.name, sheet.state != "visible", partial(self._grid, link.target))
                 for sheet, link in self._reader.parser.find_sheets()
-                if link.Type.endswith("/worksheet")
+                if link.Type.endswith(("/worksheet", "/chartsheet"))
             ]
         title = (self._reader.wb.properties.title or "").strip()
         return Book(sheets, None if _PLACEHOLDER_TITLE.fullmatch(title) else title)
@@ -124,7 +125,7 @@ class _Workbook:
             yield chunk
 
     def _grid(self, member: str, writer: RunWriter) -> Grid:
-        merges, extras = [], Extras(self._reader.archive, member)
+        merges, extras = [], Extras(self._reader.archive, member, writer)
         for chunk in self._chunks(member):
             merges += _find_merges(chunk)
             extras.find_links(chunk)
@@ -152,7 +153,7 @@ class _Workbook:
             elif tag == _COL_TAG and _is_hidden(element, size="width"):
                 first, last = int(element.attrib["min"]), int(element.attrib["max"])
                 hidden_columns.update(range(first, min(last, _LAST_COLUMN) + 1))
-            elif tag in (_DATA_TAG, _SHEET_TAG):
+            elif tag in _END_TAGS:
                 return
         if numbers is None:
             raise Unreadable("the workbook is damaged")

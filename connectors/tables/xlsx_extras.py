@@ -1,4 +1,4 @@
-"""What an Excel sheet has besides its cells: links, comments, checkboxes and drawings."""
+"""What an Excel sheet has besides its cells: links, comments, checkboxes, text boxes and pictures."""
 
 import re
 from collections import defaultdict
@@ -13,13 +13,15 @@ from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.utils.cell import coordinate_to_tuple
 from selectolax.lexbor import LexborHTMLParser
 
-from connectors.inline import write_checkbox, write_comment
+from connectors.inline import RunWriter, write_checkbox, write_comment
+from connectors.office import read_drawn_run
 from connectors.tables.sheets import Address
 
 _MAX_LINKED_CELLS = 1000
 _LINK = re.compile(rb"<(?:\w+:)?hyperlink\s([^<>]*)>")
 _ATTRIBUTE = re.compile(r"""(\w+)=(["'])(.*?)\2""")
-_DRAWN = {"chart": "charts", "pic": "pictures", "t": "text boxes"}
+_UNREAD = {"chart": "charts", "pic": "pictures", "relIds": "SmartArt"}
+_UNREAD |= {"control": "ActiveX controls", "oleObject": "embedded objects", "package": "embedded objects"}
 
 
 def find_related(archive: ZipFile, member: str) -> list[Any]:
@@ -27,10 +29,15 @@ def find_related(archive: ZipFile, member: str) -> list[Any]:
     return list(get_dependents(archive, path)) if path in archive.namelist() else []
 
 
+def _read_shape(shape: Any, writer: RunWriter) -> str:
+    paragraphs = (writer.write(map(read_drawn_run, paragraph)) for paragraph in shape.iterfind("{*}txBody/{*}p"))
+    return " ".join(" ".join(paragraphs).split())
+
+
 class Extras:
-    def __init__(self, archive: ZipFile, sheet: str) -> None:
+    def __init__(self, archive: ZipFile, sheet: str, writer: RunWriter) -> None:
         self.links: dict[Address, str] = {}
-        self._archive = archive
+        self._archive, self._writer = archive, writer
         self._members = set(archive.namelist())
         self._related = find_related(archive, sheet)
         self._targets = {link.Id: link.Target for link in self._related}
@@ -52,13 +59,22 @@ class Extras:
             remarks[address].append(text)
         for address, text in self._read_notes():
             remarks.setdefault(address, [text])
-        for address, text in self._read_checkboxes():
+        for address, text in (*self._read_checkboxes(), *self._read_text_boxes()):
             remarks[address].append(text)
         return remarks
 
     def list_unread(self) -> list[str]:
         tags = {element.tag.rpartition("}")[2] for root in self._parse("drawing") for element in root.iter()}
-        return [name for tag, name in _DRAWN.items() if tag in tags]
+        kinds = {link.Type.rpartition("/")[2] for link in self._related}
+        return [name for kind, name in _UNREAD.items() if kind in tags | kinds]
+
+    def _read_text_boxes(self) -> Iterator[tuple[Address, str]]:
+        """Each belongs to the cell under its top left corner. A form's controls are repeated here, as hidden shapes."""
+        for anchor in (found for drawing in self._parse("drawing") for found in drawing.iterfind(".//{*}from/..")):
+            row, column = (int(anchor.findtext(f"{{*}}from/{{*}}{name}")) + 1 for name in ("row", "col"))
+            for shape in anchor.iterfind(".//{*}sp"):
+                if shape.find("*/{*}cNvPr[@hidden='1']") is None and (text := _read_shape(shape, self._writer)):
+                    yield (row, column), text
 
     def _read_threads(self) -> Iterator[tuple[Address, str]]:
         for thread in self._parse("threadedComment"):
@@ -79,7 +95,7 @@ class Extras:
     def _read_checkboxes(self) -> Iterator[tuple[Address, str]]:
         """They are in VML, which Excel does not write as well-formed XML. An anchor counts from 0."""
         for drawing in self._load("vmlDrawing"):
-            for box in LexborHTMLParser(drawing).css("[objecttype=Checkbox]"):
+            for box in LexborHTMLParser(drawing).css("[objecttype=Checkbox], [objecttype=Radio]"):
                 anchor, state = box.css_first(r"x\:anchor"), box.css_first(r"x\:checked")
                 if anchor is None or box.parent is None:
                     continue

@@ -1,6 +1,8 @@
 import io
 import json
-from zipfile import ZIP_DEFLATED, ZipFile
+import stat
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import pytest
 from sqlalchemy import update
@@ -11,6 +13,7 @@ from brain.store.postgres import transaction
 from connectors.base import Unreadable
 from connectors.catalogue import name_reader
 from connectors.containers import archive, members
+from connectors.ignores import Pattern, reach_inside
 from tests.connectors.fake_secrets import TOKEN
 from tests.connectors.reading import read
 from tests.harness import eventually, quotes
@@ -51,6 +54,58 @@ def test_nested_archives_share_one_limit(monkeypatch):
     inner = zipped({"a.txt": "word " * 200})
     reading = read("a.zip", zipped({"1.zip": inner, "2.zip": inner}))
     assert reading.notes == ["2.zip: a.txt: not read, since the nested files unpack to more than 0 MB"]
+
+
+def test_ignore_files_in_an_archive_reach_its_members_and_theirs():
+    inner = zipped({"pay.csv": "Ana,520", "open.md": "Open."})
+    files = {
+        ".brainignore": "pay.*\n/hr/",
+        "a/.gitignore": "!pay.md",
+        "a/pay.md": "Kept.",
+        "hr/b.md": "x",
+        "z.zip": inner,
+    }
+    reading = read("a.zip", zipped(files))
+    assert reading.texts == ["Kept.", "Open."]
+    assert reading.notes == [f"{name}left out: 1 file that an ignore rule names" for name in ("", "z.zip: ")]
+
+
+@pytest.mark.parametrize(
+    ("lines", "inside"),
+    [
+        (["*.pem", "build/", "!keep.pem"], ("/**/*.pem", "/**/build/", "!/**/keep.pem")),
+        (["/old/a.zip/hr/", "/old/b.zip/it", "docs/pay.md", "**/x/y"], ("/hr/", "/**/x/y")),
+        (["*", "!*.zip"], ("!/**/*.zip",)),
+    ],
+)
+def test_a_folders_patterns_go_on_inside_an_archive(lines, inside):
+    assert reach_inside(Path("/top/old/a.zip"), Pattern.parse(Path("/top"), lines)) == inside
+
+
+def test_a_member_that_only_its_owner_may_read_is_left_out_unless_all_are_so():
+    def entry(name, mode):
+        info = ZipInfo(name)
+        info.external_attr = (stat.S_IFREG | mode) << 16
+        return info
+
+    reading = read("a.zip", zipped({entry("a.md", 0o644): "Open.", entry("b.md", 0o600): "Mine."}))
+    assert (reading.texts, reading.notes) == (["Open."], ["left out: 1 file that only the owner may read"])
+    assert read("a.zip", zipped({entry("b.md", 0o600): "Mine."})).texts == ["Mine."]
+
+
+def test_a_slack_export_names_its_people():
+    users = [{"id": "U1", "name": "ana", "profile": {"real_name": "Ana Berg"}}, {"id": "U2", "name": "bo"}]
+    day = [{"type": "message", "ts": "1700000001.1", "user": "U1", "text": "Ask <@U2>."}]
+    files = {"export/general/day.json": json.dumps(day), "export/users.json": json.dumps(users)}
+    message = read("a.zip", zipped(files)).passages[0]
+    assert (message.turn.speaker, message.text) == ("Ana Berg", "Ask @bo.")
+
+
+def test_a_notion_database_is_read_once():
+    name = f"Export-{'0' * 36}/Rates {'a' * 32}"
+    inner = zipped({f"{name}.csv": "Grade,Rate\nSenior,520", f"{name}_all.csv": "Grade,Rate\nSenior,520"})
+    _, row = read("a.zip", zipped({f"Export-{'0' * 36}-Part-1.zip": inner})).passages
+    assert row.heading == "Rates.csv > Grade | Rate"
 
 
 def test_an_archive_with_nothing_to_read_is_cited_by_name():
@@ -101,3 +156,9 @@ def test_members_are_found_inspected_and_remembered(brain):
     upgrade()
     eventually(lambda: brain.owner.get(f"/artifacts/{id}")["status"] == "ready")
     assert brain.owner.get(f"/artifacts/{id}")["kind"] == "document"
+
+    brain.write(".brainignore", "b.md")
+    brain.load(brain.folder)
+    assert "Lanyards are green." not in quotes(brain.search("lanyards"))
+    assert "Grade: Senior | Rate: 520" in quotes(brain.search("senior rate"))
+    assert brain.owner.get(f"/artifacts/{id}")["notes"] == ["left out: 1 file that an ignore rule names"]

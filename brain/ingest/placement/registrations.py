@@ -105,6 +105,13 @@ class SourceOptions:
         return {name: getattr(self, name) for name in shared} | {"path": uri.removeprefix(self.root)}
 
 
+def exclude_members(archive: t.Artifact, patterns: Sequence[str]) -> None:
+    """If they have changed, it is read again."""
+    if list(patterns) != archive.exclude:
+        archive.exclude = list(patterns)
+        archive.status, archive.signature, archive.revision = t.Status.PENDING, None, None
+
+
 def kind_of(name: str, read_as: str | None) -> str:
     return registry.kind_of(name, read_as) or OTHER_KIND
 

@@ -17,11 +17,11 @@ from brain.access.rights import Scope
 from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound, TooLarge
 from brain.ingest import snapshots
-from brain.ingest.placement.registrations import Placement, Registered, SourceOptions
+from brain.ingest.placement.registrations import Placement, Registered, SourceOptions, exclude_members
 from brain.ingest.register.paths import register_file
 from brain.ingest.removal import may_maintain, withdraw
 from brain.locations.ranges import BLOCK, LARGEST_COPY
-from brain.messages import Reply, Request, Time
+from brain.messages import Label, Reply, Request, Time
 from brain.store import tables as t
 from brain.store.locks import lock_addresses, lock_artifact
 from policies import names
@@ -42,6 +42,7 @@ class Offer(Placement):
     )
     chunks: list[Digest] = Field(max_length=MOST_CHUNKS, description="The SHA-256 of each MiB of the file.")
     modified: Time
+    exclude: list[Label] = Field([], description="For an archive, the ignore patterns that reach the files in it.")
 
 
 class Tail(Reply):
@@ -143,6 +144,8 @@ def _register(change: Command, request: Offer) -> Registered:
     result = register_file(change, machine + request.path, options, request)
     if result.id and (request.folder or result.outcome == "added"):
         change.db.get_one(t.Artifact, result.id).named = not request.folder
+    if result.id and request.folder:
+        exclude_members(change.db.get_one(t.Artifact, result.id), request.exclude)
     if result.id and result.outcome != "unchanged":
         change.record("register", artifacts=[result.id])
     return result

@@ -13,7 +13,7 @@ from sqlalchemy.orm import selectinload
 
 from brain.access.transactions import Command
 from brain.ingest.placement import permits
-from brain.ingest.placement.registrations import Registered, SourceOptions
+from brain.ingest.placement.registrations import Registered, SourceOptions, exclude_members
 from brain.ingest.removal import may_maintain, withdraw
 from brain.ingest.sync import arrivals
 from brain.locations.base import Contents
@@ -65,6 +65,7 @@ def apply_listing(change: Command, folder: t.Folder, contents: Contents) -> Scan
     skipped = [Registered.skipped(uri, Omission.PRIVATE) for uri in unclaimed if uri not in registered]
     with trust_listing(contents.stats):
         arrived = arrivals.admit(change, [uri for uri in files if uri not in registered], SourceOptions.of(folder))
+    _update_archives(change, files, contents)
     unlisted = {uri: contents.unlisted[uri] for uri in owned(contents.unlisted)}
     return Scan(files, [uri for uri in files if uri in registered], arrived + skipped, withdrawals, unlisted)
 
@@ -72,6 +73,14 @@ def apply_listing(change: Command, folder: t.Folder, contents: Contents) -> Scan
 def clear_named(change: Command, listed: Sequence[str]) -> None:
     """Files that their folder lists need no exemption, so a later rule applies to them."""
     change.db.execute(update(t.Artifact).where(t.Artifact.named, among(t.Artifact.uri, listed)).values(named=False))
+
+
+def _update_archives(change: Command, listed: Sequence[str], contents: Contents) -> None:
+    archives = [uri for uri in listed if uri.lower().endswith(".zip")]
+    query = select(t.Artifact).where(among(t.Artifact.uri, archives)).options(selectinload(t.Artifact.parts))
+    for archive in change.db.scalars(query) if archives else ():
+        if may_maintain(change, archive.scope_ids):
+            exclude_members(archive, contents.exclusions.get(archive.uri, ()))
 
 
 def _withdraw_omitted(change: Command, folder: t.Folder, uris: Sequence[str], contents: Contents) -> list[Withdrawal]:

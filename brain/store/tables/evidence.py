@@ -106,6 +106,7 @@ class Artifact(Registration, Base):
     `snapshot` names the copy that is read in the file's place, and `copied_at` is the signature that the file had.
     `bookmark` is where indexing stopped in a log. `appended_from` is the first passage of what was last appended.
     `reader` names the connector, and its version, that last read it.
+    `exclude` holds the ignore patterns of an archive's folder that reach the files inside it.
     `named` means that it is here because it was registered by its own name, so no folder's rules withdraw it.
     `record_status`, and the three lists of other records, are what it says itself, and `family` is shared by its
     versions. `brain.evidence.standings` tells from them whether it holds.
@@ -134,6 +135,7 @@ class Artifact(Registration, Base):
     reader: Mapped[str] = mapped_column(server_default="")
     named: Mapped[bool] = mapped_column(server_default=false())
     inode: Mapped[str | None]
+    exclude: Mapped[list[str]] = mapped_column(server_default="{}")
     dated_by: Mapped[DateSource | None]
     author: Mapped[str | None]
     record_status: Mapped[RecordStatus | None]

@@ -2,6 +2,8 @@
 
 import mimetypes
 import re
+from base64 import b64decode
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes
@@ -20,6 +22,9 @@ from connectors.text.dates import parse_time
 _LONGEST_LINE = 10_000
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From \S.{0,300}\d:\d\d")
 _ESCAPED_FROM = re.compile(rb"^>(>*From )", re.MULTILINE)
+# A server may pad the lines that it relays, and `email` then misses that one goes on in the next.
+_PADDED_BREAK = re.compile(rb"=[ \t]{1,80}(?=\r?\n)")
+_IS_QUOTED_PRINTABLE = re.compile(rb"quoted-printable", re.IGNORECASE)
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
 _SEALED_TYPES = ("application/pkcs7-mime", "application/x-pkcs7-mime", "multipart/encrypted")
 # Programs that name these write their Windows supersets, or anything at all.
@@ -27,6 +32,11 @@ _SUPERSETS = {"us-ascii": None, "iso-8859-1": "cp1252", "gb2312": "gb18030", "ks
 
 
 def parse_message(data: bytes) -> Message:
+    if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        data = decode(data).encode()
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    data = _PADDED_BREAK.sub(b"=", data) if _IS_QUOTED_PRINTABLE.search(data) else data
     return message_from_bytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
 
 
@@ -46,7 +56,7 @@ def parse_mail(data: bytes) -> Mail:
             remarks.append(INLINE_PICTURES)
         elif kind not in _SIGNATURES:
             attachments.append(_attach(part))
-    if any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects):
+    if is_cut_short(message):
         remarks.append("it is cut short")
     return Mail(
         read_header(message, "message-id"),
@@ -60,12 +70,16 @@ def parse_mail(data: bytes) -> Mail:
     )
 
 
+def is_cut_short(message: Message) -> bool:
+    return any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in message.defects)
+
+
 def read_header(message: Message, name: str) -> str:
     return _decode_words(next(_raw_headers(message, name), ""))
 
 
 def read_part(part: Message) -> str:
-    text = _decode_as(_read_payload(part), part.get_content_charset())
+    text = decode_as(_read_payload(part), part.get_content_charset())
     if str(part.get_param("format")).lower() == "flowed":
         space = "" if str(part.get_param("delsp")).lower() == "yes" else " "
         text = _unwrap(text, space)
@@ -140,6 +154,11 @@ def _attach(part: Message) -> Attachment:
     name = _decode_words(part.get_filename() or "")
     if part.get_content_type() == "message/rfc822" and part.is_multipart():
         data = cast(Message, part.get_payload(0)).as_bytes()
+        if (
+            read_header(part, "content-transfer-encoding").lower() == "base64"
+        ):  # against the standard, and so not undone
+            with suppress(ValueError):
+                data = b64decode(data)
         name = f"{name.removesuffix('.eml') or 'message'}.eml"
     else:
         data = _read_payload(part)
@@ -155,7 +174,7 @@ def _addresses(message: Message, name: str) -> list[tuple[str, str]]:
 def _raw_headers(message: Message, name: str) -> Iterator[str]:
     for key, value in message.raw_items():
         if key.lower() == name:
-            yield " ".join(_decode_as(value.encode("utf-8", "surrogateescape"), "utf-8").split())
+            yield " ".join(decode_as(value.encode("utf-8", "surrogateescape"), "utf-8").split())
 
 
 def _decode_words(header: str) -> str:
@@ -164,11 +183,11 @@ def _decode_words(header: str) -> str:
     except HeaderParseError:
         return header
     return "".join(
-        word if isinstance(word, str) else _decode_as(word, charset or "raw-unicode-escape") for word, charset in words
+        word if isinstance(word, str) else decode_as(word, charset or "raw-unicode-escape") for word, charset in words
     )
 
 
-def _decode_as(data: bytes, charset: str | None) -> str:
+def decode_as(data: bytes, charset: str | None) -> str:
     """Mail often names a charset that is unknown, or that its text is not in."""
     if charset := _SUPERSETS.get(charset or "", charset):
         with suppress(LookupError, ValueError):

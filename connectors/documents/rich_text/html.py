@@ -11,7 +11,7 @@ import anydoc
 from connectors import registry
 from connectors.base import Item, Source, Unreadable
 from connectors.documents.rich_text import ASIDE
-from connectors.inline import note_unread, spell_number, write_checkbox
+from connectors.inline import is_page_number, note_unread, spell_number, write_checkbox
 
 _TAG = re.compile(r"<[^>]*>")
 _NUMBER_FORMS = {
@@ -22,17 +22,19 @@ _NUMBER_FORMS = {
 }
 
 
-def read_document(source: Source, data: bytes, syntax: Literal["odt", "rtf"]) -> Iterator[Item]:
-    """`data` has been rewritten as this package describes."""
+def read_document(source: Source, original: bytes, rewritten: bytes, syntax: Literal["odt", "rtf"]) -> Iterator[Item]:
+    """The file is `rewritten` as this package describes. Only the `original` tells which cells are bold."""
     try:
-        document = anydoc.to_document(data, syntax)
+        document = anydoc.to_document(rewritten, syntax)
+        has_tables = any(block.table for block in document.blocks)
+        bold = set(_list_bold_cells(anydoc.to_document(original, syntax).blocks)) if has_tables else set()
     except anydoc.EncryptedError:
         raise Unreadable("the document needs a password") from None
     except anydoc.ResourceLimitError:
         raise Unreadable("the document is too large or too deeply nested") from None
     except anydoc.ConvertError:
         raise Unreadable("the document is damaged or cut short") from None
-    yield from read_html(source, _Writer(document).write(document.blocks))
+    yield from read_html(source, _Writer(document, bold).write(document.blocks))
     if document.assets:
         yield from note_unread(["pictures or embedded objects"])
 
@@ -42,8 +44,24 @@ def read_html(source: Source, html: str) -> Iterator[Item]:
     return registry.read_uncut(page)
 
 
+def _list_bold_cells(blocks: Sequence[anydoc.Block]) -> Iterator[str]:
+    slots = (slot for block in blocks if block.table for row in block.table.grid for slot in row)
+    for cell in (slot.cell for slot in slots if slot.cell):
+        if _list_words(cell) and all(inline.style and inline.style.bold for inline in _list_words(cell)):
+            yield _join_text(cell)
+
+
+def _list_words(cell: anydoc.Cell) -> list[anydoc.Inline]:
+    return [inline for block in cell.blocks for inline in block.content or [] if (inline.text or "").strip()]
+
+
+def _join_text(cell: anydoc.Cell) -> str:
+    return "".join(word for inline in _list_words(cell) for word in (inline.text or "").split())
+
+
 class _Writer:
-    def __init__(self, document: anydoc.Document) -> None:
+    def __init__(self, document: anydoc.Document, bold_cells: set[str]) -> None:
+        self._bold_cells = bold_cells
         self._notes = {note.id: note for note in document.notes}
         self._footnotes = 0
         self._pending: list[str] = []
@@ -79,7 +97,10 @@ class _Writer:
                 yield f"<ul><li>{self._blocks(item.blocks)}</li></ul>"
             else:
                 label = item.marker_label or f"{spell_number(number, _NUMBER_FORMS.get(items.marker))}."
-                yield self._labelled(f"{label} ", item.blocks)
+                if item.blocks and item.blocks[0].kind == "heading":
+                    yield self._labelled(f"{label} ", item.blocks)
+                else:
+                    yield f'<ul><li data-label="{escape(label)}">{self._blocks(item.blocks)}</li></ul>'
 
     def _table(self, table: anydoc.Table) -> str:
         rows = [[slot.cell for slot in row if slot.cell] for row in table.grid]
@@ -87,11 +108,12 @@ class _Writer:
             return "".join(self._blocks(cell.blocks) for row in rows for cell in row)
         written = []
         for number, row in enumerate(rows):
-            tag = "th" if number < table.header_rows else "td"
-            cells = (
-                f"<{tag} colspan={cell.col_span} rowspan={cell.row_span}>{self._blocks(cell.blocks)}" for cell in row
-            )
-            written += ["<tr>", *cells]
+            written.append("<tr>")
+            bold = [_join_text(cell) in self._bold_cells for cell in row]
+            is_header = number < table.header_rows and not any(bold)  # anydoc takes a form's first row for one too
+            for cell, is_bold in zip(row, bold, strict=True):
+                tag = "th" if is_header or is_bold else "td"
+                written.append(f"<{tag} colspan={cell.col_span} rowspan={cell.row_span}>{self._blocks(cell.blocks)}")
         return f"<table>{''.join(written)}</table>"
 
     def _inlines(self, inlines: Sequence[anydoc.Inline]) -> str:
@@ -123,8 +145,8 @@ class _Writer:
         if ASIDE in opening:
             aside = self._blocks(note.blocks).replace(ASIDE, "")
             if opening.startswith(f"{ASIDE}Comment"):
-                self._pending.append(aside)
-            elif _TAG.sub("", aside).partition(":")[2].strip():
+                self._pending.append(f"<div role=comment>{aside}</div>")
+            elif not is_page_number(_TAG.sub("", aside).partition(":")[2]):
                 self._margins[aside] = None
             return ""
         self._footnotes += 1

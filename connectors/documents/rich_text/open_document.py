@@ -11,12 +11,13 @@ from defusedxml.ElementTree import fromstring  # type: ignore[import-untyped]
 from connectors.base import About, Connector, Item, Source, Unreadable
 from connectors.documents.rich_text import ASIDE
 from connectors.documents.rich_text.html import read_document
-from connectors.inline import write_comment
+from connectors.inline import is_page_number, write_comment
 from connectors.office import DAMAGE, MAX_IN_MEMORY, check_contents
 from connectors.text.dates import parse_time
 
-_OFFICE, _STYLE, _TEXT, _FORMAT = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("office", "style", "text", "xsl-fo-compatible")
+_OFFICE, _STYLE, _TEXT, _FORMAT, _SVG = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("office", "style", "text", "xsl-fo-compatible", "svg-compatible")
 )
 
 
@@ -27,11 +28,11 @@ class OpenDocumentConnector(Connector):
         try:
             with ZipFile(source.stream) as package:
                 check_contents(package, MAX_IN_MEMORY, "document")
-                data = _rewrite(package)
+                original, rewritten = _copy(package, {}), _copy(package, _rewrite(package))
                 saved = parse_time(_parse(package, "meta.xml").findtext(".//{*}date"))
         except DAMAGE:
             raise Unreadable("the document is damaged") from None
-        for item in read_document(source, data, "odt"):
+        for item in read_document(source, original, rewritten, "odt"):
             if isinstance(item, About) and item.time is None:
                 item = replace(item, time=saved, time_is_property=True)
             yield item
@@ -42,8 +43,8 @@ def _parse(package: ZipFile, name: str) -> Element:
     return root
 
 
-def _rewrite(package: ZipFile) -> bytes:
-    """The document in anydoc's terms."""
+def _rewrite(package: ZipFile) -> dict[str, bytes]:
+    """Its content and styles in anydoc's terms."""
     if _parse(package, "META-INF/manifest.xml").find(".//{*}encryption-data") is not None:
         raise Unreadable("the document needs a password")
     content, styles = _parse(package, "content.xml"), _parse(package, "styles.xml")
@@ -55,12 +56,17 @@ def _rewrite(package: ZipFile) -> bytes:
         _make_footnote(comment)
     for margin in _read_margins(styles):
         SubElement(body, f"{_TEXT}p").text = margin
+    for unseen in [*body.iter(f"{_SVG}title"), *body.iter(f"{_SVG}desc")]:
+        unseen.text = ""
+    return {"content.xml": tostring(content), "styles.xml": tostring(styles)}
+
+
+def _copy(package: ZipFile, changes: dict[str, bytes]) -> bytes:
+    """Without its pictures."""
     copy = BytesIO()
-    with ZipFile(copy, "w") as rewritten:
-        rewritten.writestr("content.xml", tostring(content))
-        rewritten.writestr("styles.xml", tostring(styles))
-        for name in set(package.namelist()) - {"content.xml", "styles.xml"}:
-            rewritten.writestr(name, package.read(name) if name.endswith(".xml") else b"")
+    with ZipFile(copy, "w") as written:
+        for name in {*package.namelist(), *changes}:
+            written.writestr(name, changes.get(name) or (package.read(name) if name.endswith(".xml") else b""))
     return copy.getvalue()
 
 
@@ -89,8 +95,8 @@ def _read_margins(styles: Element) -> list[str]:
     for margin in styles.iterfind(f".//{_STYLE}master-page/*"):
         kind = margin.tag.rpartition("}")[2].partition("-")[0]
         text = _read_paragraphs(margin)
-        if kind in ("header", "footer") and text and margin.get(f"{_STYLE}display") != "false":
-            margins.append(f"{kind.title()}: {text}")
+        if kind in ("header", "footer") and not is_page_number(text) and margin.get(f"{_STYLE}display") != "false":
+            margins.append(f"Page {kind}: {text}")
     return list(dict.fromkeys(margins))
 
 

@@ -22,7 +22,7 @@ class RtfConnector(Connector):
         if not data.startswith(SIGNATURE):
             raise Unreadable("it is not RTF")
         rewritten, is_whole = _rewrite(data)
-        yield from read_document(source, rewritten, "rtf")
+        yield from read_document(source, data, rewritten, "rtf")
         if not is_whole:
             yield Note("the document is cut short")
 
@@ -61,5 +61,5 @@ def _translate(word: bytes, value: bytes | None, author: bytes) -> bytes | None:
     if word == b"annotation":
         return _ASIDE + (b"Comment by %s: " % author if author else b"Comment: ")
     if margin := _MARGIN.fullmatch(word):
-        return _ASIDE + margin[1].title() + b": "
+        return _ASIDE + b"Page %s: " % margin[1]
     return None

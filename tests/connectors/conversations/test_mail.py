@@ -1,9 +1,14 @@
+import struct
+from base64 import b64encode
 from email.message import EmailMessage
 
 import pytest
+from oxmsg.storage import Storage, Stream
 
+from brain.locations.addresses import name_of
 from connectors import registry
 from connectors.base import Unreadable
+from connectors.conversations.mail import outlook
 from connectors.conversations.mail.outlook_rtf import read_rtf_body
 from connectors.folders import walk
 from connectors.office import COMPOUND_FILE
@@ -89,6 +94,45 @@ def test_a_bad_message_fails_alone():
         ["Hello.\nFrom here on, all is well."],
     )
     assert reading.notes[0].startswith("message 1: not read")
+
+
+@pytest.mark.parametrize(
+    ("path", "is_mailbox"),
+    [
+        ("ImapMail/imap.example.org/Clients", True),
+        ("Mail/Local%20Folders/Clients.sbd/2024", True),
+        ("saved/Inbox", True),
+        ("ImapMail/imap.example.org/Clients.msf", False),
+        ("ImapMail/imap.example.org/Trash", False),
+        ("Mail/templates/README", False),
+    ],
+)
+def test_thunderbirds_mailboxes_are_known_by_their_place(path, is_mailbox):
+    name = name_of(f"file:///home/ana/{path}")
+    assert (registry.kind_of(name) == "conversation") == is_mailbox
+
+
+def test_any_file_that_is_called_a_conversation_may_be_a_mailbox():
+    assert read("Clients", mbox(mail(OFFER)), "conversation").texts == [OFFER]
+
+
+def test_a_message_is_read_however_it_was_wrapped():
+    headers = b"Subject: Fwd\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
+    wrapped = b"Subject: Hi\nContent-Transfer-Encoding: quoted-printable\n\n" + OFFER.replace("isc", "is=\nc").encode()
+    forms = [headers + b64encode(bytes(mail(OFFER))), str(mail(OFFER)).encode("utf-16")]
+    for content in (*forms, wrapped.replace(b"=\n", b"= \n"), wrapped.replace(b"\n", b"\r")):
+        assert read("a.eml", content).texts[-1] == OFFER
+
+
+def test_an_older_outlook_item_is_in_its_code_page_and_says_what_is_not_read():
+    strings = {0x001A: "IPM.Task", 0x0037: "會議", 0x1000: "測試"}
+    entries = [struct.pack("<HHIQ", 0x1E, id, 0, 0) for id in strings] + [struct.pack("<HHIQ", 3, 0x3FDE, 0, 950)]
+    streams = [Stream(f"__substg1.0_{id:04X}001E", text.encode("cp950")) for id, text in strings.items()]
+    found = outlook._convert(
+        Storage("", (Stream("__properties_version1.0", bytes(32) + b"".join(entries)), *streams), ())
+    )
+    assert (found.subject, found.bodies[0].text) == ("會議", "測試")
+    assert found.remarks[0].startswith("it is a task")
 
 
 def test_a_maildir_gives_its_messages(tmp_path):

@@ -68,7 +68,7 @@ def test_a_document_reads_as_its_author_sees_it(name, content):
     reading = read(name, content)
     [text] = reading.texts
     [as_page] = read("a.html", "<p>Staff: 340<sup>1</sup> in Plzeň, at <s>450</s>520</p>").texts
-    for shown in (as_page, "Comment by Ada: Too high.", "Header: SOP-7", "Terms[^1]\n[^1]: Net 30."):
+    for shown in (as_page, "Comment by Ada: Too high.", "Page header: SOP-7", "Terms[^1]\n[^1]: Net 30."):
         assert shown in text
     assert [fused for fused in ("3401", "450520", "52099", "unseen") if fused in text] == []
     assert sorted(reading.notes) == ["left out: hidden text", "left out: struck-out text"]
@@ -78,6 +78,7 @@ def test_what_confluence_calls_a_word_file():
     reading = read("Leave+policy.doc", CONFLUENCE)
     assert (reading.texts, reading.about.title) == (["Café staff get 25 days."], "Leave")
     assert reading.notes == ["not read: pictures or embedded objects"]
+    assert read("Leave.doc", CONFLUENCE.partition(b"ays.")[0]).notes == ["the document is cut short"]
 
 
 def test_an_old_word_file_is_cited_by_name():
