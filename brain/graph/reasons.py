@@ -6,9 +6,10 @@ sentences of those sections are ranked against the question.
 
 from collections.abc import Sequence
 
+from brain.access.transactions import View
 from brain.claims.causes import extract_causes
 from brain.evidence.citations import cite
-from brain.evidence.quotes import Quote, passages_of
+from brain.evidence.quotes import Quote, Quoter, passages_of
 from brain.graph.nodes import NodeFinder
 from brain.graph.views import Link, LinkKind, Node
 from brain.memory.drafts import MemoryType
@@ -35,7 +36,7 @@ def find_documented_reasons(nodes: NodeFinder, node: Node) -> list[Link]:
     """A memory's own document is observed to explain it. That a document explains a user's words is inferred."""
     links = []
     for anchor in _find_anchors(nodes, node):
-        quotes = _quote_around(nodes, anchor)
+        quotes = quote_around(nodes.view, nodes.quoter, anchor)
         for line in _choose_reasons(node.label, anchor, quotes):
             reason, citation = Node.event(line.text.rstrip(".")), cite([quotes[line.index]])
             link = Link(source=node, kind=LinkKind.BECAUSE_OF, target=reason, reason=line.text, citation=citation)
@@ -43,18 +44,29 @@ def find_documented_reasons(nodes: NodeFinder, node: Node) -> list[Link]:
     return links
 
 
+def find_passages_about(view: View, quoter: Quoter, topic: str) -> list[Quote]:
+    """The passage that is most about the topic, in each of the few documents that are."""
+    hits = rank(view, quoter, topic).hits
+    least = max((hit.relevance for hit in hits), default=0) - CLOSE
+    return _choose_firsts([hit.quote for hit in hits if hit.relevance >= least and _is_about(topic, hit)])
+
+
+def quote_around(view: View, quoter: Quoter, anchor: Quote, reach: int = REACH) -> list[Quote]:
+    near = t.Passage.ordinal.between(anchor.row.ordinal - reach, anchor.row.ordinal + reach)
+    query = passages_of(view).where(t.Passage.part_id == anchor.row.part_id, near)
+    return quoter.quote(view.db.scalars(query.order_by(t.Passage.ordinal)))
+
+
 def _find_anchors(nodes: NodeFinder, node: Node) -> list[Quote]:
-    """The passage that is about the node, in each document that is."""
     if node.kind == "memory" and nodes.memories[node.id].type in _EXPLAINED:
         stated = passages_of(nodes.view).join(t.Assertion, t.Assertion.passage_id == t.Passage.id)
         own = stated.where(nodes.view.permits(t.Assertion), t.Assertion.memory_id == node.id)
-        quotes = sorted(nodes.quoter.quote(nodes.view.db.scalars(own)), key=lambda quote: quote.artifact.uri)
-    elif node.kind == "event":
-        hits = rank(nodes.view, nodes.quoter, node.label).hits
-        least = max((hit.relevance for hit in hits), default=0) - CLOSE
-        quotes = [hit.quote for hit in hits if hit.relevance >= least and _is_about(node.label, hit)]
-    else:
-        return []
+        quotes = nodes.quoter.quote(nodes.view.db.scalars(own))
+        return _choose_firsts(sorted(quotes, key=lambda quote: quote.artifact.uri))
+    return find_passages_about(nodes.view, nodes.quoter, node.label) if node.kind == "event" else []
+
+
+def _choose_firsts(quotes: Sequence[Quote]) -> list[Quote]:
     firsts: dict[int, Quote] = {}
     for quote in quotes:
         if quote.passage.turn is None:
@@ -67,12 +79,6 @@ def _is_about(question: str, hit: Hit) -> bool:
     asked = stems(question.replace("-", " ")) - _IN_ANY_POSTMORTEM
     shared = asked & stems(f"{hit.quote.artifact.title} {passage.heading} {passage.text}".replace("-", " "))
     return hit.relevance >= (MAYBE_ABOUT if 2 * len(shared) >= len(asked) else SURELY_ABOUT)
-
-
-def _quote_around(nodes: NodeFinder, anchor: Quote) -> list[Quote]:
-    near = t.Passage.ordinal.between(anchor.row.ordinal - REACH, anchor.row.ordinal + REACH)
-    query = passages_of(nodes.view).where(t.Passage.part_id == anchor.row.part_id, near)
-    return nodes.quoter.quote(nodes.view.db.scalars(query.order_by(t.Passage.ordinal)))
 
 
 def _choose_reasons(question: str, anchor: Quote, quotes: Sequence[Quote]) -> list[Line]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from uuid import UUID, uuid5
 
-from sqlalchemy import ColumnElement, Select, delete, exists, select, update
+from sqlalchemy import ColumnElement, delete, exists, select, true, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session, aliased
 
@@ -93,9 +93,24 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
         record_event(db, t.EventKind.ADDED, [assertion], assertion.standing, reason=reason, valid_at=assertion.time)
     first_cited = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
     db.execute(update(t.Assertion).where(own, t.Assertion.passage_id.is_(None)).values(passage_id=first_cited))
-    _record_edits(db, extracted)
+    record_edits(db, parts)
     rebuild_memories(db, touched)
     _drop_empty_memories(db, among(t.Memory.id, memory_ids))
+
+
+def record_edits(db: Session, parts: Sequence[t.Part], *, is_deleted: bool = False) -> None:
+    """Record which assertions have lost their passage or their whole file, and which have it again."""
+    own = among(t.Assertion.part_id, (part.id for part in parts)) & t.Assertion.author.is_(None)
+    edits = t.MemoryEvent.kind.in_([t.EventKind.EDITED_OUT, t.EventKind.RESTORED])
+    events = select(t.MemoryEvent.kind).where(t.MemoryEvent.assertion_id == t.Assertion.id, edits)
+    latest = events.order_by(t.MemoryEvent.learned_at.desc()).limit(1).scalar_subquery()
+    was_out = latest.is_not_distinct_from(t.EventKind.EDITED_OUT)
+    is_out = true() if is_deleted else t.Assertion.passage_id.is_(None)
+    for assertion, had_gone in db.execute(select(t.Assertion, was_out).where(own, was_out != is_out)).all():
+        if had_gone:
+            record_event(db, t.EventKind.RESTORED, [assertion], assertion.standing)
+        else:
+            record_event(db, t.EventKind.EDITED_OUT, [assertion], t.Lifecycle.STALE)
 
 
 def regroup_moved_parts(db: Session, part_ids: Collection[int]) -> None:
@@ -158,19 +173,6 @@ def _update_existing(
             _replace_assertion(db, assertion, replacement)
         elif assertion.passage_id and not assertion.reviewed_at and not _is_built_on(db, assertion):
             db.delete(assertion)
-
-
-def _record_edits(db: Session, extracted: Select[t.Assertion]) -> None:
-    """Record which assertions have lost their passage since the last reading, and which have one again."""
-    edits = t.MemoryEvent.kind.in_([t.EventKind.EDITED_OUT, t.EventKind.RESTORED])
-    events = select(t.MemoryEvent.kind).where(t.MemoryEvent.assertion_id == t.Assertion.id, edits)
-    latest = events.order_by(t.MemoryEvent.learned_at.desc()).limit(1).scalar_subquery()
-    was_out, is_out = latest.is_not_distinct_from(t.EventKind.EDITED_OUT), t.Assertion.passage_id.is_(None)
-    for assertion, has_gone in db.execute(extracted.add_columns(is_out).where(was_out != is_out)).all():
-        if has_gone:
-            record_event(db, t.EventKind.EDITED_OUT, [assertion], t.Lifecycle.STALE)
-        else:
-            record_event(db, t.EventKind.RESTORED, [assertion], assertion.standing)
 
 
 def _backdate_assertions(assertions: Iterable[t.Assertion], times: dict[UUID, datetime]) -> None:

@@ -1,23 +1,39 @@
-"""Episodes, memories and their endings in order of time, for a space, a topic or an entity.
+"""Episodes, memories, their endings and postmortems' entries in order of time, for a space, a topic or an entity.
 
 Moments are ordered by time, kind and label, so stepping on from one skips none that share its time.
 """
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import ColumnElement, Select, Subquery, Text, func, literal, or_, select, union_all
+from sqlalchemy import (
+    ColumnElement,
+    DateTime,
+    Select,
+    Subquery,
+    Text,
+    Uuid,
+    column,
+    func,
+    literal,
+    or_,
+    select,
+    union_all,
+    values,
+)
 
 from brain.access.transactions import View
 from brain.episodes import entities
 from brain.episodes.listing import find_relevant_episodes, select_episodes
 from brain.episodes.views import Episode, describe_episodes
+from brain.evidence.citations import cite
 from brain.evidence.quotes import Quoter
+from brain.evidence.views import Citation
 from brain.memory.lineage import load_memories
 from brain.memory.listing import MOST_RANKED, find_similar_memories
 from brain.memory.views import Memory, describe_memories
@@ -26,6 +42,7 @@ from brain.retrieval.filters import CONVERSATIONS
 from brain.retrieval.ranking import RELEVANT, rank, relevances
 from brain.store import tables as t
 from brain.store.postgres import among
+from brain.timeline.entries import Entry, find_entries
 
 Conditions = tuple[ColumnElement[bool], ColumnElement[bool]]
 """One on episodes and one on assertions."""
@@ -34,6 +51,7 @@ _ENTITY_KINDS = (*entities.Kind, "person")
 
 
 class Kind(StrEnum):
+    ENTRY = "entry"
     EPISODE = "episode"
     MEMORY = "memory"
     RETRACTED = "retracted"
@@ -41,20 +59,22 @@ class Kind(StrEnum):
 
 
 class Moment(Reply):
-    id: UUID = Field(description="That of its episode or memory.")
+    id: UUID = Field(description="That of its episode or memory, if it is one.")
     time: datetime
     kind: Kind
     label: str
     episode: Episode | None = None
     memory: Memory | None = None
+    citation: Citation | None = Field(None, description="For an entry of a document's own timeline, where it stands.")
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """Conditions that narrow a timeline."""
+    """Conditions that narrow a timeline, and the entries that its topic adds."""
 
     episodes: tuple[ColumnElement[bool], ...] = ()
     assertions: tuple[ColumnElement[bool], ...] = ()
+    entries: dict[UUID, Entry] = field(default_factory=dict)
 
 
 def select_moments(view: View, subject: Subject) -> Subquery:
@@ -68,10 +88,12 @@ def select_moments(view: View, subject: Subject) -> Subquery:
         t.Episode.id.label("id"),
         func.coalesce(t.Episode.ended_at, started).label("until"),
     )
-    return union_all(episodes, *_select_memory_moments(view, subject)).subquery()
+    return union_all(episodes, *_select_memory_moments(view, subject), *_select_entries(subject)).subquery()
 
 
-def describe_moments(view: View, quoter: Quoter, rows: list[tuple[datetime, str, UUID]]) -> list[Moment]:
+def describe_moments(
+    view: View, quoter: Quoter, subject: Subject, rows: list[tuple[datetime, str, UUID]]
+) -> list[Moment]:
     """Describe the moments whose evidence is still in its source."""
     ids = [id for *_, id in rows]
     stored = view.db.scalars(view.select(t.Episode).where(among(t.Episode.id, ids))).all()
@@ -79,11 +101,30 @@ def describe_moments(view: View, quoter: Quoter, rows: list[tuple[datetime, str,
     memories = {row.id: row for row in describe_memories(view, quoter, load_memories(view, ids))}
     labels = {id: episode.title for id, episode in episodes.items()}
     labels |= {id: memory.statement for id, memory in memories.items()}
+    citations = {id: cite([subject.entries[id].quote]) for id in ids if id in subject.entries}
+    labels |= {id: subject.entries[id].text for id in citations}
     return [
-        Moment(id=id, time=time, kind=Kind(kind), label=labels[id], episode=episodes.get(id), memory=memories.get(id))
+        Moment(
+            id=id,
+            time=time,
+            kind=Kind(kind),
+            label=labels[id],
+            episode=episodes.get(id),
+            memory=memories.get(id),
+            citation=citations.get(id),
+        )
         for time, kind, id in rows
         if id in labels
     ]
+
+
+def _select_entries(subject: Subject) -> Iterator[Select[datetime, str, str, UUID, datetime]]:
+    """An entry's place in its document stands in for its label, so that those of one minute keep their order."""
+    if subject.entries:
+        rows = [(entry.time, f"{place:06}", entry.id) for place, entry in enumerate(subject.entries.values())]
+        columns = column("time", DateTime(timezone=True)), column("place", Text), column("id", Uuid)
+        given = values(*columns, name="entries").data(rows).c
+        yield select(given.time, literal(Kind.ENTRY.value, Text), given.place, given.id, given.time.label("until"))
 
 
 def _select_memory_moments(view: View, subject: Subject) -> Iterator[Select[datetime, str, str, UUID, datetime]]:
@@ -116,7 +157,8 @@ def build_subject(view: View, quoter: Quoter, topic: str | None, entity: str | N
     pairs = [_match_topic(view, quoter, topic)] if topic else []
     if entity:
         pairs.append(_match_entity(entity))
-    return Subject(tuple(episodes for episodes, _ in pairs), tuple(assertions for _, assertions in pairs))
+    entries = {entry.id: entry for entry in find_entries(view, quoter, topic)} if topic and not entity else {}
+    return Subject(tuple(episodes for episodes, _ in pairs), tuple(assertions for _, assertions in pairs), entries)
 
 
 def _match_topic(view: View, quoter: Quoter, topic: str) -> Conditions:

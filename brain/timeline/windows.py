@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from uuid import UUID
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, WrapValidator, model_validator
-from sqlalchemy import ColumnElement, Subquery, literal, select, tuple_
+from sqlalchemy import ColumnElement, literal, select, tuple_
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
@@ -58,15 +58,17 @@ def timeline(caller: Caller, request: TimelineRequest) -> Timeline:
     with reading(caller, request.space) as view:
         quoter = Quoter(view)
         subject = build_subject(view, quoter, request.topic, request.entity)
-        reader = _MomentReader(view, quoter, select_moments(view, subject))
+        reader = _MomentReader(view, quoter, subject)
         found = _read_window(reader, request)
-        record_served(view, "timeline", collect_citations([moment.memory for moment in found.moments if moment.memory]))
+        cited = collect_citations([moment.memory for moment in found.moments if moment.memory])
+        record_served(view, "timeline", cited + [moment.citation for moment in found.moments if moment.citation])
         return found
 
 
 class _MomentReader:
-    def __init__(self, view: View, quoter: Quoter, moments: Subquery) -> None:
-        self.view, self.quoter, self.columns = view, quoter, moments.c
+    def __init__(self, view: View, quoter: Quoter, subject: Subject) -> None:
+        self.view, self.quoter, self.subject = view, quoter, subject
+        self.columns = select_moments(view, subject).c
         self._order = (self.columns.time, self.columns.kind, self.columns.label, self.columns.id)
 
     def before(self, anchor: UUID | datetime) -> ColumnElement[bool]:
@@ -90,7 +92,7 @@ class _MomentReader:
             rows = self.view.db.execute(query.offset(offset).limit(count)).all()
             if not rows:
                 break
-            found += describe_moments(self.view, self.quoter, list(rows))
+            found += describe_moments(self.view, self.quoter, self.subject, list(rows))
             offset += count
         found = found[:count]
         return found[::-1] if latest else found
@@ -99,7 +101,7 @@ class _MomentReader:
         return tuple_(*map(literal, self._find(id)))  # type: ignore[return-value]
 
     def _find(self, id: UUID) -> Sequence[object]:
-        columns = select_moments(self.view, Subject()).c
+        columns = select_moments(self.view, Subject(entries=self.subject.entries)).c
         query = select(columns.time, columns.kind, columns.label, columns.id).where(columns.id == id)
         if row := self.view.db.execute(query.order_by(columns.kind).limit(1)).first():
             return row

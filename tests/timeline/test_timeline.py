@@ -102,7 +102,7 @@ def test_the_timeline_moves_by_time_item_topic_and_entity(company):
 def test_changes_report_a_decision_that_is_edited_deleted_or_put_back_in_its_file(brain):
     def changes_after(text):
         nonlocal cursor
-        path.write_text(text)
+        path.write_text(text) if text else path.unlink()
         brain.understand()
         news = brain.owner.get("/changes", cursor=cursor)
         assert news["fits"]
@@ -117,6 +117,8 @@ def test_changes_report_a_decision_that_is_edited_deleted_or_put_back_in_its_fil
     assert changes_after(f"{friday} {CARDS}") == ([friday], [TUESDAY])
     assert changes_after(CARDS) == ([], [friday])
     assert changes_after(f"{CARDS} {TUESDAY}") == ([TUESDAY], [])
+    assert changes_after(None) == ([], [CARDS, TUESDAY])
+    assert changes_after(f"{CARDS} {TUESDAY}") == ([CARDS, TUESDAY], [])
 
 
 def test_documents_give_their_reasons_and_take_their_place_by_their_own_dates(brain):
@@ -124,11 +126,24 @@ def test_documents_give_their_reasons_and_take_their_place_by_their_own_dates(br
     late, switch = "Late deliveries doubled last winter.", "We will send all parcels with Northline."
     memory = "The print server ran out of memory."
     brain.write("carrier.md", record.format(late, switch))
-    brain.write("2023-02-01-outage.md", f"# Label printing outage\n\n## Root cause\n\n{memory}\n")
+    entries = (
+        "## Timeline\n\nAll times in CET.\n\n- 09:12 Jobs queue up.\n- 09:12 Ana is paged.\n- 10:40 All is well.\n"
+    )
+    brain.write("2023-02-01-outage.md", f"# Label printing outage\n\n## Root cause\n\n{memory}\n\n{entries}")
     brain.write("minutes.md", f"# Minutes\n\n## 9 May 2025\n\n{KAFKA}\n\n## 7 March 2022\n\n{TUESDAY}\n")
     brain.load(brain.folder)
     moments = brain.owner.get("/timeline")["moments"]
     assert [moment["time"][:10] for moment in moments] == ["2022-03-07", "2023-02-01", "2024-06-03", "2025-05-09"]
+
+    _, *told = brain.owner.get("/timeline", topic="label printing outage")["moments"]
+    assert [(entry["time"][:16], entry["label"]) for entry in told] == [
+        ("2023-02-01T08:12", "Jobs queue up."),
+        ("2023-02-01T08:12", "Ana is paged."),
+        ("2023-02-01T09:40", "All is well."),
+    ]
+    assert told[0]["citation"]["uri"].endswith("outage.md")
+    assert brain.owner.get("/timeline", topic="label printing outage", after=told[0]["id"])["moments"] == told[1:]
+    assert brain.user("ana", read="/other").get("/timeline", topic="label printing outage")["moments"] == []
 
     def reasons(node):
         return [(link["reason"], link["observed"]) for [link] in brain.owner.post("/why", node=node)["paths"]]

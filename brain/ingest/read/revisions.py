@@ -21,6 +21,7 @@ from brain.ingest.reachability import folder_above, probe_folder
 from brain.ingest.read import appends, masks
 from brain.ingest.read.descriptions import Describer, Listed
 from brain.jobs.pacing import give_way
+from brain.memory.storage import record_edits
 from brain.parsers import sandbox, tasks
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
@@ -51,6 +52,8 @@ def index(id: UUID) -> bool:
                 _update_revision(change, artifact, signature)
         except Unreadable as error:
             _record_failure(artifact, _find_cause(db, artifact, error), signature)
+            if artifact.availability == t.Availability.MISSING:
+                record_edits(db, artifact.parts, is_deleted=True)
             return False
         artifact.signature, artifact.inode = signature, inode_of(artifact)
         return artifact.status != t.Status.READY

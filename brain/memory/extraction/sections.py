@@ -40,7 +40,7 @@ _NAMES = {
     r"|decision drivers|reasons?|justification|why",
     Section.STATUS: r"status",
     Section.CONSEQUENCES: r"(?:positive |negative )?consequences|implications",
-    Section.TIMELINE: r"timeline\b.*|chronology|sequence of events",
+    Section.TIMELINE: r"(?:[\w-]+ )?timeline\b.*|chronology|sequence of events",
     Section.LESSONS: r"lessons(?: learn(?:ed|t))?|what went well|where we got lucky|conclusions?",
     Section.PEOPLE: r"attend\w+(?: by)?|in attendance|present|participants|apologies|regrets|absent|deciders",
     Section.OPTIONS: r"(?:considered |rejected )?(?:options|alternatives)(?: considered)?|option \w{1,2}(?:\W.*)?"
