@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import repeat
+from operator import mul
 from pathlib import Path
 
 import numpy as np
@@ -29,8 +31,10 @@ class Head(BaseModel, frozen=True):
     vector: tuple[float, ...]
 
     def probability(self, example: Example) -> float:
-        logit = self.bias + float(np.dot(self.vector, example.vector))
-        logit += sum(self.features.get(name, 0) * value for name, value in example.features.items())
+        weights = map(self.features.get, example.features, repeat(0))
+        logit = self.bias + sum(map(mul, weights, example.features.values()))
+        if self.vector:
+            logit += float(np.dot(self.vector, example.vector))
         return (1 + math.tanh(logit / 2)) / 2
 
 

@@ -27,6 +27,10 @@ from brain.store.postgres import among
 Group = list[t.Assertion]
 
 _ADMISSION_ORDER = [t.Lifecycle.REJECTED, t.Lifecycle.QUARANTINED, t.Lifecycle.CANDIDATE, t.Lifecycle.ACTIVE]
+# Each is made once, since an alias is slow on its first use.
+_SEED = aliased(t.Assertion)
+_OLD = aliased(t.Assertion), aliased(t.Scope)
+_NEW = aliased(t.Assertion), aliased(t.Scope)
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -48,6 +52,8 @@ def start_memories(db: Session, assertions: Sequence[t.Assertion]) -> None:
 
 def rebuild_memories(db: Session, ids: Collection[UUID]) -> None:
     """Bring up to date every memory that these assertions bear on. The caller has locked their spaces."""
+    if not ids:
+        return
     assertions = find_connected(db, ids)
     query = select(t.Memory).where(among(t.Memory.id, {assertion.memory_id for assertion in assertions}))
     unclaimed = {row.id: row for row in db.scalars(query.execution_options(populate_existing=True))}
@@ -72,14 +78,13 @@ def find_connected(db: Session, ids: Collection[UUID]) -> list[t.Assertion]:
     known = set[UUID]()
     new = set(ids)
     said = t.Assertion
-    seed = aliased(t.Assertion)
     while new:
         known |= new
-        seeds = select(seed).where(among(seed.id, new))
+        seeds = select(_SEED).where(among(_SEED.id, new))
         reached = union(
-            select(said.id).where(said.memory_id.in_(seeds.with_only_columns(seed.memory_id))),
+            select(said.id).where(said.memory_id.in_(seeds.with_only_columns(_SEED.memory_id))),
             select(said.id).where(
-                tuple_(said.scope_id, said.key).in_(seeds.with_only_columns(seed.scope_id, seed.key))
+                tuple_(said.scope_id, said.key).in_(seeds.with_only_columns(_SEED.scope_id, _SEED.key))
             ),
             select(t.Tie.other_id).where(
                 among(t.Tie.assertion_id, new), t.Tie.kind.in_([t.TieKind.SAME, *t.SUPERSEDING])
@@ -115,7 +120,7 @@ def _cluster_assertions(db: Session, assertions: Sequence[t.Assertion]) -> list[
 
 def _find_endings(db: Session, assertions: Sequence[t.Assertion]) -> dict[UUID, Ending]:
     """A successor counts only if all who read the older one can read it, and it is trusted at least as far."""
-    old, new, old_scope, new_scope = aliased(t.Assertion), aliased(t.Assertion), aliased(t.Scope), aliased(t.Scope)
+    (old, old_scope), (new, new_scope) = _OLD, _NEW
     shared = new_scope.holder.is_(None) & (new.standing == t.Lifecycle.ACTIVE)
     held_together = (new_scope.holder == old_scope.holder) & new.standing.in_(t.LIVE)
     query = (
@@ -184,6 +189,8 @@ def _is_withdrawn(group: Group) -> bool:
 
 def _update_searchable(db: Session, ids: Collection[UUID]) -> None:
     """A proposal's own text is searchable only while its memory can be served."""
+    if not ids:
+        return
     served = t.Memory.lifecycle.in_([*t.LIVE, t.Lifecycle.SUPERSEDED])
     query = select(t.Part.artifact_id, served).join(t.Assertion, t.Assertion.part_id == t.Part.id).join(t.Memory)
     for artifact_id, searchable in db.execute(query.where(among(t.Assertion.id, ids), served != (t.Part.size > 0))):

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session, aliased
 
 from brain.access.caller import Caller
 from brain.access.transactions import View
+from brain.memory.admission import decide_admission
 from brain.messages import Reply
 from brain.store import tables as t
 from brain.store.postgres import among
@@ -42,6 +43,24 @@ def record_event(
     act = {"act": uuid4(), "kind": kind, "lifecycle": lifecycle, "reason": reason, "cause_id": cause_id}
     when = {"valid_at": valid_at or datetime.now(UTC), "user": by and by.user, "agent": by and by.agent}
     db.execute(insert(t.MemoryEvent), [act | when | {"assertion_id": a.id, "scope_id": a.scope_id} for a in assertions])
+
+
+def record_additions(db: Session, assertions: Iterable[t.Assertion]) -> None:
+    """Record that extracted assertions were added, each as an act of its own."""
+    rows = [
+        {
+            "act": uuid4(),
+            "kind": t.EventKind.ADDED,
+            "lifecycle": assertion.standing,
+            "reason": decide_admission(assertion.statement, assertion.type, assertion.authority).reason,
+            "valid_at": assertion.time,
+            "assertion_id": assertion.id,
+            "scope_id": assertion.scope_id,
+        }
+        for assertion in assertions
+    ]
+    if rows:
+        db.execute(insert(t.MemoryEvent), rows)
 
 
 def select_events(view: View) -> Select[t.MemoryEvent, UUID]:

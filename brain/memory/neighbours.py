@@ -10,12 +10,12 @@ words, which an index finds without reading the rest of the space.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, cast, false, func, select
-from sqlalchemy.dialects.postgresql import TSQUERY, insert
+from sqlalchemy import ColumnElement, Select, Text, bindparam, cast, func, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY, insert
 from sqlalchemy.orm import Session, aliased
 
 from brain.claims.parsing import extract_claim
@@ -33,6 +33,7 @@ TELLING_WORDS = 8
 TRANSIENT_TYPES = (MemoryType.TASK, MemoryType.QUESTION, MemoryType.OUTCOME)
 
 Relations = dict[tuple[UUID, UUID], Relation]
+Searches = dict[t.Assertion, dict[str, object]]
 
 
 def lock_spaces(db: Session, scope_ids: Collection[int]) -> None:
@@ -48,10 +49,10 @@ def tie_to_neighbours(db: Session, assertions: Sequence[t.Assertion], *, also_lo
         lock_spaces(db, also_lock)
         return
     scopes = {assertion.scope_id for assertion in assertions}
-    judge = cache(relate)
-    _judge_all(db, assertions, judge)
+    searches, judge = _prepare_searches(db, assertions), cache(relate)
+    _judge_all(db, searches, judge)
     lock_spaces(db, scopes.union(also_lock))
-    found = _judge_all(db, assertions, judge)
+    found = _judge_all(db, searches, judge)
     scope_of = {assertion.id: assertion.scope_id for assertion in assertions}
     rows = [
         {"assertion_id": id, "scope_id": scope_of[id], "other_id": other, "kind": t.TieKind(relation)}
@@ -73,51 +74,70 @@ def are_peers(one: type[t.Scope], other: type[t.Scope]) -> ColumnElement[bool]:
     return is_alike & one.audience_id.is_not_distinct_from(other.audience_id)
 
 
-def _judge_all(db: Session, assertions: Sequence[t.Assertion], judge: Callable[..., Relation]) -> Relations:
+def _prepare_searches(db: Session, assertions: Sequence[t.Assertion]) -> Searches:
+    """The parameters with which `_select_neighbours` finds each assertion's neighbours."""
+    lasting = [assertion for assertion in assertions if assertion.type not in TRANSIENT_TYPES]
+    if not lasting:
+        return {}
+    claims = [extract_claim(assertion.statement) for assertion in lasting]
+    listed = func.unnest(literal(claims, ARRAY(Text))).table_valued("claim", with_ordinality="place").render_derived()
+    words = db.scalars(select(func.tsvector_to_array(t.words_of(listed.c.claim))).order_by(listed.c.place))
+    return {
+        assertion: {"id": assertion.id, "vector": embed_statement(assertion.statement), "words": _pair_words(own)}
+        for assertion, own in zip(lasting, words, strict=True)
+    }
+
+
+def _pair_words(words: Sequence[str]) -> str:
+    """A query for any two of the longest words, which tend to be the rarest, or for one where there are hardly any."""
+    longest = sorted(words, key=len, reverse=True)[:TELLING_WORDS]
+    quoted = ["'{}'".format(word.replace("\\", "\\\\").replace("'", "''")) for word in longest]
+    groups = combinations(quoted, 2 if len(quoted) > 3 else 1)
+    return " | ".join(map(" & ".join, groups))
+
+
+def _judge_all(db: Session, searches: Searches, judge: Callable[..., Relation]) -> Relations:
     relations: Relations = {}
-    for assertion in assertions:
-        if assertion.type not in TRANSIENT_TYPES:
-            for other_id, statement, author in _find_neighbours(db, assertion):
-                relation = judge(assertion.statement, statement, wary=not (author and assertion.author))
-                if relation != Relation.NEW:
-                    relations[assertion.id, other_id] = relation
+    for assertion, search in searches.items():
+        for other_id, statement, author in _find_neighbours(db, assertion, search):
+            relation = judge(assertion.statement, statement, wary=not (author and assertion.author))
+            if relation != Relation.NEW:
+                relations[assertion.id, other_id] = relation
     return relations
 
 
-def _find_neighbours(db: Session, assertion: t.Assertion) -> Iterator[tuple[UUID, str, str | None]]:
-    other, similarity = t.Assertion, similarity_to(assertion.statement)
-    query = select(other.id, other.scope_id, other.statement, other.author).where(
-        other.scope_id.in_(select_peer_scopes([assertion.scope_id])),
-        other.key != assertion.key,
-        other.type.not_in(TRANSIENT_TYPES),
-        similarity >= MIN_SIMILARITY,
-    )
-    if assertion.author is None:
-        is_proposal = other.author.is_not(None)
-        is_close = (similarity >= MIN_EXTRACTED_SIMILARITY) & ~_is_sibling_of(assertion)
-        query = query.where(is_proposal | _shares_words_with(db, assertion.statement), is_proposal | is_close)
+def _find_neighbours(
+    db: Session, assertion: t.Assertion, search: dict[str, object]
+) -> Iterator[tuple[UUID, str, str | None]]:
+    query = _select_neighbours(assertion.scope_id, is_extracted=assertion.author is None)
     found: defaultdict[int, set[str]] = defaultdict(set)
-    for id, scope_id, statement, author in db.execute(query.order_by(similarity.desc(), other.statement)):
+    for id, scope_id, statement, author in db.execute(query, search):
         if statement in found[scope_id] or len(found[scope_id]) < MOST_JUDGED:
             found[scope_id].add(statement)
             yield id, statement, author
 
 
-def _shares_words_with(db: Session, statement: str) -> ColumnElement[bool]:
-    """Two of its longest words, which tend to be its rarest, or one where it has hardly any."""
-    words = db.scalars(select(func.unnest(func.tsvector_to_array(t.words_of(extract_claim(statement)))))).all()
-    longest = sorted(words, key=len, reverse=True)[:TELLING_WORDS]
-    quoted = ["'{}'".format(word.replace("\\", "\\\\").replace("'", "''")) for word in longest]
-    groups = combinations(quoted, 2 if len(quoted) > 3 else 1)
-    return t.words_of(t.Assertion.statement).bool_op("@@")(cast(" | ".join(map(" & ".join, groups)), TSQUERY))
-
-
-def _is_sibling_of(assertion: t.Assertion) -> ColumnElement[bool]:
-    """A document's lines are alike through their shared subject, so only those that it states plainly are compared."""
-    if assertion.authority != t.Authority.DOCUMENT:
-        return false()
-    is_sibling = (t.Assertion.part_id == assertion.part_id) & (t.Assertion.time == assertion.time)
-    return is_sibling & (t.Assertion.confidence != PLAIN_SCORE) if assertion.confidence == PLAIN_SCORE else is_sibling
+@lru_cache(maxsize=64)
+def _select_neighbours(scope_id: int, *, is_extracted: bool) -> Select[UUID, int, str, str | None]:
+    """Nearest first. It is kept, since building it takes longer than running it."""
+    own, other = aliased(t.Assertion), t.Assertion
+    similarity = -other.embedding.max_inner_product(bindparam("vector"))
+    query = (
+        select(other.id, other.scope_id, other.statement, other.author)
+        .join(own, own.id == bindparam("id"))
+        .where(other.scope_id.in_(select_peer_scopes([scope_id])), other.key != own.key)
+        .where(other.type.not_in(TRANSIENT_TYPES), similarity >= MIN_SIMILARITY)
+        .order_by(similarity.desc(), other.statement)
+    )
+    if not is_extracted:
+        return query
+    # A document's lines are alike through their shared subject, so only those that it states plainly are compared.
+    is_sibling = (own.authority == t.Authority.DOCUMENT) & (other.part_id == own.part_id) & (other.time == own.time)
+    are_plain = (own.confidence == PLAIN_SCORE) & (other.confidence == PLAIN_SCORE)
+    is_close = (similarity >= MIN_EXTRACTED_SIMILARITY) & (are_plain | ~is_sibling)
+    shares_words = t.words_of(other.statement).bool_op("@@")(cast(bindparam("words", type_=Text), TSQUERY))
+    is_proposal = other.author.is_not(None)
+    return query.where(is_proposal | shares_words, is_proposal | is_close)
 
 
 def similarity_to(statement: str) -> ColumnElement[float]:

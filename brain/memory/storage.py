@@ -17,7 +17,7 @@ from brain.index.successors import resting_on
 from brain.memory.admission import decide_admission
 from brain.memory.drafts import MemoryDraft
 from brain.memory.groups import find_connected, rebuild_memories, start_memories
-from brain.memory.history import record_event
+from brain.memory.history import record_additions, record_event
 from brain.memory.neighbours import lock_spaces, tie_to_neighbours
 from brain.memory.profiles.figures import reset_profiles
 from brain.memory.replacements import match_replacements
@@ -71,26 +71,27 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
     """Make `found` the parts' assertions. One whose passage was edited away stays, so its memory shows as stale."""
     own = among(t.Assertion.part_id, (part.id for part in parts))
     extracted = select(t.Assertion).where(own, t.Assertion.author.is_(None))
-    old_ids = set(db.scalars(extracted.with_only_columns(t.Assertion.id)))
+    old = {assertion.id: assertion for assertion in db.scalars(extracted.order_by(t.Assertion.time))}
     new = {assertion.id: assertion for assertion in found if assertion.author is None}
     times = {id: assertion.time for id, assertion in new.items()}
-    added = [assertion for id, assertion in new.items() if id not in old_ids]
+    added = [assertion for id, assertion in new.items() if id not in old]
     for assertion in added:
         assertion.embedding = embed_statement(assertion.statement).tolist()
-    gone = db.scalars(extracted.where(among(t.Assertion.id, old_ids - new.keys())).order_by(t.Assertion.time)).all()
-    replacements = match_replacements(gone, added)
+    replacements = match_replacements([assertion for id, assertion in old.items() if id not in new], added)
     replacing = set(replacements.values())
     novel = [assertion for assertion in added if assertion not in replacing]
-    start_memories(db, added)
-    tie_to_neighbours(db, novel, also_lock={part.scope_id for part in parts})
-    connected = find_connected(db, old_ids | new.keys())
+    if old or new:
+        start_memories(db, added)
+        tie_to_neighbours(db, novel, also_lock={part.scope_id for part in parts})
+        record_additions(db, novel)
+    if not old:  # as at a first reading, which so takes a fraction of the queries
+        rebuild_memories(db, new)
+        return
+    connected = find_connected(db, old.keys() | new.keys())
     touched, memory_ids = {said.id for said in connected}, {said.memory_id for said in connected}
-    _update_existing(db, db.scalars(extracted.where(among(t.Assertion.id, old_ids))).all(), new, replacements)
+    _update_existing(db, [said for said in connected if said.id in old], new, replacements)
     if parts[0].artifact.written_at:
         _backdate_assertions(db.scalars(extracted.where(among(t.Assertion.id, new))), times)
-    for assertion in novel:
-        reason = decide_admission(assertion.statement, assertion.type, assertion.authority).reason
-        record_event(db, t.EventKind.ADDED, [assertion], assertion.standing, reason=reason, valid_at=assertion.time)
     first_cited = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
     db.execute(update(t.Assertion).where(own, t.Assertion.passage_id.is_(None)).values(passage_id=first_cited))
     record_edits(db, parts)

@@ -33,13 +33,17 @@ def interpret(id: UUID, *, appended_from: int | None = None) -> None:
         if (artifact := lock_artifact(db, id)) is None or artifact.status not in (t.Status.INDEXED, t.Status.READY):
             return
         part = artifact.parts[0]
-        begun = select(t.Episode).where(t.Episode.part_id == part.id, t.Episode.first < (appended_from or 0))
-        last = db.scalars(begun.order_by(t.Episode.first.desc()).limit(1)).first()
+        last = _find_episode_before(db, part, appended_from) if appended_from else None
         with _preserve_episode_ids(db, part):
             assertions = _interpret_from(db, artifact, last) if last else _interpret_all(db, artifact)
         migration.follow_edits(db, artifact)
         memories.save_extracted(db, artifact.parts, assertions)
         artifact.status = t.Status.READY
+
+
+def _find_episode_before(db: Session, part: t.Part, ordinal: int) -> t.Episode | None:
+    begun = select(t.Episode).where(t.Episode.part_id == part.id, t.Episode.first < ordinal)
+    return db.scalar(begun.order_by(t.Episode.first.desc()).limit(1))
 
 
 @contextmanager
@@ -49,6 +53,8 @@ def _preserve_episode_ids(db: Session, part: t.Part) -> Iterator[None]:
     openings = select(t.Episode.id, t.Passage.ordinal).join(t.Passage, t.Passage.id == t.Episode.opening_id)
     before = dict(db.execute(openings.where(own).order_by(t.Passage.ordinal)).all())
     yield
+    if not before:
+        return
     after = set(db.scalars(select(t.Episode.id).where(own)))
     is_new = own & ~among(t.Episode.id, before)
     for id, ordinal in before.items():

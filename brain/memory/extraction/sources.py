@@ -54,7 +54,7 @@ def from_conversation(
     for number, score in enumerate(scores):
         if number in unserious:
             continue
-        for draft in _offered(said, number, score, title=title, meeting=meeting):
+        for draft in _offered(said, number, score, threshold, title=title, meeting=meeting):
             if (task := _task_closed_by(draft, open_tasks)) is not None:
                 del open_tasks[task]
                 drafts.append(replace(draft, closes=task, score=max(score, PLAIN_SCORE)))
@@ -65,7 +65,9 @@ def from_conversation(
     return drafts
 
 
-def _offered(said: Sequence[Message], number: int, score: float, *, title: str, meeting: bool) -> Iterator[MemoryDraft]:
+def _offered(
+    said: Sequence[Message], number: int, score: float, threshold: float, *, title: str, meeting: bool
+) -> Iterator[MemoryDraft]:
     """All that one message could give, each with the score that it would be kept on."""
     message = said[number]
 
@@ -77,7 +79,7 @@ def _offered(said: Sequence[Message], number: int, score: float, *, title: str, 
     if number and (agreement := agreed(said[number - 1], message, is_meeting=meeting)):
         yield draft(MemoryType.DECISION, agreement[0], (message.first, agreement[1]), max(score, PLAIN_SCORE))
     found = _candidates(message, said[number + 1 : number + 3])
-    chosen = best(found, limit=1 if message.is_human or score < SURE else MAX_PER_REPORT)
+    chosen = best(found, limit=1 if message.is_human or score < SURE else MAX_PER_REPORT) if score >= threshold else []
     for candidate in found:
         text, cites = _complete_candidate(candidate, said[max(number - 1, 0) : number + 1])
         if candidate.is_plain:
