@@ -26,7 +26,7 @@ from brain.text.words import stems
 
 KEEP = Recipe(feature_penalty=100, word_penalty=3000, words=800)
 TYPE = Recipe(feature_penalty=20, word_penalty=500, words=300)
-CUT = 0.4
+CUT = 0.35
 
 Row = tuple[Example, MemoryType | None]
 

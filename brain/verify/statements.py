@@ -16,7 +16,7 @@ from connectors.text.values import FIGURES, ValueType
 LONGEST_STATEMENT = 600
 LONGEST_FRAGMENT = 12
 
-_MARKUP = re.compile(r"^[ \t]*>+ ?|\[(?=[^][]*]\(\{%)|]\(\{%[^()]*\)", re.MULTILINE)
+_QUOTE_MARK = re.compile(r"^[ \t]*>+ ?", re.MULTILINE)
 _UNASSERTED = re.compile(
     r"\?\W*$|^(?:maybe|perhaps|possibly|suppose|supposing|imagine|assuming|what if|in theory|hypothetically|had we)\b"
     r"|\bI(?:'d| would)? (?:think|guess|suspect|wonder|suppose|assume|bet|believe|hope|doubt|suggest|propose)\b"
@@ -58,7 +58,7 @@ def _sentences(passage: Passage) -> Iterator[str]:
     """A short item completes the sentence that opens its list. In a log, a quotation is someone else's words."""
     opening = ""
     prose = "\n\n".join(text for block in passage.blocks for text in _prose_in(block))
-    for sentence in sentences({0: prose if passage.turn else _MARKUP.sub("", prose)}):
+    for sentence in sentences({0: prose if passage.turn else _QUOTE_MARK.sub("", prose)}):
         is_fragment = sentence.is_item and len(sentence.text.split()) <= LONGEST_FRAGMENT
         yield f"{opening} {sentence.text}".lstrip() if is_fragment else sentence.text
         if sentence.text.endswith(":") and not sentence.is_item:

@@ -6,7 +6,7 @@
 4. Other lines are kept on their scores, up to a limit for each type and date. Where few lines look like rules, the page
    is a guide or an article and no policy, so it gives only those that the head is sure of.
 5. A long document may be a rulebook or a filing, and is searchable as it stands. Outside its decisions, actions and
-   causes it gives only a few.
+   causes it gives only a few. So does a decision record, besides its decision and its actions.
 """
 
 import re
@@ -38,10 +38,10 @@ JOTTING_CHARS = 400
 NOTE_LINES = 12
 LONG_PASSAGES = 40
 MOST_PER_TYPE = 12
-MOST_IN_LONG = 3
+MOST_RATIONED = 3
 MOST_ROWS = 100
-RULEBOOK_SHARE = 0.25
-SURE = 0.85
+RULEBOOK_SHARE = 0.35
+SURE = 0.88
 REPEATED = 0.8
 
 _TELLING = (Section.DECISION, Section.ACTIONS, Section.CAUSE)
@@ -147,7 +147,7 @@ def _is_statement(line: Line) -> bool:
 
 
 def _can_be_judged(line: Line, document: Document) -> bool:
-    if not _is_statement(line):
+    if not _is_statement(line) or (line in document.record_of and line.section is Section.CONTEXT):
         return False
     if document.is_jotting:
         return line.section in (*_TELLING, Section.SUMMARY) and line not in document.record_of
@@ -168,9 +168,10 @@ def _limit_lines(worthy: Sequence[Scored], document: Document) -> Iterator[Score
     groups = defaultdict[object, list[Line]](list)
     for found in sorted(worthy, key=lambda found: -found.score):
         line = found.line
-        is_rationed = document.is_long and line.section not in _TELLING
+        is_detail = line in document.record_of and line.section is not Section.ACTIONS
+        is_rationed = is_detail or (document.is_long and line.section not in _TELLING)
         kept = groups[line.day, None if is_rationed else found.type]
-        has_room = len(kept) < (MOST_IN_LONG if is_rationed else MOST_PER_TYPE)
+        has_room = len(kept) < (MOST_RATIONED if is_rationed else MOST_PER_TYPE)
         if has_room and not any(_repeats(line, other) or _repeats(other, line) for other in kept):
             kept.append(line)
             yield found

@@ -30,9 +30,9 @@ HEADS = Path(__file__).with_name("document-heads.json")
 Features = dict[str, float]
 
 _GENRES = {
-    "minutes": ({Section.PEOPLE}, phrases(r"meeting|minutes|sync|(?<!on.)call|retro\w*")),
     "postmortem": ({Section.TIMELINE, Section.CAUSE}, phrases(r"post-?mortem|outage|incident (?:report|review)|RCA")),
     "record": ({Section.CONSEQUENCES, Section.DECISION}, phrases(r"ADR\W?\d+|decision record")),
+    "minutes": ({Section.PEOPLE}, phrases(r"meeting|minutes|sync|(?<!on.)call|retro\w*")),
 }
 _OBLIGES = phrases(r"must|should|shall|may|required?|eligible|entitled|allowed|approv\w+|up to|at least|within")
 _POLICY = phrases(r"polic(?:y|ies)|rules|standard|code of conduct")
@@ -43,9 +43,12 @@ _ASSIGNS = re.compile(
     r"(?:@?[A-Z][\w.]*|@\w+)(?: [A-Z]\w*)?"
     r"(?:'ll| will| to| is (?:going )?to| (?:volunteered|offered|agreed|plans) to) [a-z]"
 )
+_AMOUNT = re.compile(r"[$€£]\d|\d ?%|\w[ -](?:\w+ )?(?:minutes|hours|days|weeks|months|years)\b")
+_REMARK = re.compile(r"@?[A-Z]\w+(?: [A-Z]\w*)?(?:[,:]| -) ")
 _SETTLES = phrases(
     r"approved|agreed?|resolved|decided?|decision|consensus|voted|accepted|passed|carried|no objections?"
 )
+_STEP = re.compile(r"(?:Click|Select|Navigate|Go|Open|Enter|Choose|Refer|See|Check|Verify|Follow|Log|Sign|Once)\b")
 _HEDGES = phrases(r"would|could|might|maybe|perhaps|probably|possibly|seems?|thinks?|thought|suggest\w*|propos\w+")
 
 
@@ -89,6 +92,8 @@ def read_genres(lines: Sequence[Line], title: str) -> Features:
     """How far the document looks like minutes, a postmortem, a decision record or a policy."""
     sections = {line.section for line in lines}
     genres = {genre: 1.0 for genre, (signs, name) in _GENRES.items() if signs & sections or name.search(title)}
+    if Section.TIMELINE in sections:  # the review of an incident lists its attendees too
+        genres.pop("minutes", None)
     obliging = sum(bool(_OBLIGES.search(line.text)) for line in lines) / (len(lines) + 3)
     return genres or {"policy": min(2 * obliging + 0.3 * bool(_POLICY.search(title)), 1), "other": 1}
 
@@ -103,6 +108,8 @@ def _describe_wording(line: Line) -> Features:
         "length": math.log(min(length, 30) / 10),
         "is_short": length < 4,
         "has_number": bool(re.search(r"\s\W?\d", text)),
+        "has_amount": bool(_AMOUNT.search(text)),
+        "is_remark": bool(_REMARK.match(text)) and line.section is None,
         "is_sentence": text.endswith("."),
         "exclaims": text.endswith("!"),
         "introduces": text.endswith(":"),
@@ -111,6 +118,7 @@ def _describe_wording(line: Line) -> Features:
         "is_item": line.depth > 0,
         "is_nested": bool(line.leads),
         "is_row": line.is_row,
+        "is_step": bool(_STEP.match(text)),
         "is_you": bool(re.search(r"\b(?:[Yy]our?|[Pp]lease)\b", text)),
         "states_cause": bool(_CAUSAL.search(text)),
         "assigns": bool(_ASSIGNS.search(text)),
