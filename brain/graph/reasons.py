@@ -89,6 +89,8 @@ def _choose_reasons(question: str, anchor: Quote, quotes: Sequence[Quote]) -> li
     own = own if len(subject) > 1 and any(map(_is_explaining, own)) else lines
     if not any(_is_explaining(line) or line.section is Section.TIMELINE for line in own):
         return []
+    if any(line.is_under_cause for line in own):
+        own = [line for line in own if line.section is not Section.TIMELINE]
     found = [line for line in own if _gives_reason(line) or (_is_stated(line) and quotes[line.index] == anchor)]
     reasons = sorted(found, key=lambda line: (not line.is_under_cause, quotes[line.index] != anchor))[:MOST_RANKED]
     texts = [" ".join([*line.headings[-1:], *line.leads, line.previous, line.text]) for line in reasons]
