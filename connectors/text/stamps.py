@@ -40,12 +40,12 @@ def read_stamp(text: str, year: int | None) -> Stamp | None:
             continue
         if start > read or value.kind not in (Kind.DATE, Kind.WEEKDAY, Kind.CLOCK):
             break
-        match value.kind, value.parts:
-            case Kind.DATE, (own_year, int(month), int(day)):
-                with suppress(ValueError):
-                    days.append(date(int(own_year or year or 0), month, day))
-            case Kind.CLOCK, (int(minutes),):
-                clocks.append(timedelta(minutes=minutes))
+        numbers = [int(part or 0) for part in value.parts]
+        if value.kind is Kind.CLOCK:
+            clocks.append(timedelta(minutes=numbers[0]))
+        elif value.kind is Kind.DATE:
+            with suppress(ValueError):  # a month alone, or no year to be had
+                days.append(date(numbers[0] or year or 0, *numbers[1:]))
         read = _skip_filler(opening, end)
     if not (days or clocks):
         return None
