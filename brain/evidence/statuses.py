@@ -18,7 +18,7 @@ OPENING_PASSAGES = 8
 MOST_REFERENCES = 20
 
 _VALUES = {
-    RecordStatus.SUPERSEDED: "super[sc]eded|replaced|deprecated|obsoleted?|retired",
+    RecordStatus.SUPERSEDED: "super[sc]eded|replaced|deprecated|obsoleted?|retired|reverted|revoked|rescinded",
     RecordStatus.REJECTED: "rejected|withdrawn|declined|abandoned|not accepted|not approved",
     RecordStatus.PROPOSED: "proposed|pending|(?:under|in) (?:review|discussion)",
     RecordStatus.DRAFT: "draft",

@@ -87,6 +87,7 @@ def test_git_dates_a_file_only_as_it_was_committed(tmp_path):
     ("text", "stated"),
     [
         ("## Status\n\n❌ Rejected (see [19](19-b.md))", StatedStatus("rejected")),
+        ("## Status\n\nReverted by a later vote.", StatedStatus("superseded")),
         ("* **Status:** Draft", StatedStatus("draft")),
         ("| Field | Value |\n|-|-|\n| Status | Proposed |", StatedStatus("proposed")),
         ("## Status\n\nAccepted. Supersedes ADR 0011 and ADR-12.", StatedStatus("accepted", ["ADR 11", "ADR 12"])),
