@@ -4,7 +4,8 @@
 2. A labelled line, such as "Decision: ...", is always kept. So is whatever a short note states plainly.
 3. A decision record always gives its decision, with its status and its reason, and a postmortem its root cause.
 4. Other lines are kept on their scores, up to a limit for each type and date. Where few lines look like rules, the page
-   is a guide or an article and no policy, so it gives only those that the head is sure of.
+   is a guide or an article and no policy, so it gives only those that the head is sure of. A task needs an owner,
+   a box or a section such as "Actions", and a page that tells of no event gives little but rules.
 5. A long document may be a rulebook or a filing, and is searchable as it stands. Outside its decisions, actions and
    causes it gives only a few. So does a decision record, besides its decision and its actions.
 """
@@ -22,7 +23,7 @@ from brain.memory.drafts import PLAIN_SCORE, STATEMENT_CHARS, MemoryDraft, Memor
 from brain.memory.extraction.candidates import DANGLING, says_enough
 from brain.memory.extraction.cues import LABELLED, cue_of, reason_in
 from brain.memory.extraction.domains import domain_of
-from brain.memory.extraction.line_scores import Heads, Scored, load_heads, read_genres, score_lines
+from brain.memory.extraction.line_scores import ASSIGNS, Heads, Scored, load_heads, read_genres, score_lines
 from brain.memory.extraction.outline import Line, read_lines
 from brain.memory.extraction.records import Record, draft_decision, find_records
 from brain.memory.extraction.sections import Section, find_section
@@ -45,6 +46,7 @@ SURE = 0.88
 REPEATED = 0.8
 
 _TELLING = (Section.DECISION, Section.ACTIONS, Section.CAUSE)
+_OF_AN_EVENT = (Section.PEOPLE, Section.CAUSE, Section.TIMELINE)
 _ROW_TYPES = {Section.DECISION: MemoryType.DECISION, Section.ACTIONS: MemoryType.TASK}
 _ILLUSTRATED_OR_STRUCK_OUT = re.compile(r"For (?:example|instance)\b|E\.g\.|~~")
 _TEMPLATE = re.compile(r"(?:\S+[ _-]){0,3}template", re.IGNORECASE)
@@ -72,6 +74,12 @@ class Document:
     def is_jotting(self) -> bool:
         """So few words show too little of what kind of document they are for the head to judge them."""
         return sum(len(line.text) for line in self.lines) < JOTTING_CHARS and not self.is_long
+
+    @cached_property
+    def is_standing(self) -> bool:
+        """Whether it is a page such as a policy or a guide, and no account of a meeting, an incident or a decision."""
+        is_account = any(line.day or line.section in _OF_AN_EVENT for line in self.lines)
+        return not (self.written or self.records or is_account or self.is_jotting)
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -157,10 +165,21 @@ def _can_be_judged(line: Line, document: Document) -> bool:
 
 
 def _select_worthy(document: Document, judged: Sequence[Scored], threshold: float) -> list[Scored]:
-    worthy = [found for found in judged if found.score >= threshold]
+    worthy = [found for found in judged if found.score >= threshold and _is_in_its_place(found, document)]
     if len(worthy) < RULEBOOK_SHARE * len(judged) and "policy" in read_genres(document.lines, document.title):
         return [found for found in worthy if found.score >= SURE or found.line.section in _TELLING]
     return worthy
+
+
+def _is_in_its_place(found: Scored, document: Document) -> bool:
+    """An instruction that is nobody's task is advice or boilerplate, and a standing page tells of no event."""
+    line, cue = found.line, cue_of(found.line.text)
+    if found.type is MemoryType.CONSTRAINT or (cue and cue.type is found.type is MemoryType.DECISION and cue.is_plain):
+        return True
+    if found.type is not MemoryType.TASK:
+        return not document.is_standing
+    is_listed = line.section is not None and not document.is_standing
+    return is_listed or line.is_ticked is not None or bool(ASSIGNS.search(line.text))
 
 
 def _limit_lines(worthy: Sequence[Scored], document: Document) -> Iterator[Scored]:

@@ -38,7 +38,7 @@ _OBLIGES = phrases(r"must|should|shall|may|required?|eligible|entitled|allowed|a
 _POLICY = phrases(r"polic(?:y|ies)|rules|standard|code of conduct")
 _PAST = phrases(r"was|were|had|(?:1[5-9]|20)\d\d")
 _CAUSAL = phrases(r"caus\w+|due to|because|result(?:ed|ing)|led to|bug")
-_ASSIGNS = re.compile(
+ASSIGNS = re.compile(
     r"(?:^|[:,;] |\band )(?!(?:It|This|That|There|The|You|They|In|How|Due|Need|Want)\b)"
     r"(?:@?[A-Z][\w.]*|@\w+)(?: [A-Z]\w*)?"
     r"(?:'ll| will| to| is (?:going )?to| (?:volunteered|offered|agreed|plans) to) [a-z]"
@@ -121,7 +121,7 @@ def _describe_wording(line: Line) -> Features:
         "is_step": bool(_STEP.match(text)),
         "is_you": bool(re.search(r"\b(?:[Yy]our?|[Pp]lease)\b", text)),
         "states_cause": bool(_CAUSAL.search(text)),
-        "assigns": bool(_ASSIGNS.search(text)),
+        "assigns": bool(ASSIGNS.search(text)),
         "settles": bool(_SETTLES.search(text)),
         "is_past": bool(_PAST.search(text)),
         "hedges": bool(_HEDGES.search(text)),

@@ -94,6 +94,13 @@ def test_minutes_give_decisions_and_actions_with_their_topics_and_dates():
     ]
 
 
+def test_an_instruction_that_is_nobodys_task_gives_nothing():
+    steps = "- Sign up to the mailing list.\n- Review the agenda before you join.\n- Create a folder for your notes.\n"
+    assert drafts("a.md", f"# Settling in\n\n{HERON * 4}\n\n## Actions\n\n{steps}", "Settling in") == []
+    minutes = drafts("a.md", f"{MINUTES}\n### Keep in touch\n\n{steps}", "Allotment society meetings")
+    assert len(minutes) == 4
+
+
 def test_a_postmortem_gives_what_happened_the_cause_and_the_follow_ups():
     title = "Postmortem: label printing outage"
     what, cause, action = drafts("outage.md", POSTMORTEM, title, datetime(2025, 3, 10, tzinfo=UTC))
