@@ -68,7 +68,7 @@ class Document:
 
     @property
     def is_note(self) -> bool:
-        return len(self.lines) <= NOTE_LINES and not self.records and not self.is_long
+        return (len(self.lines) <= NOTE_LINES or self.is_jotting) and not self.records and not self.is_long
 
     @cached_property
     def is_jotting(self) -> bool:

@@ -96,9 +96,10 @@ def test_minutes_give_decisions_and_actions_with_their_topics_and_dates():
 
 def test_an_instruction_that_is_nobodys_task_gives_nothing():
     steps = "- Sign up to the mailing list.\n- Review the agenda before you join.\n- Create a folder for your notes.\n"
-    assert drafts("a.md", f"# Settling in\n\n{HERON * 4}\n\n## Actions\n\n{steps}", "Settling in") == []
-    minutes = drafts("a.md", f"{MINUTES}\n### Keep in touch\n\n{steps}", "Allotment society meetings")
-    assert len(minutes) == 4
+    assert drafts("a.md", f"# Settling in\n\n{HERON * 10}\n\n## Actions\n\n{steps}", "Settling in") == []
+    for filler in ("", HERON * 4):
+        minutes = f"{MINUTES}\n### Keep in touch\n\n{filler}\n\n{steps}"
+        assert len(drafts("a.md", minutes, "Allotment society meetings")) == 4
 
 
 def test_a_postmortem_gives_what_happened_the_cause_and_the_follow_ups():
