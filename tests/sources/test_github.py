@@ -54,12 +54,11 @@ def test_issues_and_pull_requests_follow_with_their_readers(gitea, people):
     doomed, _, _ = mirror.find("Doomed")
     gitea.call("DELETE", f"{repo}/collaborators/ann")
     gitea.call("DELETE", f"{repo}/issues/2")
-    gitea.call("DELETE", f"{repo}/issues/comments/{reply['id']}")
     gitea.call("POST", f"{repo}/issues", title="Newer")
     with mirror.open() as source, pytest.raises(Missing):
         source.read_stamp(doomed.address)
     mirror.sync(thorough=True)
-    assert [words in mirror.text() for words in ("Doomed", "Add an index.", "Newer")] == [False, False, True]
+    assert [words in mirror.text() for words in ("Doomed", "Newer")] == [False, True]
     ids = set(mirror.entries)
     gitea.call("PATCH", repo, name="safe")
     gitea.call("PATCH", "admin/users/bob", login_name="bob", prohibit_login=True)
@@ -69,6 +68,23 @@ def test_issues_and_pull_requests_follow_with_their_readers(gitea, people):
     assert mirror.readers_of("9 s") == set()
     with pytest.raises(BadCredentials):
         Mirror("github", gitea.url, "0" * 40).sync()
+
+
+def test_a_comment_that_is_edited_or_deleted_changes_the_stamp(gitea, monkeypatch):
+    monkeypatch.setattr("connectors.sources.github.client.PAGE", {"limit": 2})
+    repo, mirror = add_repository(gitea, "fir")
+    gitea.call("POST", f"{repo}/issues", title="Slow")
+    comments = [gitea.call("POST", f"{repo}/issues/1/comments", body=words) for words in ("One.", "Two.", "Three.")]
+    [before] = mirror.sync().entries.values()
+    gitea.call("PATCH", f"{repo}/issues/comments/{comments[2]['id']}", body="Four.")
+    with mirror.open() as source:
+        assert source.read_stamp(before.address) != before.stamp
+    monkeypatch.setattr(module, "OVERLAP", timedelta(seconds=-5))  # so that nothing is recent any more
+    mirror.sync()
+    assert mirror.text().endswith("One.\nTwo.\nFour.")
+    gitea.call("DELETE", f"{repo}/issues/comments/{comments[0]['id']}")
+    mirror.sync(thorough=True)
+    assert mirror.text().endswith("open.\nTwo.\nFour.")
 
 
 def test_a_repository_is_public_only_if_a_stranger_can_read_it(gitea, people):
@@ -84,7 +100,6 @@ def test_a_repository_is_public_only_if_a_stranger_can_read_it(gitea, people):
 
 def test_the_owner_of_a_personal_repository_reads_it(gitea, people):
     gitea.call("POST", "user/repos", sudo="dee", name="diary", private=True)
-    gitea.call("PUT", "repos/dee/diary/collaborators/root", permission="read")
     gitea.call("POST", "repos/dee/diary/issues", title="Mine")
     mirror = Mirror("github", gitea.url, gitea.token, only=("dee/diary",))
     mirror.sync()
@@ -98,14 +113,15 @@ def test_a_thorough_sync_with_nothing_changed_does_not_grow_with_the_issues(gite
     monkeypatch.setattr(Client, "send", lambda client, path, *rest: paths.append(path) or send(client, path, *rest))
     monkeypatch.setattr("connectors.sources.github.client.PAGE", {"limit": 2})
     monkeypatch.setattr(module, "OVERLAP", timedelta(seconds=-5))
-    for more in (1, 6):
+    for more in (1, 4):
         for _ in range(more):
-            gitea.call("POST", f"{repo}/issues", title="One more")
+            number = gitea.call("POST", f"{repo}/issues", title="One more")["number"]
+            gitea.call("POST", f"{repo}/issues/{number}/comments", body="Yes.")
         mirror.sync(thorough=True)
         paths.clear()
         mirror.sync(thorough=True)
         calls.append(len(paths))
-    assert (len(mirror.entries), calls[0]) == (7, calls[1])
+    assert (len(mirror.entries), calls[0]) == (5, calls[1])
 
 
 @pytest.fixture

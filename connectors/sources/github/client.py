@@ -1,9 +1,11 @@
 """Paging and rate limits on GitHub and on Gitea."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
 
 from connectors.sources.client import Client, Json, Params, Reply, escape, read_query
-from connectors.sources.errors import BadCredentials
+from connectors.sources.errors import BadCredentials, Denied, Missing
 
 PAGE = {"per_page": 100, "limit": 100}
 """GitHub's name for the size of a page, and Gitea's."""
@@ -20,17 +22,25 @@ class GitHubClient(Client):
             raise BadCredentials("an organisation requires single sign-on; authorise the token for it on GitHub")
         super().check(reply)
 
-    def list_values(self, path: str, **params: object) -> Iterator[Json]:
+    @cached_property
+    def is_gitea_admin(self) -> bool:
+        with suppress(Denied, Missing):  # not every token is a user's
+            return self.get("user").get("is_admin") is True
+        return False
+
+    def list_values(self, path: str, key: str | None = None, /, **params: object) -> Iterator[Json]:
         """Some of Gitea's lists give their length, and no link to the next page."""
+        values: list[Json] = []
         received = pages = 0
 
         def find_next(reply: Reply) -> Params | None:
-            has_more = bool(reply.json) and received < int(reply.headers.get("X-Total-Count", 0))
+            has_more = bool(values) and received < int(reply.headers.get("X-Total-Count", 0))
             return read_query(reply.next_link) or ({"page": pages + 1} if has_more else None)
 
         for reply in self.read_pages(path, PAGE | params, find_next):
-            received, pages = received + len(reply.json), pages + 1
-            yield from reply.json
+            values = reply.json[key] if key else reply.json
+            received, pages = received + len(values), pages + 1
+            yield from values
 
 
 def locate_repository(full_name: str) -> str:

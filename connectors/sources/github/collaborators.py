@@ -93,7 +93,7 @@ class Collaborators:
 
     def _may_sign_in(self, user: Json) -> bool:
         """To all but an admin, Gitea says that nobody is active."""
-        return not (user.get("prohibit_login") or (user.get("active") is False and self._is_admin))
+        return not (user.get("prohibit_login") or (user.get("active") is False and self._client.is_gitea_admin))
 
     def _read_emails(self, organization: str) -> dict[str, str | None]:
         """Only GraphQL gives those at the organisation's verified domains. GitHub verifies a profile's email too."""
@@ -117,7 +117,3 @@ class Collaborators:
     @cached_property
     def _headers(self) -> Params:
         return self._client.send("user/repos", {"per_page": 1}).headers
-
-    @cached_property
-    def _is_admin(self) -> bool:
-        return bool(self._client.get("user")["is_admin"])
