@@ -2,8 +2,8 @@
 
 - A call goes to the host of the base URL and to no other. A redirect to another is refused. Of a link to the next page,
   only the query is used.
-- A rate limit is waited out, if that takes at most `MAX_PAUSE` seconds and the deadline allows. A failure to connect
-  and a server's error are tried again a few times.
+- A rate limit is waited out, if that takes at most `MAX_PAUSE` seconds in all and the deadline allows. A failure to
+  connect and a server's error are tried again a few times.
 - A message repeats nothing of a reply or of a library's error, since either may hold the token.
 """
 
@@ -140,6 +140,7 @@ class Client:
             raise Refused(f"the service refuses the call, with status {reply.status}")
 
     def _send_patiently(self, url: httpx2.URL, body: Mapping[str, Json]) -> Reply:
+        patience = count_seconds_left(self.deadline, MAX_PAUSE)
         for attempt in count():
             pause, retries = BACKOFF_SECONDS * 2**attempt, RETRIES
             try:
@@ -159,8 +160,9 @@ class Client:
                     failure = cause(f"the service is failing, with status {reply.status}; it will be tried again")
                 else:
                     return reply
-            if attempt >= retries or pause > count_seconds_left(self.deadline, MAX_PAUSE):
+            if attempt >= retries or pause > count_seconds_left(self.deadline, patience):
                 break
+            patience -= pause
             time.sleep(pause)
         raise failure
 

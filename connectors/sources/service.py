@@ -15,6 +15,8 @@ from connectors.sources.permissions import Readers
 GONE = Readers.unknown("the service no longer shows it to the token")
 MAX_STEP_CHARS = 150
 
+Names = Callable[[Json], Iterable[str]]
+
 
 class Service(LiveSource):
     client_class: ClassVar[type[Client]] = Client
@@ -28,12 +30,17 @@ class Service(LiveSource):
     def close(self) -> None:
         self.client.close()
 
-    def narrow(self, found: Iterable[Json], list_names: Callable[[Json], Iterable[str]]) -> list[Json]:
-        """Those that `Config.only` names, in any case, or all if it names none."""
-        wanted = {name.casefold() for name in self.config.only}
-        return [one for one in found if not wanted or not wanted.isdisjoint(map(str.casefold, list_names(one)))]
+    def narrow(self, found: Iterable[Json], list_names: Names, followed: Iterable[str] = ()) -> list[Json]:
+        """Those that `Config.only` names, in any case, or all if it names none.
 
-    def require_narrowing(self, found: Iterable[Json], list_names: Callable[[Json], Iterable[str]]) -> None:
+        `followed` are the ids of those that it named before. Without them, a rename would erase their items.
+        """
+        if not self.config.only:
+            return list(found)
+        wanted = {name.casefold() for name in (*self.config.only, *followed)}
+        return [one for one in found if not wanted.isdisjoint(map(str.casefold, list_names(one)))]
+
+    def require_narrowing(self, found: Iterable[Json], list_names: Names) -> None:
         known = {name.casefold() for one in found for name in list_names(one)}
         if absent := [name for name in self.config.only if name.casefold() not in known]:
             raise Misconfigured(f"the token sees no such {self.narrowed_by}: {', '.join(absent)}")

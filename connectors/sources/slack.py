@@ -92,7 +92,7 @@ class SlackSource(Service):
         """For each channel, the cursor has the time of its newest message and that of its last sweep."""
         before = json.loads(cursor or "{}")
         identity = self.client.get("auth.test")
-        channels = self.narrow(self._list_channels(), _name_channel)
+        channels = self.narrow(self._list_channels(), _name_channel, before)
         self._list_users()
         listing, after, started = Listing(is_complete=True), {}, time.time()
         uninvited, waiting = [], []

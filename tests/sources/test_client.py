@@ -9,7 +9,7 @@ import pytest
 from connectors.base import Unreadable
 from connectors.sources import client as module
 from connectors.sources.base import Config
-from connectors.sources.client import Client, escape, read_query
+from connectors.sources.client import Client, Refused, escape, read_query
 from connectors.sources.errors import BadCredentials, Denied, Limited, Misconfigured, Missing, Unreachable
 from tests.sources.servers import Reply, run_fake
 
@@ -67,6 +67,13 @@ def test_a_limit_that_outlasts_the_patience_is_raised_at_once(fake, client, paus
     assert (raised.value.seconds, pauses, len(fake.calls)) == (asked, [], 1)
 
 
+def test_a_limit_that_never_lifts_is_given_up(fake, client, pauses):
+    fake.routes["/api/a"] = Reply({}, 429, {"Retry-After": "50"})
+    with pytest.raises(Limited):
+        client.get("a")
+    assert pauses == [50, 50]
+
+
 def test_a_passing_failure_is_tried_again(fake, client):
     fake.routes["/api/a"] = in_turn(Reply({}, 502), Reply({}, 500), {"n": 1})
     assert client.get("a") == {"n": 1}
@@ -88,7 +95,7 @@ def test_a_silent_service_is_given_up_at_the_deadline(fake, client):
         (403, Denied),
         (404, Missing),
         (410, Missing),
-        (422, Unreadable),
+        (422, Refused),
         (503, Unreachable),
         (200, Misconfigured),
         (429, Limited),

@@ -92,6 +92,15 @@ def test_edits_moves_and_deletions_follow_the_log(fake, drive):
     assert list(mirror.entries) == ["a"]
 
 
+def test_a_folder_that_was_chosen_by_name_is_followed_through_a_rename(fake, drive):
+    mirror = Mirror("drive", f"{fake.url}/drive/v3", only=("Pay",))
+    drive.put("a", parents=["f"])
+    for name in ("Pay", "Wages"):
+        drive.put("f", kind="folder", name=name)
+        mirror.sync()
+        assert list_paths(mirror) == {"a": f"{name}/a.md"}
+
+
 def test_a_path_names_no_folder_that_a_reader_of_the_file_cannot_see(drive, mirror):
     drive.put("layoffs", kind="folder")
     drive.put("plans", kind="folder", parents=["layoffs"], permissionIds=["ann", "bob"])

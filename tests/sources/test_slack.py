@@ -165,6 +165,16 @@ def test_channels_that_are_not_read_yet_are_named(slack, mirror, monkeypatch):
     assert mirror.text() == "Raises."
 
 
+def test_a_channel_that_was_chosen_by_name_is_followed_through_a_rename(fake, slack):
+    slack.post(MARCH, "Raises.")
+    slack.channels.append({"id": "C2", "name": "ops", "is_private": False, "is_member": True})
+    mirror = Mirror("slack", fake.url, only=("pay",))
+    mirror.sync()
+    slack.channels[0]["name"] = "wages"
+    mirror.sync(thorough=True)
+    assert [entry.path for entry in mirror.entries.values()] == ["wages/2026-03-01.json"]
+
+
 def test_a_check_names_what_is_wrong(fake, slack):
     with Mirror("slack", fake.url, only=("#Pay", "paye")).open() as source:
         with pytest.raises(Misconfigured, match=r"no such channels: paye$"):

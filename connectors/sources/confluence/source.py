@@ -46,20 +46,20 @@ class ConfluenceSource(Service):
 
     @fail_as_whole()
     def list_entries(self, cursor: str | None = None, *, thorough: bool = False) -> Listing:
-        """The cursor has the time of the last listing, and the spaces that were up to date with it."""
-        since, known = json.loads(cursor) if cursor and not thorough else (None, [])
-        started, spaces = time.time(), self.narrow(self._list_spaces(), _name_space)
-        unchanged = self._find_unchanged(known, started - since) if since else set()
-        listing, current = Listing(is_complete=True), []
+        """The cursor has the time of the last listing, and whether each space was up to date with it."""
+        since, before = json.loads(cursor) if cursor else (None, {})
+        started, spaces = time.time(), self.narrow(self._list_spaces(), _name_space, before)
+        changed = self._find_changed(started - since) if since and not thorough else None
+        listing, after = Listing(is_complete=True), {}
         for space in spaces:
-            prefix = f"{space['id']}/"
+            prefix, after[space["key"]] = f"{space['id']}/", False
             with keep_on_failure(listing, prefix, f"the space {space['key']}"):
-                if space["key"] in unchanged:
+                if changed is not None and before.get(space["key"]) and space["key"] not in changed:
                     listing.partial += (prefix,)
                 else:
                     self._list_space(listing, space)
-                current.append(space["key"])
-        listing.cursor = json.dumps([started, current])
+                after[space["key"]] = True
+        listing.cursor = json.dumps([started, after])
         return listing
 
     @expect_shapes()
@@ -106,13 +106,14 @@ class ConfluenceSource(Service):
             raise BadCredentials("the token sees no space; check that it is current, and its account's rights")
         return spaces
 
-    def _find_unchanged(self, keys: Sequence[str], seconds: float) -> set[str]:
-        """The time is a relative one, since a date would be read in the account's time zone."""
-        query = f'type in (page, blogpost) and lastmodified >= now("-{int(seconds // 60) + OVERLAP_MINUTES}m")'
+    def _find_changed(self, seconds: float) -> set[str] | None:
+        """The keys of the spaces. The time is a relative one, since a date would be read in the account's time zone."""
+        minutes = int(seconds // 60) + OVERLAP_MINUTES
+        query = f'(type = page or type = blogpost) and lastmodified >= now("-{minutes}m")'
         with contain_failure(lambda _: None, "the search"):  # without it, every space is listed
             results = self._edition.list_all("rest/api/search", cql=query, expand="content.space", excerpt="none")
-            return set(keys) - {result["content"]["space"]["key"] for result in results}
-        return set()
+            return {result["content"]["space"]["key"] for result in results}
+        return None
 
     def _list_space(self, listing: Listing, space: Json) -> None:
         pages = list(self._edition.list_pages(space))

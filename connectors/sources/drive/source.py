@@ -60,12 +60,12 @@ class DriveSource(Service):
 
     @fail_as_whole()
     def list_entries(self, cursor: str | None = None, *, thorough: bool = False) -> Listing:
-        """The cursor has the place in the log, and the time of the last whole listing."""
-        token, listed = json.loads(cursor) if cursor else (None, 0)
+        """The cursor has the place in the log, the time of the last whole listing, and the folders that were chosen."""
+        token, listed, followed = json.loads(cursor) if cursor else (None, 0, [])
         if token and time.time() - listed < RELIST_SECONDS and (found := self._list_changes(token)):
             changes, token = found
-            listing = Listing(cursor=json.dumps([token, listed]))
-            self._add_files(listing, changes)
+            listing = Listing()
+            listing.cursor = json.dumps([token, listed, self._add_files(listing, changes, followed)])
             listing.deleted = {key for key in changes if key not in listing.entries and key not in listing.partial}
             return listing
         token = None
@@ -73,11 +73,10 @@ class DriveSource(Service):
             token = self.client.get("changes/startPageToken", {"supportsAllDrives": True})["startPageToken"]
         files, is_complete = self._list_files(_FIELDS)
         listing = Listing(is_complete=is_complete)
-        self._add_files(listing, files)
+        followed = self._add_files(listing, files, followed)
         if not is_complete:
             listing.problems.append("Drive gave only a part of its files; the next sync asks again")
-        elif not listing.partial:
-            listing.cursor = json.dumps([token, time.time()])
+        listing.cursor = json.dumps([token if is_complete and not listing.partial else None, time.time(), followed])
         return listing
 
     @expect_shapes()
@@ -139,7 +138,9 @@ class DriveSource(Service):
     def _list_drives(self) -> Iterator[Json]:
         return self.client.list_all("drives", {"pageSize": 100}, "drives", NEXT_PAGE)
 
-    def _add_files(self, listing: Listing, files: dict[str, Json]) -> None:
+    def _add_files(self, listing: Listing, files: dict[str, Json], followed: list[str]) -> list[str]:
+        """Returns `followed`, with the folders that the narrowing has now chosen."""
+        chosen = set(followed)
         folders = files | {drive["id"]: drive for drive in self._list_drives()} if files else {}
         for file_id, file in files.items():
             with keep_on_failure(listing, file_id, f"the file {file_id}"):
@@ -147,8 +148,11 @@ class DriveSource(Service):
                 if suffix is None or file.get("trashed"):
                     continue
                 above = self._find_folders(file, folders)
-                if self.narrow(above, _name_folder) or not self.config.only:
+                within = self.narrow(above, _name_folder, followed) if self.config.only else []
+                chosen.update(folder["id"] for folder in within)
+                if within or not self.config.only:
                     listing.add(_describe(file, _name_visible_folders(file, above), suffix))
+        return sorted(chosen)
 
     def _find_folders(self, file: Json, known: dict[str, Json]) -> list[Json]:
         """Those above the file that the token sees, from the top. `known` gains those that have to be asked for."""

@@ -24,7 +24,7 @@ PREFIX = "company-brain-git-"
 ABANDONED_SECONDS = 86400
 
 _SSH_URL = re.compile(r"ssh://(?:\w[\w.-]*@)?\w[\w.-]*(?::\d+)?/[\w.~/-]+|\w[\w.-]*@\w[\w.-]*:[\w.~/][\w.~/-]*")
-_INHERITED = ("PATH", "HOME", "SSH_AUTH_SOCK", "GIT_SSL_CAINFO", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
+_INHERITED = ("PATH", "SSH_AUTH_SOCK", "GIT_SSL_CAINFO", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy")
 _FAILURES: dict[str, tuple[type[Unreachable], str]] = {
     r"could not read Username|Authentication failed|error: 40[13]|Permission denied": (
         BadCredentials,

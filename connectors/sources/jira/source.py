@@ -54,7 +54,7 @@ class JiraSource(Service):
         before, after = json.loads(cursor or "{}"), {}
         info = self.client.send("rest/api/2/serverInfo")
         listing = Listing(is_complete=True)
-        for project in self.narrow(self._list_projects(), _name_project):
+        for project in self.narrow(self._list_projects(), _name_project, before):
             prefix, since = f"{project['id']}/", before.get(project["id"])
             after[project["id"]] = since
             condition = f"updated >= {since}" if since and not thorough else None
@@ -189,4 +189,4 @@ def _split(address: str) -> tuple[str, str, str | None]:
 
 
 def _name_project(project: Json) -> list[str]:
-    return [project["key"], project["name"]]
+    return [project["id"], project["key"], project["name"]]
