@@ -4,7 +4,6 @@ The budget goes first to the place itself, from its start, and then to its neigh
 citation's locator covers just what was quoted.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
 from operator import attrgetter
@@ -27,7 +26,7 @@ from brain.evidence.views import Citation
 from brain.lookup.outlines import outline_of
 from brain.memory.cautions import mark_cautions
 from brain.messages import Request
-from brain.packs.budget import count_tokens
+from brain.packs.budget import Fitter
 from brain.store import tables as t
 from connectors.locators import Span
 
@@ -71,10 +70,7 @@ def read_place(caller: Caller, request: InspectRequest, render: Callable[[Inspec
         quotes = _quote_all(view, wanted[:MOST_PASSAGES] if budget else wanted)
         if request.locator and not is_widened:
             quotes = narrow_to_locator(quotes, request.locator)
-        if budget:
-            inspected = _fit_budget(quotes, wanted, lambda candidate: count_tokens(render(candidate)) <= budget)
-        else:
-            inspected = _join(quotes, wanted)
+        inspected = _fit_budget(quotes, wanted, render, budget) if budget else _join(quotes, wanted)
         [citation] = mark_cautions(view, [inspected])
         record_served(view, "inspect", [citation])
         return Inspected(**dict(citation))
@@ -115,16 +111,23 @@ def _quote_all(view: View, rows: Sequence[t.Passage]) -> list[Quote]:
     return quotes
 
 
-def _fit_budget(quotes: Sequence[Quote], wanted: Sequence[t.Passage], fits: Callable[[Inspected], bool]) -> Inspected:
+def _fit_budget(
+    quotes: Sequence[Quote], wanted: Sequence[t.Passage], render: Callable[[Inspected], str], budget: int
+) -> Inspected:
     """As many passages as fit. If not even one does, as many of its sentences, and at least one."""
-    if fits(whole := _join(quotes, wanted)):
-        return whole
-    if count := bisect_left(range(1, len(quotes)), True, key=lambda count: not fits(_join(quotes[:count], wanted))):
-        return _join(quotes[:count], wanted)
-    openings = [_join([narrow_quote(quotes[0], 0, excerpt.end)], []) for excerpt in split_excerpts(quotes[0])]
-    for opening in openings:
+    fitter = Fitter(_join(quotes, wanted), render, budget)
+    if fitter.used <= budget or fitter.offer_largest(
+        range(1, len(quotes)), lambda count: _join(quotes[:count], wanted)
+    ):
+        return fitter.chosen
+
+    def cut_at(end: int) -> Inspected:
+        opening = _join([narrow_quote(quotes[0], 0, end)], [])
         opening.cut = "The rest does not fit the budget. To read it, raise tokens."
-    return openings[bisect_left(openings[1:], True, key=lambda opening: not fits(opening))]
+        return opening
+
+    ends = [excerpt.end for excerpt in split_excerpts(quotes[0])]
+    return fitter.chosen if fitter.offer_largest(ends, cut_at) else cut_at(ends[0])
 
 
 def _join(quotes: Sequence[Quote], wanted: Sequence[t.Passage]) -> Inspected:

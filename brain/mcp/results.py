@@ -7,8 +7,6 @@ strings lose their ends.
 """
 
 import json
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
 from typing import Any
 
 from mcp import types
@@ -49,14 +47,10 @@ def json_result(reply: BaseModel, budget: int, *, is_terse: bool = False) -> typ
 
 def _offer_cuts(fitter: Fitter[Json], whole: Json) -> None:
     size = len(fitter.render(whole))
-    if _offer_largest(fitter, range(1, MOST_ITEMS), lambda items: _cut(whole, items, size)):
+    if fitter.offer_largest(range(1, MOST_ITEMS), lambda items: _cut(whole, items, size)):
         return
-    if not _offer_largest(fitter, range(SHORTEST_STRING, size), lambda length: _cut(whole, 1, length)):
+    if not fitter.offer_largest(range(SHORTEST_STRING, size), lambda length: _cut(whole, 1, length)):
         fitter.offer(_cut(whole, 0, SHORTEST_STRING))
-
-
-def _offer_largest(fitter: Fitter[Json], sizes: Sequence[int], version: Callable[[int], Json]) -> bool:
-    return bisect_left(sizes, True, key=lambda size: not fitter.offer(version(size))) > 0
 
 
 def _cut(whole: Json, items: int, length: int) -> Json:

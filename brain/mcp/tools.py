@@ -45,7 +45,8 @@ def resume_result(caller: Caller, request: ResumeRequest) -> CallToolResult:
 def inspect_result(caller: Caller, request: InspectRequest) -> CallToolResult:
     budget = request.tokens or DEFAULT_TOKENS
     within = request.model_copy(update={"tokens": budget})
-    return json_result(read_place(caller, within, lambda cited: as_json(cited.model_dump(mode="json"))), budget)
+    inspected = read_place(caller, within, lambda cited: as_json(cited.model_dump(mode="json", exclude_defaults=True)))
+    return json_result(inspected, budget, is_terse=True)
 
 
 HISTORY_TOOLS = [
@@ -86,6 +87,7 @@ TOOLS = [
         search,
         "List the passages that best match a query, to go further than a pack did. With exact, find that very text. "
         "Filter by part of a path, kind, author, or dates such as 2025-06.",
+        is_terse=True,
     ),
     PackTool(
         "brain_inspect",

@@ -1,6 +1,7 @@
 """Count tokens, and keep a text within a budget of them. Packs and briefings share this."""
 
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import ceil, inf
 from typing import Generic, TypeVar
@@ -36,3 +37,7 @@ class Fitter(Generic[T]):
         if fits := count_tokens(self.render(candidate)) <= min(limit, self.budget):
             self.chosen = candidate
         return fits
+
+    def offer_largest(self, sizes: Sequence[int], version: Callable[[int], T]) -> bool:
+        """`sizes` ascend, and a larger one's version is never shorter."""
+        return bisect_left(sizes, True, key=lambda size: not self.offer(version(size))) > 0
