@@ -10,6 +10,9 @@ from connectors.locators import Locator, Span
 from connectors.secrets import MASK
 from connectors.text.values import Stored, Value, parse_value
 
+Written = tuple[str, Stored | None]
+"""A cell's text, and what a workbook has stored behind it."""
+
 
 class Kind(StrEnum):
     HEADING = "heading"
@@ -60,6 +63,13 @@ class Table(NamedTuple):
     locator: Locator
     columns: tuple[tuple[int, tuple[str, ...]], ...] = ()
     is_verbatim: bool = False
+
+
+class Records(NamedTuple):
+    """Rows of data as bare cells. Each column, by its number, has a place for each of the `locators`."""
+
+    locators: list[Locator]
+    columns: dict[int, list[Written | None]]
 
 
 class Block(NamedTuple):

@@ -11,17 +11,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import chain
 from typing import Any
 
+from connectors.blocks import Written
 from connectors.tables import grid
-from connectors.text.values import FIGURES, Stored, Value, ValueType, parse_value
+from connectors.text.values import FIGURES, Value, ValueType, find_decimal_mark, parse_value
 
-Written = tuple[str, Stored | None]
-"""A cell's text, and what a workbook has stored behind it."""
-
-_DECIMAL_COMMA = re.compile(r"\d,(\d{1,2}|\d{4,})(?![\d.,])|\d\.\d{3}[.,]\d|(?<![\d.,])0,\d")
-_DECIMAL_POINT = re.compile(r"\d\.(\d{1,2}|\d{4,})(?![\d.,])|\d,\d{3}[.,]\d|(?<![\d.,])0\.\d")
-_SWAP_MARKS = str.maketrans(".,", ",.")
+_MOST_CATEGORIES = 1000
 _CODE = re.compile(r"0\d+|\d{16,}")
 _SHORT_DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?:,? (\d\d?:\d\d.*))?")
 _TIME_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
@@ -40,31 +37,39 @@ class TypedColumn:
 def type_columns(columns: Sequence[Sequence[Written | None]]) -> list[TypedColumn]:
     """A column that does not show its own decimal mark has that of the rest of the table."""
     counts = [Counter(filter(None, column)) for column in columns]
-    parsed = [{written: parse_value(*written) for written in count} for count in counts]
-    leads = [_lead_of_commas(values) for values in parsed]
-    typed = []
-    for column, count, values, lead in zip(columns, counts, parsed, leads, strict=True):
-        if (lead or sum(leads)) > 0:
-            values |= _read_with_decimal_commas(values)
-        typed.append(_type_column(column, count, values))
-    return typed
+    leads = _count_leads_of_commas(counts)
+    return [
+        _type_column(column, count, "," if (lead or sum(leads)) > 0 else ".")
+        for column, count, lead in zip(columns, counts, leads, strict=True)
+    ]
 
 
-def _type_column(
-    column: Sequence[Written | None], count: Counter[Written], values: dict[Written, Value]
-) -> TypedColumn:
+def _count_leads_of_commas(columns: Sequence[Iterable[Written]]) -> list[int]:
+    """For each column, how many more figures can only have a decimal comma than can only have a decimal point."""
+    texts = [[text for text, stored in column if stored is None] for column in columns]
+    unusual = (text for text in chain.from_iterable(texts) if "," in text or text.count(".") > 1)
+    if "," not in map(find_decimal_mark, unusual):
+        return [0] * len(columns)
+    marks = [Counter(map(find_decimal_mark, column)) for column in texts]
+    return [count[","] - count["."] for count in marks]
+
+
+def _type_column(column: Sequence[Written | None], count: Counter[Written], mark: str) -> TypedColumn:
+    values = {written: parse_value(*written, mark) for written in count}
     texts = [text for (text, _), value in values.items() if value.type is ValueType.TEXT]
     dates = _read_dates(texts)
     values |= {(text, None): Value(ValueType.DATE, moment) for text, moment in (dates or {}).items()}
-    kind = ValueType.TEXT if any(map(_CODE.fullmatch, texts)) else _choose_type(count, values)
+    is_text = (len(texts) == len(values) and not dates) or any(map(_CODE.fullmatch, texts))
+    kind = ValueType.TEXT if is_text else _choose_type(count, values)
     if kind is ValueType.TEXT:
         doubt = "is text, because its dates could be day first or month first" if dates is None else None
-        return TypedColumn(kind, [written and written[0] for written in column], doubt)
-    fitting = {written: value for written, value in values.items() if _family(value.type) is _family(kind)}
-    converted = {written: value.value for written, value in fitting.items()}
-    return TypedColumn(
-        kind, [written and converted.get(written) for written in column], _find_mixture(fitting.values())
-    )
+        return TypedColumn(kind, [written and written[0] for written in column], doubt or _find_spellings(texts))
+    family = _find_family(kind)
+    converted: dict[Written | None, Any] = {
+        written: found.value for written, found in values.items() if found.type in family
+    }
+    doubt = _find_mixture(values.values()) if kind in FIGURES else None
+    return TypedColumn(kind, list(map(converted.get, column)), doubt)
 
 
 def _choose_type(count: Counter[Written], values: Mapping[Written, Value]) -> ValueType:
@@ -74,35 +79,31 @@ def _choose_type(count: Counter[Written], values: Mapping[Written, Value]) -> Va
         if value.type is not ValueType.TEXT or grid.Cell(0, 0, written[0]).kind is not grid.Kind.MISSING:
             kinds[value.type] += count[written]
     for kind, _ in kinds.most_common():
-        alike = sum(number for other, number in kinds.items() if _family(other) is _family(kind))
+        alike = sum(number for other, number in kinds.items() if other in _find_family(kind))
         if kind is not ValueType.TEXT and 2 * alike >= kinds.total():
             return kind
     return ValueType.TEXT
 
 
-def _family(kind: ValueType) -> ValueType:
-    return ValueType.NUMBER if kind in FIGURES else kind
+def _find_family(kind: ValueType) -> tuple[ValueType, ...]:
+    return FIGURES if kind in FIGURES else (kind,)
 
 
 def _find_mixture(values: Iterable[Value]) -> str | None:
-    units = {(value.type is ValueType.PERCENT, value.currency) for value in values}
+    units = {(value.type is ValueType.PERCENT, value.currency) for value in values if value.type in FIGURES}
     currencies = sorted(filter(None, {currency for _, currency in units}))
     if len(currencies) > 1:
         return f"mixes the currencies {', '.join(currencies)}"
     return "mixes percentages with other figures" if len({is_share for is_share, _ in units}) > 1 else None
 
 
-def _lead_of_commas(values: Mapping[Written, Value]) -> int:
-    """How many more figures can only have a decimal comma than can only have a decimal point."""
-    figures = [text for (text, stored), value in values.items() if stored is None and value.type in FIGURES]
-    return sum(bool(_DECIMAL_COMMA.search(text)) - bool(_DECIMAL_POINT.search(text)) for text in figures)
-
-
-def _read_with_decimal_commas(values: Mapping[Written, Value]) -> dict[Written, Value]:
-    figures = [text for (text, stored), value in values.items() if stored is None and value.type in FIGURES]
-    return {
-        (text, None): parse_value(text.translate(_SWAP_MARKS)) for text in figures if not _DECIMAL_POINT.search(text)
-    }
+def _find_spellings(texts: Sequence[str]) -> str | None:
+    """A spreadsheet groups `Mobile` with `MOBILE`, and SQL does not."""
+    first: dict[str, str] = {}
+    for text in texts if len(texts) <= _MOST_CATEGORIES else []:
+        if first.setdefault(text.lower(), text) != text:
+            return f"has values that differ only in case, such as {first[text.lower()][:40]!r} and {text[:40]!r}"
+    return None
 
 
 def _read_dates(texts: Sequence[str]) -> dict[str, date] | None:

@@ -14,6 +14,15 @@ _SUFFIXES = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9, "bn": 1e9}
 _WORD, _SCALE = "|".join(sorted(_WORDS, key=len, reverse=True)), "|".join(_SCALES)
 _DIGITS = r"(?:(?<![\w-])-)?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?"
 
+# By decimal mark. Groups have three digits, or two before the last as in India.
+_NOTATIONS = {
+    ".": re.compile(
+        r"(?P<whole>0|[1-9]\d*|[1-9]\d{0,2}([,' ])\d{3}(?:\2\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})?(?:\.(?P<fraction>\d+))?"
+    ),
+    ",": re.compile(r"(?P<whole>0|[1-9]\d*|[1-9]\d{0,2}([.' ])\d{3}(?:\2\d{3})*)(?:,(?P<fraction>\d+))?"),
+}
+_NO_GROUPS = str.maketrans("", "", ".,' ")
+
 NUMBER = (
     rf"(?:(?<![\w.]){_DIGITS}(?:(?:k|(?-i:M|MM|B)|bn)\b|(?: (?:{_SCALE})\b)+)?"
     rf"|\b(?:(?:half )?a (?:{_SCALE})|{_WORD})\b(?:(?:[ -]|(?<=hundred) and )(?:{_WORD}|{_SCALE})\b)*(?: and a half)?)"
@@ -27,6 +36,15 @@ def any_of(words: Iterable[str]) -> str:
 
 def parse_ordinal(text: str) -> int:
     return ORDINALS.index(text.lower()) + 1 if text.isalpha() else int(re.sub(r"\D", "", text))
+
+
+def read_digits(digits: str) -> dict[str, str]:
+    """What written digits come to, as `1234.5`, by each decimal mark that they could have. `007` has none."""
+    return {
+        mark: f"{(found['whole'] or '0').translate(_NO_GROUPS)}.{found['fraction'] or 0}"
+        for mark, notation in _NOTATIONS.items()
+        if (found := notation.fullmatch(digits))
+    }
 
 
 def parse_number(text: str) -> float:

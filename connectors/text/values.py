@@ -11,6 +11,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from connectors.text.dates import parse_time
+from connectors.text.numbers import read_digits
 
 Stored = int | float | datetime
 """A value as a workbook keeps it, before its format rounds it."""
@@ -23,12 +24,8 @@ _FIGURE = re.compile(
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?)(?P<exponent>[eE][-+]\d{1,3})?"
     rf"\)? ?(?:(?P<percent>%)|(?P<after>{_CURRENCY}))?\)?"
 )
-# A comma before exactly three digits parts thousands, and a lone point is a decimal point.
-_NOTATIONS = (
-    re.compile(r"(?P<whole>0|[1-9]\d*|[1-9]\d{0,2}([,' ])\d{3}(?:\2\d{3})*)?(?:\.(?P<fraction>\d+))?"),
-    re.compile(r"(?P<whole>0|[1-9]\d*|[1-9]\d{0,2}([.' ])\d{3}(?:\2\d{3})*)(?:,(?P<fraction>\d+))?"),
-)
-_YEAR = re.compile(r"(?<!\d)\d{4}(?!\d)")
+_PLAIN = re.compile(rf"-?(?:0|[1-9][0-9]{{0,{MAX_DIGITS - 1}}})(\.[0-9]*[1-9])?")
+_YEAR = re.compile(r"(?<!\d)(?:19|2\d)\d\d(?!\d)")
 _BOOLEANS = {"true": True, "false": False}
 
 
@@ -52,11 +49,14 @@ class Value(NamedTuple):
     currency: str | None = None
 
 
-def parse_value(text: str, stored: Stored | None = None) -> Value:
-    """The value that `text` shows. What a workbook has `stored` is the more exact, and takes its place."""
+def parse_value(text: str, stored: Stored | None = None, mark: str = ".") -> Value:
+    """The value that `text` shows. What a workbook has `stored` is the more exact, and takes its place.
+
+    `mark` is the decimal mark of a figure that could have either, as `1.234` and `1,234` could.
+    """
     if isinstance(stored, datetime):
         return _date(stored)
-    figure = _parse_figure(text)
+    figure = _parse_figure(text, mark)
     if stored is not None:
         return figure._replace(value=stored) if figure else Value(ValueType.NUMBER, stored)
     if figure:
@@ -68,16 +68,28 @@ def parse_value(text: str, stored: Stored | None = None) -> Value:
     return Value(ValueType.TEXT, text)
 
 
+def find_decimal_mark(text: str) -> str | None:
+    """The only one that the figure could have."""
+    found = _FIGURE.fullmatch(text)
+    readings = read_digits(found["digits"]) if found else {}
+    return next(iter(readings)) if len(readings) == 1 else None
+
+
 def _date(moment: datetime) -> Value:
     return Value(ValueType.DATE, moment.date() if moment.time() == time.min else moment)
 
 
-def _parse_figure(text: str) -> Value | None:
+def _parse_figure(text: str, mark: str) -> Value | None:
+    if mark == "." and (plain := _PLAIN.fullmatch(text)):  # most are, and a large sheet has a million
+        return Value(ValueType.NUMBER, float(text) if plain[1] else int(text))
     found = _FIGURE.fullmatch(text)
     if not found or text.count("(") != text.count(")"):
         return None
-    amount = _parse_digits(found["digits"], found["exponent"] or "")
-    if amount is None or math.isinf(amount):
+    readings = read_digits(found["digits"])
+    digits = readings.get(mark) or next(iter(readings.values()), None)
+    if digits is None or digits.index(".") > MAX_DIGITS:
+        return None
+    if math.isinf(amount := Decimal(digits + (found["exponent"] or ""))):
         return None
     if any(sign in found["lead"] for sign in "-\u2212("):
         amount = -amount
@@ -86,11 +98,3 @@ def _parse_figure(text: str) -> Value | None:
     number = int(amount) if amount == int(amount) and not found["exponent"] else float(amount)
     currency = found["before"] or found["after"]
     return Value(ValueType.MONEY if currency else ValueType.NUMBER, number, currency)
-
-
-def _parse_digits(digits: str, exponent: str) -> Decimal | None:
-    for notation in _NOTATIONS:
-        if found := notation.fullmatch(digits):
-            whole = re.sub(r"\D", "", found["whole"] or "0")
-            return Decimal(f"{whole}.{found['fraction'] or 0}{exponent}") if len(whole) <= MAX_DIGITS else None
-    return None
