@@ -69,7 +69,8 @@ def requests_for(model, ids, folder):
 
 def answers(brain, client, ids, only=""):
     """What each read gives the client, errors included. With `only`, just the reads that name it."""
-    return _over_http(client, ids, only, brain.folder) | anyio.run(_over_mcp, brain, client, ids, only)
+    streamed = {} if only else _over_stream(client)
+    return streamed | _over_http(client, ids, only, brain.folder) | anyio.run(_over_mcp, brain, client, ids, only)
 
 
 def _over_http(client, ids, only, folder):
@@ -88,6 +89,14 @@ def _over_http(client, ids, only, folder):
                 reply = {"error": str(error), "status": error.status}
             given[route.path, id, json.dumps(fields)] = _comparable(reply)
     return given
+
+
+def _over_stream(client):
+    """It is not in the table of routes, since it gives many replies."""
+    return {
+        ("/ask/stream", "", question): {"events": list(client.stream("/ask/stream", question=question))}
+        for question in WORDS["question"]
+    }
 
 
 async def _over_mcp(brain, client, ids, only):
