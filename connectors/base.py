@@ -4,12 +4,12 @@ import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import BinaryIO, ClassVar
 
-from connectors.blocks import Block, Kind
+from connectors.blocks import Block, Kind, Records
 from connectors.locators import Locator
 
 
@@ -35,6 +35,8 @@ class Source:
     encoding: str | None = None
     exclude: tuple[str, ...] = ()
     load_people: Callable[[], Mapping[str, str]] = dict
+    in_bulk: bool = field(default=False, kw_only=True)
+    """Whether only the cells of its tables are wanted, so that a section may have `records`."""
 
 
 class Role(StrEnum):
@@ -90,6 +92,8 @@ class Section:
     label: str | None = None
     offset: int | None = None
     turn: Turn | None = None
+    records: Records | None = None
+    """The rows that follow its last block in the same table, already clean."""
 
 
 @dataclass(frozen=True, slots=True)

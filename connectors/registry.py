@@ -11,7 +11,7 @@ from pathlib import PurePath
 from typing import Any, TypeVar, cast
 
 from connectors.base import CannotResume, Connector, Item, Note, Passage, Place, Section, Source, Unreadable
-from connectors.blocks import Block
+from connectors.blocks import Block, Records
 from connectors.catalogue import DELIMITED, JSONL, LOG, MBOX, OCR_EXTRA, PICTURE, RECORDS, format_for, formats
 from connectors.chunking import chunk
 from connectors.cleaning import clean_repeated, one_line
@@ -71,11 +71,23 @@ def read_blocks_by_part(source: Source, kind: str | None = None) -> Iterator[tup
     """Each block, after the name of the part whose readers may see it."""
     with _naming_the_cause():
         for item in read_uncut(source, kind):
-            if isinstance(item, Section):
-                blocks = [item.heading] if item.heading and item.heading not in item.blocks else []
-                yield from ((_cleaned(item.part), _cleaned(block)) for block in [*blocks, *item.blocks])
-            elif isinstance(item, Passage):
-                yield from ((_cleaned(item.part), block) for block in _cleaned(item).blocks)
+            yield from _list_blocks(item)
+
+
+def read_in_bulk(source: Source, kind: str | None = None) -> Iterator[tuple[str, Block | Records]]:
+    """The same, but a data row of a sheet may be followed by more rows of its table as `Records`, which is quicker."""
+    with _naming_the_cause():
+        for item in read_uncut(replace(source, in_bulk=True), kind):
+            yield from _list_blocks(item)
+            if isinstance(item, Section) and item.records:
+                yield _cleaned(item.part), item.records
+
+
+def _list_blocks(item: Item) -> list[tuple[str, Block]]:
+    if isinstance(item, Section):
+        heading = [item.heading] if item.heading and item.heading not in item.blocks else []
+        return [(_cleaned(item.part), _cleaned(block)) for block in [*heading, *item.blocks]]
+    return [(_cleaned(item.part), block) for block in _cleaned(item).blocks] if isinstance(item, Passage) else []
 
 
 def reread(source: Source, places: Sequence[Place], kind: str | None = None) -> Iterator[Passage]:

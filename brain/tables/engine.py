@@ -8,7 +8,7 @@ stop most runaway statements. The caps on the process stop the rest.
 import csv
 import io
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -79,7 +79,7 @@ def pack(
     database: duckdb.DuckDBPyConnection,
     columns: Mapping[str, TypedColumn],
     texts: Sequence[Sequence[str | None]],
-    totals: Sequence[int],
+    totals: Iterable[int],
 ) -> Packed:
     is_total = [False] * len(texts[0])
     for index in totals:

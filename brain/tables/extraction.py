@@ -1,6 +1,9 @@
 """Gather a file's rows into typed tables. This runs in a parser process."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import gc
+import re
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -8,21 +11,25 @@ from duckdb import DuckDBPyConnection
 
 from brain.parsers.tasks import Origin
 from brain.tables import engine
-from brain.tables.columns import TypedColumn, Written, type_columns
+from brain.tables.columns import TypedColumn, type_columns
 from brain.tables.totals import Row, find_totals
 from connectors import registry
-from connectors.blocks import Block, Kind, Table
+from connectors.blocks import Block, Kind, Records, Table, Written
 from connectors.locators import Locator, Span, covering, describe
 from connectors.text.values import FIGURES, ValueType
 
 SECTION = "_section"
 
 _EXAMPLES = 3
+_NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 @dataclass(frozen=True, slots=True)
 class Extract:
-    """One table. `notes` say what was left out of it, and `column_notes` what is amiss in a column."""
+    """One table. `notes` say what was left out of it, and `column_notes` what is amiss in a column.
+
+    An `unsound` column cannot be added up or grouped as it is: it mixes units or spellings, or a figure is lost.
+    """
 
     part: str
     title: str
@@ -32,6 +39,8 @@ class Extract:
     rows: int
     notes: list[str]
     column_notes: dict[str, str]
+    unsound: list[str]
+    may_hold_totals: bool
     cells: engine.Packed
 
 
@@ -45,7 +54,7 @@ class _Draft:
     first: Block | None = None
     locators: list[Locator] = field(default_factory=list)
     parents: list[tuple[str, ...]] = field(default_factory=list)
-    cells: dict[int, dict[int, Written]] = field(default_factory=dict)
+    cells: dict[int, list[Written | None]] = field(default_factory=dict)
     strays: list[Block] = field(default_factory=list)
 
     def runs_on_to(self, table: Table, row: Block) -> bool:
@@ -59,27 +68,53 @@ class _Draft:
     def add(self, row: Block) -> None:
         if len(row.cells) > 1 and all(cell.header[-1:] == (cell.text,) for cell in row.cells):
             return  # the header again, as at the top of a printed page
-        for cell in row.cells:
-            self.cells.setdefault(cell.left, {})[len(self.locators)] = (cell.text, cell.stored)
         self.first = self.first or row
-        self.locators.append(row.locator)
-        self.parents.append(row.parents)
+        self.extend(Records([row.locator], {cell.left: [(cell.text, cell.stored)] for cell in row.cells}), row.parents)
+
+    def extend(self, records: Records, parents: tuple[str, ...] = ()) -> None:
+        for number, cells in records.columns.items():
+            self.cells[number] = self.fill_column(number)
+            self.cells[number] += cells
+        self.locators += records.locators
+        self.parents += [parents] * len(records.locators)
+
+    def fill_column(self, number: int) -> list[Written | None]:
+        """The column, with a place for each row so far."""
+        cells = self.cells.get(number, [])
+        cells += [None] * (len(self.locators) - len(cells))
+        return cells
 
 
 def read_tables(origin: Origin) -> Iterator[Extract]:
-    with origin.open() as source:
-        drafts = _gather(registry.read_blocks_by_part(source, origin.read_as))
-    with engine.connect() as database:
-        for draft in drafts:
-            if draft.first:
-                yield _finish(draft, draft.first, database)
+    with _collecting_seldom():
+        with origin.open() as source:
+            drafts = _gather(registry.read_in_bulk(source, origin.read_as))
+        with engine.connect() as database:
+            tables = [_finish(draft, draft.first, database) for draft in drafts if draft.first]
+    yield from tables
 
 
-def _gather(blocks: Iterable[tuple[str, Block]]) -> list[_Draft]:
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """The garbage collector would spend a third of the time in going over cells that are all still in use."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _gather(blocks: Iterable[tuple[str, Block | Records]]) -> list[_Draft]:
     """Tables may stand side by side, so several can be open at once."""
     drafts: list[_Draft] = []
     captions: list[Block] = []
+    draft: _Draft | None = None
     for part, block in blocks:
+        if isinstance(block, Records):
+            assert draft
+            draft.extend(block)
+            continue
         if block.kind is Kind.CAPTION:
             captions.append(block)
         if block.table is None or block.kind not in (Kind.HEADER_ROW, Kind.DATA_ROW):
@@ -104,16 +139,21 @@ def _finish(draft: _Draft, first: Block, database: DuckDBPyConnection) -> Extrac
     names, written = _lay_out(draft)
     typed = type_columns(written)
     totals = find_totals(_as_rows(draft, written, typed))
-    if totals.certain:  # a total's label, in a column of years, must not make text of them or be reported
-        left_out = set(totals.certain)
-        typed = type_columns([[None if at in left_out else cell for at, cell in enumerate(cells)] for cells in written])
-    column_notes = {}
+    if len(totals.certain) > len(draft.locators) / 100:  # their labels, in a column of years, may have made it text
+        records = [[None if at in totals.certain else cell for at, cell in enumerate(cells)] for cells in written]
+        typed = type_columns(records)
+    column_notes, unsound = {}, []
     for name, cells, column in zip(names, written, typed, strict=True):
-        if note := _describe_column(draft, cells, column, set(totals.certain)):
+        failed = _list_failures(cells, column, totals.certain)
+        if note := _describe_column(draft, failed, column):
             column_notes[name] = note
+        if column.doubt or any(re.search(r"\d", text) for _, text in failed):
+            unsound.append(name)
     notes = [
-        _describe_rows("left out as totals", [draft.locators[index] for index in totals.certain]),
-        _describe_rows("kept, but may be totals of others", [draft.locators[index] for index in totals.doubtful]),
+        _describe_rows("left out as totals", [draft.locators[index] for index in sorted(totals.certain)]),
+        _describe_rows(
+            "kept, but may be totals of others", [draft.locators[index] for index in sorted(totals.doubtful)]
+        ),
         _describe_rows("left out as notes between the rows", [block.locator for block in draft.strays]),
     ]
     texts = [[cell and cell[0] for cell in cells] for cells in written]
@@ -126,6 +166,8 @@ def _finish(draft: _Draft, first: Block, database: DuckDBPyConnection) -> Extrac
         rows=len(draft.locators) - len(totals.certain),
         notes=list(filter(None, notes)),
         column_notes=column_notes,
+        unsound=unsound,
+        may_hold_totals=bool(totals.doubtful),
         cells=engine.pack(database, dict(zip(names, typed, strict=True)), texts, totals.certain),
     )
 
@@ -138,7 +180,7 @@ def _lay_out(draft: _Draft) -> tuple[list[str], list[list[Written | None]]]:
     for number in sorted(headers.keys() | draft.cells.keys()):
         if number in draft.cells or headers[number] != headers.get(number - 1):
             names.append(_unique_name(" ".join(headers.get(number, ())) or f"column{len(names) + 1}", names))
-            columns.append(list(map(draft.cells.get(number, {}).get, range(len(draft.locators)))))
+            columns.append(draft.fill_column(number))
     if any(draft.parents):
         names.append(_unique_name(SECTION, names))
         columns.append([(" > ".join(parents), None) if parents else None for parents in draft.parents])
@@ -167,11 +209,16 @@ def _as_rows(draft: _Draft, written: Sequence[Sequence[Written | None]], typed: 
 
 def _find_range(draft: _Draft) -> Locator:
     locators = [block.locator for block in draft.header] + draft.locators
-    return covering(locators if "range" in locators[0] else [locators[0], locators[-1]])
+    by_columns = {str(locator.get("range", "")).translate(_NO_DIGITS): locator for locator in locators}
+    return covering([locators[0], *by_columns.values()])
 
 
-def _describe_column(draft: _Draft, cells: Sequence[Written | None], column: TypedColumn, totals: set[int]) -> str:
-    failed = [(at, cell[0]) for at, cell in enumerate(cells) if cell and column.values[at] is None and at not in totals]
+def _list_failures(cells: Sequence[Written | None], column: TypedColumn, totals: Set[int]) -> list[tuple[int, str]]:
+    """The index and the text of each cell that would not convert."""
+    return [(at, cell[0]) for at, cell in enumerate(cells) if cell and column.values[at] is None and at not in totals]
+
+
+def _describe_column(draft: _Draft, failed: Sequence[tuple[int, str]], column: TypedColumn) -> str:
     if not failed:
         return column.doubt or ""
     examples = [f"{text[:40]!r} at {describe(draft.locators[at])}" for at, text in failed[:_EXAMPLES]]

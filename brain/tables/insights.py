@@ -49,9 +49,10 @@ def look_into(table: SourceTable, question: str) -> Insight:
 def compute_answer(table: SourceTable, question: str) -> Computed | None:
     if not (phrases := list_phrases(question)) or len(table.extract.columns) > MOST_COLUMNS:
         return None
-    name = f"{table.part.artifact.title} {table.name}"
+    titles = [table.part.artifact.title, *table.name.split(" > ")]
     with suppress(Invalid):  # it took too long, or a value did not suit its column
-        if plan := plan_query(question, name, table.extract.columns, _find_matches(table, phrases)):
+        plan = plan_query(question, titles, table.extract.columns, _find_matches(table, phrases))
+        if plan and not (plan.is_figure and _is_doubtful(table, plan)):
             return _run_plan(table, plan)
     return None
 
@@ -84,10 +85,17 @@ def _find_matches(table: SourceTable, phrases: set[str]) -> list[Match]:
     return [Match(str(column), str(value), bool(is_in_list)) for column, value, is_in_list in rows]
 
 
+def _is_doubtful(table: SourceTable, plan: Plan) -> bool:
+    """A figure that may count a total twice, or add euros to dollars, is worse than none."""
+    return table.extract.may_hold_totals or not set(plan.columns).isdisjoint(table.extract.unsound)
+
+
 def _run_plan(table: SourceTable, plan: Plan) -> Computed | None:
     result = run_query({"t": table}, plan.sql, MOST_ROWS)
     if all(value is None for row in result.rows for value in row):
         return None  # the values that were named are in no row together, or only in a total
+    if plan.is_count and any(isinstance(row[-1], float) for row in result.rows):
+        return None  # "how many tips" did not mean their sum
     count = len(result.rows)
     if result.truncated:
         count = int(str(run_query({"t": table}, f"SELECT count(*) FROM ({plan.sql})", 1).rows[0][0]))

@@ -98,7 +98,7 @@ def _list_notes(table: SourceTable, sql: str) -> Iterator[str]:
         else:
             others.append(engine.quote_name(name))
     if others:
-        yield f"these columns also have values that would not convert, or mixed units: {', '.join(others)}"
+        yield f"these columns also have values that would not convert, or mixed units or spellings: {', '.join(others)}"
 
 
 def _mentions(sql: str, name: str) -> bool:

@@ -37,7 +37,13 @@ def _sections(source: Source, places: Sequence[Place] | None = None) -> Iterator
     def read_rows(numbers: Set[int] | None = None) -> Iterator[Row]:
         return visible_rows(_lines(text, delimiter, numbers))
 
-    return row_sections(read_rows(), lambda row: {"rows": [row.number, row.number]}, places=places, pick=read_rows)
+    return row_sections(
+        read_rows(),
+        lambda row: {"rows": [row.number, row.number]},
+        places=places,
+        pick=read_rows,
+        in_bulk=source.in_bulk,
+    )
 
 
 def _text_and_delimiter(source: Source) -> tuple[str, str]:

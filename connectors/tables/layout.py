@@ -7,6 +7,8 @@ separate lanes. In a lane:
    gap, a lone cell, a turn to bold) and it reads as a header, unlike the data before it.
 2. A lone cell is a section if more of the table follows, a title if a new table follows, and otherwise a note.
 3. Every other row is data.
+
+A sheet that opens with a single column of short values is a list, in which lone cells are data.
 """
 
 import re
@@ -21,6 +23,7 @@ from connectors.secrets.cells import is_secret_label
 from connectors.tables.grid import Kind, Row
 from connectors.tables.headers import header_rows, labels_by_column, starts_another_table
 from connectors.tables.lanes import lane_starts, within
+from connectors.tables.lists import is_list, is_list_header
 from connectors.tables.row_groups import RowGroups
 
 LOOK_AHEAD = 24
@@ -52,9 +55,9 @@ class Entry(NamedTuple):
     """Whether it is data that takes nothing from the rest of the sheet but its table's title and header."""
 
 
-def entries(rows: Iterable[Row], hidden_columns: Set[int] = frozenset()) -> Iterator[Entry]:
-    """Every row, in reading order."""
-    lanes = {1: _Lane()}
+def entries(rows: Iterable[Row], hidden_columns: Set[int] = frozenset(), *, is_sheet: bool = False) -> Iterator[Entry]:
+    """Every row, in reading order. In a document, one column is more often a box around text than a list."""
+    lanes = {1: _Lane(may_be_list=is_sheet)}
     starts: list[int] = []
     widest = 0
     for window in _windows(rows):
@@ -79,7 +82,9 @@ def _windows(rows: Iterable[Row]) -> Iterator[deque[Row]]:
 
 
 class _Lane:
-    def __init__(self) -> None:
+    def __init__(self, *, may_be_list: bool = False) -> None:
+        self._may_be_list = may_be_list
+        self._is_list = False
         self._table: Layout | None = None
         self._groups = RowGroups(1)
         self._left = 1
@@ -98,6 +103,8 @@ class _Lane:
             return Entry(row, self._table)
         if self._table and self._flows_on(row):
             return self._data(row, self._table, is_whole=len(cells) == len(window[0].cells))
+        if self._table and self._is_list and _continues_list(row, window):
+            return self._data(row, self._table)
         return self._decide([row, *within(islice(window, 1, None), start, end)])
 
     def _flows_on(self, row: Row) -> bool:
@@ -109,6 +116,10 @@ class _Lane:
 
     def _decide(self, rows: list[Row]) -> Entry:
         row = rows[0]
+        self._is_list = self._may_be_list and is_list(rows)
+        self._may_be_list = False
+        if self._is_list:
+            return Entry(row, self._open(rows, [row])) if is_list_header(row) else self._data(row, self._open(rows, []))
         if header := self._new_header(rows, after_caption=bool(self._captions)):
             return Entry(row, self._open(rows, header))
         if not row.is_lone:
@@ -199,6 +210,11 @@ class _Lane:
         if only.kind is not Kind.WORDS and not self._table_follows(rows):
             return True
         return not row.after_gap and not self._table_follows(rows) and (only.left > self._left or len(only.text) < 30)
+
+
+def _continues_list(row: Row, window: deque[Row]) -> bool:
+    """A gap is an empty value, unless it sets off a note or the title of a table."""
+    return row.is_lone and not (row.after_gap and (_is_footnote(row) or not all(later.is_lone for later in window)))
 
 
 def _lone_run(rows: Sequence[Row]) -> list[Row]:

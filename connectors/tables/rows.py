@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import lru_cache
+from itertools import repeat
 
 from connectors.base import Place, Section
 from connectors.blocks import Block, Cell, Kind, Table, masked_labels, row_text
@@ -12,6 +13,7 @@ from connectors.inline import split_links
 from connectors.locators import Locator, covering
 from connectors.secrets import MASK
 from connectors.tables import grid
+from connectors.tables.bulk import batch_entries
 from connectors.tables.headers import is_row_of_fields, labels_by_column
 from connectors.tables.layout import Entry, Layout, entries
 from connectors.tables.masking import masked_data, masked_pairs
@@ -94,15 +96,17 @@ def row_sections(
     hidden_columns: Set[int] = frozenset(),
     places: Sequence[Place] | None = None,
     pick: Pick | None = None,
+    in_bulk: bool = False,
 ) -> Iterator[Section]:
     """A section for each row of a sheet, or for those at `places`. `name` leads every caption."""
-    writer, found = _RowWriter(locate), entries(masked_pairs(rows), hidden_columns)
-    for entry in found if places is None else find_entries(found, places, pick):
+    writer, found = _RowWriter(locate), entries(masked_pairs(rows), hidden_columns, is_sheet=True)
+    wanted = found if places is None else find_entries(found, places, pick)
+    for entry, records in batch_entries(wanted, locate) if in_bulk else zip(wanted, repeat(None)):
         path, caption = _caption(entry.table, name, with_headers=entry.is_data)
         block = writer.write(entry)
         block = block.masked_as(clean_repeated(block.text))
         block = block._replace(path=path) if path else block
-        yield Section([block], caption=caption, part=part, offset=find_offset(entry) if pick else None)
+        yield Section([block], caption=caption, part=part, offset=find_offset(entry) if pick else None, records=records)
 
 
 class _RowWriter:

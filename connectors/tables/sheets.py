@@ -66,7 +66,7 @@ class SheetsConnector(Connector):
         with self.open(source) as book:
             yield About(title=book.title)
             for sheet in book.sheets:
-                for item in _read_sheet(sheet, include_hidden=source.include_hidden):
+                for item in _read_sheet(sheet, source):
                     has_rows |= isinstance(item, Section)
                     remark = item.text if isinstance(item, Note) else remark
                     yield item
@@ -82,7 +82,7 @@ class SheetsConnector(Connector):
         with self.open(source) as book:
             for sheet in book.sheets:
                 if sheet.name in by_sheet:
-                    yield from _read_sheet(sheet, include_hidden=source.include_hidden, places=by_sheet[sheet.name])
+                    yield from _read_sheet(sheet, source, places=by_sheet[sheet.name])
 
 
 def check_size(cells: int) -> None:
@@ -90,7 +90,8 @@ def check_size(cells: int) -> None:
         raise Unreadable(f"a sheet has more than {MAX_CELLS:,} cells")
 
 
-def _read_sheet(sheet: Sheet, *, include_hidden: bool, places: Sequence[Place] | None = None) -> Iterator[Item]:
+def _read_sheet(sheet: Sheet, source: Source, places: Sequence[Place] | None = None) -> Iterator[Item]:
+    include_hidden = source.include_hidden
     if sheet.hidden and not include_hidden:
         yield Note("left out: the sheet is hidden", part=sheet.name)
         return
@@ -119,6 +120,7 @@ def _read_sheet(sheet: Sheet, *, include_hidden: bool, places: Sequence[Place] |
         hidden_columns=hidden.columns,
         places=places,
         pick=read_rows if grid.pick else None,
+        in_bulk=source.in_bulk,
     )
     yield from hidden.notes(sheet.name)
     yield from writer.notes(sheet.name)

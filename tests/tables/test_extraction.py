@@ -8,6 +8,9 @@ from brain.demo.writers import write_workbook
 from brain.parsers.tasks import Origin
 from brain.tables import engine
 from brain.tables.extraction import read_tables
+from connectors import registry
+from connectors.blocks import Records
+from tests.connectors.fake_secrets import TOKEN
 from tests.connectors.pdf_files import drawn, saved, text_at
 
 
@@ -48,6 +51,8 @@ def column(extract, *cells):
         (["03.04.2024", "05-Jan-18"], "date", ["2024-04-03", "2018-01-05"]),
         (["2024-04-03 09:30", "2024-04-04"], "date", ["2024-04-03T09:30:00", "2024-04-04T00:00:00"]),
         (["02134", "10001", "94105"], "text", ["02134", "10001", "94105"]),
+        (["1,23,456", "7,000.5"], "number", [123456, 7000.5]),
+        (["1.234.567", "2.500"], "number", [1234567, 2500]),
         (["TRUE", "false"], "boolean", [True, False]),
     ],
 )
@@ -92,6 +97,15 @@ def test_a_workbook_gives_its_exact_values_under_the_headers_as_written(extract)
         ("Item,Cost,Tax\nA,10,1\nB,20,4\nC,5,2\nÖsszesen,35,7", 35, 1),
         ("Item,Cost\nAll items,35\nRent,10\nFood,25", 35, 1),
         ("Item,Cost,Tax\nCanada,35,7\nA,10,1\nB,20,4\nC,5,2", 35, 1),
+        ("Area,Item,Cost\nN,A,1\nN,B,5\nN,,6\nS,A,7\nS,,7\nW,A,2\nW,B,9\nW,,11", 24, 3),
+        ("Area,Item,Cost\nN,,6\nN,A,1\nN,B,5\nS,,9\nS,A,7\nS,B,2", 15, 2),
+        ("Item,Cost\nA,1\nB,5\n,6\nC,7\n,7\n,13\nD,2\nE,9\n,11\nF,4\nG,4\n,8\n,19\n,32", 32, 7),
+        ("Item,Cost,Tax\nA,10,1\nB,25,4\nFixed,35,5\nC,7,2\nD,9,1\nE,2,3\nOther,18,6", 53, 2),
+        ("Item,Cost,Tax\nFixed,35,5\nA,10,1\nB,25,4\nOther,18,6\nC,7,2\nD,9,1\nE,2,3", 53, 2),
+        ("Area,Sex,Cost\nN,All,6\nN,Men,1\nN,Women,5\nS,All,9\nS,Men,7\nS,Women,2", 15, 2),
+        ("Item,Note,Cost\nA,old,1\nB,new,2\nC,,3\nD,old,8\nE,,5\nF,new,4\nG,,9\nH,old,1", 33, 0),
+        ("Item,For,Cost\nA,All,1\nB,Men,2\nC,All,4\nD,Men,8", 15, 0),
+        ("Year,Cost\nNorth:\nOld,1\nNew,5\nSouth:\nOld,2\nNew,9\nTotal of both:\nOld,3\nNew,14", 17, 2),
         ("Firm,For,Note,Cost\nShell,Oil,May,10\nTotal,Gas,,25\nEni,Gas,June,7", 42, 0),
         ("Firm,Cost\nShell,10\nTotal,25\nEni,7\nTotal Gas Ltd,3", 45, 0),
         ("Item,Cost\nA,1\nB,2\nC,3\nD,6", 12, 0),
@@ -131,6 +145,46 @@ def test_a_table_that_runs_over_pages_is_one_table(tmp_path):
 def test_a_masked_secret_cannot_be_selected(extract):
     table = extract([("User", "Password"), ("ana", 48151623), ("ben", "hunter2 horse")])
     assert run(table, "SELECT Password FROM t UNION SELECT Password FROM t_text").rows == [["[secret]"]]
+
+
+@pytest.mark.parametrize("in_workbook", [False, True])
+def test_a_long_table_is_read_in_bulk_with_just_the_cells_that_its_quotes_have(tmp_path, in_workbook):
+    header = ("Who", "Note", "Code")
+    rows = [header, *((f"P{n}", "fine" * (n % 3 > 0), n) for n in range(1600))]
+    rows[300], rows[600], rows[900] = ("Ana", TOKEN, 1), ("Ben", "Password:", 48151623), header
+    rows[1100] = ("Cy", "mysql -u root -pHunter2xy", 2)
+    if in_workbook:
+        write_workbook(path := tmp_path / "a.xlsx", {"Costs": rows})
+    else:
+        (path := tmp_path / "a.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    with Origin(path.as_uri()).open() as source:
+        assert sum(isinstance(item, Records) for _, item in registry.read_in_bulk(source)) > 1
+        quoted = [{cell.left: cell.text for cell in block.cells} for block in registry.read_blocks(source)]
+    [table] = read_tables(Origin(path.as_uri()))
+    expected = [[row.get(column) for column in (1, 2, 3)] for row in quoted if row[1] != "Who"]
+    assert run(table, "FROM t_text", limit=2000).rows == expected
+    assert str(expected).count("[secret]") == 3
+    assert run(table, "SELECT max(Code) FROM t").rows == [[1599]]
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "values"),
+    [
+        ("Amount\n10\n\n25.5\n7\n", {"Amount": "number"}, [10, 25.5, 7]),
+        ('Amount\n"1,200"\n"3,000"\n', {"Amount": "number"}, [1200, 3000]),
+        (f"Supplier\nOak\n{'Elm ' * 9}Ltd\nAsh\nFir", {"Supplier": "text"}, ["Oak", "Elm " * 9 + "Ltd", "Ash", "Fir"]),
+        ("a@oak.test\nb@oak.test\nc@oak.test", {"column1": "text"}, ["a@oak.test", "b@oak.test", "c@oak.test"]),
+        ("Password\nhunter2\ncorrect horse", {"Password": "text"}, ["[secret]", "[secret]"]),
+    ],
+)
+def test_one_column_is_a_table(extract, text, columns, values):
+    table = extract(text)
+    assert (table.columns, run(table, "FROM t").rows) == (columns, [[value] for value in values])
+
+
+def test_a_sheet_of_notes_is_no_table(tmp_path):
+    write_workbook(path := tmp_path / "a.xlsx", {"Help": [["About"], ["Fill in each row."], ["Then send it back."]]})
+    assert list(read_tables(Origin(path.as_uri()))) == []
 
 
 def test_sql_reaches_nothing_but_its_tables(extract, tmp_path):

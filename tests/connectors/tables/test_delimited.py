@@ -74,7 +74,7 @@ def test_tabs_part_a_tsv_whose_fields_hold_commas():
 
 def test_a_single_column_is_a_list_under_its_first_line():
     last = passages(b"Allowed domains\nexample.org\nexample.com\n", "domains.csv")[-1]
-    assert (last.heading, last.text) == ("Allowed domains", "example.com")
+    assert (last.heading, last.text) == ("Allowed domains", "Allowed domains: example.com")
 
 
 def test_a_very_long_field_is_read():
