@@ -2,8 +2,9 @@
 
 Items with the same readers share an audience, and so a scope. A user is in an audience if what they hold at the service
 satisfies it. They hold an account if their name is its verified email, or if an admin has linked it to them. A link
-outranks the email. No one is in the audiences of a connection whose permissions have lapsed, which happens when they
-have not been confirmed for BRAIN_WITHHOLD_SECONDS. That is found on reading, so it needs no worker.
+outranks the email, and an address that SCIM has changed outranks the name. No one is in the audiences of a connection
+whose permissions have lapsed, which happens when they have not been confirmed for BRAIN_WITHHOLD_SECONDS. That is found
+on reading, so it needs no worker.
 """
 
 from collections import defaultdict
@@ -16,6 +17,7 @@ from uuid import UUID
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
+from brain.access.provisioned import list_changed_addresses
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.sources.permissions import EVERYONE, Account, Permissions, Readers
@@ -50,8 +52,8 @@ class Directory:
         groups = {name: frozenset(ids) for name, ids in members.items()}
         return cls(Permissions({}, accounts, groups), dict(links))
 
-    def find_principals(self, user: str) -> set[str]:
-        return self.permissions.find_principals(user if "@" in user else None, self.links.get(user, ()))
+    def find_principals(self, user: str, address: str | None) -> set[str]:
+        return self.permissions.find_principals(address, self.links.get(user, ()))
 
 
 @dataclass(frozen=True)
@@ -59,11 +61,19 @@ class Mirror:
     audiences: Mapping[int, Audience] = field(default_factory=dict)
     directories: Mapping[UUID, Directory] = field(default_factory=dict)
     lapsed: frozenset[UUID] = frozenset()
+    addresses: Mapping[str, str | None] = field(default_factory=dict)
     _found: dict[str, frozenset[int]] = field(default_factory=dict)
+
+    def find_address(self, user: str) -> str | None:
+        address = self.addresses.get(user, user)
+        return address.lower() if address and "@" in address else None
 
     def find_audiences(self, user: str) -> frozenset[int]:
         if user not in self._found:
-            held = {id: directory.find_principals(user) for id, directory in self.directories.items()}
+            held = {
+                id: directory.find_principals(user, self.find_address(user))
+                for id, directory in self.directories.items()
+            }
             self._found[user] = frozenset(
                 id
                 for id, (connection_id, readers) in self.audiences.items()
@@ -73,7 +83,7 @@ class Mirror:
 
     def decide(self, user: str, audience_id: int) -> Verdict:
         connection_id, readers = self.audiences[audience_id]
-        principals = self.directories[connection_id].find_principals(user)
+        principals = self.directories[connection_id].find_principals(user, self.find_address(user))
         if connection_id in self.lapsed:
             return Verdict(False, "its permissions have not been confirmed lately; see `brain connections`")
         if readers.admit(principals):
@@ -99,4 +109,5 @@ def load_mirror(db: Session, lapsed: frozenset[UUID]) -> Mirror:
     for row in db.scalars(select(t.Account).where(t.Account.active).execution_options(populate_existing=True)):
         accounts[row.connection_id].append(row)
     connection_ids = {audience.connection_id for audience in audiences.values()}
-    return Mirror(audiences, {id: Directory.of(accounts[id]) for id in connection_ids}, lapsed)
+    directories = {id: Directory.of(accounts[id]) for id in connection_ids}
+    return Mirror(audiences, directories, lapsed, list_changed_addresses(db))

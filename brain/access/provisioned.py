@@ -1,8 +1,8 @@
-"""What sign-ins and policy files must respect of the users and groups that came by SCIM."""
+"""What sign-ins, policy files and mirrored permissions must respect of the users and groups that came by SCIM."""
 
 from dataclasses import replace
 
-from sqlalchemy import or_, select
+from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from brain.errors import Unauthenticated
@@ -29,6 +29,14 @@ def list_provisioned_groups(db: Session, user: str) -> set[str]:
     """The groups of which SCIM alone says whether the user is a member."""
     is_provisioned = db.scalar(select(t.Provisioned.id).filter_by(user=user))
     return _list_groups(db) if is_provisioned else set()
+
+
+def list_changed_addresses(db: Session) -> dict[str, str | None]:
+    """The address now of each user whose name is not theirs, or no longer is. It may be someone else's."""
+    record, name = t.Provisioned, func.lower(t.Provisioned.user)
+    changed = name.is_distinct_from(record.name) & name.is_distinct_from(record.email)
+    people = select(record.user, func.coalesce(record.email, record.name)).where(record.user.is_not(None), changed)
+    return {str(user): address for user, address in db.execute(people)}
 
 
 def keep_provisioned(db: Session, before: Policy, after: Policy) -> Policy:

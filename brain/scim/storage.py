@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 import scim2_models as scim
 from scim2_models.path import CompareOperator, Comparison, FilterNode, LogicalExpr, LogicalOperator
 from scim2_server.storage import ScimStorage, SearchPage
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, func, select, update
 
 from brain.access.transactions import Command
 from brain.errors import Conflict, Invalid, NotFound
@@ -92,6 +92,7 @@ class Storage(ScimStorage):
         namesake = select(t.Provisioned.id).filter_by(kind=record.kind, name=name)
         if self._db.scalar(namesake) not in (None, record.id):
             raise Conflict(f"there is already a {record.kind} named {name}")
+        addresses = record.name, record.email
         record.name = name
         if isinstance(resource, User):
             users.save_user(self._change, record, resource)
@@ -100,6 +101,10 @@ class Storage(ScimStorage):
         record.external_id, record.modified_at = resource.external_id, datetime.now(UTC)
         record.attributes = _dump_attributes(resource)
         self._db.add(record)
+        is_named_by_login = addresses[0] is None and str(record.user).lower() == name
+        if record.user and addresses != (record.name, record.email) and not is_named_by_login:
+            # Mirrored permissions go by a person's address, so every process must load its rights again.
+            self._db.execute(update(t.PolicyVersion).values(stamp=func.gen_random_uuid()))
         self._change.record("scim", record=record.id, holder=record.user, group=record.group)
         return self._load(record)
 

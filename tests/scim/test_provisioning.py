@@ -11,6 +11,7 @@ from scim2_tester import Status, check_server
 
 from brain.access.admin import whoami
 from brain.access.caller import Caller
+from brain.access.transactions import reading
 from brain.errors import Unauthenticated
 from brain.scim.requests import serve_request
 from tests.access.test_identities import signing_in
@@ -206,13 +207,20 @@ def test_the_provider_leaves_alone_what_is_not_its_own(brain, provider):
 
 
 def test_a_name_that_passes_to_another_person_brings_nothing_with_it(brain, provider):
+    def address_of(user):
+        with reading(Caller("owner")) as view:
+            return view.rights.mirror.find_address(user)
+
     first = provider.add_user(ANA, externalId="1")
     team = provider.add_group("team", first)
+    assert address_of(ANA) == ANA
     provider.patch(first, {"op": "Replace", "path": "userName", "value": "ana.elm@oak.test"})
+    assert address_of(ANA) == "ana.elm@oak.test"
     with signing_in(oidc_domains="oak.test") as sign_in:
         with pytest.raises(Unauthenticated, match="another identity"):
             sign_in(sub="2", email=ANA)
         second = provider.add_user(ANA, externalId="2")
+        assert address_of(f"{ANA} (2)") == ANA
         assert whoami(sign_in(sub="1", email="ana.elm@oak.test", groups=[])).groups == ["everyone", "team"]
         newcomer = whoami(sign_in(sub="2", email=ANA, groups=["team"], iat=int(time.time())))
         assert (newcomer.user, newcomer.groups) == (f"{ANA} (2)", ["everyone"])

@@ -68,5 +68,5 @@ def _find_account(change: Command, connection_id: UUID, wanted: str) -> t.Accoun
 def _describe(change: Command, rows: list[t.Account]) -> list[Account]:
     return [
         Account(id=row.id, name=row.name, email=row.email, user=user, linked=bool(row.user), active=row.active)
-        for row, user in zip(rows, match_users(change.rights.policy, rows), strict=True)
+        for row, user in zip(rows, match_users(change.rights, rows), strict=True)
     ]

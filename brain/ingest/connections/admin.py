@@ -14,7 +14,7 @@ from sqlalchemy import delete, func, select, update
 
 from brain.access.caller import Caller
 from brain.access.credentials import encrypt
-from brain.access.rights import Scope
+from brain.access.rights import Rights, Scope
 from brain.access.storage import scope_id
 from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound, Unavailable
@@ -31,7 +31,6 @@ from connectors.sources.base import Config, LiveSource
 from connectors.sources.errors import BadCredentials, Misconfigured, Unreachable
 from policies import names
 from policies.facts import Classification
-from policies.policy import Policy
 
 CHECK_SECONDS = 30
 UNMIRRORED = "This source lists no readers, so everyone who may read {space} can read all of it."
@@ -186,7 +185,7 @@ def _describe(change: Command, row: t.Connection) -> Connection:
     withheld = bool(counts.total) and row.id in change.rights.mirror.lapsed
     trouble, remedy = _find_trouble(list(states.values()), withheld=withheld)
     accounts = db.scalars(select(t.Account).where(t.Account.connection_id == row.id, t.Account.active)).all()
-    holders = match_users(change.rights.policy, accounts)
+    holders = match_users(change.rights, accounts)
     synced_at = content.succeeded_at
     return Connection(
         **{name: getattr(row, name) for name in ("id", "kind", "url", "only", "space", "classification", "root")},
@@ -225,7 +224,7 @@ def _find_trouble(states: list[t.SyncState], *, withheld: bool) -> tuple[str | N
     return (failed.trouble, failed.remedy) if failed else (None, None)
 
 
-def match_users(policy: Policy, accounts: Sequence[t.Account]) -> list[str | None]:
+def match_users(rights: Rights, accounts: Sequence[t.Account]) -> list[str | None]:
     """The user who holds each account."""
-    by_email = {name.lower(): name for name in policy.users if "@" in name}
+    by_email = {rights.mirror.find_address(name): name for name in rights.policy.users}
     return [account.user or by_email.get(account.email or "") for account in accounts]
