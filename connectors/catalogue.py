@@ -61,11 +61,11 @@ _DATA_SUFFIXES = (
 _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp")
 _TABLES = ("worksheet", "structured_data")
 
-WORKBOOK = Format("connectors.tables.xlsx:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES, version=3)
+WORKBOOK = Format("connectors.tables.xlsx:WorkbookConnector", (".xlsx", ".xlsm", ".xltx", ".xltm"), _TABLES, version=4)
 LEGACY_WORKBOOK = Format(
-    "connectors.tables.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES, version=3
+    "connectors.tables.legacy_workbook:LegacyWorkbookConnector", (".xls", ".xlsb", ".ods"), _TABLES, version=4
 )
-DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES, version=4)
+DELIMITED = Format("connectors.tables.delimited:DelimitedConnector", (".csv", ".tsv"), _TABLES, version=5)
 PDF = Format("connectors.documents.pdf.connector:PdfConnector", (".pdf",), ("document",), version=4)
 JSONL = Format(
     "connectors.conversations.jsonl:JsonlConnector",
