@@ -27,7 +27,7 @@ def main() -> None:
         bench.execute(FILL)
         numbers, added = count(), []
 
-        def patch(path: str, **operation: object) -> None:
+        def patch(path: str, /, **operation: object) -> None:
             body = {"schemas": ["urn:ietf:params:scim:api:messages:2.0:PatchOp"], "Operations": [operation]}
             http.patch(path, json=body).raise_for_status()
 
