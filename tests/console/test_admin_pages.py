@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from tests.console.browsing import PHONE
 from tests.identity_provider import AUDIENCE, CLIENT_ID, CLIENT_SECRET, identity_provider
+from tests.sources.servers import Reply
+from tests.workspace import TOKEN
 
 RULE = "We decided that the refund window is 30 days."
 
@@ -124,6 +126,49 @@ def test_a_preview_tells_the_whole_effect_to_those_who_may_know_it_and_audit_fin
     other_tab.get_by_role("button", name="Sign out").click()
     reader.await_title("Sign in")
     expect(reader.page.locator("body")).not_to_contain_text("/users/ana")
+
+
+def test_an_admin_connects_a_service_watches_it_sync_and_reads_it(brain, visit, slack):
+    slack.add_channel("billing", ["ann"], "How long is the refund window?", RULE)
+    admin = visit(**PHONE).enter(brain.owner)
+    page, dialog, card = admin.page, admin.dialog, admin.page.get_by_role("article")
+    admin.click("connect a service")
+    admin.press("Connect a service")
+    page.get_by_label("Address").fill(slack.server.url)
+    page.get_by_label("Into the space").fill("/acme/chat")
+    dialog.get_by_label("Token").fill("expired")
+    admin.press("Connect and sync")
+    expect(dialog.get_by_role("alert")).to_contain_text("was not connected")
+    assert admin.refusals.pop() == 400
+    admin.audit()
+    dialog.get_by_label("Token").fill(TOKEN)
+    admin.press("Connect and sync")
+    expect(card).to_contain_text(re.compile("synced1 of 1 item read.*0 of 3 accounts"))
+    admin.audit()
+
+    admin.click("Accounts")
+    admin.press("Link Ann")
+    dialog.get_by_label("User").select_option("owner")
+    admin.press("Save")
+    expect(page.get_by_role("row", name="Ann")).to_contain_text("owner")
+    admin.follow("Ask")
+    admin.ask("how long is the refund window?")
+    admin.open_source("billing")
+    expect(dialog.locator("mark").last).to_have_text(RULE)
+    expect(dialog.get_by_role("link")).to_have_attribute("href", re.compile("https://oak.slack.com/archives/billing"))
+    admin.close_dialog()
+
+    admin.follow("Sources", "Connections")
+    slack.fault = lambda _: Reply({"ok": False, "error": "token_revoked"})
+    admin.press("Sync now")
+    expect(card).to_contain_text("To mend it: brain connect slack")
+    slack.fault = None
+    admin.press("New token")
+    page.keyboard.type(f"{TOKEN}\n")
+    expect(card.locator(".badge")).to_have_text("synced")
+    admin.press("Disconnect")
+    admin.press("Disconnect", dialog)
+    expect(admin.main).to_contain_text("No connections yet")
 
 
 def test_signing_in_through_the_provider_and_out_again(brain, visit):

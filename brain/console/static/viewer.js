@@ -3,7 +3,7 @@
 import { post } from "./api.js";
 import { fill, h } from "./dom.js";
 import { amendQuery, here } from "./routing.js";
-import { button, dialog, later, scrolling, warning } from "./widgets.js";
+import { button, dialog, later, outsideLink, scrolling, warning } from "./widgets.js";
 import { columnLetters, dotted, fileName, moment, place } from "./words.js";
 
 export const sourceQuery = ({ artifact_id, locator, anchor }) => ({
@@ -31,6 +31,7 @@ export function reopenSource(title = "Source") {
     );
     return [
       hasMoved(locator, excerpt.locator) && warning(`the file has been edited. This text was at ${place(locator)}.`),
+      h("p", outsideLink(excerpt.passages.find(({ cited }) => cited)?.link)),
       draw(excerpt),
     ];
   }

@@ -5,7 +5,7 @@ import { go, href, recall, remember } from "./routing.js";
 import { capital, spaced } from "./words.js";
 
 const TONES = {
-  good: "active ready available supported completed answered allow allowed gains intact ok",
+  good: "active ready available supported completed answered allow allowed gains intact ok synced",
   bad: "rejected retracted failed missing forbidden invalid unreachable contradicted deny denied loses disabled broken",
   warn: "quarantined stale changed moved disputed blocked partial related sealed unsupported expired",
 };
@@ -19,6 +19,9 @@ export function badge(word) {
 export const prose = (text) => text.split("`").map((part, n) => (n % 2 ? h("code", part) : part));
 export const problem = (message) => h("p.callout.bad", { role: "alert" }, prose(capital(message)));
 export const warning = (message) => h("p.callout.warn", prose(capital(message)));
+/** A link to a connected service's own page. The service chose it, so only a web address is followed. */
+export const outsideLink = (url) =>
+  /^https?:\/\//i.test(url ?? "") && h("a", { href: url, target: "_blank", rel: "noreferrer" }, "Open at the service");
 export const empty = (title, advice) => h("div.empty", h("strong", title), h("p", prose(advice)));
 export const heading = (title, lead) => h("header.heading", h("h1", title), lead && h("p.quiet", lead));
 export const section = (title, ...children) => h("section", h("h2", title), children);

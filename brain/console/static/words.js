@@ -23,7 +23,8 @@ export function readable(uri) {
   }
 }
 
-export const fileName = ({ uri, title }) => (uri.startsWith("brain:") && title) || readable(uri).split("/").at(-1);
+/** What is not a file, such as a thread or an issue, goes by its title. */
+export const fileName = ({ uri, title }) => (!/^(file|s3|git):/.test(uri) && title) || readable(uri).split("/").at(-1);
 
 export function place({ file, ...within }) {
   return [file, placeWithin(within)].filter(Boolean).join(", ");

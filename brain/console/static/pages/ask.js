@@ -57,12 +57,13 @@ function question({ q, space, as_of, mode }, me) {
 const hasFigure = (table) => table.computed?.is_figure;
 
 function pack({ omitted, tokens, text, ...contents }) {
-  const { coverage, missing_words, warnings, conflicts, memories, evidence, episodes, tables } = contents;
+  const { coverage, missing_words, warnings, conflicts, memories, evidence, episodes, tables, unquoted } = contents;
   const missing = missing_words.length > 0 ? ` No readable source has: ${missing_words.join(", ")}.` : "";
+  const cutOff = unquoted.length > 0 && " A service did not answer, so there may be more.";
   const leftOut = omitted.evidence + omitted.memories + omitted.episodes;
   const copy = () => navigator.clipboard.writeText(text).then(() => w.notify("Copied."));
   return [
-    h("div.card.line.coverage", w.badge(coverage), h("span.grow", COVERAGE[coverage], missing)),
+    h("div.card.line.coverage", w.badge(coverage), h("span.grow", COVERAGE[coverage], missing, cutOff)),
     warnings.map(w.warning),
     w.listing("In dispute", conflicts, (conflict) => h("article.card", sides(conflict))),
     memories.length > 0 && w.section("Memories", h("div.tiles", memories.map(memoryCard))),
@@ -73,6 +74,7 @@ function pack({ omitted, tokens, text, ...contents }) {
       tables.filter((table) => !hasFigure(table)),
       tableCard,
     ),
+    w.listing("Could not be quoted just now", unquoted, unquotedCard),
     w.listing("Episodes", episodes, episodeCard),
     coverage !== "nothing" &&
       h(
@@ -86,6 +88,10 @@ function pack({ omitted, tokens, text, ...contents }) {
         navigator.clipboard && w.button("Copy", copy),
       ),
   ];
+}
+
+function unquotedCard({ title, reason, link }) {
+  return h("article.card", h("div.line", h("strong", title), w.outsideLink(link)), h("p.quiet", reason));
 }
 
 function report({ verdict, reason, closest, is_question, warnings, missing, stability, paths, ...weighed }) {

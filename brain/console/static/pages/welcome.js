@@ -2,6 +2,7 @@
 
 import { get, post } from "../api.js";
 import { fill, h } from "../dom.js";
+import { href } from "../routing.js";
 import { empty, prose, report } from "../widgets.js";
 import { folderForm } from "./sources/adding.js";
 import { progress, workButton } from "./sources/health.js";
@@ -41,6 +42,8 @@ async function nextStep(me, onRead) {
     "div.card",
     h("h2", "Start with a folder of documents, workbooks or logs"),
     folderForm(me),
+    me.isAdmin &&
+      h("p", "Or ", h("a", { href: href("sources/connections") }, "connect a service"), ", such as Slack or Drive."),
     h("p.quiet", prose("To try it on an invented company instead, run `brain demo` and reload this page.")),
   );
 }

@@ -63,6 +63,7 @@ function about(file, me) {
       "div.line",
       reviews && h("a", { href: href("review/inbox", { document: file.id }) }, "Review its memories"),
       actions(file, me),
+      w.outsideLink(file.link),
     ),
   );
 }

@@ -6,7 +6,7 @@ import { refresh } from "../../routing.js";
 import { button, field, notify, report } from "../../widgets.js";
 import { capital, counted, fileName, readable } from "../../words.js";
 
-const POLL_MILLISECONDS = 1500;
+export const POLL_MILLISECONDS = 1500;
 
 export function health({ counts, problems }, writes) {
   const figure = (name) => h("div.card", h("dt.quiet", capital(name)), h("dd", counts[name].toLocaleString()));
@@ -23,13 +23,15 @@ function trouble({ kind, summary, count, remedy, examples }, writes) {
     "div.callout.warn.stack",
     h("strong", summary, examples.length > 0 && ` (${count.toLocaleString()})`),
     examples.length > 0 && h("ul", examples.map(example)),
-    h(
-      "p",
-      "To mend it: ",
-      remedy.split("; or ").map((command, n) => [n > 0 && " or ", h("code", command)]),
-    ),
+    mending(remedy),
     kind === "failed" && writes && workButton("Retry them", () => post("/jobs/retry")),
   );
+}
+
+/** A remedy is one or more commands, and may end in other advice. */
+export function mending(remedy) {
+  const step = (text, index) => [index > 0 && " or ", text.startsWith("wait") ? text : h("code", text)];
+  return h("p", "To mend it: ", remedy.split("; or ").map(step));
 }
 
 export function workButton(label, start, attributes) {
