@@ -30,9 +30,9 @@ class People:
         """Returns their principal. The Cloud knows a user by `accountId`, and a Data Center by `userKey`."""
         user_id = str(user.get("accountId") or user["userKey"])
         email = user.get("emailAddress") or user.get("email")
-        if email or user_id not in self.accounts:
-            name = user.get("username") or user.get("displayName") or user_id
-            self.accounts[user_id] = Account(user_id, name, email.lower() if email else None)
+        known = self.accounts.get(user_id, Account(user_id, user_id))
+        name = user.get("username") or user.get("displayName") or known.name
+        self.accounts[user_id] = Account(user_id, name, email.lower() if email else known.email)
         status = user.get("accountStatus") or user.get("status") or "active"
         if user.get("active") is False or status not in ("active", "current"):
             self._inactive.add(user_id)
@@ -47,8 +47,16 @@ class People:
         if key not in self._groups:
             self._groups[key] = frozenset()
             with contain_failure(self.problems.append, f"the members of the group {key}"):
-                members = [self.add_user(user) for user in list_members()]
-                self._groups[key] = frozenset(member.removeprefix(account("")) for member in members)
+                self.add_union(key, map(self.add_user, list_members()))
+        return group(key)
+
+    def add_union(self, key: str, principals: Iterable[str]) -> str:
+        """One group for these accounts and groups, so that an item's readers stay the same as people come and go."""
+        members: set[str] = set()
+        for principal in principals:
+            kind, _, name = principal.partition(":")
+            members |= self._groups[name] if kind == "group" else {name}
+        self._groups[key] = frozenset(members)
         return group(key)
 
     def gather(self, readers: dict[str, Readers]) -> Permissions:

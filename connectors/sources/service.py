@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from connectors.base import Unreadable
 from connectors.sources.base import Config, Listing, LiveSource
@@ -16,6 +16,7 @@ GONE = Readers.unknown("the service no longer shows it to the token")
 MAX_STEP_CHARS = 150
 
 Names = Callable[[Json], Iterable[str]]
+T = TypeVar("T")
 
 
 class Service(LiveSource):
@@ -101,6 +102,23 @@ def try_readers(read: Callable[..., Readers], subject: str, *arguments: object) 
     with contain_failure(problems.append, subject):
         return read(*arguments)
     return Readers.unknown(problems[0])
+
+
+def remember(read: Callable[[str], T]) -> Callable[[str], T]:
+    """A cache that keeps failures too. A refused role or ancestor would otherwise be asked for again for every item."""
+    outcomes: dict[str, T | Unreadable] = {}
+
+    def recall(key: str) -> T:
+        if key not in outcomes:
+            try:
+                outcomes[key] = read(key)
+            except Unreadable as error:
+                outcomes[key] = error
+        if isinstance(outcome := outcomes[key], Unreadable):
+            raise outcome.with_traceback(None)
+        return outcome
+
+    return recall
 
 
 def group_addresses(addresses: Collection[str]) -> dict[str, list[str]]:

@@ -6,6 +6,7 @@ from connectors import registry
 from connectors.base import Source
 from connectors.sources.confluence.storage import write_page
 from connectors.sources.errors import BadCredentials
+from connectors.sources.permissions import Account
 from tests.sources.mirror import Mirror, count_calls
 from tests.sources.servers import Reply
 
@@ -142,6 +143,16 @@ def test_a_reader_must_be_allowed_to_use_a_data_center(fake, mirror):
     mirror.sync()
     mirror.read_permissions()
     assert mirror.readers_of("Open.") == {"ann", "bob"}
+
+
+def test_an_account_whose_email_is_hidden_has_a_name_to_link_it_by(fake, mirror):
+    site = Site(fake, "cloud")
+    site.put("open", "Open.")
+    site.grants[0]["principal"] = {"type": "user", "id": "7:a"}
+    fake.routes["/api/v2/users-bulk"] = {"results": [{"accountId": "7:a", "displayName": "Ann", "email": ""}]}
+    mirror.sync()
+    assert mirror.read_permissions().accounts == [Account("7:a", "Ann", None)]
+    assert mirror.readable_by(None, linked=["7:a"])
 
 
 def test_a_reader_must_have_a_licence_for_the_cloud(fake, mirror):

@@ -146,6 +146,17 @@ def test_a_scheme_that_cannot_be_read_grants_nothing(site, mirror, path, status)
     assert mirror.readers_of("In May.") == set()
 
 
+def test_a_role_that_is_refused_is_asked_for_once(fake, site, mirror):
+    site.browsers = [{"type": "projectRole", "parameter": "5"}]
+    site.routes[f"{API}/project/PAY/role/5"] = Reply({}, 403)
+    for number in range(3):
+        site.put(number, "In May.")
+    mirror.sync()
+    mirror.read_permissions()
+    assert mirror.readable_by("ann@oak.test") == []
+    assert sum(call.path.endswith("role/5") for call in fake.calls) == 1
+
+
 def test_a_restricted_comment_is_an_item_with_its_own_readers(site, mirror):
     by_group, by_role = {"type": "group", "value": "People", "identifier": "hr"}, {"type": "role", "value": "Admins"}
     site.put(

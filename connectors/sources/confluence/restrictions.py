@@ -4,6 +4,7 @@ from connectors.sources.atlassian import People
 from connectors.sources.client import Json, Params, Reply, escape
 from connectors.sources.confluence.editions import UNNAMED_GROUPS, Edition, Page
 from connectors.sources.permissions import Readers, account
+from connectors.sources.service import remember
 
 PAGE_SIZE = 200
 
@@ -16,7 +17,7 @@ class SpaceRestrictions:
     def __init__(self, edition: Edition, space: Json, people: People) -> None:
         self._edition, self._people = edition, people
         self._viewers = edition.read_space_readers(space, people)
-        self._restrictions: dict[str, Readers | None] = {}
+        self._find_restriction = remember(self._read_restriction)
         self.pages = {page.id: page for page in edition.list_pages(space, with_restrictions=True)}
 
     def read_readers(self, page: Page) -> Readers:
@@ -30,16 +31,14 @@ class SpaceRestrictions:
                 readers &= restriction
         return readers
 
-    def _find_restriction(self, content_id: str) -> Readers | None:
+    def _read_restriction(self, content_id: str) -> Readers | None:
         """None if viewing it is not restricted."""
-        if content_id not in self._restrictions:
-            listed: Json = self.pages[content_id].restrictions if content_id in self.pages else None
-            lists = [listed["read"]["restrictions"]] if _is_whole(listed) else self._read_lists(content_id)
-            users, groups = ([one for part in lists for one in part[kind]["results"]] for kind in _SUBJECTS)
-            principals = [self._people.add_user(user) for user in users if user.get("type") != "anonymous"]
-            principals += [self._edition.add_group(group, self._people) for group in groups]
-            self._restrictions[content_id] = Readers.any_of(principals) if users or groups else None
-        return self._restrictions[content_id]
+        listed: Json = self.pages[content_id].restrictions if content_id in self.pages else None
+        lists = [listed["read"]["restrictions"]] if _is_whole(listed) else self._read_lists(content_id)
+        users, groups = ([one for part in lists for one in part[kind]["results"]] for kind in _SUBJECTS)
+        principals = [self._people.add_user(user) for user in users if user.get("type") != "anonymous"]
+        principals += [self._edition.add_group(group, self._people) for group in groups]
+        return Readers.any_of(principals) if users or groups else None
 
     def _read_lists(self, content_id: str) -> list[Json]:
         path = f"rest/api/content/{escape(content_id)}/restriction/byOperation"

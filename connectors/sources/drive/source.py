@@ -108,10 +108,9 @@ class DriveSource(Service):
     def _list_changes(self, token: str) -> tuple[dict[str, Json], str] | None:
         """The changed files and the next token, or None if the log does not tell enough."""
         fields = f"nextPageToken,newStartPageToken,changes(changeType,fileId,removed,file({_FIELDS}))"
+        params = {**_ALL_DRIVES, "pageToken": token, "fields": fields}
         try:
-            pages = list(
-                self.client.read_pages("changes", {**_ALL_DRIVES, "pageToken": token, "fields": fields}, NEXT_PAGE)
-            )
+            pages = list(self.client.read_pages("changes", params, NEXT_PAGE))
         except (Refused, Missing):  # the token is too old, or another account's
             return None
         files = {}

@@ -6,14 +6,14 @@ neither, and lets a team have issues and pull requests apart.
 
 from collections.abc import Iterator
 from contextlib import closing
-from functools import cache, cached_property
+from functools import cached_property
 
 from connectors.sources.base import Config
 from connectors.sources.client import Json, Params, escape
 from connectors.sources.errors import BadCredentials, Denied, Missing
 from connectors.sources.github.client import GitHubClient, is_gitea, locate_repository
 from connectors.sources.permissions import PUBLIC, Account, Permissions, Readers, account, group
-from connectors.sources.service import contain_failure
+from connectors.sources.service import contain_failure, remember
 
 _EMAILS = """
 query($organization: String!, $after: String) {
@@ -33,18 +33,18 @@ class Collaborators:
     def __init__(self, client: GitHubClient) -> None:
         self._client = client
         self._users: dict[str, Json] = {}
-        self._teams: dict[str, frozenset[str]] = {}
+        self._groups: dict[str, frozenset[str]] = {}
         self._organizations: set[str] = set()
-        self._list = cache(lambda path: list(client.list_values(path)))
+        self._list = remember(lambda path: list(client.list_values(path)))
 
     def read_readers(self, repository: Json, unit: str) -> Readers:
         """`unit` is `issues` or `pulls`."""
         path, owner = locate_repository(repository["full_name"]), repository["owner"]
         if self._is_public(repository):
             return Readers.any_of([PUBLIC])
-        principals = [account(self._add_user(user)) for user in self._list(f"{path}/collaborators")]
+        principals = [self._add_group(f"collaborators {repository['id']}", f"{path}/collaborators")]
         if is_gitea(repository):
-            principals += self._list_gitea_owners(path, owner, unit)
+            principals += self._list_gitea_readers(path, owner, unit)
         elif owner["type"] == "Organization":
             self._organizations.add(owner["login"])
         return Readers.any_of(principals)
@@ -60,7 +60,7 @@ class Collaborators:
             for user_id, user in self._users.items()
             if self._may_sign_in(user)
         ]
-        return Permissions(readers, accounts, self._teams, problems)
+        return Permissions(readers, accounts, self._groups, problems)
 
     def _is_public(self, repository: Json) -> bool:
         """A company's own server may show what it calls public only to those who sign in."""
@@ -75,7 +75,7 @@ class Collaborators:
             except (BadCredentials, Denied, Missing):
                 return False
 
-    def _list_gitea_owners(self, path: str, owner: Json, unit: str) -> Iterator[str]:
+    def _list_gitea_readers(self, path: str, owner: Json, unit: str) -> Iterator[str]:
         try:
             self._client.get(f"orgs/{escape(owner['login'])}")
         except Missing:
@@ -83,9 +83,11 @@ class Collaborators:
             return
         for team in self._list(f"{path}/teams"):
             if team["units_map"].get(f"repo.{unit}", "none") != "none":
-                members = self._list(f"teams/{escape(team['id'])}/members")
-                self._teams[str(team["id"])] = frozenset(map(self._add_user, members))
-                yield group(team["id"])
+                yield self._add_group(f"team {team['id']}", f"teams/{escape(team['id'])}/members")
+
+    def _add_group(self, name: str, path: str) -> str:
+        self._groups[name] = frozenset(map(self._add_user, self._list(path)))
+        return group(name)
 
     def _add_user(self, user: Json) -> str:
         self._users[str(user["id"])] = user

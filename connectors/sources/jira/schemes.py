@@ -3,16 +3,15 @@
 A restricted comment also needs its group or role. A grant may name the issue's reporter or assignee, or a custom field.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
 
 from connectors.sources.atlassian import People
 from connectors.sources.client import Json, Refused, escape
 from connectors.sources.errors import Missing
 from connectors.sources.jira.client import API, JiraClient
 from connectors.sources.permissions import EVERYONE, Readers
-from connectors.sources.service import GONE, contain_failure
+from connectors.sources.service import GONE, contain_failure, remember
 
 _PEOPLE_FIELDS = ("reporter", "assignee", "creator")
 _CUSTOM_FIELDS = ("userCustomField", "groupCustomField")
@@ -49,8 +48,9 @@ class ProjectSchemes:
     def __init__(self, site: Site, project: Json) -> None:
         self._site, self._client, self._project = site, site.client, project
         self._path = f"{API}/project/{escape(project['key'])}"
-        self._roles: dict[str, Json] = {}
-        self._levels: dict[str, list[Json]] = {}
+        self._read = remember(lambda path: self._client.get(f"{self._path}/{path}"))
+        self._find_role = remember(self._add_role)
+        self._find_members = remember(self._list_level_members)
         self._browsers = self._list_browsers()
         self._issues = self._list_issues()
 
@@ -73,7 +73,7 @@ class ProjectSchemes:
             scheme = self._client.get(f"{self._path}/permissionscheme", {"expand": "permissions"})
         except Missing:
             # A team-managed project has roles of its own, and each of those may browse it.
-            scopes = {role: self._read_role(role).get("scope", {}) for role in self._role_ids.values()}
+            scopes = {role: self._read(f"role/{escape(role)}").get("scope", {}) for role in self._list_roles().values()}
             own = [role for role, scope in scopes.items() if scope.get("type") == "PROJECT"]
             if not own:
                 raise
@@ -97,27 +97,25 @@ class ProjectSchemes:
         return issues
 
     def _list_level(self, level: str) -> list[Json]:
-        if not self._levels:
-            scheme = self._client.get(f"{self._path}/issuesecuritylevelscheme")
-            for member in list(self._client.list_values(f"issuesecurityschemes/{escape(scheme['id'])}/members")):
-                self._levels.setdefault(str(member["issueSecurityLevelId"]), []).append(member["holder"])
-        return self._levels.get(level, [])
+        members = self._find_members(str(self._read("issuesecuritylevelscheme")["id"]))
+        return [member["holder"] for member in members if str(member["issueSecurityLevelId"]) == level]
+
+    def _list_level_members(self, scheme: str) -> list[Json]:
+        return list(self._client.list_values(f"issuesecurityschemes/{escape(scheme)}/members"))
 
     def _list_audience(self, comment: Json) -> list[Json]:
         match comment.get("visibility"):
             case {"type": "group", "value": name} as visibility:
                 return [{"type": "group", "parameter": name, "value": visibility.get("identifier")}]
             case {"type": "role", "value": name}:
-                return [{"type": "projectRole", "parameter": self._role_ids[name]}]
+                return [{"type": "projectRole", "parameter": self._list_roles()[name]}]
         return []
 
     def _unite(self, holders: Iterable[Json], fields: Json) -> Readers:
         principals, problem = [], None
         for holder in holders:
             if (named := self._name_principals(holder, fields)) is None:
-                problem = (
-                    f"the project {self._project['key']} has a kind of grant that is not known, and grants nothing"
-                )
+                problem = f"the project {self._project['key']} has an unknown kind of grant, which grants nothing"
             else:
                 principals += named
         return Readers.any_of(principals, problem)
@@ -135,7 +133,7 @@ class ProjectSchemes:
             case "group" if parameter or holder.get("value"):
                 return [add_group({"groupId": holder.get("value"), "name": parameter})]
             case "projectRole":
-                return list(self._list_actors(str(parameter)))
+                return [self._find_role(str(parameter))]
             case "projectLead":
                 return [add_user(self._project["lead"])]
             case "reporter" | "assignee" as name:
@@ -146,21 +144,18 @@ class ProjectSchemes:
                 return [add_group(group) for group in _as_list(fields.get(parameter))]
         return [] if holder["type"] == _NOT_FOR_JIRA else None
 
-    def _list_actors(self, role: str) -> Iterator[str]:
-        for actor in self._read_role(role)["actors"]:
+    def _add_role(self, role: str) -> str:
+        people, actors = self._site.people, []
+        for actor in self._read(f"role/{escape(role)}")["actors"]:
             if "actorUser" in actor:
-                yield self._site.people.add_user({"displayName": actor.get("displayName"), **actor["actorUser"]})
+                actors.append(people.add_user({"displayName": actor.get("displayName"), **actor["actorUser"]}))
             elif "actorGroup" in actor:
-                yield self._site.add_group(actor["actorGroup"])
+                actors.append(self._site.add_group(actor["actorGroup"]))
+        return people.add_union(f"role {role} of project {self._project['id']}", actors)
 
-    def _read_role(self, role: str) -> Json:
-        if role not in self._roles:
-            self._roles[role] = self._client.get(f"{self._path}/role/{escape(role)}")
-        return self._roles[role]
-
-    @cached_property
-    def _role_ids(self) -> dict[str, str]:
-        return {name: link.rpartition("/")[2] for name, link in self._client.get(f"{self._path}/role").items()}
+    def _list_roles(self) -> dict[str, str]:
+        """The id of each, by its name."""
+        return {name: link.rpartition("/")[2] for name, link in self._read("role").items()}
 
 
 def _name_fields(holders: Sequence[Json]) -> set[str]:
