@@ -13,7 +13,7 @@ from tests.sources.mirror import Mirror
 from tests.sources.servers import Reply
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def people(gitea):
     for name in ("ann", "bob", "cy", "dee"):
         gitea.add_user(name)
