@@ -22,6 +22,7 @@ from policies import names
 from policies.facts import Action
 
 READER_ROLE = "brain_reader"
+FEW_SCOPES = 100
 
 S = TypeVar("S", bound=t.Scoped)
 
@@ -43,8 +44,14 @@ class View:
         return self.rights.allows(self.caller, Action.ADMIN, names.ROOT)
 
     def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
-        """The permission filter. Every query on a scoped table has it."""
-        return among(table.scope_id, self.scopes)
+        """The permission filter. Every query on a scoped table has it.
+
+        A list lets PostgreSQL use its indexes. A long one costs more to send and to plan than that saves.
+        """
+        if len(self.scopes) <= FEW_SCOPES:
+            return among(table.scope_id, self.scopes)
+        bits = _as_bits(self.scopes)
+        return func.get_bit(bits, func.least(table.scope_id, 8 * len(bits) - 1)) != 0
 
     def select(self, table: type[S]) -> Select[S]:
         return select(table).where(self.permits(table))
@@ -101,8 +108,8 @@ def reading(
         above = rights.readable_above(caller, space or names.ROOT)
         # Row-level security: from here on PostgreSQL hides other scopes' rows, even if a query forgets the filter.
         session_settings = {
-            "brain.scopes": _as_array(scopes),
-            "brain.scopes_above": _as_array(above),
+            "brain.scopes": _as_bits(scopes).hex(),
+            "brain.scopes_above": _as_bits(above).hex(),
             "brain.reader": caller.user,
             "role": READER_ROLE,
         }
@@ -119,8 +126,9 @@ def command(caller: Caller) -> Iterator[Command]:
 
 
 @lru_cache(maxsize=256)
-def _as_array(scopes: frozenset[int]) -> str:
-    return "{" + ",".join(map(str, scopes)) + "}"
+def _as_bits(scopes: frozenset[int]) -> bytes:
+    """One bit for each id. The last is clear, and stands for every id beyond it."""
+    return sum(1 << id for id in scopes).to_bytes(max(scopes, default=0) // 8 + 2, "little")
 
 
 def _rights_of(db: Session, caller: Caller) -> Rights:
