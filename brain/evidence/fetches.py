@@ -3,6 +3,9 @@
 A worker waits for as long as the service asks. A request does not. It fetches its items together, only so many of them,
 and waits BRAIN_FETCH_SECONDS in all. It stops asking a service that has failed. A stamp that it has seen is trusted for
 the source's `stamp_seconds`, and until then a quote that was checked under that stamp needs no call.
+
+A request that runs out of time leaves its best missing item to be fetched in the background, for the next one. A large
+file could otherwise never be quoted.
 """
 
 import logging
@@ -12,7 +15,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
-from threading import Lock, Thread, Timer
+from threading import BoundedSemaphore, Lock, Thread, Timer
 from typing import NamedTuple, Self
 from uuid import UUID
 
@@ -37,6 +40,8 @@ FEW_ITEMS, MOST_ITEMS = 24, 200
 AT_ONCE = 8
 KEPT_BYTES, KEPT_SECONDS = 128 << 20, 300
 REUSE_SECONDS = 30
+LATE_AT_ONCE, LATE_SECONDS = 2, 120
+MOMENT_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
 find_kind = cache(load_kind)
@@ -47,6 +52,7 @@ _contents: TTLCache[tuple[UUID, str], Content] = TTLCache(
 _contents_lock = Lock()
 _reused: dict[UUID, LiveSource] = {}
 _reuse_lock = Lock()
+_late_slots = BoundedSemaphore(LATE_AT_ONCE)
 
 
 class NotFetched(Unreachable):
@@ -177,7 +183,7 @@ class Fetcher:
         slow = Unreachable("the service did not answer in time")
         to_call = [(item, known) for item, known in wanted if item.connection_id not in self._outages]
         calls = {}
-        if to_call and self._seconds_left > 0:
+        if to_call and self._seconds_left > MOMENT_SECONDS:
             started = time.monotonic()
             calls = _start_calls(to_call, self._seconds_left)
             wait(calls.values(), self._seconds_left)
@@ -192,6 +198,9 @@ class Fetcher:
                 self.failures[item.id] = error
                 if isinstance(error, Unreachable):
                     self._outages[item.connection_id] = error
+        missed = [item for item, _ in to_call if item.id in calls and item.id in self.failures]
+        if missed and self._seconds_left <= MOMENT_SECONDS and _late_slots.acquire(blocking=False):
+            Thread(target=_fetch_late, args=missed[:1], daemon=True).start()
 
 
 def find_failure(artifact: t.Artifact) -> Unreadable | None:
@@ -219,11 +228,21 @@ def _start_calls(wanted: Sequence[tuple[Item, str | None]], seconds: float) -> d
     return calls
 
 
+def _fetch_late(item: Item) -> None:
+    try:
+        with suppress(Unreadable, BrainError), _open_by_id(item.connection_id, LATE_SECONDS) as source:
+            _check_item(source, item, None)
+    finally:
+        _late_slots.release()
+
+
 def _check_item(source: LiveSource, item: Item, known: str | None) -> Fetched:
     with calling_source():
         has_cheap_stamp = type(source).read_stamp is not LiveSource.read_stamp
-        if known and has_cheap_stamp and source.read_stamp(item.address) == known:
-            fetched = Fetched(known)
+        kept = _find_kept(item.id, item.stamp)
+        at_hand = Fetched(kept.stamp, kept.data) if kept else Fetched(known) if known else None
+        if at_hand and has_cheap_stamp and source.read_stamp(item.address) == at_hand.stamp:
+            fetched = at_hand
         else:
             content = _read(source, item)
             fetched = Fetched(content.stamp, content.data)

@@ -68,7 +68,10 @@ def build_assertions(
 
 
 def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Assertion]) -> None:
-    """Make `found` the parts' assertions. One whose passage was edited away stays, so its memory shows as stale."""
+    """Make `found` the parts' assertions. One whose passage was edited away stays, so its memory shows as stale.
+
+    That of a connected service's item does not, since the item may gain readers once the words have been taken out.
+    """
     own = among(t.Assertion.part_id, (part.id for part in parts))
     extracted = select(t.Assertion).where(own, t.Assertion.author.is_(None))
     old = {assertion.id: assertion for assertion in db.scalars(extracted.order_by(t.Assertion.time))}
@@ -89,7 +92,8 @@ def save_extracted(db: Session, parts: Sequence[t.Part], found: Sequence[t.Asser
         return
     connected = find_connected(db, old.keys() | new.keys())
     touched, memory_ids = {said.id for said in connected}, {said.memory_id for said in connected}
-    _update_existing(db, [said for said in connected if said.id in old], new, replacements)
+    existing = [said for said in connected if said.id in old]
+    _update_existing(db, existing, new, replacements, keep_stale=not parts[0].artifact.is_remote)
     if parts[0].artifact.written_at:
         _backdate_assertions(db.scalars(extracted.where(among(t.Assertion.id, new))), times)
     first_cited = select(t.Passage.id).where(t.Passage.id == t.Assertion.cites[1]).scalar_subquery()
@@ -164,7 +168,12 @@ def ensure_held_scope(db: Session, scope_id: int, holder: str) -> int:
 
 
 def _update_existing(
-    db: Session, old: Sequence[t.Assertion], new: dict[UUID, t.Assertion], replacements: dict[UUID, t.Assertion]
+    db: Session,
+    old: Sequence[t.Assertion],
+    new: dict[UUID, t.Assertion],
+    replacements: dict[UUID, t.Assertion],
+    *,
+    keep_stale: bool,
 ) -> None:
     for assertion in old:
         if found_again := new.get(assertion.id):
@@ -172,7 +181,7 @@ def _update_existing(
                 setattr(assertion, name, getattr(found_again, name))
         elif replacement := replacements.get(assertion.id):
             _replace_assertion(db, assertion, replacement)
-        elif assertion.passage_id and not assertion.reviewed_at and not _is_built_on(db, assertion):
+        elif not keep_stale or (assertion.passage_id and not assertion.reviewed_at and not _is_built_on(db, assertion)):
             db.delete(assertion)
 
 

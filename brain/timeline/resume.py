@@ -60,7 +60,7 @@ def build_briefing(caller: Caller, request: ResumeRequest, envelope: Envelope = 
         chosen = _fit_briefing(offered, request.tokens, envelope)
         record_served(view, "resume", collect_citations(chosen.memories()))
         cursor = Cursor.at(view, request.space)
-    refresh(quoter.drifted)
+    refresh(quoter.changed)
     omitted = offered.size - chosen.size
     text = render_briefing(chosen, omitted)
     tokens = Tokens(budget=request.tokens, used=count_tokens(text))

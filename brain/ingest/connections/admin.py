@@ -112,7 +112,9 @@ def connect(caller: Caller, request: NewConnection) -> Connection:
                 f"it is connected as {row.classification}; to change that, `brain disconnect {row.id}` first"
             )
         row.login, row.credential = request.user, encrypt(token) if token else None
-        change.db.execute(update(t.SyncState).filter_by(connection_id=row.id).values(trouble=None, remedy=None))
+        row.cursor = row.thorough_at = None  # another token may see other items
+        states = update(t.SyncState).filter_by(connection_id=row.id)
+        change.db.execute(states.values(tried_at=None, trouble=None, remedy=None))
         change.record("connect", connection=row.id, kind=row.kind, space=row.space)
         change.reload_rights()
         return _describe(change, row)

@@ -99,7 +99,7 @@ def _run(
     lock = func.pg_advisory_xact_lock if wait else func.pg_try_advisory_xact_lock
     with transaction() as db:
         if db.scalar(select(lock(func.hashtext(f"{kind} {connection.id}")))) is False:
-            return Outcome()
+            return Outcome(troubles=["another sync is running"])
         started = db.execute(select(func.clock_timestamp())).scalar_one()
         state: dict[str, object] = {"trouble": None, "remedy": None}
         try:

@@ -6,6 +6,8 @@ from threading import Event
 import pytest
 from sqlalchemy import func, select, text, update
 
+from brain.access import transactions
+from brain.access.caller import Caller
 from brain.errors import Forbidden, Invalid, NotFound
 from brain.evidence.fetches import FEW_ITEMS
 from brain.ingest.connections import syncs
@@ -45,7 +47,7 @@ def explain(brain, user, id):
     return brain.owner.get("/policy/explain", user=user, target=id)["decisions"][0]
 
 
-def test_an_item_is_read_only_by_those_whom_both_the_service_and_the_policy_allow(brain, slack):
+def test_an_item_is_read_only_by_those_whom_both_the_service_and_the_policy_allow(brain, slack, monkeypatch):
     slack.add_channel("pay", ["ann", "reader"], QUESTION, DECISION)
     ann = brain.user("ann@oak.test", read="/acme", write="/acme", review="/acme")
     bob, outsider = brain.user("bob@oak.test", read="/acme"), brain.user("reader@oak.test", read="/elsewhere")
@@ -88,6 +90,13 @@ def test_an_item_is_read_only_by_those_whom_both_the_service_and_the_policy_allo
     assert not any(call.path.endswith(("history", "replies")) for call in slack.server.calls)
     assert (list_seen(ann), list_seen(bob)) == (nothing, everything)
 
+    # With many scopes, the filter takes another form. A command has no row-level security behind it.
+    monkeypatch.setattr(transactions, "FEW_SCOPES", 0)
+    for user, expected in [("ann@oak.test", 0), ("bob@oak.test", 1)]:
+        with transactions.command(Caller(user)) as change:
+            assert change.scopes
+            assert len(change.db.scalars(change.select(t.Part)).all()) == expected
+
     with transaction() as db:
         db.execute(update(t.SyncState).values(succeeded_at=text("now() - interval '2 hours'")))
     assert list_seen(bob) == nothing
@@ -126,6 +135,13 @@ def test_changes_follow_and_failures_retire_nothing(brain, slack):
     sync(brain)
     assert list_seen(ann)["artifacts"] == 2
 
+    # Words that were taken out are not left behind in a stale memory.
+    assert any("May" in memory["statement"] for memory in ann.get("/memories")["memories"])
+    slack.messages["pay"][1]["text"] = "See the handbook."
+    sync(brain)
+    with transaction() as db:
+        assert not db.scalar(select(t.Assertion).where(t.Assertion.statement.contains("May")))
+
     for fault, remedy in [
         (Reply({"ok": False, "error": "token_expired"}), "brain connect slack"),
         (Reply({}, 429, {"Retry-After": "9000"}), "brain sync"),
@@ -140,10 +156,12 @@ def test_changes_follow_and_failures_retire_nothing(brain, slack):
     slack.fault = lambda _: released.wait(60) and Reply({}, 503)
     forget_quotes()
     pack = brain.pack(QUESTION, ann)
+    slack.fault = None
     released.set()
     assert (pack["evidence"], pack["memories"]) == ([], [])
     assert pack["unquoted"][0]["link"].startswith("https://oak.slack.com/archives/pay/")
     assert all(pack["unquoted"][0][field] in pack["text"] for field in ("link", "reason"))
+    eventually(lambda: list(redis().scan_iter("stamp:*")))  # the best item is fetched for the next request
 
 
 def test_a_pack_fetches_only_so_many_items(brain, slack):
