@@ -17,7 +17,7 @@ from connectors.catalogue import OCR_EXTRA, has_ocr
 from connectors.documents import ocr
 from connectors.documents.pdf.headings import put_under_headings
 from connectors.documents.pdf.layout import Layout, RunOn
-from connectors.documents.pdf.page import Page
+from connectors.documents.pdf.page import Page, is_blank
 from connectors.documents.pdf.properties import Properties, why_unopened
 from connectors.documents.sections import unplaced
 from connectors.inline import RunWriter, note_unread
@@ -119,7 +119,7 @@ class _Reader:
 
     def _recognise(self, number: int) -> list[Block]:
         with closing(self._document[number - 1]) as page:
-            if not has_ocr() or not pdfium.raw.FPDFPage_CountObjects(page):
+            if not has_ocr() or is_blank(page):
                 return []
             width, height = page.get_size()
             scale = min(math.sqrt(ocr.WORKING_PIXELS / (width * height)), _SCAN_PIXELS_PER_POINT)

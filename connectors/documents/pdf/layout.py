@@ -65,7 +65,7 @@ class Layout:
     def __init__(self, document: pdfium.PdfDocument, writer: RunWriter) -> None:
         self._document, self._writer = document, writer
         self.load = lru_cache(maxsize=8)(self._load)
-        self._arrange = lru_cache(maxsize=MAX_TABLE_PAGES + 1)(self._arrange_body)
+        self._arrange = lru_cache(maxsize=2 * MAX_TABLE_PAGES)(self._arrange_body)
         self._write = lru_cache(maxsize=4)(self._write_page)
         self.find_run_on = lru_cache(maxsize=4)(self._find_run_on)
 

@@ -19,6 +19,8 @@ _PICTURE_SHARE = 0.1
 _PAPER_SHADE = 170
 _PAPER_SHARE = 0.75
 _THUMBNAIL_SIDE = 200
+_MAX_RULES = 30
+_BOX_SEGMENTS = 5
 _UNDECODED = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
 
@@ -53,6 +55,13 @@ def read_page(page: pdfium.PdfPage, writer: RunWriter) -> Page:
     unread = annotations.unread | ({"pictures"} if pictured > _PICTURE_SHARE and not is_scan else set())
     lines, comments = [] if is_garbled else group_lines(phrases), list(annotations.write_comments(words))
     return Page(layer.text, box, lines, drawings, " ".join(layer.asides), comments, unread, is_scan)
+
+
+def is_blank(page: pdfium.PdfPage) -> bool:
+    """A few rules and boxes spell nothing, and recognising a page takes as long as reading a hundred."""
+    if pdfium.raw.FPDFPage_CountObjects(page) > _MAX_RULES:
+        return False
+    return all(0 <= pdfium.raw.FPDFPath_CountSegments(drawn) <= _BOX_SEGMENTS for drawn in page.get_objects())
 
 
 def has_visible_text(page: pdfium.PdfPage) -> bool:

@@ -48,6 +48,16 @@ def test_a_scanned_page_is_cited_in_points(monkeypatch):
     assert reading.notes == ["read by OCR, which can misread: page 1"]
 
 
+def test_a_page_with_only_a_rule_is_not_recognised(monkeypatch):
+    pages = []
+    monkeypatch.setattr(ocr, "read", lambda picture, size, page: pages.append(page) or [])
+    read(
+        "a.pdf",
+        saved(drawn(text_at(50, 600, "Text"), "18 762 576 1 re f", "9 9 m 9 30 20 30 20 9 c 25 2 30 2 35 9 c f")),
+    )
+    assert pages == [{"pages": [3, 3]}]
+
+
 def stamped_scan():
     writer = PdfWriter(clone_from=io.BytesIO(screenshot("PDF", resolution=144)))
     writer.pages[0].merge_page(drawn(text_at(5, 3, "Received 4 May", size=6)).pages[0])
