@@ -16,7 +16,7 @@ from connectors.catalogue import DELIMITED, JSONL, LOG, MBOX, OCR_EXTRA, PICTURE
 from connectors.chunking import chunk
 from connectors.cleaning import clean_repeated, one_line
 from connectors.decoding import MAX_TABLE_BYTES, MAX_TEXT_BYTES, transcode
-from connectors.locators import BadLocator, Span
+from connectors.locators import BadLocator, Locator, Span
 
 KINDS = ("conversation", "document", "structured_data", "worksheet")
 
@@ -142,30 +142,29 @@ def _fit_to_keep(items: Iterator[Item]) -> Iterator[Item]:
         for piece in chunk(item) if isinstance(item, Section) else [item]:
             if not isinstance(piece, Passage):
                 yield _cleaned(piece)
-            elif (passage := piece if _is_clean(piece) else _cleaned(piece)).text.strip():
+                continue
+            Span.parse(piece.locator)
+            passage = piece if _is_clean(piece) else _cleaned(piece)
+            if passage.text.strip():
                 yield passage
 
 
 def _is_clean(passage: Passage) -> bool:
     """Nearly every passage is, and telling so is many times quicker than cleaning each of its fields."""
-    span = Span.parse(passage.locator)
-    texts = {
-        passage.text,
-        passage.heading,
-        passage.part,
-        passage.label,
-        span.unit,
-        span.sheet,
-        span.file,
-        *passage.path,
-    }
-    for block in passage.blocks:
+    texts = {passage.text, passage.heading, passage.part, passage.label, *passage.path}
+    return _are_clean(texts, passage.locator, passage.blocks) and _cleaned(passage.turn) == passage.turn
+
+
+def _are_clean(texts: set[str | None], locator: Locator, blocks: Sequence[Block]) -> bool:
+    """The `texts` cover the blocks' own, and with them the cells that those spell out."""
+    texts.update((*locator, locator.get("sheet"), locator.get("file")))
+    for block in blocks:
         texts.update(block.path, block.parents)
         for cell in block.cells:
             texts.update(cell.header if cell.text in block.text else (cell.text, *cell.header))
         for _, labels in block.table.columns if block.table else ():
             texts.update(labels)
-    return all(clean_repeated(text) == text for text in texts if text) and _cleaned(passage.turn) == passage.turn
+    return all(clean_repeated(text) == text for text in texts if text)
 
 
 def _cleaned(value: T) -> T:
@@ -189,7 +188,8 @@ def _cleaned(value: T) -> T:
 
 
 def _cleaned_block(block: Block) -> Block:
-    """Cells that the cleaned text spells out are clean already, which spares a large sheet most of the work."""
+    if _are_clean({block.text}, block.locator, [block]):
+        return block
     block = block.masked_as(_cleaned(block.text))
     if not all(cell.labelled in block.text for cell in block.cells):
         block = block._replace(cells=_cleaned(block.cells))

@@ -2,9 +2,9 @@
 
 A checked passage is cached in Redis under its source's signature and reader, so a change to either is a miss.
 
-A request waits only so long for a source. A read that takes longer, such as of the last rows of a huge workbook, goes
-on in the background and fills the cache for the next request. A source has at most one such read at a time.
-The items of connected services are fetched first, within the bounds that `fetches` sets.
+A request waits only so long for a source. A read that takes longer, such as of a page that needs OCR, goes on in the
+background and fills the cache for the next request. A source has at most one such read at a time. The items of
+connected services are fetched first, within the bounds that `fetches` sets.
 """
 
 import json

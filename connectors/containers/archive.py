@@ -47,7 +47,7 @@ class ArchiveConnector(Connector):
     def reread(self, source: Source, places: Sequence[Place]) -> Iterator[Item]:
         members = Members(source)
         with _open(source) as archive:
-            for member in _Contents(archive, source).list_members(members):
+            for member in _Contents(archive, source).list_members(members, places):
                 yield from members.read(member, places)
         if any("file" not in place.locator for place in places):
             yield cite_by_name(source)
@@ -67,14 +67,18 @@ class _Contents:
         self._people = cache(self._read_people)
         self._left_out: Counter[str] = Counter()
 
-    def list_members(self, members: Members) -> Iterator[Member]:
+    def list_members(self, members: Members, places: Sequence[Place] | None = None) -> Iterator[Member]:
+        """With `places`, the rules are tried only on the members that hold one."""
+        wanted = {str(step) for place in places or () for step in _list_steps(Path(place.locator.get("file", "")))}
         for path, entry in self._entries:
             if entry.is_dir() or not path.parts or any(map(is_litter, path.parts)) or self._is_copy(path):
+                continue
+            name, title = members.name(str(path)), "/".join(path.parts[-2:])
+            if places is not None and name not in wanted:
                 continue
             if reason := self._find_omission(path):
                 self._left_out[reason] += 1
                 continue
-            name, title = members.name(str(path)), "/".join(path.parts[-2:])
             unpack, people = partial(_unpack, self._archive, entry), partial(self._people, path.parent.parent)
             exclude = reach_inside(path, [*self._excluded, *self._list_rules(path)])
             yield Member(name, title, entry.file_size, unpack, exclude, people)
@@ -89,12 +93,11 @@ class _Contents:
         return bool(_NOTION_VIEW.search(path.name)) and path.with_stem(f"{path.stem}_all") in self._files
 
     def _find_omission(self, path: Path) -> str | None:
-        for step in (*path.parents[:-1], path):
+        for step in _list_steps(path):
             if step in self._private:
                 return "only the owner may read"
-            if any(
-                is_ignored(step, rules, is_folder=step != path) for rules in (self._excluded, self._list_rules(step))
-            ):
+            is_named = partial(is_ignored, step, is_folder=step != path)
+            if is_named(self._excluded) or is_named(self._list_rules(step)):
                 return "an ignore rule names"
         return None
 
@@ -145,6 +148,11 @@ def _find_path(entry: ZipInfo, encoding: str | None) -> Path:
                 name = decode(written, candidate)
                 break
     return Path(name.replace("\\", "/").lstrip("/"))
+
+
+def _list_steps(path: Path) -> list[Path]:
+    """The folders above it, and itself."""
+    return [*path.parents[:-1], path]
 
 
 def _is_private(entry: ZipInfo) -> bool:

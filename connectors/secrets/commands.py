@@ -12,7 +12,7 @@ from connectors.secrets.values import is_argument_secret, is_paired_secret
 # ARGS stands for the rest of one command, which a backslash may continue on the next line.
 _ARGUMENTS = r"(?:\.exe)?(?=\s)(?:\\\n|[^\n;|&`]|&(?=\w)){0,300}?"
 _USER = r"""["']?[\w.@\\/-]{0,64}+"""
-_PARAMETER = r"""\s{0,40}+(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+'|[\w$.>-]{1,64}+) ?,\s{0,40}+"""
+_PARAMETER = r"""\s{0,40}+(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+'|\([^()\n]{0,80}+\)|[^,;()"'\n]){1,100}+,\s{0,40}+"""
 _BEFORE_SECRET = {
     "mysql mariadb 7z unrar": r"[a-z-]{0,8}+ARGS -p(?!assword)",
     "docker podman helm oras buildah skopeo nerdctl az oc cf": r"(?: registry| acr)? loginARGS -p[ =]?",

@@ -129,6 +129,7 @@ WORD_FORMS = [
     "mysql -p§",
     '$db = new mysqli("localhost","shop","§", "orders");',
     "mysqli_connect($host, $user, '§')",
+    'getConnection("jdbc:" + host(), "ana", "§")',
     "new PDO('mysql:host=db;dbname=a,b', 'shop', '§')",
     'MySQLdb.connect(\n  "db",\n  "shop",\n  "§")',
     'net user "ana" § /add',
