@@ -24,12 +24,13 @@ from brain.retrieval.weights import WEIGHTS
 from connectors.locators import Locator
 
 RESULTS = 30
+NAMED = "named section in that document"
 STAGES = {
     "words": ["words", "words nearby", "distinct words nearby"],
     "meaning": ["meaning", "meaning in that document"],
     "the talk around a turn": ["meaning before", "meaning after", "meaning of the document"],
-    "the named document": ["named document", "heading in that document", "meaning in that document"],
-    "headings and labels": ["heading", "heading in that document", "label"],
+    "the named document": ["named document", "heading in that document", "meaning in that document", NAMED],
+    "headings and labels": ["heading", "heading in that document", "named section", NAMED, "label"],
     "speaker and time": ["speaker", "time"],
     "length and role": ["length", "tool output", "harness"],
 }

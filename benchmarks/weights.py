@@ -4,6 +4,7 @@ Give it only sets whose licence allows commercial use, and name them in NOTICE. 
 
 1. Each question is asked of its own set, and of all the sets together, so that scores compare across kinds of passage.
    No set has questions that name a day, so some questions about conversations are asked again with their answer's date.
+   Few name a section, so those about documents are asked again with their answer's heading, and half with its title.
 2. The first stage's weights make the gold passages as likely as they can be, under a softmax over the candidates. A
    weight is the sum of one that all kinds of passage share and one for its kind, and both are drawn towards zero.
 3. The reranker's weight is fitted in the same way, on the best few candidates.
@@ -37,6 +38,8 @@ from brain.store import tables as t
 SHARED_SPREAD, OWN_SPREAD = 3.0, 0.7  # the standard deviations of the two priors
 QUESTIONS_PER_SET = 150
 DATED_EVERY = 5
+SECTIONS = "named sections"
+LEAST_SECTIONED = 3  # passages
 RERANKED_EVERY, RERANKED = 4, 12
 STEPS = 12
 
@@ -58,23 +61,31 @@ def collect(folder: Path, caller: Caller) -> Iterator[Example]:
     questions = questions_of(folder)
     step = -(-len(questions) // QUESTIONS_PER_SET)
     for number, question in enumerate(questions[::step]):
-        yield from ask(folder.name, caller, question, dated=number % DATED_EVERY == 0)
+        yield from ask(folder.name, caller, question, number)
         yield from ask(folder.name, caller, replace(question, space="/"))
 
 
-def ask(name: str, caller: Caller, question: Question, *, dated: bool = False) -> Iterator[Example]:
-    """Nothing can be learnt from a question whose answer is not among the candidates."""
+def ask(name: str, caller: Caller, question: Question, number: int | None = None) -> Iterator[Example]:
+    """Nothing can be learnt from a question whose answer is not among the candidates.
+
+    With its `number` in the set, it is also asked again with a pointer to its answer.
+    """
     with reading(caller, question.space) as view:
         corpus = Corpus(view)
         keys, kinds, signals = Scorer(corpus, Query.of(corpus, question.text)).gather()
         answers = find_answers(view, question, keys)
+        quotes = Quoter(view).quote(answers[:1] if number is not None else [])
     if not answers:
         return
     shared = np.column_stack(list(signals.values()))
     inputs = np.hstack([shared, *(shared * (kinds == kind)[:, None] for kind in Kind)])
     yield Example(name, caller, question, list(signals), keys, inputs, np.isin(keys, [key_of(row) for row in answers]))
-    if dated and (time := answers[0].time):
-        yield from ask(name, caller, replace(question, text=f"{question.text} ({time:%d %B %Y})", space=f"/{name}"))
+    for quote in quotes:
+        if (time := quote.row.time) and number % DATED_EVERY == 0:
+            yield from ask(name, caller, replace(question, text=f"{question.text} ({time:%d %B %Y})", space=f"/{name}"))
+        elif quote.passage.path and quote.artifact.kind == "document" and quote.row.part.size >= LEAST_SECTIONED:
+            where = f"{quote.passage.path[-1]} in {quote.artifact.title}" if number % 2 else quote.passage.path[-1]
+            yield from ask(SECTIONS, caller, replace(question, text=f"{question.text} (see {where})"))
 
 
 def find_answers(view: View, question: Question, keys: np.ndarray) -> list[t.Passage]:
@@ -138,9 +149,10 @@ def reciprocal_rank(examples: Sequence[Example], fitted: np.ndarray) -> float:
 
 def report(examples: Sequence[Example], fitted: np.ndarray) -> None:
     print(f"{'mean reciprocal rank':<22}{'left out':>10}{'fitted':>10}")
-    for name in dict.fromkeys(example.set for example in examples):
+    for name in dict.fromkeys(example.set for example in examples if example.set != SECTIONS):
         own = [example for example in examples if example.set == name]
-        left_out = fit_first_stage([example for example in examples if example.set != name])
+        others = [example for example in examples if example.set != name and example.question.space != f"/{name}"]
+        left_out = fit_first_stage(others)
         print(f"{name:<22}{reciprocal_rank(own, left_out):>10.3f}{reciprocal_rank(own, fitted):>10.3f}")
 
 

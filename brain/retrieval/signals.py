@@ -19,6 +19,7 @@ from connectors.base import Role
 # A passage and its neighbours, and the share that each lends it of a word.
 STEPS, SHARES = np.array([[0], [-1], [1], [-2], [2]]), np.array([[1.0], [0.8], [0.8], [0.6], [0.6]])
 NARROWEST_SPREAD = 0.02
+SURELY_NAMING = 3
 # People tell of a thing for weeks after it, and seldom long before.
 TOLD_BEFORE, TOLD_AFTER = timedelta(days=3), timedelta(days=14)
 
@@ -53,25 +54,30 @@ def signals_of(query: Query, matches: Matches, pool: Sequence[Facts], keys: Keys
     return signals | {
         "named document": named,
         "heading in that document": named * signals["heading"],
+        "named section in that document": named * signals["named section"],
         "meaning in that document": named * signals["meaning"],
     }
 
 
 def _of_words(matches: Matches, keys: Keys, scales: Scales) -> dict[str, Scores]:
-    words, nearby, distinct, heading, label = np.zeros((5, len(keys)))
+    words, nearby, distinct, heading, in_heading, label = np.zeros((6, len(keys)))
     for term in matches.terms:
         around = term.score_at(keys + STEPS)
         words += around[0]
         nearby += (SHARES * around).max(axis=0)
         distinct += term.rarity * (SHARES * (around > 0)).max(axis=0)
         field = look_up(term.keys, term.fields, keys)
-        heading += ((field > 0) & (field < postings.LABEL)) / field.clip(2)
+        is_in_heading = (field > 0) & (field < postings.LABEL)
+        heading += is_in_heading / field.clip(2)
+        in_heading += is_in_heading & ~np.isin(keys >> 32, term.titled)
         label += (field > postings.LABEL) / (field - postings.LABEL).clip(1)
     return {
         "words": words / scales.words,
         "words nearby": nearby / scales.words,
         "distinct words nearby": distinct / scales.words,
         "heading": heading,
+        # One word of a heading may be chance. Several name the section, however long the heading is.
+        "named section": (in_heading - 1).clip(0, SURELY_NAMING) / SURELY_NAMING,
         "label": label,
     }
 

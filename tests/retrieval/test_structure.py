@@ -50,3 +50,17 @@ def test_a_rows_label_outweighs_the_same_word_in_a_header(brain):
     rows = [("Depot", "Rent", "Share of Oslo total"), ("Oslo harbour annex", 5, 1), ("Oslo", 9, 2), ("Riga", 4, 3)]
     brain.load(brain.workbook("depots.xlsx", Rents=rows))
     assert best(brain, "what is the rent in Oslo?")["locator"]["range"] == "A3:C3"
+
+
+def test_a_section_that_is_named_outranks_one_that_only_uses_the_words(brain):
+    sections = {
+        "Outlook": "Equipment purchases will rise. Equipment purchases are set out in the cash flow statement.",
+        "Blue Heron Holdings and its subsidiaries: consolidated cash flow statement": "Plant and equipment: 1,577.",
+        "Staff": "We have 40 staff.",
+    }
+    text = "".join(f"## {heading}\n\n{body}\n\n" for heading, body in sections.items())
+    for name in ("blueheron-2025.md", "redkite-2025.md"):
+        brain.write(name, text)
+    brain.load(brain.folder)
+    result = best(brain, "What equipment purchases does the 2025 cash flow statement of Blue Heron give?")
+    assert (result["uri"].rpartition("/")[2], "1,577" in result["quote"]) == ("blueheron-2025.md", True)
