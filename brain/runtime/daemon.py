@@ -19,6 +19,7 @@ from brain.errors import Unavailable
 from brain.home import Home
 from brain.runtime.process_record import ProcessRecord
 
+KILL_SECONDS = 30  # on a busy machine, even a killed process waits for its turn to end
 START_SECONDS = 180
 CAUSE_LINES = 5
 PROBE_BYTES = 1 << 20
@@ -95,7 +96,7 @@ class Daemon:
             with suppress(ProcessLookupError):
                 os.kill(pid, self.stop_signal)
             wait_for(self.stop_seconds, lambda: self.pid is None)
-        if not wait_for(self.stop_seconds, lambda: not self._kill_group()):
+        if not wait_for(KILL_SECONDS, lambda: not self._kill_group()):
             raise self._failure("could not be stopped")
         ProcessRecord.remove(self.home, self.name)
 
