@@ -62,6 +62,13 @@ def test_files_follow_the_tip_and_no_copy_stays(gitea, scratch, monkeypatch):
     assert link == f"{gitea.base}/root/handbook/blob/{first}/docs/pay%20%26%20leave%20%C3%A9.md?plain=1#L3-L3"
     assert gitea.token not in str(commands)
 
+    rename = {"operation": "rename", "from_path": "docs/new.md", "path": "docs/b c.md"}
+    gitea.call("POST", "repos/root/handbook/contents", files=[rename])
+    commit(gitea, "Bob", "2026-05-01", {"docs/new.md": "Another.\n"})
+    mirror.sync()
+    moved, another = mirror.find("Fresh.")[0], mirror.find("Another.")[0]
+    assert (moved.id, moved.path, another.path) == (new.id, "docs/b c.md", new.path)
+
     with (
         Mirror("git", url, gitea.token, user="root", only=("docs", "doc")).open() as source,
         pytest.raises(Misconfigured, match=r"folders: doc$"),
@@ -73,6 +80,12 @@ def test_files_follow_the_tip_and_no_copy_stays(gitea, scratch, monkeypatch):
     assert list(scratch.iterdir()) == []
     gitea.call("PATCH", "repos/root/handbook", private=False)
     assert "Raises are in May." in httpx2.get(link, follow_redirects=True).text
+
+
+def test_a_host_that_serves_plain_files_is_refused(fake, scratch):
+    fake.routes |= {"/a.git/info/refs": b"1" * 40 + b"\trefs/heads/main\n", "/a.git/HEAD": b"ref: refs/heads/main\n"}
+    with Mirror("git", f"{fake.url}/a.git").open(seconds=20) as source, pytest.raises(Misconfigured, match="plain"):
+        source.list_entries()
 
 
 def test_a_redirect_is_not_followed(fake, scratch):

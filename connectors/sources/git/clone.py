@@ -20,6 +20,7 @@ from connectors.sources.client import TOO_SLOW, count_seconds_left, parse_base, 
 from connectors.sources.errors import BadCredentials, Limited, Misconfigured, Unreachable
 
 COMMAND_SECONDS = 1800
+WHOLE_HISTORY = 2**31 - 1
 PREFIX = "company-brain-git-"
 ABANDONED_SECONDS = 86400
 
@@ -39,6 +40,7 @@ _FAILURES: dict[str, tuple[type[Unreachable], str]] = {
         Misconfigured,
         "there is no such repository, or it is hidden from the token",
     ),
+    r"dumb http": (Misconfigured, "the host serves the repository as plain files; use one that runs a git server"),
     r"Host key verification": (Misconfigured, "the host's SSH key is not known; add it to the server's known_hosts"),
 }
 
@@ -70,9 +72,13 @@ class Clone:
         return self.run("ls-remote", "origin", "HEAD").decode().partition("\t")[0] or None
 
     def fetch(self, *, with_history: bool) -> str:
-        """Returns the tip. A host that cannot leave the files out sends them too."""
-        depth = [] if with_history else ["--depth=1"]
-        self.run("fetch", "--quiet", "--no-tags", "--filter=blob:none", *depth, "origin", "HEAD")
+        """Returns the tip. A host that cannot leave the files out sends them too.
+
+        Giving a depth makes git refuse a host that serves only plain files. From such a host, a partial clone would
+        start a fetch for each object that it lacks, and that fetch another, without end.
+        """
+        depth = f"--depth={WHOLE_HISTORY if with_history else 1}"
+        self.run("fetch", "--quiet", "--no-tags", "--filter=blob:none", depth, "origin", "HEAD")
         return self.run("rev-parse", "FETCH_HEAD").decode().strip()
 
     def run(self, *arguments: str) -> bytes:

@@ -1,5 +1,6 @@
 """The files on a repository's default branch, chosen as a folder's are. An address is a path, and a stamp a blob."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -59,10 +60,10 @@ class GitSource(LiveSource):
         self.close()  # what reads have fetched has no history
         tip = self._clone.fetch(with_history=True)
         self._blobs = blobs = self._list_blobs(tip)
-        commits = self._find_last_commits(tip)
+        commits, ids = self._find_last_commits(tip), self._trace_ids(tip)
         listing = Listing(cursor=tip, is_complete=True)
         for address in self._choose_files(blobs):
-            listing.add(self._describe(address, blobs[address], commits.get(address, Commit(tip))))
+            listing.add(self._describe(ids[address], address, blobs[address], commits.get(address, Commit(tip))))
         return listing
 
     def read(self, address: str) -> Content:
@@ -127,11 +128,27 @@ class GitSource(LiveSource):
                 commits.setdefault(quote(path.removeprefix(b"\n")), commit)
         return commits
 
-    def _describe(self, address: str, blob: str, commit: Commit) -> Entry:
+    def _trace_ids(self, tip: str) -> dict[str, str]:
+        """A file's id is the path that it was added at. Only a rename with no edit can be told without the files."""
+        options = ("-z", "--name-status", "--find-renames=100%", "--first-parent", "--reverse", "--root", "--format=")
+        fields = iter(self._clone.run("log", *options, tip).split(b"\0")[:-1])
+        ids: dict[str, str] = {}
+        additions: Counter[str] = Counter()
+        for status in fields:
+            address = quote(next(fields))
+            if status.startswith(b"R"):
+                ids[quote(next(fields))] = ids.pop(address)
+            elif status == b"A":
+                path = _show(address)
+                additions[path] += 1
+                ids[address] = path if additions[path] == 1 else f"{path}//{additions[path]}"
+        return ids
+
+    def _describe(self, file_id: str, address: str, blob: str, commit: Commit) -> Entry:
         """GitHub, GitLab and Gitea all take this form of link. A repository that is reached by SSH has none."""
         site = self.url.removesuffix(".git")
         return Entry(
-            id=address,
+            id=file_id,
             address=address,
             path=_show(address),
             stamp=blob,
