@@ -3,7 +3,7 @@
 100 short files are understood as usual. Every further item is a copy of one of them, whose rows are written directly.
 Two spaces get the same items. In one they share a scope. In the other they are spread over the audiences of a
 connection, and the reader is in all of those, so both searches rank the same passages. The items are local files, which
-leaves out the time of any service. The searches take turns, and the best time of each counts.
+leaves out the time of any service. The searches take turns, and each is timed by the processor time that it takes.
 """
 
 import argparse
@@ -12,10 +12,13 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
+import numpy as np
+import psutil
 from sqlalchemy import insert, select, text
 
-from benchmarks.bench import Bench, running, seconds_of, timed
+from benchmarks.bench import Bench, running, timed
 from brain.client import Client
+from brain.runtime import stack
 from brain.store import tables as t
 from brain.store.postgres import transaction
 
@@ -97,18 +100,26 @@ def copy_items(bench: Bench, originals: list[Path], space: str, items: int) -> N
             copy(table, "part_id")
 
 
-def time_searches(readers: list[Client]) -> list[float]:
-    """For each reader, the mean over the queries of its best time."""
+def count_processor_seconds(bench: Bench) -> float:
+    """Of the API, its parsers and the databases. Another program on the machine changes this less than the clock."""
+    leaders = [
+        psutil.Process(process.pid) for process in stack.status(bench.home).processes if process.name != "worker"
+    ]
+    family = [process for leader in leaders for process in (leader, *leader.children(recursive=True))]
+    return sum(sum(process.cpu_times()[:4]) for process in family)
 
-    def search(reader: Client, query: str) -> None:
-        if not reader.post("/search", query=query)["results"]:
-            raise SystemExit("the copies do not match their files")
 
-    totals = [0.0] * len(readers)
-    for query in QUERIES:
-        rounds = [[seconds_of(search, reader, query) for reader in readers] for _ in range(ROUNDS)]
-        totals = [total + min(times) for total, times in zip(totals, zip(*rounds, strict=True), strict=True)]
-    return [total / len(QUERIES) for total in totals]
+def time_search(bench: Bench, reader: Client, query: str) -> float:
+    before = count_processor_seconds(bench)
+    if not reader.post("/search", query=query)["results"]:
+        raise SystemExit("the copies do not match their files")
+    return count_processor_seconds(bench) - before
+
+
+def time_searches(bench: Bench, readers: list[Client]) -> list[float]:
+    """For each reader, the mean over the queries of its median time."""
+    times = [[[time_search(bench, reader, query) for reader in readers] for _ in range(ROUNDS)] for query in QUERIES]
+    return list(np.median(times, axis=1).mean(axis=0))
 
 
 def main() -> None:
@@ -124,7 +135,7 @@ def main() -> None:
         for space in ("/plain", "/mirrored"):
             timed(f"writing {space}", partial(copy_items, bench, originals, space, arguments.items))
         bench.execute("VACUUM ANALYZE")
-        plain, mirrored = time_searches(readers)
+        plain, mirrored = time_searches(bench, readers)
         print(f"a search of {arguments.items:,} items in one scope: {plain * 1000:.0f} ms")
         print(f"with {arguments.audiences:,} sets of readers: {mirrored * 1000:.0f} ms, {mirrored / plain:.2f} times")
 

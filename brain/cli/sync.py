@@ -41,9 +41,11 @@ def _describe_sync(report: Json) -> None:
     registration.tell_reasons(report["left_out"])
     for connection in report["connections"]:
         items = output.counted(connection["items"]["total"], "item")
-        output.say(f"{connection['url']} has {items}. What follows counts only those that you may read.")
+        output.say(f"{connection['url']} has {items}.")
         for problem in connection["problems"]:
             output.tell(f"{connection['url']}: {problem}")
+    if any(connection["mirrored"] for connection in report["connections"]):
+        output.say("The figures below count only what you may read, which a service decides by your account there.")
     waited = "built" in report
     new, moved = (sum(arrival["outcome"] == name for arrival in report["arrivals"]) for name in ("added", "moved"))
     artifacts = report["artifacts"] if waited else []

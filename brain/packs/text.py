@@ -37,6 +37,8 @@ class _CitationMarks:
         self.places = [(citation.uri, citation.locator) for citation in evidence]
         self.handles = [citation.handle for citation in evidence]
         self.quoted = len(evidence)
+        self.links: dict[str, str | None] = {}
+        """Of the memories' citations, by their handles."""
 
     def of(self, uri: str, locator: Locator, handle: str, *, exact: bool = False) -> str:
         span = Span.parse(locator)
@@ -48,6 +50,7 @@ class _CitationMarks:
         return f"[{len(self.places)}]"
 
     def of_memory(self, memory: Memory) -> str:
+        self.links |= {cited.handle: cited.link for cited in memory.evidence}
         marks = [self.of(cited.uri, cited.locator, cited.handle) for cited in memory.evidence[:MARKS_PER_MEMORY]]
         return "".join(dict.fromkeys(marks))
 
@@ -67,8 +70,10 @@ def render_pack(contents: Contents, quotations: Quotations, names: Mapping[str, 
         blocks.append("## Evidence")
     for number, citation in enumerate(quotations.fenced, 1):
         blocks.append(_write_quote(number, citation, names[citation.uri]))
-    places = [f"{names[uri]}, {markdown.inline(describe(locator))}" for uri, locator in marks.places]
-    numbered = [f"[{number}] {place} {marks.handles[number - 1]}" for number, place in enumerate(places, 1)]
+    numbered = [
+        f"[{number}] {markdown.join_facts(names[uri], describe(locator), marks.links.get(handle))} {handle}"
+        for number, ((uri, locator), handle) in enumerate(zip(marks.places, marks.handles, strict=True), 1)
+    ]
     blocks += markdown.section("Also cited", numbered[marks.quoted :])
     blocks += markdown.section("Could not be quoted just now", list(map(_write_unquoted, contents.unquoted)))
     blocks += markdown.section("Warnings", [markdown.inline(warning) for warning in contents.warnings])
