@@ -21,11 +21,6 @@ _CHANGE = phrases(
     r"|rewritten|transferred|handed|taken over|took over|passed to|rescheduled|postponed|dropped|stopped|lifted"
     r"|shut down|discontinued|changed to|raised to|lowered to|reduced to|increased to|(?:has|have) been \w+ed"
 )
-_EXCLUSIVE = phrases(r"only|sole\w*|exclusively|all|every\w*|any\w*|entire\w*|whole|fully|never|always")
-_ONE_OF_MANY = phrases(
-    r"supports?|includes?|accepts?|offers?|covers|serves|provides?|integrates?|partners? with|sells?|holds? an?"
-    r"|also|too|ha(?:s|ve) an?|is an?|can|available|compliant|certified|ships? (?:by|to)|speaks?|works with|comes with"
-)
 _ONE_SUBJECT = phrases(r"owns|manages|maintains|leads|is (?:our|the)|is responsible|has the final")
 _ONE_OBJECT = phrases(
     r"(?:owned|managed|handled|maintained|led|run|governed) by|reports? to|runs? on|hosted|written in|headquarter\w*"
@@ -126,7 +121,7 @@ class Comparison:
     def features(self) -> dict[str, float]:
         """Each is also given under the kind of difference, since a new name means one thing beside a new amount."""
         kind = "value" if self.clashes else "sign" if self.signs_differ else "wording"
-        found = self._meaning_features() | self._wording_features() | self._cue_features()
+        found = self._meaning_features() | self._wording_features()
         return {kind: 1} | found | {f"{kind}:{name}": value for name, value in found.items()}
 
     @property
@@ -173,15 +168,7 @@ class Comparison:
             and all(a.subject & a.name_stems - set(b.stems) for a, b in self._both_ways),
             "spare_value": self.has_spare_value and not self.clashes,
             "opposites": self.has_opposites,
-        }
-
-    def _cue_features(self) -> dict[str, float]:
-        return {
             "change": self._count_cue(_CHANGE) == 1,
-            "exclusive": self._count_cue(_EXCLUSIVE) > 0,
-            "one_of_many": self._count_cue(_ONE_OF_MANY) == 2,
-            "also": self._count_cue(phrases("also|too|as well")) > 0,
-            "only_one": self._count_cue(_ONE_OBJECT) > 0,
         }
 
     def _count_cue(self, cue: re.Pattern[str]) -> int:
