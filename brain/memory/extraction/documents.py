@@ -49,6 +49,7 @@ _TELLING = (Section.DECISION, Section.ACTIONS, Section.CAUSE)
 _OF_AN_EVENT = (Section.PEOPLE, Section.CAUSE, Section.TIMELINE)
 _ROW_TYPES = {Section.DECISION: MemoryType.DECISION, Section.ACTIONS: MemoryType.TASK}
 _ILLUSTRATED_OR_STRUCK_OUT = re.compile(r"For (?:example|instance)\b|E\.g\.|~~")
+_FIELD = re.compile(r"[a-z_]+:\s")
 _TEMPLATE = re.compile(r"(?:\S+[ _-]){0,3}template", re.IGNORECASE)
 # Nearly every passage of a long document is passed over on these alone, which is what makes a thousand pages quick.
 _HINTS = ("decid", "decision", "agreed", "resolved:", "must", "todo", "to do:", "action:", "action item", "status:")
@@ -82,6 +83,13 @@ class Document:
         return not (self.written or self.records or is_account or self.is_jotting)
 
     @cached_property
+    def first_entry_day(self) -> datetime | None:
+        """The first day in a postmortem's timeline, which may be the only date that it has."""
+        timeline = (passage for passage in self.passages if find_section(passage.path) is Section.TIMELINE)
+        lines = (line for passage in timeline for line in [*passage.path, *passage.text.splitlines()])
+        return next(filter(None, (find_date_in_name(line, months=False) for line in lines)), None)
+
+    @cached_property
     def lines(self) -> list[Line]:
         if _TEMPLATE.fullmatch(self.title):
             return []
@@ -96,6 +104,10 @@ class Document:
     def record_of(self) -> dict[Line, Record]:
         return {line: record for record in self.records for line in record.lines}
 
+    def is_front_matter(self, line: Line) -> bool:
+        opening = self.passages[line.index]
+        return opening.locator.get("lines", [0])[0] == 2 and not opening.path and bool(_FIELD.match(opening.text))
+
     def _is_stated(self, line: Line) -> bool:
         """A page, or a piece of one, may begin in the middle of a sentence."""
         is_cut = "pages" in self.passages[line.index].locator and not line.depth and line.text[0].islower()
@@ -104,7 +116,8 @@ class Document:
 
 
 def from_document(document: Document, threshold: float = THRESHOLD, heads: Heads | None = None) -> list[MemoryDraft]:
-    scored = {found.line: found for found in score_lines(document.lines, document.title, heads or load_heads())}
+    every = score_lines(document.lines, document.title, heads or load_heads())
+    scored = {found.line: found for found in every if not document.is_front_matter(found.line)}
     drafts = dict(filter(None, (draft_decision(record, scored) for record in document.records)))
     certain = {found.line: found for found in _find_certain_lines(document) if found.line not in drafts}
     taken = certain.keys() | drafts.keys()
@@ -229,6 +242,7 @@ def _date_draft(document: Document, line: Line, draft: MemoryDraft) -> MemoryDra
     """It dates from the day in its heading, or from a past day on which it happened. A rule's "today" is any day."""
     day = find_heading_date(tuple(heading for heading in line.headings if heading != document.title))
     said = day or document.written
+    day = day if said else document.first_entry_day
     is_event = draft.type is MemoryType.INCIDENT or line.text.startswith("On ")
     happened = find_date_in_name(line.text, months=False) if is_event else None
     draft = replace(draft, time=happened if happened and happened <= (said or happened) else day)

@@ -39,9 +39,9 @@ _POLICY = phrases(r"polic(?:y|ies)|rules|standard|code of conduct")
 _PAST = phrases(r"was|were|had|(?:1[5-9]|20)\d\d")
 _CAUSAL = phrases(r"caus\w+|due to|because|result(?:ed|ing)|led to|bug")
 ASSIGNS = re.compile(
-    r"(?:^|[:,;] |\band )(?!(?:It|This|That|There|The|You|They|In|How|Due|Need|Want)\b)"
+    r"(?:^|[:,;] |\band )(?!(?:It|This|That|There|The|You|They|In|How|Due|Need|Want|Nothing|Remember)\b)"
     r"(?:@?[A-Z][\w.]*|@\w+)(?: [A-Z]\w*)?"
-    r"(?:'ll| will| to| is (?:going )?to| (?:volunteered|offered|agreed|plans) to) [a-z]"
+    r"(?:'ll| will| to| is (?:going )?to| (?:volunteered|offered|agreed|plans) to) (?!(?:the|an?|y?our)\b)[a-z]"
 )
 _AMOUNT = re.compile(r"[$€£]\d|\d ?%|\w[ -](?:\w+ )?(?:minutes|hours|days|weeks|months|years)\b")
 _REMARK = re.compile(r"@?[A-Z]\w+(?: [A-Z]\w*)?(?:[,:]| -) ")

@@ -111,6 +111,11 @@ def test_a_postmortem_gives_what_happened_the_cause_and_the_follow_ups():
     assert (cause.type, action.type) == ("incident", "task")
 
 
+def test_an_undated_postmortem_dates_from_its_timeline():
+    found = drafts("outage.md", POSTMORTEM.replace("- 09:10", "- 2025-03-03 23:10"), "Postmortem")
+    assert [draft.time.day for draft in found if "print server" in draft.statement] == [3]
+
+
 def test_a_policy_gives_its_rules_with_their_subject_and_not_its_examples():
     assert [draft.statement.removeprefix("Cycle scheme: ") for draft in drafts("a.md", POLICY, "Cycle scheme")] == [
         "Employees may borrow up to £1,500 for a bicycle.",
@@ -164,6 +169,11 @@ def test_a_record_may_state_its_status_in_front_matter():
     [draft] = drafts("queue.md", text)
     assert draft.statement == "Queue (deprecated): Chosen option: Kafka, because it replays events."
     assert draft.because == "it replays events"
+
+
+def test_front_matter_states_no_rule():
+    front = "---\nsummary: Loans must be repaid within 6 months\n---\n"
+    assert [draft for draft in drafts("a.md", front + POLICY, "Cycle scheme") if "6 months" in draft.statement] == []
 
 
 def test_a_note_gives_what_it_states_plainly():
