@@ -87,7 +87,7 @@ def _choose_reasons(question: str, anchor: Quote, quotes: Sequence[Quote]) -> li
     lines = read_lines(enumerate(quote.passage for quote in quotes))
     own = [line for line in lines if subject[: len(above := _list_subject_headings(line.headings))] == above]
     own = own if len(subject) > 1 and any(map(_is_explaining, own)) else lines
-    if not any(_is_explaining(line) or line.section is Section.TIMELINE for line in own):
+    if not any(_is_explaining(line) or line.section in (Section.CAUSE, Section.TIMELINE) for line in own):
         return []
     if any(line.is_under_cause for line in own):
         own = [line for line in own if line.section is not Section.TIMELINE]
@@ -110,7 +110,7 @@ def _is_explaining(line: Line) -> bool:
 def _is_stated(line: Line) -> bool:
     """A decision is not its own reason, and a list's items are judged one by one."""
     is_lead = line.text.endswith((":", "?")) or (not line.depth and not line.text.endswith(".") and ": " in line.text)
-    return not (line.is_label or is_lead or line.section in _NO_REASONS)
+    return " " in line.text and not (line.is_label or is_lead or line.section in _NO_REASONS)
 
 
 def _gives_reason(line: Line) -> bool:
