@@ -139,9 +139,9 @@ def main() -> None:
     arguments = parser.parse_args()
     with running(arguments.home) as bench:
         for folder in arguments.sets:
-            for row in read_rows(folder / "claims.jsonl"):
-                path = folder.resolve() / "corpus" / row.get("group", "")
-                bench.client.post("/artifacts", uris=[str(path)], space=space_of(folder, row))
+            groups = {space_of(folder, row): row.get("group", "") for row in read_rows(folder / "claims.jsonl")}
+            for space, group in groups.items():
+                bench.client.post("/artifacts", uris=[str(folder.resolve() / "corpus" / group)], space=space)
         bench.wait(str(bench.client.post("/understand")["since"]))
         cases = [case for folder in arguments.sets for case in collect(folder)]
     cases += collect_written()

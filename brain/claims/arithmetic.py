@@ -39,6 +39,10 @@ class Value:
         return self.quantity.kind in (Kind.NUMBER, Kind.PERIOD) and not self.quantity.unit
 
     @property
+    def is_day(self) -> bool:
+        return self.quantity.kind == Kind.DATE and None not in self.quantity.parts[1:]
+
+    @property
     def is_definite(self) -> bool:
         """The likes of "one" and "a year" are often only a manner of speaking, which is left to the model."""
         is_counted = bool(find_figures(self.written)) and self.written.lower() != "one"
@@ -91,21 +95,21 @@ def read_values(text: str) -> tuple[Value, ...]:
 
 def find_unstated(claim: str, evidence: str) -> list[Value]:
     """The claim's values that the evidence does not give."""
-    figures = {abs(figure.amount) for figure in find_figures(evidence)}
+    figures = _list_figures(evidence)
     unstated = []
     for value in read_values(claim):
-        year = value.amount if value.amount in figures else None
-        is_met = any(value.is_met_by(_with_year(stated, year)) for stated in read_values(evidence))
+        is_met = any(_is_met(value, stated, figures) for stated in read_values(evidence))
         if not (is_met or (value.is_bare and value.amount in figures)):
             unstated.append(value)
     return unstated
 
 
 def restate_values(claim: str, evidence: str) -> str:
-    """The evidence, with the claim's wording for each amount that bears out one of the claim's."""
-    amounts = [value for value in read_values(claim) if value.quantity.kind in (*AMOUNTS, Kind.CLOCK)]
+    """The evidence, with the claim's wording for each amount or day that bears out one of the claim's."""
+    wanted = [value for value in read_values(claim) if value.quantity.kind in (*AMOUNTS, Kind.CLOCK) or value.is_day]
+    figures = _list_figures(evidence)
     for stated in reversed(read_values(evidence)):
-        if claimed := next((value for value in amounts if value.is_met_by(stated)), None):
+        if claimed := next((value for value in wanted if _is_met(value, stated, figures)), None):
             evidence = _substitute(evidence, stated, claimed)
     return evidence
 
@@ -127,11 +131,15 @@ def spell_out(cell: str, labels: str) -> str:
     return f"{found['currency']}{-amount if found['bracket'] else amount:,.15g}"
 
 
-def _with_year(value: Value, year: float | None) -> Value:
-    """A document gives its year once, and then only days."""
-    if value.quantity.kind != Kind.DATE or value.amount:
-        return value
-    return replace(value, quantity=Quantity(Kind.DATE, (year, *value.quantity.parts[1:])))
+def _list_figures(text: str) -> set[float]:
+    return {abs(figure.amount) for figure in find_figures(text)}
+
+
+def _is_met(claimed: Value, stated: Value, figures: set[float]) -> bool:
+    """A document gives its year once, among its `figures`, and then only days."""
+    if stated.quantity.kind == Kind.DATE and not stated.amount and claimed.amount in figures:
+        stated = replace(stated, quantity=Quantity(Kind.DATE, (claimed.amount, *stated.quantity.parts[1:])))
+    return claimed.is_met_by(stated)
 
 
 def _substitute(text: str, stated: Value, claimed: Value) -> str:

@@ -7,8 +7,8 @@
 3. Otherwise it contradicts the claim if the model says so.
 
 The model is surer than it should be. So each reading is weighed by a small head, which also sees whether the premise
-lacks a name that the claim has, and whether it only proposes something. A side is taken only if the head's probability
-reaches the margin. `benchmarks/claims/fit.py` fits the heads.
+only proposes something and, for a denial, whether it lacks a name that the claim has. A side is taken only if the
+head's probability reaches the margin. `benchmarks/claims/fit.py` fits the heads.
 """
 
 import math
@@ -26,16 +26,15 @@ from brain.claims.parsing import measure_coverage, parse_sentence
 from brain.claims.patterns import phrases
 from brain.claims.relations import Relation, compare_statements, relate
 from brain.claims.roles import is_cause_reversed, is_transposed
-from brain.claims.statements import Premise, Stance, Statement
+from brain.claims.statements import Premise, Role, Stance, Statement
 from brain.inference.head import ENCODER, Example, Head, load_head
 from brain.settings import ENGLISH, ENGLISH_JUDGE, settings
 from brain.text.languages import detect_language
-from brain.text.terms import terms_of
 from connectors.text.quantities import Kind
 
 HEADS = {stance: Path(__file__).with_name(f"{stance}.json") for stance in Stance}
-MARGIN = 0.7
-WORTH_WEIGHING = 0.3  # below this probability from the model, no head reaches the margin
+MARGIN = 0.6
+WORTH_WEIGHING = 0.25  # below this probability from the model, no head reaches the margin
 LIKELY = 0.6
 MOST_SWAPS, MOST_PARTS = 2, 3
 SHORTEST_PART = 3
@@ -43,11 +42,11 @@ SPECIFIC = 7  # a claim with so many words can mean only one thing
 
 _JOINT = re.compile(r",? (?:and|but|while|whereas) |; ")
 _PROPOSAL = phrases(
-    r"would|could|might|let's|propos(?:e[sd]?|ing)|suggest\w*|consider(?:s|ing)|discuss(?:es|ed|ing)?|options?|ideas?"
+    r"would|could|might|let's|propos(?:e[sd]?|ing|als?)|suggest\w*|consider(?:s|ing)|discuss(?:es|ed|ing)?|options?|ideas?"
     r"|(?:plan|want|hope|intend|aim|tr[yi])\w* to|(?:ask|request)\w* for|alternatives?"
     r"|action items?|next steps?|follow[- ]ups?|to-?do"
 )
-_OBLIGATION = phrases(r"should|may|needs? to")
+_OBLIGATION = phrases(r"should|(?-i:may)|needs? to")
 _RULE = phrases(
     r"should|must|may|can|cannot|will|(?:is|are|has|have) to|(?:expect|requir|recommend|ask|need|allow|permit)\w*"
     r"|decid\w*|agreed|entitled|eligible"
@@ -80,9 +79,9 @@ class Assessment:
     readings: list[Reading]
     doubt: str
 
-    def decide(self, heads: Mapping[Stance, Head] | None = None) -> Reading | None:
+    def decide(self, heads: Mapping[Stance, Head] | None = None, margin: float = MARGIN) -> Reading | None:
         heads = heads or load_heads()
-        return next((reading for reading in self.readings if reading.weigh(heads) >= MARGIN), None)
+        return next((reading for reading in self.readings if reading.weigh(heads) >= margin), None)
 
 
 def load_heads() -> dict[Stance, Head]:
@@ -129,23 +128,28 @@ def _is_readable(claim: str, evidence: str) -> bool:
 
 def _read_support(claim: str, premise: Premise) -> tuple[Reading | None, str]:
     """The reading, and what speaks most against it."""
-    text, focus, parts = restate_values(claim, premise.text), premise.focus.text, split_claim(claim)
-    doubt = _doubt_part(min(parts, key=lambda part: measure_coverage(part, text)), claim)
-    entailment = _judge(text, claim).entailment
-    if entailment < WORTH_WEIGHING:
-        return None, doubt
+    text, focus = restate_values(claim, premise.text), premise.focus.text
+    parts = sorted(split_claim(claim), key=lambda part: measure_coverage(part, text))
+    if _judge(text, claim).entailment < WORTH_WEIGHING:
+        return None, _doubt_part(parts[0], claim)
     if is_cause_reversed(claim, focus) or is_transposed(claim, focus):
         return None, "The closest evidence has the same things the other way round."
-    if not _is_past(claim) and any(_is_over(needed.text) for needed in (premise.focus, *premise.additions)):
+    needed = [premise.focus, *(_find_closest(part, premise) for part in parts if part != claim)]
+    if not _is_past(claim) and (premise.is_overtaken or any(_is_over(statement.text) for statement in needed)):
         return None, "The closest evidence says that it was so, and not that it still is."
-    by_part = {part: _judge(text, part).entailment if len(parts) > 1 else entailment for part in parts}
-    weakest = min(parts, key=by_part.__getitem__)
-    features = _describe(claim, premise) | {"entailment": _logit(min(entailment, by_part[weakest]))}
-    if features["unrealized"]:
-        doubt = "The closest evidence proposes or discusses it, and does not say that it is so."
-    else:
-        doubt = _doubt_part(weakest, claim)
-    return Reading(Stance.SUPPORTS, Stance.SUPPORTS, features, "The evidence states it."), doubt
+    if unproven := next((part for part in parts if _judge(text, part).entailment < WORTH_WEIGHING), None):
+        return None, _doubt_part(unproven, claim)
+    weakest = min([claim, *parts], key=lambda part: _judge(text, part).entailment)
+    is_unrealized = any(_is_unrealized(claim, statement) for statement in needed)
+    features = {"entailment": _logit(_judge(text, weakest).entailment), "unrealized": is_unrealized}
+    reading = Reading(Stance.SUPPORTS, Stance.SUPPORTS, features, "The evidence states it.")
+    if is_unrealized:
+        return reading, "The closest evidence proposes or discusses it, and does not say that it is so."
+    return reading, _doubt_part(weakest, claim)
+
+
+def _find_closest(part: str, premise: Premise) -> Statement:
+    return max((premise.focus, *premise.additions), key=lambda statement: measure_coverage(part, statement.text))
 
 
 def _doubt_part(part: str, claim: str) -> str:
@@ -178,7 +182,8 @@ def _is_same_measure(claim: str, value: Value, premise: Premise) -> bool:
 
 
 def _swap_premises(claim: str, value: Value, premise: Premise) -> Iterator[Premise]:
-    for statement in (premise.focus, *premise.additions):
+    """A value in a further sentence is as likely to be of something else, but one in the same row is not."""
+    for statement in (premise.focus, *(premise.additions if premise.focus.cell else ())):
         # A cell's labels say which value it is, so they stay as they are.
         labels, is_, stated = statement.text.rpartition(" is ") if statement.cell else ("", "", statement.text)
         for text in swap_values(claim, value, stated):
@@ -193,8 +198,10 @@ def _read_denial(claim: str, premise: Premise) -> Reading | None:
         return None
     focus = premise.focus.under_heading
     claimed, stated = (_logit(_judge(text, _SUGGESTION).contradiction) for text in (claim, focus))
-    features = _describe(claim, premise) | {
+    features = {
         "contradiction": _logit(contradiction),
+        "lacks_name": bool(parse_sentence(claim).names_missing_from(parse_sentence(premise.text))),
+        "unrealized": _is_unrealized(claim, premise.focus),
         "less_firm": max(claimed - stated, 0),
         "length": len(claim.split()) / 10 - 1,  # the more that a claim says, the likelier that some of it seems denied
     }
@@ -209,20 +216,12 @@ def _can_both_hold(claim: str, evidence: str) -> bool:
     return bool(pair.swaps) and not pair.signs_differ and relate(claim, evidence) != Relation.CONFLICT
 
 
-def _describe(claim: str, premise: Premise) -> dict[str, float]:
-    """What the heads see besides the model's judgement."""
-    known, focus = terms_of(premise.text).keys(), premise.focus.under_heading
-    names = [terms_of(name).keys() for name in parse_sentence(claim).names]
-    return {
-        "lacks_name": any(name and not name & known for name in names),
-        "unrealized": _is_unrealized(claim, focus),
-    }
-
-
-def _is_unrealized(claim: str, evidence: str) -> bool:
-    """Whether the evidence is worded as a proposal or a duty, and the claim is not."""
-    moods = [(_PROPOSAL, _PROPOSAL), (_OBLIGATION, _RULE)]
-    return not _PROPOSAL.search(claim) and any(its.search(evidence) and not ours.search(claim) for its, ours in moods)
+def _is_unrealized(claim: str, evidence: Statement) -> bool:
+    """Whether the evidence is worded or placed as a proposal or a duty, and the claim is not."""
+    if _PROPOSAL.search(claim):
+        return False
+    is_duty = evidence.role is Role.PLAN or _OBLIGATION.search(evidence.under_heading)
+    return bool(_PROPOSAL.search(evidence.under_heading) or (is_duty and not _RULE.search(claim)))
 
 
 def _is_past(text: str) -> bool:

@@ -1,12 +1,25 @@
 """What is held against a claim: statements, the premises that they are joined into, and the side that those take."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+
+_ABSENT = re.compile(
+    r"\b(?:Regrets|Apologies(?: for absence)?|Excused)(?=:)"
+)  # the model does not know this of minutes
 
 
 class Stance(StrEnum):
     SUPPORTS = "supports"
     CONTRADICTS = "contradicts"
+
+
+class Role(StrEnum):
+    """The part that a statement's section plays in its document."""
+
+    CONTEXT = "context"
+    DECISION = "decision"
+    PLAN = "plan"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +46,7 @@ class Statement:
     cell: Cell | None = None
     source: object = None
     passage: object = None
+    role: Role | None = None
 
     @property
     def as_written(self) -> str:
@@ -53,12 +67,14 @@ class Premise:
     """Statements of one source that are read together.
 
     `focus` is the one that is closest to the claim. `additions` are the rest of its row, or sentences that give more of
-    the claim's words. The rest of `statements` are the focus's neighbours.
+    the claim's words. The rest of `statements` are the focus's neighbours. It `is_overtaken` if it tells how
+    things stood before a decision on the same matter.
     """
 
     focus: Statement
     statements: tuple[Statement, ...]
     additions: tuple[Statement, ...] = ()
+    is_overtaken: bool = False
 
     @property
     def citable(self) -> list[Statement]:
@@ -71,4 +87,5 @@ class Premise:
         for statement in self.statements:
             pieces.append(statement.text if statement.heading == heading else statement.under_heading)
             heading = statement.heading
-        return " ".join(piece if piece.endswith(tuple(".:;!")) else f"{piece}." for piece in pieces if piece)
+        text = " ".join(piece if piece.endswith(tuple(".:;!")) else f"{piece}." for piece in pieces if piece)
+        return _ABSENT.sub("Absent", text)

@@ -4,18 +4,20 @@ A statement that bears on a claim is read with its neighbours, and with the sent
 the claim's words that it lacks. A cell is read with its row.
 """
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from brain.claims.arithmetic import find_unstated, read_values
 from brain.claims.parsing import measure_coverage, parse_sentence
-from brain.claims.statements import Cell, Premise, Statement
+from brain.claims.statements import Cell, Premise, Role, Statement
 from brain.retrieval.ranking import relevances
 from brain.text.terms import terms_of
 from connectors.text.quantities import Kind
 
-MOST_SCORED, MOST_ADDED, MOST_WORDS = 16, 3, 110
+MOST_SCORED, MOST_ADDED, MOST_WORDS = 16, 4, 110
 LEAST_RELEVANCE, MARGIN = -4.0, 4.0  # the reranker's logits
 MOST_SCORED_ANSWERS, MOST_ANSWERS = 24, 3
 LEAST_ANSWER_RELEVANCE, ANSWER_MARGIN = -2.0, 2.5
@@ -65,22 +67,33 @@ def find_answers(question: str, statements: Sequence[Statement]) -> list[Stateme
 
 
 def _gather(claim: str, focus: Statement, statements: list[Statement]) -> Premise:
+    """A word that few of the source's sentences have counts for more, and of two that give as much, the shorter."""
     prose = [statement for statement in statements if statement.source == focus.source and not statement.cell]
-    at = prose.index(focus)
-    neighbours = [other for other in prose[max(at - 1, 0) : at + 2] if other.passage == focus.passage]
-    chosen, additions = [focus], []
     lacking = terms_of(claim).keys() - terms_of(focus.in_context).keys()
+    offers = {other: lacking & terms_of(other.text).keys() for other in prose}
+    spread = Counter(term for terms in offers.values() for term in terms)
+
+    def gain(other: Statement) -> tuple[float, int]:
+        return sum(math.log(1 + len(prose) / spread[term]) for term in offers[other] & lacking), -len(other.text)
+
+    chosen = [focus]
     for _ in range(MOST_ADDED):
-        gains = {other: len(lacking & terms_of(other.text).keys()) for other in prose if _fits(other, chosen)}
-        best = max(gains, key=lambda other: (gains[other], -abs(prose.index(other) - at)), default=None)
-        if best and gains[best] >= (1 if best.passage == focus.passage else 2):
-            chosen.append(best)
-            additions.append(best)
-            lacking -= terms_of(best.text).keys()
-    for neighbour in neighbours:
-        if _fits(neighbour, chosen):
+        if useful := [other for other in prose if offers[other] & lacking and _fits(other, chosen)]:
+            chosen.append(max(useful, key=gain))
+            lacking -= offers[chosen[-1]]
+    additions, at = chosen[1:], prose.index(focus)
+    for neighbour in prose[max(at - 1, 0) : at + 2]:
+        if neighbour.passage == focus.passage and _fits(neighbour, chosen):
             chosen.append(neighbour)
-    return Premise(focus, tuple(sorted(chosen, key=prose.index)), tuple(additions))
+    chosen.sort(key=lambda statement: (statement.passage == focus.passage, prose.index(statement)))
+    return Premise(focus, tuple(chosen), tuple(additions), _is_overtaken(claim, [focus, *additions], prose))
+
+
+def _is_overtaken(claim: str, needed: list[Statement], prose: list[Statement]) -> bool:
+    """Whether the claim rests on a record's context, and the record goes on to decide on the same matter."""
+    closest = max(needed, key=lambda statement: measure_coverage(claim, statement.text))
+    decisions = [other for other in prose if other.role is Role.DECISION]
+    return closest.role is Role.CONTEXT and any(measure_coverage(claim, other.text) >= 0.5 for other in decisions)
 
 
 def _fits(statement: Statement, chosen: list[Statement]) -> bool:

@@ -1,4 +1,7 @@
-"""What a passage states, one sentence or one cell at a time. A question, a guess or a supposition states nothing."""
+"""What a passage states, one sentence or one cell at a time.
+
+A question, a guess, a supposition or a reviewer's comment states nothing.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +9,9 @@ from dataclasses import replace
 
 from brain.claims.arithmetic import spell_out
 from brain.claims.injection import has_injection
-from brain.claims.statements import Cell, Statement
+from brain.claims.statements import Cell, Role, Statement
 from brain.index.model_input import is_row
+from brain.memory.extraction.sections import Section, find_section
 from connectors.base import Passage
 from connectors.blocks import Block, Kind
 from connectors.text.prose import plain, sentences
@@ -16,6 +20,11 @@ from connectors.text.values import FIGURES, ValueType
 LONGEST_STATEMENT = 600
 LONGEST_FRAGMENT = 12
 
+_ROLES: dict[Section | None, Role] = {
+    Section.CONTEXT: Role.CONTEXT,
+    Section.DECISION: Role.DECISION,
+    **dict.fromkeys([Section.ACTIONS, Section.OPTIONS, Section.PROPOSAL], Role.PLAN),
+}
 _QUOTE_MARK = re.compile(r"^[ \t]*>+ ?", re.MULTILINE)
 _UNASSERTED = re.compile(
     r"\?\W*$|^(?:maybe|perhaps|possibly|suppose|supposing|imagine|assuming|what if|in theory|hypothetically|had we)\b"
@@ -29,7 +38,8 @@ _UNASSERTED = re.compile(
 
 def extract_statements(passage: Passage, document: str, source: object = None) -> list[Statement]:
     """`document` describes the passage's source, and `source` tells it from others."""
-    blank = Statement("", document, _describe_section(passage, document), source=source, passage=passage.digest)
+    heading, role = _describe_section(passage, document), _ROLES.get(find_section(passage.path))
+    blank = Statement("", document, heading, source=source, passage=passage.digest, role=role)
     # One row or one speaker does not complete what another says, so each is a source of its own.
     prose = replace(blank, source=(source, passage.digest)) if is_row(passage) or passage.turn else blank
     found = [replace(prose, text=text) for text in _sentences(passage)]
@@ -69,7 +79,7 @@ def _prose_in(block: Block) -> list[str]:
     """A note under a table may be a sentence like any other, and a long cell may hold several."""
     if block.kind in (Kind.HEADER_ROW, Kind.DATA_ROW):
         return [cell.text for cell in block.cells if len(cell.text.split()) > LONGEST_FRAGMENT]
-    return [block.text]
+    return [] if block.kind is Kind.COMMENT else [block.text]
 
 
 def _cells(row: Block) -> Iterator[Cell]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 
 from brain.claims.parsing import measure_coverage
-from brain.claims.stances import Assessment, Reading, assess
+from brain.claims.stances import MARGIN, Assessment, Reading, assess
 from brain.claims.statements import Premise, Stance, Statement
 from brain.inference.head import Head
 from brain.locations.addresses import name_of
@@ -15,6 +15,7 @@ from brain.verify.selection import find_premises
 from brain.verify.views import Pivot, Stability, Verdict
 
 MOST_PREMISES = 3
+FURTHER_MARGIN = 0.9
 
 Stances = dict[SourcedStatement, Stance]
 
@@ -35,14 +36,18 @@ def choose_readings(
 ) -> dict[Premise, Reading]:
     """The closest premise to take a side leads.
 
-    Among many sentences, one will always seem to disagree. So any but the closest needs half of the claim's words to
-    deny it. To dispute the leader, it needs as many of them, and to be from another source or give another value.
+    Among many sentences, one will always seem to take a side. So any but the closest needs a wider margin to lead, and
+    half of the claim's words to deny it. To dispute the leader, it needs as many of them, and to be from another source
+    or give another value.
     """
-    readings = {assessment.premise: reading for assessment in assessments if (reading := assessment.decide(heads))}
     chosen: dict[Premise, Reading] = {}
-    for premise, reading in readings.items():
+    for assessment in assessments:
+        premise, is_closest = assessment.premise, assessment is assessments[0]
+        reading = assessment.decide(heads, MARGIN if is_closest or chosen else FURTHER_MARGIN)
+        if reading is None:
+            continue
         coverage = measure_coverage(claim, premise.text)
-        if reading.stance == Stance.CONTRADICTS and premise != assessments[0].premise and coverage < 0.5:
+        if reading.stance == Stance.CONTRADICTS and not is_closest and coverage < 0.5:
             continue
         first, leader = next(iter(chosen.items()), (premise, reading))
         is_apart = premise.focus.source != first.focus.source or reading.is_arithmetic or leader.is_arithmetic

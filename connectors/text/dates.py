@@ -24,7 +24,7 @@ _DAY = rf"(?P<day>[0-3]?\d(?:st|nd|rd|th)?|{any_of(ORDINALS)})"
 _YEAR = r"(?P<year>(?:19|20)\d\d)\b"
 
 _DAY_PATTERNS = [
-    r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)\b",
+    r"\b(?P<year>\d{4})-(?P<month>\d\d)-(?P<day>\d\d)(?=\b|T\d)",
     rf"\b{_MONTH} (?:the )?{_DAY}\b(?!:|,\d|%)(?:,? {_YEAR})?",
     rf"\b{_DAY} (?:of )?{_MONTH}(?!\w)(?:,? {_YEAR})?",
 ]

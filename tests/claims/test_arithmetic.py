@@ -20,6 +20,7 @@ from brain.claims.arithmetic import find_unstated, read_values, restate_values, 
         ("in March", "3 March 2026", "met"),
         ("3 March 2026", "in March", "open"),
         ("3 March", "2026-03-04", "denied"),
+        ("March 2026", "2026-03-04T09", "met"),
         ("10.12.0.0", "10.13.0.0", "denied"),
     ],
 )
@@ -35,6 +36,10 @@ def test_only_a_unit_and_the_next_smaller_one_add_up():
 def test_evidence_that_agrees_is_restated_in_the_words_of_the_claim():
     evidence = "It took 1 hour and 48 minutes, and cost $90."
     assert restate_values("It took over 100 minutes.", evidence) == "It took over 100 minutes, and cost $90."
+
+
+def test_a_day_is_restated_with_the_year_that_the_document_gives():
+    assert restate_values("It failed on 4 March 2025.", "2025: down on March 4.") == "2025: down on 4 March 2025."
 
 
 def test_a_day_takes_its_year_from_the_document():

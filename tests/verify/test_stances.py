@@ -1,5 +1,8 @@
 """The judge on its own, with the real models."""
 
+import io
+
+import docx
 import pytest
 
 from brain.claims.stances import is_supported
@@ -22,6 +25,10 @@ def prose(text):
     return extract_statements(Reading("notes.md", text).passages[0], "Notes")
 
 
+def document(content, name="notes.md"):
+    return [statement for passage in Reading(name, content).passages for statement in extract_statements(passage, "")]
+
+
 def judge(claim, statements):
     return decide_verdict(
         reading.stance for reading in choose_readings(claim, assess_premises(claim, statements)).values()
@@ -39,6 +46,9 @@ def judge(claim, statements):
         ("Team A owns billing.", "Team B owns billing.", "contradicted"),
         ("The launch is in March.", "The launch is on 3 March 2026.", "unknown"),
         ("The budget is $1.2M.", "The budget is 1.2M euros.", "unknown"),
+        ("Proposal: making Ana the owner of billing", "Ana is the owner of billing.", "unknown"),
+        ("Regrets:\n\n- Luc Roy (Finance)", "Luc Roy was at the meeting.", "contradicted"),
+        ("We moved search to Solr in May.", "Search runs on Solr.", "supported"),
         ("I think the backfill is done.", "The backfill is done.", "unknown"),
         (
             "If we wrote card numbers to Kafka, we would fail the audit.",
@@ -93,6 +103,25 @@ def test_what_is_only_proposed_half_true_or_nearby_is_unknown_and_says_why(sourc
 def test_a_claim_may_take_several_sentences_to_prove():
     said = prose("The depot is in Gdansk. Deliveries come by rail. Parking is free. The depot employs 30 people.")
     assert judge("The Gdansk depot employs 30 people.", said) == "supported"
+
+
+def test_a_claim_may_rest_on_one_word_from_another_section():
+    text = "# Depot\n\n## Place\n\nThe depot is in Gdansk.\n\n## Staff\n\nThe depot employs 30 people."
+    assert judge("The Gdansk depot employs 30 people.", document(text)) == "supported"
+
+
+def test_a_records_context_tells_what_was_so_until_its_decision():
+    context = "Search uses the small cache. Invoices are sent by post."
+    said = document(f"# 4. Caches\n\n## Context\n\n{context}\n\n## Decision\n\nRemove the small cache of search.")
+    assert judge("Search uses the small cache.", said) == "unknown"
+    assert judge("Invoices are sent by post.", said) == "supported"
+
+
+def test_a_reviewers_comment_states_nothing():
+    written = docx.Document()
+    written.add_comment(written.add_paragraph("The bonus is 10%.").runs, "The bonus is 6%.", author="Ana")
+    written.save(content := io.BytesIO())
+    assert [statement.text for statement in document(content.getvalue(), "pay.docx")] == ["The bonus is 10%."]
 
 
 def test_a_quote_supports_only_what_it_says():
