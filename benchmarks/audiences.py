@@ -1,28 +1,32 @@
 """What mirrored permissions add to a search: `python -m benchmarks.audiences [--items N] [--audiences N]`.
 
 100 short files are understood as usual. Every further item is a copy of one of them, whose rows are written directly.
-Two spaces get the same items. In one they share a scope. In the other they are spread over the audiences of a
+Two brains get the same items. In one they share a scope. In the other they are spread over the audiences of a
 connection, and the reader is in all of those, so both searches rank the same passages. The items are local files, which
-leaves out the time of any service. The searches take turns, and each is timed by the processor time that it takes.
+leaves out the time of any service. The two are measured at the same moment, by the processor time that a search takes.
 """
 
 import argparse
+from concurrent.futures import ProcessPoolExecutor
 from datetime import UTC, datetime
-from functools import partial
+from multiprocessing import Manager
 from pathlib import Path
 from random import Random
+from statistics import mean, median
+from threading import Barrier
 
-import numpy as np
 import psutil
 from sqlalchemy import insert, select, text
 
-from benchmarks.bench import Bench, running, timed
+from benchmarks.bench import Bench, running
 from brain.client import Client
 from brain.runtime import stack
 from brain.store import tables as t
 from brain.store.postgres import transaction
 
-ORIGINALS, ROUNDS, GROUPS = 100, 5, 100
+ORIGINALS, ROUNDS, GROUPS = 100, 7, 100
+READER, SPACE = "ann@oak.test", "/items"
+PATIENCE_SECONDS = 600
 TEAMS = ["billing", "search", "payroll", "support", "security", "mobile", "design", "legal", "sales", "platform"]
 THINGS = ["refund", "invoice", "backup", "release", "contract", "laptop", "outage", "audit", "roadmap", "budget"]
 QUERIES = [f"When does {team} review the {thing}?" for team, thing in zip(TEAMS[:4], THINGS, strict=False)]
@@ -116,10 +120,19 @@ def time_search(bench: Bench, reader: Client, query: str) -> float:
     return count_processor_seconds(bench) - before
 
 
-def time_searches(bench: Bench, readers: list[Client]) -> list[float]:
-    """For each reader, the mean over the queries of its median time."""
-    times = [[[time_search(bench, reader, query) for reader in readers] for _ in range(ROUNDS)] for query in QUERIES]
-    return list(np.median(times, axis=1).mean(axis=0))
+def measure(items: int, audiences: int, both_ready: Barrier) -> float:
+    """In a brain of its own, the mean over the queries of a search's median time."""
+    with running() as bench:
+        originals, reader = understand_originals(bench), add_reader(bench, READER, SPACE)
+        if audiences:
+            add_audiences(SPACE, READER, audiences)
+        else:
+            bench.execute(f"INSERT INTO scopes (space, classification) VALUES ('{SPACE}', 'internal')")
+        copy_items(bench, originals, SPACE, items)
+        bench.execute("VACUUM ANALYZE")
+        bench.execute("CHECKPOINT")
+        both_ready.wait(PATIENCE_SECONDS)
+        return mean(median(time_search(bench, reader, query) for _ in range(ROUNDS)) for query in QUERIES)
 
 
 def main() -> None:
@@ -127,17 +140,12 @@ def main() -> None:
     parser.add_argument("--items", type=int, default=100_000, metavar="N")
     parser.add_argument("--audiences", type=int, default=5000, metavar="N")
     arguments = parser.parse_args()
-    with running() as bench:
-        originals = understand_originals(bench)
-        readers = [add_reader(bench, "ann@oak.test", "/plain"), add_reader(bench, "bob@oak.test", "/mirrored")]
-        bench.execute("INSERT INTO scopes (space, classification) VALUES ('/plain', 'internal')")
-        add_audiences("/mirrored", "bob@oak.test", arguments.audiences)
-        for space in ("/plain", "/mirrored"):
-            timed(f"writing {space}", partial(copy_items, bench, originals, space, arguments.items))
-        bench.execute("VACUUM ANALYZE")
-        plain, mirrored = time_searches(bench, readers)
-        print(f"a search of {arguments.items:,} items in one scope: {plain * 1000:.0f} ms")
-        print(f"with {arguments.audiences:,} sets of readers: {mirrored * 1000:.0f} ms, {mirrored / plain:.2f} times")
+    with Manager() as manager, ProcessPoolExecutor(2) as pool:
+        both_ready = manager.Barrier(2)
+        runs = [pool.submit(measure, arguments.items, count, both_ready) for count in (0, arguments.audiences)]
+        plain, mirrored = (run.result() for run in runs)
+    print(f"a search of {arguments.items:,} items in one scope: {plain * 1000:.0f} ms")
+    print(f"with {arguments.audiences:,} sets of readers: {mirrored * 1000:.0f} ms, {mirrored / plain:.2f} times")
 
 
 if __name__ == "__main__":
