@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 from celery.platforms import set_pdeathsig
 
+from brain.garbage import collect_seldom
 from brain.jobs import liveness
 from brain.logs import configure_logging
 from brain.settings import settings
@@ -49,6 +50,7 @@ class Child:
 
 
 def supervise() -> None:
+    collect_seldom()
     configure_logging()
     app.loader.import_default_modules()
     for process in (liveness.WORKER, liveness.SCHEDULE):

@@ -28,6 +28,7 @@ from brain.cli import (
     verify,
 )
 from brain.errors import BrainError, Invalid
+from brain.garbage import collect_seldom
 
 app = typer.Typer(
     help="Cited context from the files that you already have. Start with `brain demo`.",
@@ -57,6 +58,7 @@ for group in (*EVERYDAY, access, policy, audit, health, stack):
 
 
 def main() -> None:
+    collect_seldom()
     try:
         app(prog_name="brain")
     except BrainError as error:

@@ -14,6 +14,7 @@ from itertools import islice
 from multiprocessing.connection import Connection
 from typing import BinaryIO, TypeVar
 
+from brain.garbage import collect_seldom
 from brain.locations.addresses import name_of, store_for
 from brain.locations.copies import Copy
 from brain.locations.journals import open_database
@@ -135,4 +136,5 @@ def _serve(descriptor: int, memory: int) -> None:
 
 
 if __name__ == "__main__":
+    collect_seldom()
     _serve(int(sys.argv[1]), int(sys.argv[2]))

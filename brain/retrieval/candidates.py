@@ -46,8 +46,9 @@ class Scorer:
 
     def __init__(self, corpus: Corpus, query: Query) -> None:
         self.corpus, self.query = corpus, query
+        embedding = vectors.embed_query(corpus, query.text)
         self.matches = match(corpus, query)
-        self._embedded = vectors.embed_query(corpus, query.text)
+        self._embedded = list(embedding)
         self._near, self._similarities = vectors.nearest(corpus, self._embedded, POOL)
         holding, words = self.matches.totals()
         self._best_words = float(words.max(initial=1e-9))

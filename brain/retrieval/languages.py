@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from sqlalchemy import exists, select
@@ -23,6 +24,7 @@ NOT_DOWNLOADED = (
 )
 
 
+@lru_cache(maxsize=64)
 def language_of(query: str) -> str:
     """A query is short, so it must also have words that an English vocabulary lacks: "de facto" is no Spanish."""
     words = re.findall(r"[^\W\d_]+", query[:CHARACTERS_READ])

@@ -6,8 +6,8 @@ A corpus may hold vectors of several models: a server's, the local embedder's an
 embedded for each model that the caller's own passages use, and all similarities are put on the local embedder's scale.
 """
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from sqlalchemy import ColumnElement, and_, case, exists, func, select
 from brain.access.ceiling import sendable_scopes
 from brain.errors import Unavailable
 from brain.index.embedders import load_embedder
-from brain.inference import Vector, embedder
+from brain.inference import Embedder, Vector, embedder
 from brain.inference.bridge import Bridge
 from brain.inference.downloads import obtain
 from brain.inference.scales import Scale, similarity_scale
@@ -30,6 +30,9 @@ from brain.store.embedding_models import is_endpoint, local_model
 EXACT_UP_TO = 30_000
 SHORTLIST = 1000
 PASSAGES_PER_EXTRA_PLACE = 400
+MOST_THREADS = 64  # some may be waiting for a server or a download
+
+_threads = ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="embed")
 
 
 class QueryVector(NamedTuple):
@@ -40,17 +43,27 @@ class QueryVector(NamedTuple):
     scale: Scale = Scale()
 
 
-def embed_query(corpus: Corpus, query: str) -> list[QueryVector]:
-    """Where a model cannot be had just now, its passages are left to the words."""
+def embed_query(corpus: Corpus, query: str) -> Iterator[QueryVector]:
+    """The models run at once, and meanwhile the caller may do other work."""
     local = embedder(local_model(corpus.model))
+    started = [_threads.submit(_embed_locally, local, query)]
+    started += [_threads.submit(_embed_with, name, local, query) for name in _other_models(corpus)]
+    return (vector for embedding in started for vector in embedding.result())
+
+
+def _embed_locally(local: Embedder, query: str) -> list[QueryVector]:
     is_bridged = local.name == DEFAULT_EMBEDDER and language_of(query) != ENGLISH and obtain(MULTILINGUAL_EMBEDDER)
-    first = Bridge() if is_bridged else local
-    vectors = [QueryVector(local.name, first.embed_query(query), similarity_scale(first, local))]
-    for name in _other_models(corpus):
-        with suppress(Unavailable):
-            model = load_embedder(name)
-            vectors.append(QueryVector(name, model.embed_query(query), similarity_scale(model, local)))
-    return vectors
+    model = Bridge() if is_bridged else local
+    return [QueryVector(local.name, model.embed_query(query), similarity_scale(model, local))]
+
+
+def _embed_with(name: str, local: Embedder, query: str) -> list[QueryVector]:
+    """Where a model cannot be had just now, its passages are left to the words."""
+    try:
+        model = load_embedder(name)
+        return [QueryVector(name, model.embed_query(query), similarity_scale(model, local))]
+    except Unavailable:
+        return []
 
 
 def _other_models(corpus: Corpus) -> list[str]:

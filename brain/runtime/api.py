@@ -63,7 +63,7 @@ def _is_listening(server: Daemon, port: int) -> bool:
 
 
 def _readiness_error(port: int) -> str | None:
-    """The worker starts after the API, so it is not asked about."""
+    """The worker may not be ready yet, so it is not asked about."""
     try:
         with closing(HTTPConnection(HOST, port, timeout=30)) as connection:
             connection.request("GET", "/readyz?workers=false")

@@ -41,8 +41,9 @@ def up(home: Home) -> Status:
         if api.daemon(home).pid is None or not _started_against(home, servers):
             _prepare_restart(home, servers)
         environment = _environment(home, servers)
+        worker.launch(home, environment)  # both are slow to load, and either may apply the migrations
         api.start(home, environment)
-        worker.start(home, environment)
+        worker.wait_until_ready(home)
         return status(home)
 
 

@@ -14,11 +14,14 @@ def daemon(home: Home) -> Daemon:
     return Daemon(home, "worker", stop_seconds=3)
 
 
-def start(home: Home, env: Mapping[str, str]) -> None:
+def launch(home: Home, env: Mapping[str, str]) -> None:
     worker = daemon(home)
     if worker.pid is None:
         worker.start([*BRAIN, "worker"], env=env)
-    worker.wait_until(lambda: bool(pool(home)))
+
+
+def wait_until_ready(home: Home) -> None:
+    daemon(home).wait_until(lambda: bool(pool(home)))
 
 
 def pool(home: Home) -> list[psutil.Process]:

@@ -1,9 +1,7 @@
 """Gather a file's rows into typed tables. This runs in a parser process."""
 
-import gc
 import re
 from collections.abc import Iterable, Iterator, Sequence, Set
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -86,23 +84,11 @@ class _Draft:
 
 
 def read_tables(origin: Origin) -> Iterator[Extract]:
-    with _collecting_seldom():
-        with origin.open() as source:
-            drafts = _gather(registry.read_in_bulk(source, origin.read_as))
-        with engine.connect() as database:
-            tables = [_finish(draft, draft.first, database) for draft in drafts if draft.first]
+    with origin.open() as source:
+        drafts = _gather(registry.read_in_bulk(source, origin.read_as))
+    with engine.connect() as database:
+        tables = [_finish(draft, draft.first, database) for draft in drafts if draft.first]
     yield from tables
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """The garbage collector would spend a third of the time in going over cells that are all still in use."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _gather(blocks: Iterable[tuple[str, Block | Records]]) -> list[_Draft]:
