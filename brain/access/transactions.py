@@ -44,14 +44,8 @@ class View:
         return self.rights.allows(self.caller, Action.ADMIN, names.ROOT)
 
     def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
-        """The permission filter. Every query on a scoped table has it.
-
-        A list lets PostgreSQL use its indexes. A long one costs more to send and to plan than that saves.
-        """
-        if len(self.scopes) <= FEW_SCOPES:
-            return among(table.scope_id, self.scopes)
-        bits = _as_bits(self.scopes)
-        return func.get_bit(bits, func.least(table.scope_id, 8 * len(bits) - 1)) != 0
+        """The permission filter. Every query on a scoped table has it."""
+        return _build_filter(table, self.scopes)
 
     def select(self, table: type[S]) -> Select[S]:
         return select(table).where(self.permits(table))
@@ -123,6 +117,15 @@ def command(caller: Caller) -> Iterator[Command]:
     with transaction() as db:
         rights = _rights_of(db, caller)
         yield Command(db, caller, rights, rights.permitted(caller, Action.READ))
+
+
+@lru_cache(maxsize=1024)
+def _build_filter(table: type[t.Scoped], scopes: frozenset[int]) -> ColumnElement[bool]:
+    """A list lets PostgreSQL use its indexes. A long one costs more to send and to plan than that saves."""
+    if len(scopes) <= FEW_SCOPES:
+        return among(table.scope_id, scopes)
+    bits = _as_bits(scopes)
+    return func.get_bit(bits, func.least(table.scope_id, 8 * len(bits) - 1)) != 0
 
 
 @lru_cache(maxsize=256)

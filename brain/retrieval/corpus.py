@@ -25,6 +25,7 @@ from sqlalchemy import (
     literal,
     or_,
     select,
+    true,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 
@@ -175,4 +176,4 @@ class Corpus:
         )
 
     def _outside_left_out(self, part_id: SQLColumnExpression[int]) -> ColumnElement[bool]:
-        return ~among(part_id, self._left_out)
+        return ~among(part_id, self._left_out) if self._left_out else true()

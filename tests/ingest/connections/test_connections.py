@@ -92,6 +92,7 @@ def test_an_item_is_read_only_by_those_whom_both_the_service_and_the_policy_allo
 
     # With many scopes, the filter takes another form. A command has no row-level security behind it.
     monkeypatch.setattr(transactions, "FEW_SCOPES", 0)
+    monkeypatch.setattr(transactions, "_build_filter", transactions._build_filter.__wrapped__)
     for user, expected in [("ann@oak.test", 0), ("bob@oak.test", 1)]:
         with transactions.command(Caller(user)) as change:
             assert change.scopes
