@@ -14,7 +14,7 @@ from datetime import timedelta
 from typing import NamedTuple, Self
 from uuid import UUID
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import Session
 
 from brain.access.provisioned import list_changed_addresses
@@ -99,6 +99,13 @@ def select_lapsed() -> Select[UUID]:
     state = t.SyncState
     is_recent = state.succeeded_at > func.now() - timedelta(seconds=settings().withhold_seconds)
     return select(state.connection_id).where(state.kind == t.SyncKind.PERMISSIONS, is_recent.is_not(True))
+
+
+def awaits_permissions() -> ColumnElement[bool]:
+    """True of an item that has changed since its readers were confirmed. Its new text may not be for them."""
+    state = t.SyncState
+    is_own = (state.connection_id == t.Artifact.connection_id) & (state.kind == t.SyncKind.PERMISSIONS)
+    return exists().where(is_own, state.succeeded_at < t.Artifact.edit_seen_at)
 
 
 def load_mirror(db: Session, lapsed: frozenset[UUID]) -> Mirror:

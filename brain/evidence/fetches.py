@@ -33,6 +33,7 @@ from connectors.base import Unreadable
 from connectors.catalogue import format_for
 from connectors.locators import Locator
 from connectors.sources.base import Config, Content, LiveSource
+from connectors.sources.client import ServerFault
 from connectors.sources.errors import BadCredentials, Misconfigured, Missing, Unreachable
 from connectors.sources.kinds import load_kind
 
@@ -196,7 +197,7 @@ class Fetcher:
                 self.fetched[item.id] = call.result()
             except Unreadable as error:
                 self.failures[item.id] = error
-                if isinstance(error, Unreachable):
+                if isinstance(error, Unreachable) and not isinstance(error, ServerFault):  # which may be of one item
                     self._outages[item.connection_id] = error
         missed = [item for item, _ in to_call if item.id in calls and item.id in self.failures]
         if missed and self._seconds_left <= MOMENT_SECONDS and _late_slots.acquire(blocking=False):

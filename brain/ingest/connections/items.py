@@ -11,7 +11,7 @@ from urllib.parse import quote
 from uuid import UUID, uuid4
 
 from sqlalchemy import func, insert, select
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import Session, selectinload
 
 from brain.access.transactions import Command
 from brain.evidence.names import mark_item
@@ -37,12 +37,18 @@ def drop_unusable(listing: Listing) -> None:
             listing.problems.append("an item was left out, since its id is too long or holds a control character")
 
 
+def find_gone(db: Session, connection_id: UUID, listing: Listing) -> dict[UUID, str]:
+    """The artifacts that the listing would retire, with their items' ids."""
+    known = select(t.Artifact.id, t.Artifact.item_id, t.Artifact.address)
+    rows = db.execute(known.where(t.Artifact.connection_id == connection_id))
+    return {id: str(item_id) for id, item_id, address in rows if listing.is_gone(str(item_id), str(address))}
+
+
 def apply_listing(change: Command, connection: t.Connection, listing: Listing) -> tuple[list[Registered], bool]:
     """Returns the items that are new or have moved, and whether anything changed at all."""
     db = change.db
     is_own = t.Artifact.connection_id == connection.id
-    known = db.execute(select(t.Artifact.id, t.Artifact.item_id, t.Artifact.address).where(is_own)).all()
-    gone = [id for id, item_id, address in known if listing.is_gone(str(item_id), str(address))]
+    gone = list(find_gone(db, connection.id, listing))
     forgotten = set(db.scalars(select(t.Tombstone.uri).where(func.starts_with(t.Tombstone.uri, connection.root))))
     new = {id: entry for id, entry in listing.entries.items() if name_item(connection.root, id) not in forgotten}
 
@@ -96,6 +102,7 @@ def _update(change: Command, connection: t.Connection, id: UUID, columns: dict[s
         artifact.revision = artifact.signature = None  # its path and title are among the words that find it
     for name, value in columns.items():
         setattr(artifact, name, value)
+    artifact.edit_seen_at = func.now()
     moved = Registered(id=id, uri=connection.root + artifact.path, status=artifact.status, outcome="moved")
     return moved if has_moved else None
 

@@ -1,8 +1,7 @@
 """Run a connection's two kinds of sync, on request and on the schedule.
 
 Content and permissions sync apart, each under its own lock, so a long listing delays no revocation. A listing that
-changed anything is followed by the permissions, and only then are its items queued. New text is therefore not indexed
-under an item's old readers.
+changed anything is followed by the permissions, since an item's new text is not indexed until they are confirmed.
 
 A service is called outside any transaction that writes. A sync that fails changes nothing but its own state.
 """
@@ -19,6 +18,7 @@ from uuid import UUID
 
 from sqlalchemy import exists, func, or_, select, update
 
+from brain.access.mirror import awaits_permissions
 from brain.access.rights import current_rights
 from brain.access.transactions import Command
 from brain.errors import BrainError, NotFound
@@ -33,6 +33,7 @@ from brain.store import tables as t
 from brain.store.postgres import transaction
 from connectors.base import Unreadable
 from connectors.cleaning import one_line
+from connectors.sources.base import Listing, LiveSource
 from connectors.sources.errors import BadCredentials, Misconfigured
 
 MOVES_AT_ONCE = 100
@@ -76,7 +77,8 @@ def sync_due() -> None:
 
 def confirm_due() -> None:
     for connection in _load_due(t.SyncKind.PERMISSIONS, settings().permission_seconds):
-        _run(connection, t.SyncKind.PERMISSIONS, _sync_permissions, wait=False)
+        if not _run(connection, t.SyncKind.PERMISSIONS, _sync_permissions, wait=False).troubles:
+            _queue_due(connection.id)
 
 
 def write_connect_command(connection: t.Connection) -> str:
@@ -139,13 +141,24 @@ def _sync_content(id: UUID, started: datetime, *, thorough: bool = False) -> Out
         interval = timedelta(seconds=find_kind(connection.kind).thorough_seconds)
     thorough = thorough or connection.thorough_at is None or started - connection.thorough_at > interval
     with calling_source(), open_source(connection) as source:
-        listing = source.list_entries(connection.cursor, thorough=thorough)
+        listing = _list_items(connection, source, thorough=thorough)
     items.drop_unusable(listing)
     with _changing(id) as (change, connection):
         arrivals, has_changed = items.apply_listing(change, connection, listing)
         connection.cursor = listing.cursor
         connection.thorough_at = started if thorough else connection.thorough_at
     return Outcome(arrivals, has_changed, problems=listing.problems)
+
+
+def _list_items(connection: t.Connection, source: LiveSource, *, thorough: bool) -> Listing:
+    """A change between two pages of a listing can hide an item. One that is merely absent is looked for again."""
+    first = source.list_entries(connection.cursor, thorough=thorough)
+    with transaction() as db:
+        if first.deleted.issuperset(items.find_gone(db, connection.id, first).values()):
+            return first
+    second = source.list_entries(connection.cursor, thorough=thorough)
+    second.entries = {id: entry for id, entry in first.entries.items() if id not in second.deleted} | second.entries
+    return second
 
 
 def _sync_permissions(id: UUID, _: datetime) -> Outcome:
@@ -169,7 +182,7 @@ def _sync_permissions(id: UUID, _: datetime) -> Outcome:
 def _queue_due(connection_id: UUID) -> None:
     """An item that failed is not tried again until it changes, unless its service was at fault."""
     item = t.Artifact
-    is_busy = exists().where(t.Job.id == item.id, t.Job.state.in_(ACTIVE))
+    is_free = ~exists().where(t.Job.id == item.id, t.Job.state.in_(ACTIVE)) & ~awaits_permissions()
     is_due = or_(item.signature.is_distinct_from(item.stamp), item.availability.in_(PASSING))
     with transaction() as db:
-        enqueue(db, db.scalars(select(item.id).where(item.connection_id == connection_id, is_due, ~is_busy)).all())
+        enqueue(db, db.scalars(select(item.id).where(item.connection_id == connection_id, is_due, is_free)).all())

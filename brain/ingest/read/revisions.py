@@ -7,9 +7,11 @@ from pathlib import PurePath
 from urllib.parse import unquote
 from uuid import UUID
 
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from brain.access.caller import Caller
+from brain.access.mirror import awaits_permissions
 from brain.access.rights import current_rights
 from brain.access.transactions import Command
 from brain.evidence.fetches import fetch_patiently
@@ -45,9 +47,9 @@ def index(id: UUID) -> bool:
         try:
             signature = signature_of(artifact, change.rights.policy)
             if artifact.is_remote:
-                content = fetch_patiently(artifact, anew=True)
-                signature = artifact.stamp = content.stamp
-                artifact.anchors = list(content.anchors)
+                if not _fetch_item(db, artifact):
+                    return False
+                signature = str(artifact.stamp)
             with db.begin_nested():
                 _update_revision(change, artifact, signature)
         except Unreadable as error:
@@ -57,6 +59,17 @@ def index(id: UUID) -> bool:
             return False
         artifact.signature, artifact.inode = signature, inode_of(artifact)
         return artifact.status != t.Status.READY
+
+
+def _fetch_item(db: Session, item: t.Artifact) -> bool:
+    """Returns whether it may be indexed now. If not, the next sync of permissions queues it again."""
+    content = fetch_patiently(item, anew=True)
+    if content.stamp != item.stamp:
+        item.stamp, item.edit_seen_at = content.stamp, db.scalar(select(func.clock_timestamp()))
+    if db.scalar(select(awaits_permissions()).select_from(t.Artifact).where(t.Artifact.id == item.id)):
+        return False
+    item.anchors = list(content.anchors)
+    return True
 
 
 def is_outdated(artifact: t.Artifact) -> bool:

@@ -113,6 +113,7 @@ class Artifact(Registration, Base):
 
     An item of a connected service has the `item_id`, `address`, `stamp`, `link` and `anchors` that it was last given,
     and its title, author and dates as they were `listed`. Its `signature` is the stamp that it had when it was read.
+    `edit_seen_at` is when it was last found to have changed.
     """
 
     __tablename__ = "artifacts"
@@ -147,6 +148,7 @@ class Artifact(Registration, Base):
     item_id: Mapped[str | None]
     address: Mapped[str | None]
     stamp: Mapped[str | None]
+    edit_seen_at: Mapped[datetime | None]
     link: Mapped[str | None]
     anchors: Mapped[list[str]] = mapped_column(server_default="{}")
     listed: Mapped[Json | None]

@@ -165,6 +165,37 @@ def test_changes_follow_and_failures_retire_nothing(brain, slack):
     eventually(lambda: list(redis().scan_iter("stamp:*")))  # the best item is fetched for the next request
 
 
+def test_new_text_waits_for_its_readers_and_one_absence_erases_nothing(brain, slack):
+    root = slack.add_channel("pay", ["ann", "bob"], QUESTION, "Soon.")
+    ann, bob = (brain.user(f"{name}@oak.test", read="/acme") for name in ("ann", "bob"))
+    slack.connect(brain)
+    sync(brain)
+    [item] = ann.get("/artifacts")["artifacts"]
+
+    # Bob is taken out, and then the secret is written, while the permissions cannot be read.
+    slack.members["pay"] = ["ann"]
+    slack.reply("pay", root, DECISION)
+    routes = dict(slack.server.routes)
+    slack.server.routes["/conversations.members"] = lambda _: Reply({}, 429, {"Retry-After": "9000"})
+    assert sync(brain)["failures"]
+    forget_quotes()
+    assert brain.search("May", bob, exact=True) == []
+    slack.server.routes |= routes
+    with configured(permission_seconds=0.001):
+        syncs.confirm_due()
+    eventually(lambda: brain.search("May", ann, exact=True))
+    assert brain.search("May", bob, exact=True) == []
+
+    def lose_once(_):
+        slack.server.routes |= routes
+        return {"ok": True, "messages": []}
+
+    brain.understand()
+    slack.server.routes["/conversations.history"] = lose_once
+    sync(brain)
+    assert [kept["id"] for kept in ann.get("/artifacts")["artifacts"]] == [item["id"]]
+
+
 def test_a_pack_fetches_only_so_many_items(brain, slack):
     slack.add_channel("pay", ["ann"], DECISION)
     for day in range(1, FEW_ITEMS + 6):
