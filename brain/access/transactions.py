@@ -45,7 +45,7 @@ class View:
 
     def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
         """The permission filter. Every query on a scoped table has it."""
-        return _build_filter(table, self.scopes)
+        return _build_filter(table, self.scopes)  # type: ignore[arg-type]  # a class is hashable
 
     def select(self, table: type[S]) -> Select[S]:
         return select(table).where(self.permits(table))

@@ -28,6 +28,8 @@ TITLE_SHARE = 0.3
 class Candidate:
     key: int
     score: float
+    meaning: float = 0.0
+    """About 1 for the passage that is closest in meaning, and 0 for the hundredth."""
     is_singled_out: bool = False
 
     @property
@@ -96,7 +98,9 @@ class Scorer:
             return []
         scores = WEIGHTS.weigh(pool.signals, pool.kinds)
         order = self.corpus.order_best_first(pool.keys, scores)
-        return list(map(Candidate, pool.keys[order].tolist(), scores[order].tolist()))
+        return list(
+            map(Candidate, *(values[order].tolist() for values in (pool.keys, scores, pool.signals["meaning"])))
+        )
 
 
 def _facts(corpus: Corpus, keys: Keys, embedded: list[vectors.QueryVector]) -> list[Facts]:

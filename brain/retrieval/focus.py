@@ -162,7 +162,7 @@ def _lead(candidates: Sequence[Candidate], best: float) -> list[Candidate]:
 
 
 def _add(candidates: Sequence[Candidate], bonus: float) -> list[Candidate]:
-    return [Candidate(candidate.key, candidate.score + bonus, is_singled_out=True) for candidate in candidates]
+    return [replace(candidate, score=candidate.score + bonus, is_singled_out=True) for candidate in candidates]
 
 
 def _nudge(candidates: Sequence[Candidate], bonus: float) -> list[Candidate]:

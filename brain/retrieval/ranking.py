@@ -21,6 +21,7 @@ from brain.store import tables as t
 
 THOROUGH = Effort(depth=20)
 MOST_MOVABLE = 16
+MUCH_CLOSER = 0.5
 RELEVANT = -5.0
 
 
@@ -91,7 +92,10 @@ def _judge(query: Query, checked: Sequence[tuple[Quote, Candidate]], effort: Eff
         return relevances(query.text, texts, [quotes[place].row.part for place in places])
 
     scores = [candidate.score for _, candidate in checked]
-    logits = effort.judge(scores, _find_movable(query, quotes[:MOST_MOVABLE], effort), rerank)
+    needed = _find_movable(query, quotes[:MOST_MOVABLE], effort)
+    if len(checked) > 1 and checked[1][1].meaning - checked[0][1].meaning > MUCH_CLOSER:
+        needed.append(1)  # the words and the meaning disagree, so the first stage is unsure whatever its lead
+    logits = effort.judge(scores, needed, rerank)
     return [
         Hit(quote, candidate.score + WEIGHTS.reranker * logit, logit, candidate.is_singled_out)
         for (quote, candidate), logit in zip(checked, logits, strict=True)
