@@ -15,6 +15,7 @@ from brain.evidence.listing import artifacts_of, find_artifact
 from brain.evidence.origins import availability_now, signature_of
 from brain.evidence.views import Artifact
 from brain.ingest.interpret.drafts import Extractor
+from brain.ingest.read.descriptions import describe_unread
 from brain.ingest.read.revisions import is_outdated
 from brain.jobs.liveness import explain_wait
 from brain.jobs.queue import enqueue
@@ -123,6 +124,8 @@ def preview(caller: Caller, id: UUID) -> Built:
     built = Built()
     try:
         signature_of(artifact, view.rights.policy)
+        if artifact.status == t.Status.PENDING:
+            describe_unread(artifact)
         for extraction in Extractor(artifact, {}):
             if whole or extraction.part in (part.name for part in parts):
                 built.passages += len(extraction.passages)

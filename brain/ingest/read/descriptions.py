@@ -13,6 +13,7 @@ from sqlalchemy import update
 from sqlalchemy.orm import Session
 
 from brain.evidence.names import family_of
+from brain.evidence.origins import origin_of
 from brain.evidence.statuses import OPENING_PASSAGES, is_prose, is_status_section, read_status
 from brain.ingest.placement.registrations import kind_of
 from brain.ingest.read.dating import Dated, find_date, find_section_date, is_running_log
@@ -20,6 +21,7 @@ from brain.locations import local
 from brain.locations.addresses import store_for
 from brain.locations.commits import Commit, find_last_commit
 from brain.messages import Time
+from brain.parsers import sandbox, tasks
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import About, Passage
@@ -94,6 +96,18 @@ class Describer:
         self._db.connection().execute(prose.where(t.Passage.time.is_not(None)).values(time=None))
         for day, ids in sections.items():
             self._db.connection().execute(prose.where(among(t.Passage.id, ids)).values(time=day))
+
+
+def describe_unread(artifact: t.Artifact) -> None:
+    """Give a detached row the title and date that its file states, since they decide which sentences are memories."""
+    about, opening = About(), list[Passage]()
+    for item in sandbox.run(tasks.read, origin_of(artifact)):
+        if isinstance(item, About):
+            about = item
+        elif isinstance(item, Passage) and is_prose(item) and len(opening) < OPENING_PASSAGES:
+            opening.append(item)
+    artifact.title = about.title or artifact.title
+    artifact.time, artifact.dated_by = find_date(about, unquote(artifact.path), opening) or (None, None)
 
 
 def _find_commit(artifact: t.Artifact) -> Commit | None:
