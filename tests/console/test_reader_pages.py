@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from brain.demo.company import write_company
 from brain.evidence.places import MOST_PASSAGES
 from tests.console.browsing import PHONE
+from tests.harness import eventually
 
 MARKUP = "<img src=x onerror=alert(1)>"
 REFUNDS = "Refunds are paid within 30 days of the return."
@@ -142,6 +143,7 @@ def test_a_citation_follows_its_text_and_a_page_keeps_its_place(brain, visit):
     owner.press("Show more")
     last = page.get_by_role("button", name="Remove term 129")
     last.scroll_into_view_if_needed()
+    eventually(lambda: page.evaluate("history.state?.top === scrollY"))
     page.reload()
     expect(last).to_be_in_viewport()
     page.evaluate("location.hash = '#/ask'")

@@ -31,6 +31,7 @@ function note() {
 addEventListener("click", note, { capture: true });
 addEventListener("submit", note, { capture: true });
 addEventListener("beforeunload", note);
+addEventListener("popstate", () => clearTimeout(pause)); // or the last page's position would be noted for this one
 addEventListener("scroll", () => {
   clearTimeout(pause);
   pause = setTimeout(note, PAUSE_MILLISECONDS);
