@@ -38,6 +38,7 @@ def compare(folder: Path, hindsight_venv: Path, mem0_venv: Path, *, conversation
     strongest = run("Hindsight", hindsight.started(hindsight_venv), sampled)
     lightest = run("mem0", mem0.started(mem0_venv), questions)
     _print_search(ours, strongest)
+    print(f"  {median(ours.seconds) / median(lightest.seconds):.1f} times mem0's time, on all questions (goal: 1.5)")
     _print_loading(ours, max(strongest.loaded_a_second, lightest.loaded_a_second))
 
 
@@ -51,7 +52,7 @@ def _print_row(name: str, figures: Figures, sample: int) -> None:
 def _print_search(ours: Figures, theirs: Figures) -> None:
     sample = len(theirs.seconds)
     gains = [our - their for our, their in zip(ours.recalls[:sample], theirs.recalls, strict=True)]
-    print(f"\nsearch: 1/{median(theirs.seconds) / median(ours.seconds[:sample]):.1f} of Hindsight's time (goal: 1/20)")
+    print(f"\nsearch: 1/{median(theirs.seconds) / median(ours.seconds[:sample]):.1f} of Hindsight's time (goal: 1/140)")
     print(f"recall: {mean(gains):+.3f} on Hindsight, standard error {stdev(gains) / sample**0.5:.3f} (goal: no lower)")
 
 
