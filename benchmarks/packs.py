@@ -42,7 +42,7 @@ from brain.retrieval.ranking import rank
 PACK_BYTES = 3000
 FRAME_BYTES, FENCE_BYTES = 130, 90
 # The share of answerable questions that each bar of coverage may turn away.
-NOT_RELATED, NOT_BEARING, NOT_ANSWERED = 0.005, 0.04, 0.07
+NOT_RELATED, NOT_BEARING, NOT_ANSWERED = 0.005, 0.04, 0.055
 OUTCLASSED = 0.005  # the share of the sentences of answers that the widest gap may leave out
 SPREAD = 2.0  # the standard deviation of the prior on each weight
 SHORTEST_PART = 25

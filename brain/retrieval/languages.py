@@ -37,14 +37,15 @@ def language_of(query: str) -> str:
 def level_word_signals(corpus: Corpus, query: str, keys: Keys, signals: dict[str, Scores]) -> dict[str, Scores]:
     """A passage in another language than the query's shares only names and figures with it, however well it answers.
 
-    So that it can compete with those that do share the words, its meaning stands in for a part of them.
+    So that it can compete with those that do share the words, its meaning stands in for a part of them. It loses
+    none that it has, since a query of a word or two may be in its language after all.
     """
     language = language_of(query)
     is_translated = np.array([corpus.totals.languages.get(part, ENGLISH) != language for part in (keys >> 32).tolist()])
     levelled = {}
     for name in WORD_SIGNALS:
         blend = (1 - MEANING_SHARE) * signals[name] + MEANING_SHARE * signals["meaning"].clip(0)
-        levelled[name] = np.where(is_translated, blend, signals[name])
+        levelled[name] = np.where(is_translated, np.maximum(blend, signals[name]), signals[name])
     return signals | levelled
 
 

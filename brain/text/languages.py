@@ -50,7 +50,7 @@ def _is_in_caseless_script(text: str) -> bool:
     """Such as Chinese or Arabic. Technical writing in them is full of Latin names, which only confuse the detector."""
     letters = [character for character in text if character.isalpha()]
     caseless = sum(letter.lower() == letter.upper() for letter in letters)
-    return caseless >= max(FEWEST_CASELESS_LETTERS, FOREIGN_SHARE * len(letters))
+    return 0 < caseless == len(letters) or caseless >= max(FEWEST_CASELESS_LETTERS, FOREIGN_SHARE * len(letters))
 
 
 @cache

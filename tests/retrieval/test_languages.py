@@ -36,6 +36,7 @@ MULTILINGUAL = {MULTILINGUAL_EMBEDDER, MULTILINGUAL_RERANKER}
         ("¿Cuántos días de vacaciones tengo?", "es"),
         ("Сколько дней отпуска положено?", "ru"),
         ("출장비는 언제까지 정산합니까", "ko"),
+        ("출장비", "ko"),
         ("de facto standard", "en"),
         ("ad hoc sql", "en"),
         ("Jürgen Köhler, Düsseldorf", "en"),
