@@ -72,9 +72,8 @@ def gather_memories(
     )
     found = sorted(view.db.execute(query), key=lambda row: (places[row[1]], row[2]))
     ids = list(dict.fromkeys(id for id, _, _ in found))[:MOST_MEMORIES]
-    if view.db.scalar(
-        select(exists().where(view.permits(t.Assertion), _IS_PROPOSED))
-    ):  # or the task need not be embedded
+    has_proposals = view.db.scalar(select(exists().where(view.permits(t.Assertion), _IS_PROPOSED)))
+    if has_proposals:  # or the task need not be embedded
         ids += find_similar_memories(view, request.task, MOST_PROPOSALS, servable, _IS_PROPOSED)
     similar = describe(ids)
     key_memories = describe(find_key_memories(view, request.task, past_episodes, servable))
