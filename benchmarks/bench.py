@@ -12,7 +12,7 @@ from threading import Event, Thread
 import psutil
 from sqlalchemy import text
 
-from brain.client import Client
+from brain.client import Client, Json
 from brain.home import Home
 from brain.runtime import databases, stack, worker
 from brain.settings import settings
@@ -109,6 +109,14 @@ def running(home_path: Path | None = None, **configured: object) -> Iterator[Ben
             yield Bench(home, client, Path(folder).resolve())
         finally:
             stack.down(home)
+
+
+def call_tool(client: Client, name: str, **arguments: object) -> Json:
+    message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
+    reply = client.request("POST", "/mcp", message)
+    if "error" in reply or reply["result"].get("isError"):
+        raise SystemExit(str(reply))
+    return reply
 
 
 def seconds_of(work: Callable[..., object], *arguments: object) -> float:

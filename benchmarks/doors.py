@@ -20,10 +20,9 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from benchmarks.bench import seconds_of
+from benchmarks.bench import call_tool, seconds_of
 from benchmarks.labelled import Question, questions_of
 from brain.client import Client, Json
-from brain.errors import BrainError
 
 ASKED, ASKED_OF_SLOW = 40, 10
 CLIENTS, CALLS = 16, 160
@@ -44,13 +43,6 @@ class Installation:
     @cached_property
     def client(self) -> Client:
         return Client(json.loads(self.run("status", "--json"))["url"], self.run("token", "create").strip())
-
-    def call_tool(self, name: str, **arguments: object) -> Json:
-        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
-        reply = self.client.request("POST", "/mcp", message)
-        if "error" in reply or reply["result"].get("isError"):
-            raise BrainError(str(reply))
-        return reply
 
     def time(self, label: str, work: Callable[[], object]) -> None:
         self.seconds[label] = seconds_of(work)
@@ -77,7 +69,7 @@ def measure(brain: Installation, folder: Path, *, is_other_release: bool) -> Non
 
 
 def _search_by_mcp(brain: Installation) -> Callable[[Question], Json]:
-    return lambda asked: brain.call_tool("brain_search", query=asked.text, space=asked.space)
+    return lambda asked: call_tool(brain.client, "brain_search", query=asked.text, space=asked.space)
 
 
 def _list_doors(brain: Installation) -> Iterator[tuple[str, Callable[[Question], object], int]]:
@@ -90,7 +82,7 @@ def _list_doors(brain: Installation) -> Iterator[tuple[str, Callable[[Question],
     yield "search, HTTP", lambda asked: post("/search", query=asked.text, space=asked.space), ASKED
     yield "pack, HTTP", lambda asked: post("/context", task=asked.text, space=asked.space), ASKED
     yield "search, MCP", _search_by_mcp(brain), ASKED
-    yield "pack, MCP", lambda asked: brain.call_tool("brain_context", task=asked.text, space=asked.space), ASKED
+    yield "pack, MCP", lambda asked: call_tool(brain.client, "brain_context", task=asked.text, space=asked.space), ASKED
     yield "search, CLI", lambda asked: brain.run("search", asked.text, "--space", asked.space), ASKED_OF_SLOW
     yield "pack, CLI", lambda asked: brain.run("context", asked.text, "--space", asked.space), ASKED_OF_SLOW
     yield "pack, hook", prompt, ASKED_OF_SLOW

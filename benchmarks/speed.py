@@ -17,7 +17,7 @@ from tempfile import mkdtemp
 
 import pypdfium2
 
-from benchmarks.bench import Bench, running, seconds_of, timed
+from benchmarks.bench import Bench, call_tool, running, seconds_of, timed
 from benchmarks.labelled import Question, questions_of, start_loading
 from brain import inference
 from connectors import registry
@@ -112,11 +112,7 @@ def _bare_rate(folder: Path) -> float:
 
 def _throughput(bench: Bench, questions: list[Question], *, clients: int) -> float:
     def call(question: Question) -> None:
-        params = {"name": "brain_search", "arguments": {"query": question.text, "space": question.space}}
-        message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
-        reply = bench.client.request("POST", "/mcp", message)
-        if reply["result"].get("isError"):
-            raise SystemExit(reply["result"]["content"][0]["text"])
+        call_tool(bench.client, "brain_search", query=question.text, space=question.space)
 
     with ThreadPoolExecutor(clients) as pool:
         return len(questions) / seconds_of(lambda: list(pool.map(call, questions)))

@@ -102,7 +102,7 @@ class EndpointEmbedder:
         return self._embed([text], REQUEST_SECONDS)[0]
 
     def embed_passage(self, text: str) -> Vector:
-        return self._embed([text], REQUEST_SECONDS)[0]
+        return self.embed_query(text)
 
     def embed_passages(self, texts: Sequence[str]) -> list[Vector]:
         return [vector for batch in _batches(texts) for vector in self._embed(batch, INDEXING_SECONDS)]
