@@ -27,13 +27,13 @@ from brain.client import Client
 from brain.index import sketches
 from brain.index.writer import PASSAGE_COLUMNS
 from brain.ingest.embed import VECTOR_COLUMNS
-from brain.locations.local import LocalStore
 from brain.retrieval import vectors as vector_search
 from brain.retrieval.corpus import Corpus
 from brain.store import tables as t
 from brain.store.postgres import copy_rows, transaction
 from connectors import registry
 from connectors.base import Passage, Source
+from connectors.sources.files.local import LocalStore
 
 REAL, SMALL, ASKED, TOP = 2500, 10_000, 30, 20
 NOISE = 0.0125  # a copy's cosine to its original is about 0.97

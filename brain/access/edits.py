@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from brain.addresses import folder_uri
 from brain.errors import Conflict, NotFound
-from brain.locations.addresses import folder_uri
 from brain.messages import Name, Request, SpacePath, Subject
 from policies import document, names
 from policies.facts import Action, Classification, Effect, Group, Membership, Root, Rule, Space, User

@@ -19,7 +19,7 @@ def address(text: str) -> str:
 
 
 def local_path(text: str) -> Path | None:
-    from brain.locations import local
+    from connectors.sources.files import local
 
     uri = address(text)
     return local.path_of(uri).resolve() if uri.startswith(local.SCHEME) else None

@@ -16,11 +16,11 @@ from typing import BinaryIO
 from brain.client.transport import Client, Json
 from brain.errors import Conflict, RateLimited, TooLarge
 from brain.home import Home
-from brain.locations.journals import NOT_COPIED
-from brain.locations.local import path_of
-from brain.locations.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from connectors import folders
 from connectors.catalogue import is_database
+from connectors.sources.files.journals import NOT_COPIED
+from connectors.sources.files.local import path_of
+from connectors.sources.files.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from policies import names
 
 RATE_PAUSE_SECONDS = 5

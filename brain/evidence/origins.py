@@ -7,10 +7,10 @@ from urllib.parse import quote
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from brain.addresses import find_source
 from brain.evidence.fetches import fetch_patiently, find_failure
-from brain.locations.addresses import store_for
-from brain.locations.copies import Copy
 from brain.parsers import sandbox, tasks
+from brain.parsers.copies import Copy
 from brain.parsers.tasks import Origin
 from brain.settings import settings
 from brain.store import tables as t
@@ -46,12 +46,12 @@ def signature_of(artifact: t.Artifact, policy: Policy) -> str:
         return artifact.snapshot.hex()
     if not artifact.has_original:
         raise Missing("its upload was not finished")
-    return store_for(artifact.uri).stat(artifact.uri).signature
+    return find_source(artifact.uri).stat(artifact.uri).signature
 
 
 def inode_of(artifact: t.Artifact) -> str | None:
     """The file's inode now, or the last that is known if it cannot be opened."""
-    return (store_for(artifact.uri).inode(artifact.uri) if artifact.has_original else None) or artifact.inode
+    return (find_source(artifact.uri).inode(artifact.uri) if artifact.has_original else None) or artifact.inode
 
 
 def require_root(artifact: t.Artifact, policy: Policy) -> None:
@@ -62,7 +62,7 @@ def require_root(artifact: t.Artifact, policy: Policy) -> None:
 def is_snapshot_stale(artifact: t.Artifact) -> bool:
     """Whether the original file is there, and has changed since its snapshot."""
     with suppress(Unreadable):
-        return artifact.has_original and store_for(artifact.uri).stat(artifact.uri).signature != artifact.copied_at
+        return artifact.has_original and find_source(artifact.uri).stat(artifact.uri).signature != artifact.copied_at
     return False
 
 

@@ -19,8 +19,8 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, func, or_, select
 
 from brain.access.transactions import View
+from brain.addresses import folder_of
 from brain.evidence.names import Version, is_referred_to
-from brain.locations.addresses import folder_of
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.store.tables import RecordStatus

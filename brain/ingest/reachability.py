@@ -3,11 +3,11 @@
 from sqlalchemy import func, literal, select
 from sqlalchemy.orm import Session
 
-from brain.locations.addresses import store_for
-from brain.locations.base import Probe
+from brain.addresses import find_source
 from brain.store import tables as t
 from connectors.base import Unreadable
 from connectors.sources.errors import Unreachable
+from connectors.sources.files.base import Probe
 
 
 def folder_above(db: Session, uri: str) -> t.Folder | None:
@@ -19,7 +19,7 @@ def folder_above(db: Session, uri: str) -> t.Folder | None:
 def probe_folder(db: Session, folder: t.Folder) -> Probe:
     """An empty folder counts as unmounted if it has lost several files, or lost one and is not the same folder."""
     try:
-        probe = store_for(folder.uri).probe(folder.uri)
+        probe = find_source(folder.uri).probe(folder.uri)
     except Unreadable as error:
         raise Unreachable(f"the registered folder cannot be reached: {error}") from None
     tolerated = 1 if probe.identity == folder.identity else 0

@@ -12,10 +12,10 @@ from sqlalchemy.orm import Session
 
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
+from brain.addresses import find_source
 from brain.errors import Forbidden, NotFound
 from brain.evidence.origins import digest_of, inode_of, last_revision, origin_of
 from brain.evidence.quotes import cache_prefix
-from brain.locations.addresses import store_for
 from brain.memory.storage import deleting_parts
 from brain.messages import Reply
 from brain.store import tables as t
@@ -44,7 +44,7 @@ def forget(caller: Caller, id: UUID) -> Forgotten:
             if tombstone.digest is None and artifact.has_original:
                 with suppress(Unreadable):  # it was never read, and is to be recognised all the same
                     tombstone.digest = digest_of(origin_of(artifact))
-                    tombstone.size = store_for(artifact.uri).stat(artifact.uri).size
+                    tombstone.size = find_source(artifact.uri).stat(artifact.uri).size
             change.db.merge(tombstone)
         scopes = erase(change.db, [artifact])
         change.record("forget", artifacts=[id])

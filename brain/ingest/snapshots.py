@@ -15,18 +15,18 @@ from sqlalchemy.orm import Session
 
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
+from brain.addresses import find_source
 from brain.errors import Conflict, Forbidden, Invalid, NotFound
 from brain.evidence.origins import require_root
 from brain.evidence.views import Artifact
 from brain.jobs.queue import enqueue
-from brain.locations.addresses import store_for
-from brain.locations.journals import NOT_COPIED
-from brain.locations.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
 from brain.store.postgres import among
 from connectors.base import Unreadable
 from connectors.catalogue import is_database
+from connectors.sources.files.journals import NOT_COPIED
+from connectors.sources.files.ranges import BLOCK, LARGEST_COPY, TOO_LARGE, first_bytes
 from policies.facts import Action
 
 
@@ -93,7 +93,7 @@ def _copy_file(change: Command, artifact: t.Artifact) -> bool:
     require_root(artifact, change.rights.policy)
     if is_database(artifact.name):
         raise Unreadable(NOT_COPIED)
-    store = store_for(artifact.uri)
+    store = find_source(artifact.uri)
     if (stat := store.stat(artifact.uri)).signature == artifact.copied_at:
         return False
     if stat.size > LARGEST_COPY:

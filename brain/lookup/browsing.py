@@ -17,10 +17,10 @@ from sqlalchemy import ColumnElement, func, or_, select
 
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
+from brain.addresses import folder_of, name_of
 from brain.errors import NotFound
 from brain.evidence.listing import find_artifact
 from brain.evidence.readings import readable_parts
-from brain.locations.addresses import folder_of, name_of
 from brain.lookup.outlines import outline_of
 from brain.messages import Listing, Page, Reply
 from brain.store import tables as t

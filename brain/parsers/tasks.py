@@ -14,16 +14,16 @@ from itertools import islice
 from multiprocessing.connection import Connection
 from typing import BinaryIO, TypeVar
 
+from brain.addresses import find_source, name_of
 from brain.garbage import collect_seldom
-from brain.locations.addresses import name_of, store_for
-from brain.locations.copies import Copy
-from brain.locations.journals import open_database
-from brain.locations.ranges import BLOCK, first_bytes
+from brain.parsers.copies import Copy
 from connectors import registry
 from connectors.base import CannotResume, Item, Passage, Place, Source, Unreadable
 from connectors.catalogue import is_database
 from connectors.conversations.logs.spills import attribute_spill
 from connectors.locators import Span
+from connectors.sources.files.journals import open_database
+from connectors.sources.files.ranges import BLOCK, first_bytes
 
 BATCH = 200
 WHOLE_FILE = {"files": [1, 1]}
@@ -64,7 +64,7 @@ class Origin:
             return BytesIO(self.data)
         if self.copy:
             return self.copy.open()
-        store = store_for(self.uri)
+        store = find_source(self.uri)
         return open_database(store, self.uri) if is_database(name_of(self.uri)) else store.open(self.uri)
 
 

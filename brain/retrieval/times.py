@@ -15,8 +15,8 @@ from urllib.parse import unquote
 import numpy as np
 from sqlalchemy import ColumnElement, extract, select
 
+from brain.addresses import folder_of
 from brain.evidence.names import number_of
-from brain.locations.addresses import folder_of
 from brain.retrieval.corpus import KEY, Corpus, Keys
 from brain.store import tables as t
 from brain.store.postgres import among

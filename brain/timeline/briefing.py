@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from brain.addresses import name_of
 from brain.episodes.views import Episode
-from brain.locations.addresses import name_of
 from brain.memory.views import Conflict, Memory
 from brain.messages import Reply
 from brain.packs import markdown

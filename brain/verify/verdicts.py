@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, islice
 
+from brain.addresses import name_of
 from brain.claims.parsing import measure_coverage
 from brain.claims.stances import MARGIN, Assessment, Reading, assess
 from brain.claims.statements import Premise, Stance, Statement
 from brain.inference.head import Head
-from brain.locations.addresses import name_of
 from brain.store import tables as t
 from brain.text.terms import terms_of
 from brain.verify.attribution import SourcedStatement

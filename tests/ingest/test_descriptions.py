@@ -10,9 +10,9 @@ import pytest
 
 from brain.evidence.statuses import StatedStatus, read_status
 from brain.ingest.read.dating import find_date
-from brain.locations.commits import find_last_commit
 from connectors import registry
 from connectors.base import About, Passage, Source
+from connectors.sources.files.commits import find_last_commit
 
 DAY = datetime(2025, 2, 25, tzinfo=UTC)
 

@@ -12,10 +12,10 @@ import pytest
 
 from benchmarks.servers import free_port, listens
 from brain.home import Home
-from brain.locations.copies import Copy
-from brain.locations.ranges import BLOCK
+from brain.parsers.copies import Copy
 from brain.runtime import account, databases, postgres, stack
 from brain.runtime.daemon import Daemon
+from connectors.sources.files.ranges import BLOCK
 from tests.harness import Brain, configured, quotes
 from tests.ingest.states import HERON, RULE, sql
 

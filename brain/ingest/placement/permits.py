@@ -11,14 +11,14 @@ from operator import attrgetter
 
 from brain.access.rights import Rights, Scope
 from brain.access.transactions import Command
+from brain.addresses import find_source, folder_of, folder_uri
 from brain.errors import Forbidden
 from brain.home import Home
-from brain.locations import local
-from brain.locations.addresses import folder_of, folder_uri, store_for
-from brain.locations.base import Contents
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import Unreadable
+from connectors.sources.files import local
+from connectors.sources.files.base import Contents
 from policies import names
 from policies.facts import Action
 from policies.policy import Policy
@@ -76,14 +76,14 @@ def is_shared(rights: Rights, scope_id: int, user: str) -> bool:
 def require_source(uri: str) -> None:
     """Raises `Unreadable` unless a file or folder that may be registered is there."""
     _refuse_own_files(uri)
-    store = store_for(uri)
+    store = find_source(uri)
     (store.probe if uri.endswith("/") else store.stat)(uri)
 
 
 def list_contents(uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
     """What is below the folder, but for the brain's own files. Raises `Unreadable`."""
     _refuse_own_files(uri)
-    contents = store_for(uri).walk(uri, exclude, known, omit_private=omit_private)
+    contents = find_source(uri).walk(uri, exclude, known, omit_private=omit_private)
     is_own = _match_own_files()
     contents.files = [file for file in contents.files if not is_own(file)]
     contents.unlisted = {folder: reason for folder, reason in contents.unlisted.items() if not is_own(folder)}

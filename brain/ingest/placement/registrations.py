@@ -13,7 +13,7 @@ from sqlalchemy import insert
 from brain.access.rights import Scope
 from brain.access.storage import scope_id
 from brain.access.transactions import Command
-from brain.locations.addresses import name_of, store_for
+from brain.addresses import find_source, name_of
 from brain.messages import Reply, Request, SpacePath
 from brain.store import tables as t
 from connectors import registry
@@ -131,5 +131,5 @@ def add_artifacts(change: Command, uris: Sequence[str], options: SourceOptions) 
 
 def _new_artifact(uri: str, read_as: str | None) -> dict[str, Any]:
     name = name_of(uri)
-    inode = None if uri.startswith(t.UPLOADED) else store_for(uri).inode(uri)
+    inode = None if uri.startswith(t.UPLOADED) else find_source(uri).inode(uri)
     return {"id": uuid4(), "name": name, "title": PurePath(name).stem, "kind": kind_of(name, read_as), "inode": inode}

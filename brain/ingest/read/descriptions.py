@@ -12,20 +12,20 @@ from pydantic import BaseModel
 from sqlalchemy import update
 from sqlalchemy.orm import Session
 
+from brain.addresses import find_source
 from brain.evidence.names import family_of
 from brain.evidence.origins import origin_of
 from brain.evidence.statuses import OPENING_PASSAGES, is_prose, is_status_section, read_status
 from brain.ingest.placement.registrations import kind_of
 from brain.ingest.read.dating import Dated, find_date, find_section_date, is_running_log
-from brain.locations import local
-from brain.locations.addresses import store_for
-from brain.locations.commits import Commit, find_last_commit
 from brain.messages import Time
 from brain.parsers import sandbox, tasks
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import About, Passage
 from connectors.cleaning import one_line
+from connectors.sources.files import local
+from connectors.sources.files.commits import Commit, find_last_commit
 
 _AUTHOR = re.compile(
     r"""^[\W_]{0,8}(?:authors?|written by)[*_ ]{0,4}[:|][*_ \t\["']*(\w[^|\]"\n]*)""", re.IGNORECASE | re.MULTILINE
@@ -118,4 +118,4 @@ def _modified_time(db: Session, artifact: t.Artifact) -> datetime:
     if artifact.is_remote:
         return datetime.now(UTC)
     copy = db.get(t.Snapshot, artifact.id) if artifact.snapshot else None
-    return (copy or store_for(artifact.uri).stat(artifact.uri)).modified
+    return (copy or find_source(artifact.uri).stat(artifact.uri)).modified

@@ -13,6 +13,7 @@ from pydantic import Field
 from sqlalchemy import select, update
 from sqlalchemy.orm import selectinload
 
+from brain import addresses
 from brain.access.caller import Caller
 from brain.access.rights import Scope
 from brain.access.storage import scope_id
@@ -24,7 +25,6 @@ from brain.ingest.placement.moves import move_parts
 from brain.ingest.placement.registrations import Placement, Registered, SourceOptions, kind_of
 from brain.ingest.reachability import folder_above
 from brain.ingest.sync import arrivals, scans
-from brain.locations import addresses
 from brain.messages import Label, Reply
 from brain.store import tables as t
 from brain.store.locks import lock_addresses
@@ -162,7 +162,7 @@ def _save_folder(change: Command, uri: str, options: SourceOptions, request: Reg
         folder = t.Folder(**options.columns(uri), scope_id=options.scope_id)
         folder.exclude, folder.snapshot = request.exclude, request.snapshot
         with suppress(Unreadable):
-            probe = addresses.store_for(uri).probe(uri)
+            probe = addresses.find_source(uri).probe(uri)
             folder.identity, folder.private = probe.identity, probe.is_private
         change.db.add(folder)
     elif folder.scope_id in change.rights.permitted(change.caller, Action.WRITE):
@@ -171,7 +171,7 @@ def _save_folder(change: Command, uri: str, options: SourceOptions, request: Reg
         folder.registered_by = options.registered_by
         folder.exclude = _merge_exclusions(folder.exclude, request.exclude)
         with suppress(Unreadable):
-            folder.private = addresses.store_for(uri).probe(uri).is_private
+            folder.private = addresses.find_source(uri).probe(uri).is_private
         folder.read_as = request.artifact_type or folder.read_as
         folder.include_hidden |= request.include_hidden
         folder.encoding = request.encoding or folder.encoding

@@ -20,10 +20,10 @@ from brain.ingest import snapshots
 from brain.ingest.placement.registrations import Placement, Registered, SourceOptions, exclude_members
 from brain.ingest.register.paths import register_file
 from brain.ingest.removal import may_maintain, withdraw
-from brain.locations.ranges import BLOCK, LARGEST_COPY
 from brain.messages import Label, Reply, Request, Time
 from brain.store import tables as t
 from brain.store.locks import lock_addresses, lock_artifact
+from connectors.sources.files.ranges import BLOCK, LARGEST_COPY
 from policies import names
 from policies.facts import Action, Classification
 

@@ -17,17 +17,17 @@ from dataclasses import replace
 from sqlalchemy import delete, select
 
 from brain.access.transactions import Command
+from brain.addresses import find_source, name_of
 from brain.evidence.names import family_of
 from brain.ingest.placement.registrations import Registered, SourceOptions, add_artifacts, kind_of
 from brain.ingest.placement.strictness import choose_strictest, tighten_parts
 from brain.ingest.removal import copy_tombstone
 from brain.ingest.sync.predecessors import Predecessor, has_left, match_identical, match_likely
-from brain.locations.addresses import name_of, store_for
-from brain.locations.base import Stat
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
 from brain.store.postgres import among
 from connectors.base import Unreadable
+from connectors.sources.files.base import Stat
 from policies.facts import Action
 
 
@@ -115,7 +115,7 @@ def _keep_forgotten(change: Command, uris: list[str], earlier: Sequence[Predeces
         return []
     for uri in uris:
         copy = copy_tombstone(tombstone, uri)
-        copy.inode = store_for(uri).inode(uri)
+        copy.inode = find_source(uri).inode(uri)
         change.db.merge(copy)
     return [Registered.forgotten(uri) for uri in uris]
 
@@ -138,5 +138,5 @@ def _stat_files(uris: Iterable[str]) -> dict[str, Stat]:
     stats = {}
     for uri in uris:
         with suppress(Unreadable):
-            stats[uri] = store_for(uri).stat(uri)
+            stats[uri] = find_source(uri).stat(uri)
     return stats

@@ -3,11 +3,11 @@
 from pydantic import Field
 from sqlalchemy import select
 
+from brain import addresses
 from brain.access.caller import Caller
 from brain.access.rights import Rights
 from brain.access.transactions import command, reading
 from brain.errors import NotFound
-from brain.locations import addresses
 from brain.messages import Listing, Page, Reply, Request
 from brain.store import tables as t
 from brain.store.pagination import page

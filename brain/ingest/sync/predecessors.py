@@ -13,17 +13,17 @@ from sqlalchemy import ColumnElement, Select, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from brain.access.transactions import Command
+from brain.addresses import find_source, name_of
 from brain.evidence.origins import digest_of
 from brain.ingest.placement.registrations import SourceOptions
 from brain.ingest.placement.strictness import find_stricter_scopes
 from brain.ingest.sync.similarity import Newcomer, match_edited, matches_tombstone
-from brain.locations.addresses import name_of, store_for
-from brain.locations.base import Stat
 from brain.parsers.tasks import Origin
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import Unreadable
 from connectors.sources.errors import Missing
+from connectors.sources.files.base import Stat
 
 Predecessor = t.Artifact | t.Tombstone
 
@@ -47,7 +47,7 @@ def match_likely(change: Command, stats: dict[str, Stat], options: SourceOptions
     db = change.db
     stricter_scopes = find_stricter_scopes(change, options.scope_id)
     scheme = f"{urlsplit(options.root).scheme}:"
-    inodes = {uri: store_for(uri).inode(uri) for uri in stats}
+    inodes = {uri: find_source(uri).inode(uri) for uri in stats}
     by_inode = _find_by_inode(db, inodes.values(), stricter_scopes)
     unread = _find_departed_unread(db, stats)
     stricter = _find_departed_stricter(db, stricter_scopes, scheme)
@@ -125,7 +125,7 @@ def _find_departed_unread(db: Session, uris: Iterable[str]) -> dict[str, list[t.
 
 def has_left(uri: str) -> bool:
     try:
-        store_for(uri).stat(uri)
+        find_source(uri).stat(uri)
     except Unreadable as error:
         return isinstance(error, Missing)
     return False

@@ -10,6 +10,7 @@ from uuid import UUID
 from sqlalchemy import func, select
 from sqlalchemy.orm import selectinload
 
+from brain import addresses
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound
@@ -18,7 +19,6 @@ from brain.ingest.placement.strictness import choose_strictest, tighten_parts
 from brain.ingest.removal import copy_tombstone, may_maintain
 from brain.ingest.sync.arrivals import change_address
 from brain.jobs.queue import enqueue
-from brain.locations import addresses
 from brain.messages import Reply, Request
 from brain.store import tables as t
 from brain.store.locks import lock_addresses, lock_artifact

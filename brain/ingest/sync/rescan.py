@@ -25,13 +25,13 @@ from brain.ingest.reachability import probe_folder
 from brain.ingest.sync import scans
 from brain.ingest.understand import ACTIVE, Started, Understanding, is_due, understand
 from brain.jobs.queue import enqueue
-from brain.locations.base import Stat
-from brain.locations.buckets import trust_listing
 from brain.messages import Listing, Reply, Request, SpaceFilter
 from brain.store import tables as t
 from brain.store.locks import lock_addresses
 from brain.store.postgres import among, transaction
 from connectors.base import Unreadable
+from connectors.sources.files.base import Stat
+from connectors.sources.files.buckets import trust_listing
 from policies import names
 from policies.facts import Action
 

@@ -16,11 +16,11 @@ from brain.ingest.placement import permits
 from brain.ingest.placement.registrations import Registered, SourceOptions, exclude_members
 from brain.ingest.removal import may_maintain, withdraw
 from brain.ingest.sync import arrivals
-from brain.locations.base import Contents
-from brain.locations.buckets import trust_listing
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.folders import Omission
+from connectors.sources.files.base import Contents
+from connectors.sources.files.buckets import trust_listing
 
 
 @dataclass(frozen=True, slots=True)

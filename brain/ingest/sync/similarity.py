@@ -22,15 +22,15 @@ from uuid import UUID
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
+from brain.addresses import name_of
 from brain.index import postings
 from brain.index.writer import hash_text
-from brain.locations.addresses import name_of
-from brain.locations.base import Stat
-from brain.locations.ranges import first_bytes
 from brain.parsers import sandbox, tasks
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import Passage, Unreadable
+from connectors.sources.files.base import Stat
+from connectors.sources.files.ranges import first_bytes
 
 SHARE_OF_SMALLER, SHARE_OF_LARGER = 2 / 3, 1 / 3
 SIZE_RATIO = 10

@@ -20,8 +20,8 @@ from brain.access.caller import OWNER, Caller
 from brain.access.rights import current_rights
 from brain.access.storage import save_policy
 from brain.access.transactions import Command, command
+from brain.addresses import find_source
 from brain.errors import Conflict
-from brain.locations.addresses import store_for
 from brain.messages import Reply, Request
 from brain.operations.bundles import tables
 from brain.operations.bundles.archive import Bundle
@@ -163,7 +163,7 @@ def _missing_folder_warnings(db: Session) -> list[str]:
 
 def _is_reachable(folder: str) -> bool:
     try:
-        store_for(folder).probe(folder)
+        find_source(folder).probe(folder)
     except Unreadable:
         return False
     return True

@@ -5,7 +5,7 @@ from email.message import EmailMessage
 import pytest
 from oxmsg.storage import Storage, Stream
 
-from brain.locations.addresses import name_of
+from brain.addresses import name_of
 from connectors import registry
 from connectors.base import Unreadable
 from connectors.conversations.mail import outlook

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
 
-from brain.locations.base import Store
 from connectors.base import Unreadable
 from connectors.sources.errors import Missing
+from connectors.sources.files.base import Store
 
 LOG_SUFFIX = "-wal"
 MAX_BYTES = 2**30

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import unquote_to_bytes
 
-from brain.locations.base import Contents, Probe, Stat
-from brain.locations.journals import LOG_SUFFIX
 from connectors import folders
 from connectors.base import Unreadable
 from connectors.catalogue import is_database
 from connectors.sources.errors import Denied, Missing, Unreachable
+from connectors.sources.files.base import Contents, Probe, Stat
+from connectors.sources.files.journals import LOG_SUFFIX
 
 SCHEME = "file://"
 MOUNT_ERRORS = (errno.ESTALE, errno.ENOTCONN, errno.EIO, errno.EHOSTDOWN, errno.EHOSTUNREACH, errno.ETIMEDOUT)

@@ -8,12 +8,12 @@ import sys
 sys.modules.update(dict.fromkeys(["s3fs", "aiobotocore", "botocore"]))
 
 import brain.api.server
-from brain.locations.addresses import resolve, store_for
+from brain.addresses import find_source, resolve
 from connectors.sources.errors import Unreachable
 
 uri = resolve("s3://docs/handbook.md")
 try:
-    store_for(uri).stat(uri)
+    find_source(uri).stat(uri)
 except Unreachable as error:
     print(error)
 """

@@ -14,14 +14,13 @@ from urllib.parse import quote, unquote
 
 from pathspec import GitIgnoreSpec
 
-from brain.errors import Invalid
-from brain.locations.base import Contents, Probe, Stat
-from brain.locations.ranges import BLOCK, open_blocks
 from connectors.base import Unreadable
 from connectors.decoding import decode
 from connectors.folders import Omission
 from connectors.ignores import IGNORE_FILES, Pattern, reach_inside
-from connectors.sources.errors import Denied, Missing, Unreachable
+from connectors.sources.errors import Denied, Misconfigured, Missing, Unreachable
+from connectors.sources.files.base import Contents, Probe, Stat
+from connectors.sources.files.ranges import BLOCK, open_blocks
 
 SCHEME = "s3://"
 JUNK_FILES = (".*", "~$*", "*~", "Thumbs.db", "desktop.ini", "node_modules/", "__pycache__/", "__MACOSX/")
@@ -49,9 +48,11 @@ class BucketStore:
     def resolve(self, uri: str) -> str:
         bucket, _, key = uri.removeprefix(SCHEME).partition("/")
         if not _BUCKET.fullmatch(bucket) or "?" in key or re.match(r"[^/]*:.*@", uri.removeprefix(SCHEME)):
-            raise Invalid("write s3://BUCKET/KEY, with no credentials or query; the server takes those from AWS_*")
+            raise Misconfigured(
+                "write s3://BUCKET/KEY, with no credentials or query; the server takes those from AWS_*"
+            )
         if not _is_plain(key := unquote(key, errors="strict")):
-            raise Invalid("a key may hold no empty step, `.`, `..` or `?versionId=`")
+            raise Misconfigured("a key may hold no empty step, `.`, `..` or `?versionId=`")
         resolved = f"{SCHEME}{bucket}/{quote(key)}"
         if not resolved.endswith("/"):
             with suppress(Unreadable), _connect(resolved) as fs:

@@ -13,6 +13,7 @@ import pytest
 from botocore.session import Session
 
 from benchmarks.servers import free_port
+from brain import addresses
 from brain.access.caller import Caller
 from brain.errors import Invalid
 from brain.ingest.embed import embed_next_slice
@@ -21,10 +22,10 @@ from brain.ingest.read.revisions import index
 from brain.ingest.register.paths import Registration, register
 from brain.ingest.sync.rescan import Sync, rescan
 from brain.ingest.sync.rescan import sync as sync_now
-from brain.locations import addresses, buckets
 from brain.lookup.search import Search, search
 from brain.parsers import sandbox
 from brain.store.postgres import transaction
+from connectors.sources.files import buckets
 from tests.harness import eventually
 from tests.ingest.states import HERON, RULE, sql
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 from uuid import UUID
 
-from brain.locations.ranges import open_blocks
 from connectors.sources.errors import Unreachable
+from connectors.sources.files.ranges import open_blocks
 
 NO_DATABASE = "the database that holds its snapshot could not answer"
 

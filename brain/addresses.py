@@ -4,13 +4,14 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from brain.errors import Invalid
-from brain.locations import buckets, local
-from brain.locations.base import Store
 from connectors.catalogue import is_bare_mailbox
 from connectors.cleaning import one_line
+from connectors.sources.errors import Misconfigured
+from connectors.sources.files import buckets, local
+from connectors.sources.files.base import Store
 
 
-def store_for(uri: str) -> Store:
+def find_source(uri: str) -> Store:
     if uri.startswith(local.SCHEME):
         return local.LocalStore()
     if uri.startswith(buckets.SCHEME):
@@ -24,7 +25,9 @@ def resolve(address: str) -> str:
         uri = Path(address).as_uri() if address.startswith("/") else address
         if uri.startswith(local.SCHEME) and not local.path_of(uri).is_absolute():
             raise Invalid("a file:// URI must hold an absolute path")
-        return store_for(uri).resolve(uri)
+        return find_source(uri).resolve(uri)
+    except Misconfigured as error:
+        raise Invalid(str(error)) from None
     except ValueError:
         raise Invalid("the address holds a character that no path can") from None
 
