@@ -23,6 +23,7 @@ from benchmarks.bench import Bench, running, seconds_of, timed
 from benchmarks.labelled import questions_of
 from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
+from brain.addresses import read_stamp
 from brain.client import Client
 from brain.index import sketches
 from brain.index.writer import PASSAGE_COLUMNS
@@ -33,7 +34,6 @@ from brain.store import tables as t
 from brain.store.postgres import copy_rows, transaction
 from connectors import registry
 from connectors.base import Passage, Source
-from connectors.sources.files.local import LocalStore
 
 REAL, SMALL, ASKED, TOP = 2500, 10_000, 30, 20
 NOISE = 0.0125  # a copy's cosine to its original is about 0.97
@@ -63,7 +63,7 @@ class Template:
     def copy(self, db: Session, path: Path, shift: timedelta, scope_id: int) -> None:
         uri = write_log(path, self.records, START + shift).as_uri()
         columns = {c.name: getattr(self.artifact, c.name) for c in t.Artifact.__table__.c if c.name != "uri"}
-        own = {"id": uuid4(), "path": path.name, "name": path.name, "signature": LocalStore().stat(uri).signature}
+        own = {"id": uuid4(), "path": path.name, "name": path.name, "signature": read_stamp(uri)}
         part = t.Part(name="", scope_id=scope_id, size=self.part.size, length=self.part.length)
         db.add(t.Artifact(**columns | own, parts=[part]))
         db.flush()

@@ -13,7 +13,7 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cache
 from threading import BoundedSemaphore, Lock, Thread, Timer
 from typing import NamedTuple, Self
@@ -48,7 +48,7 @@ log = logging.getLogger(__name__)
 find_kind = cache(load_kind)
 
 _contents: TTLCache[tuple[UUID, str], Content] = TTLCache(
-    KEPT_BYTES, KEPT_SECONDS, getsizeof=lambda kept: len(kept.data) + 1000
+    KEPT_BYTES, KEPT_SECONDS, getsizeof=lambda kept: len(kept.load()) + 1000
 )
 _contents_lock = Lock()
 _reused: dict[UUID, LiveSource] = {}
@@ -78,10 +78,10 @@ class Item(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
-    """An item's stamp now, and its bytes unless they were not needed."""
+    """An item's stamp now, and its content unless that was not needed."""
 
     stamp: str
-    data: bytes | None = field(default=None, repr=False)
+    content: Content | None = None
 
 
 def open_source(connection: t.Connection, seconds: float | None = None) -> LiveSource:
@@ -174,9 +174,8 @@ class Fetcher:
         """Whether what is at hand will do, with no call."""
         earlier = self.fetched.pop(artifact.id, None)
         if earlier is None and artifact.stamp and _is_trusted(artifact.id, artifact.stamp):
-            kept = _find_kept(artifact.id, artifact.stamp)
-            earlier = Fetched(artifact.stamp, kept.data if kept else None)
-        if earlier and (earlier.data is not None or earlier.stamp == known):
+            earlier = Fetched(artifact.stamp, _find_kept(artifact.id, artifact.stamp))
+        if earlier and (earlier.content or earlier.stamp == known):
             self.fetched[artifact.id] = earlier
         return artifact.id in self.fetched
 
@@ -241,12 +240,12 @@ def _check_item(source: LiveSource, item: Item, known: str | None) -> Fetched:
     with calling_source():
         has_cheap_stamp = type(source).read_stamp is not LiveSource.read_stamp
         kept = _find_kept(item.id, item.stamp)
-        at_hand = Fetched(kept.stamp, kept.data) if kept else Fetched(known) if known else None
+        at_hand = Fetched(kept.stamp, kept) if kept else Fetched(known) if known else None
         if at_hand and has_cheap_stamp and source.read_stamp(item.address) == at_hand.stamp:
             fetched = at_hand
         else:
             content = _read(source, item)
-            fetched = Fetched(content.stamp, content.data)
+            fetched = Fetched(content.stamp, content)
     with suppress(RedisError):
         redis().set(_stamp_key(item.id), fetched.stamp, ex=max(source.stamp_seconds, 1))
     return fetched
@@ -255,6 +254,7 @@ def _check_item(source: LiveSource, item: Item, known: str | None) -> Fetched:
 def _read(source: LiveSource, item: Item) -> Content:
     """What no connector reads, such as a video, is found by its name alone, and is not downloaded."""
     content = source.read(item.address) if item.is_supported else Content(b"", source.read_stamp(item.address))
+    content = replace(content, data=content.load())
     with _contents_lock, suppress(ValueError):  # it may be larger than the whole cache
         _contents[item.id, content.stamp] = content
     return content

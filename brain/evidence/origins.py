@@ -1,13 +1,12 @@
 """From an artifact's row to its file."""
 
 from contextlib import suppress
-from dataclasses import replace
 from urllib.parse import quote
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from brain.addresses import find_source
+from brain.addresses import find_source, read_stamp
 from brain.evidence.fetches import fetch_patiently, find_failure
 from brain.parsers import sandbox, tasks
 from brain.parsers.copies import Copy
@@ -15,18 +14,20 @@ from brain.parsers.tasks import Origin
 from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import Passage, Unreadable
+from connectors.sources.base import Content
 from connectors.sources.errors import Denied, Missing, Unreachable
 from policies.policy import Policy
 
 
-def origin_of(artifact: t.Artifact, data: bytes | None = None) -> Origin:
-    """An item of a connected service is fetched here, unless its `data` is given. That may raise `Unreadable`."""
+def origin_of(artifact: t.Artifact, content: Content | None = None) -> Origin:
+    """An item of a connected service is fetched here, unless its `content` is given. That may raise `Unreadable`."""
+    uri = artifact.uri
     if artifact.is_remote:
-        data = fetch_patiently(artifact).data if data is None else data
-        return Origin(artifact.root + quote(artifact.name), artifact.read_as, data=data)
-    copy = Copy(artifact.id, str(settings().database_url)) if artifact.snapshot else None
-    origin = Origin(artifact.uri, artifact.read_as, artifact.include_hidden, copy, encoding=artifact.encoding)
-    return replace(origin, exclude=tuple(artifact.exclude or ()))
+        uri, content = artifact.root + quote(artifact.name), content or fetch_patiently(artifact)
+    elif artifact.snapshot:
+        content = Content(Copy(artifact.id, str(settings().database_url)).open, artifact.snapshot.hex())
+    exclude = tuple(artifact.exclude or ())
+    return Origin(uri, artifact.read_as, artifact.include_hidden, content, encoding=artifact.encoding, exclude=exclude)
 
 
 def digest_of(origin: Origin) -> bytes:
@@ -46,12 +47,12 @@ def signature_of(artifact: t.Artifact, policy: Policy) -> str:
         return artifact.snapshot.hex()
     if not artifact.has_original:
         raise Missing("its upload was not finished")
-    return find_source(artifact.uri).stat(artifact.uri).signature
+    return read_stamp(artifact.uri)
 
 
 def inode_of(artifact: t.Artifact) -> str | None:
     """The file's inode now, or the last that is known if it cannot be opened."""
-    return (find_source(artifact.uri).inode(artifact.uri) if artifact.has_original else None) or artifact.inode
+    return (find_source(artifact.uri).read_inode(artifact.uri) if artifact.has_original else None) or artifact.inode
 
 
 def require_root(artifact: t.Artifact, policy: Policy) -> None:
@@ -62,7 +63,7 @@ def require_root(artifact: t.Artifact, policy: Policy) -> None:
 def is_snapshot_stale(artifact: t.Artifact) -> bool:
     """Whether the original file is there, and has changed since its snapshot."""
     with suppress(Unreadable):
-        return artifact.has_original and find_source(artifact.uri).stat(artifact.uri).signature != artifact.copied_at
+        return artifact.has_original and read_stamp(artifact.uri) != artifact.copied_at
     return False
 
 

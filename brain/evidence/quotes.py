@@ -135,7 +135,7 @@ class Quoter:
         by_source = defaultdict[UUID, dict[t.Passage, str]](dict)
         for row, key in keys.items():
             fetched = self.fetcher.fetched.get(row.part.artifact_id)
-            if fetched is None or fetched.data is not None:  # or its quote has expired in the last moment
+            if fetched is None or fetched.content is not None:  # or its quote has expired in the last moment
                 by_source[row.part.artifact_id][row] = key
         self.delayed |= by_source.keys() & _overdue.keys()
         reads = {id: self._start_reading(wanted) for id, wanted in by_source.items() if id not in self.delayed}
@@ -152,7 +152,7 @@ class Quoter:
     def _start_reading(self, keys: dict[t.Passage, str]) -> _Read:
         artifact = next(iter(keys)).part.artifact
         fetched = self.fetcher.fetched.get(artifact.id)
-        return _start_reading(origin_of(artifact, fetched.data if fetched else None), keys)
+        return _start_reading(origin_of(artifact, fetched.content if fetched else None), keys)
 
     def _signature(self, artifact: t.Artifact) -> str | None:
         if artifact.id in self.fetcher.failures:

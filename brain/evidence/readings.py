@@ -42,7 +42,7 @@ def read_whole(
         if artifact.revision is None:
             raise Unreadable(artifact.reason or "it has not been understood yet")
         reading = _start_reading(
-            task, origin_of(artifact, fetched.data if fetched else None), artifact.revision, signature
+            task, origin_of(artifact, fetched.content if fetched else None), artifact.revision, signature
         )
         if not wait([reading], patience).done:
             raise Unavailable(f"{artifact.name} is slow to read, and is still being read; ask again in a minute")
@@ -64,7 +64,7 @@ def _finished() -> TTLCache[Hashable, list[Any]]:
 def _start_reading(
     task: Callable[[tasks.Origin], Iterator[T]], origin: tasks.Origin, revision: bytes, signature: str
 ) -> Future[list[T]]:
-    key = (task, replace(origin, data=None), revision, signature)
+    key = (task, replace(origin, content=None), revision, signature)
     reading = Future[list[T]]()
 
     def work() -> None:

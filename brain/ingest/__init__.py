@@ -8,5 +8,6 @@
 
 Afterwards `sync` notices files that arrive, move, change or leave, and queues them for step 3. `reachability` tells
 an unmounted folder from an emptied one. On request, `notes` imports the ready-made memories of an understood file.
-`connections` does the work of step 1 and of `sync` for a service, such as Slack, and `removal` erases a source.
+`connections` does the work of step 1 and of `sync` for a service, such as Slack, and `listings` holds what the two
+kinds of sync share. `removal` erases a source.
 """

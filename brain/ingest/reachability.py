@@ -19,7 +19,7 @@ def folder_above(db: Session, uri: str) -> t.Folder | None:
 def probe_folder(db: Session, folder: t.Folder) -> Probe:
     """An empty folder counts as unmounted if it has lost several files, or lost one and is not the same folder."""
     try:
-        probe = find_source(folder.uri).probe(folder.uri)
+        probe = find_source(folder.uri).probe()
     except Unreadable as error:
         raise Unreachable(f"the registered folder cannot be reached: {error}") from None
     tolerated = 1 if probe.identity == folder.identity else 0

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from redis import RedisError
 from sqlalchemy import delete, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, selectinload
 
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
@@ -44,7 +44,7 @@ def forget(caller: Caller, id: UUID) -> Forgotten:
             if tombstone.digest is None and artifact.has_original:
                 with suppress(Unreadable):  # it was never read, and is to be recognised all the same
                     tombstone.digest = digest_of(origin_of(artifact))
-                    tombstone.size = find_source(artifact.uri).stat(artifact.uri).size
+                    tombstone.size = find_source(artifact.uri).describe(artifact.uri).size
             change.db.merge(tombstone)
         scopes = erase(change.db, [artifact])
         change.record("forget", artifacts=[id])
@@ -52,16 +52,18 @@ def forget(caller: Caller, id: UUID) -> Forgotten:
     return Forgotten(id=id, memories=sum(scope in change.scopes for scope in scopes))
 
 
-def withdraw(change: Command, artifacts: Sequence[t.Artifact]) -> None:
-    """Remove files that their folder now leaves out. Each may come back, to no more readers than it had."""
-    if not artifacts:
+def withdraw(change: Command, ids: Sequence[UUID]) -> None:
+    """Remove what its source no longer lists. A file may come back, to no more readers than it had."""
+    if not ids:
         return
-    ids = [artifact.id for artifact in artifacts]
+    query = select(t.Artifact).where(among(t.Artifact.id, ids)).order_by(t.Artifact.id).with_for_update()
+    query = query.options(selectinload(t.Artifact.parts)).execution_options(populate_existing=True)
+    artifacts = change.db.scalars(query).all()
     for artifact in artifacts:
-        lock_artifact(change.db, artifact.id)
-        tombstone = _make_tombstone(change.db, artifact)
-        tombstone.scope_ids = sorted(artifact.scope_ids)
-        change.db.merge(tombstone)
+        if not (artifact.is_remote or artifact.is_managed):
+            tombstone = _make_tombstone(change.db, artifact)
+            tombstone.scope_ids = sorted(artifact.scope_ids)
+            change.db.merge(tombstone)
     erase(change.db, artifacts)
     change.record("withdraw", artifacts=ids)
     drop_cached_quotes(ids)

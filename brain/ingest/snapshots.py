@@ -6,7 +6,7 @@ It never changes. A later one replaces it whole.
 
 import hashlib
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from uuid import UUID
 
 from sqlalchemy import delete, func, select
@@ -93,21 +93,21 @@ def _copy_file(change: Command, artifact: t.Artifact) -> bool:
     require_root(artifact, change.rights.policy)
     if is_database(artifact.name):
         raise Unreadable(NOT_COPIED)
-    store = find_source(artifact.uri)
-    if (stat := store.stat(artifact.uri)).signature == artifact.copied_at:
+    source = find_source(artifact.uri)
+    if (entry := source.describe(artifact.uri)).stamp == artifact.copied_at:
         return False
-    if stat.size > LARGEST_COPY:
+    if entry.size > LARGEST_COPY:
         raise Unreadable(TOO_LARGE)
     stored = stored_sizes(change.db, artifact.id)
     chunks, size = [], 0
-    with store.open(artifact.uri) as file, first_bytes(file, stat.size) as stream:
+    with source.read(artifact.uri).open() as file, first_bytes(file, entry.size) as stream:
         while data := stream.read(BLOCK):
             chunks.append(hashlib.sha256(data).digest())
             size += len(data)
             if chunks[-1] not in stored:
                 store_chunk(change.db, artifact.id, data)
-    changed = commit_chunks(change, artifact, chunks, size, stat.modified)
-    if artifact.snapshot and artifact.signature == stat.signature == store.stat(artifact.uri).signature:
+    changed = commit_chunks(change, artifact, chunks, size, entry.modified or datetime.now(UTC))
+    if artifact.snapshot and artifact.signature == entry.stamp == source.read_stamp(artifact.uri):
         artifact.signature = artifact.snapshot.hex()  # the copy is of what was indexed
-    artifact.copied_at = stat.signature
+    artifact.copied_at = entry.stamp
     return changed

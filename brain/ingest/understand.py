@@ -29,6 +29,7 @@ from policies import names
 from policies.facts import Action
 
 ACTIVE = (t.JobState.QUEUED, t.JobState.RUNNING)
+PASSING = (t.Availability.UNREACHABLE, t.Availability.MISSING, t.Availability.FORBIDDEN)
 
 
 class Selection(Request):
@@ -154,6 +155,8 @@ def _select_maintainable(change: Command, request: Selection) -> Select[t.Artifa
 
 def is_due(change: Command, artifact: t.Artifact) -> bool:
     if artifact.availability in (t.Availability.MOVED, t.Availability.UNREACHABLE):
+        return True
+    if artifact.is_remote and artifact.availability in PASSING:  # its stamp will not tell when its service relents
         return True
     availability, _ = availability_now(artifact, change.rights.policy)
     if availability == t.Availability.AVAILABLE and is_outdated(artifact):

@@ -7,22 +7,20 @@ import hashlib
 import resource
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from io import BytesIO
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.connection import Connection
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
 from brain.addresses import find_source, name_of
 from brain.garbage import collect_seldom
-from brain.parsers.copies import Copy
 from connectors import registry
 from connectors.base import CannotResume, Item, Passage, Place, Source, Unreadable
 from connectors.catalogue import is_database
 from connectors.conversations.logs.spills import attribute_spill
 from connectors.locators import Span
-from connectors.sources.files.journals import open_database
+from connectors.sources.base import Content
 from connectors.sources.files.ranges import BLOCK, first_bytes
 
 BATCH = 200
@@ -33,18 +31,18 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Origin:
-    """A file, and how to read it. `copy` is read in its place, and `size` hides what has been appended since.
+    """A file, and how to read it. `size` hides what has been appended since.
 
-    An item of a connected service comes as its `data`, so a parser holds no token and never waits for a network.
+    The parser reads it from its source, unless its `content` is given. That of a snapshot is, and so is that of an item
+    of a connected service, so that a parser holds no token and never waits for the service.
     """
 
     uri: str
     read_as: str | None = None
     include_hidden: bool = False
-    copy: Copy | None = None
+    content: Content | None = None
     size: int | None = None
     encoding: str | None = None
-    data: bytes | None = field(default=None, repr=False)
     exclude: tuple[str, ...] = ()
 
     @property
@@ -53,19 +51,12 @@ class Origin:
 
     @contextmanager
     def open(self) -> Iterator[Source]:
+        content = self.content or find_source(self.uri).read(self.uri)
         with ExitStack() as stack:
-            stream = stack.enter_context(self._open_stream())
+            stream = stack.enter_context(content.open())
             if self.size is not None and not is_database(name_of(self.uri)):
                 stream = stack.enter_context(first_bytes(stream, self.size))
             yield Source(name_of(self.uri), stream, self.include_hidden, self.encoding, self.exclude)
-
-    def _open_stream(self) -> AbstractContextManager[BinaryIO]:
-        if self.data is not None:
-            return BytesIO(self.data)
-        if self.copy:
-            return self.copy.open()
-        store = find_source(self.uri)
-        return open_database(store, self.uri) if is_database(name_of(self.uri)) else store.open(self.uri)
 
 
 def measure(origin: Origin, head: int = 0) -> Iterator[tuple[bytes, int, bytes]]:

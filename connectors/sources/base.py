@@ -1,4 +1,4 @@
-"""What a live source is, and what it gives. It only ever reads.
+"""What a source is, whether a folder, a bucket or a service, and what it gives. It only ever reads.
 
 A sync calls `list_entries` with the cursor that the last one returned. It reads each entry whose `stamp` is new, and
 retires each known item that the listing says `is_gone`. Apart from that, and more often, `read_permissions` says who
@@ -7,11 +7,14 @@ may read them. To quote an item, the brain calls `read` again, or `read_stamp` t
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import ClassVar, Self
+from io import BytesIO
+from typing import BinaryIO, ClassVar, Self
 
+from connectors.folders import Omission
 from connectors.locators import Locator, Span
 from connectors.sources.errors import Misconfigured
 from connectors.sources.permissions import Permissions
@@ -48,9 +51,12 @@ class Entry:
     author: str | None = None
     created: datetime | None = None
     modified: datetime | None = None
-    size: int | None = None
+    size: int = 0
+    """In bytes, where the listing tells."""
     kind: str | None = None
     """The artifact type to read it as, where the suffix does not settle that."""
+    exclude: tuple[str, ...] = ()
+    """The ignore patterns that reach the files inside it, if it is an archive."""
 
     def __post_init__(self) -> None:
         if self.url and not self.url.startswith(("https://", "http://")):
@@ -62,8 +68,10 @@ class Listing:
     """The entries that may have changed since the cursor, by id. Others may be among them, with their old stamps.
 
     `is_complete` says that the service knew who was asking, and that every item is in `entries` unless its address
-    starts with one of `partial`. Those are the channels, projects and such that failed, or were asked only for changes.
-    `problems` are for the admin. Store `cursor` in the transaction that stores the entries.
+    starts with one of `partial` or `failures`. The first are the channels, projects and such that were asked only for
+    changes, and the second gives the reason for each that could not be listed. `omitted` gives the reason for each file
+    or folder, with no last slash, that is left out on purpose. `problems` are for the admin. Store `cursor` in the
+    transaction that stores the entries.
     """
 
     entries: dict[str, Entry] = field(default_factory=dict)
@@ -71,32 +79,48 @@ class Listing:
     deleted: set[str] = field(default_factory=set)
     is_complete: bool = False
     partial: tuple[str, ...] = ()
+    failures: dict[str, str] = field(default_factory=dict)
+    omitted: dict[str, Omission] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
 
     def add(self, entry: Entry) -> None:
         self.entries[entry.id] = entry
 
     def is_gone(self, item_id: str, address: str) -> bool:
-        """Whether an item that an earlier listing gave is to be retired."""
+        """Whether the source no longer has an item that an earlier listing gave."""
         if item_id in self.entries:
             return False
-        return item_id in self.deleted or (self.is_complete and not address.startswith(self.partial))
+        return item_id in self.deleted or (self.is_complete and not address.startswith((*self.partial, *self.failures)))
+
+    def find_omission(self, address: str) -> Omission | None:
+        """Why the item, or a folder above it, is left out."""
+        while address and address not in self.omitted:
+            address = address.rpartition("/")[0]
+        return self.omitted.get(address)
 
 
 @dataclass(frozen=True, slots=True)
 class Content:
     """An item in the format that its path names. An item that has not changed gives the same bytes.
 
+    `data` is the bytes, or a function that opens them as a seekable stream, of which a reader may need only a part.
     `anchors` are for `link_to`, so keep them with the revision. They hold ids, and none of the item's text.
     """
 
-    data: bytes = field(repr=False)
+    data: bytes | Callable[[], AbstractContextManager[BinaryIO]] = field(repr=False)
     stamp: str
     anchors: tuple[str, ...] = ()
 
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        return self.data() if callable(self.data) else BytesIO(self.data)
+
+    def load(self) -> bytes:
+        with self.open() as stream:
+            return stream.read()
+
 
 class LiveSource(ABC):
-    """One connection to a service. Register a subclass under the `company_brain.sources` entry point.
+    """One folder, bucket or connection to a service. Register a service under the `company_brain.sources` entry point.
 
     Making one calls nothing. Use it in a `with` block for one sync, batch of reads or request, since it may remember
     what it has been told until it is closed. Threads may share it to `read` and to `read_stamp`.

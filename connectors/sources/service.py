@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import ClassVar, TypeVar
 
 from connectors.base import Unreadable
@@ -87,12 +88,7 @@ def contain_failure(report: Callable[[str], None], subject: str) -> Iterator[Non
 @contextmanager
 def keep_on_failure(listing: Listing, prefix: str, subject: str) -> Iterator[None]:
     """If this fails, nothing whose address starts with `prefix` is taken for deleted."""
-
-    def report(problem: str) -> None:
-        listing.partial += (prefix,)
-        listing.problems.append(problem)
-
-    with contain_failure(report, subject):
+    with contain_failure(partial(listing.failures.__setitem__, prefix), subject):
         yield
 
 

@@ -193,7 +193,6 @@ class SlackSource(Service):
             author=self._find_name(first["user"]) if "user" in first else first.get("username"),
             created=began,
             modified=ended,
-            size=len(content.data),
             kind="conversation",
         )
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from uuid import UUID
@@ -192,6 +193,16 @@ def test_an_unreachable_folder_is_a_failure_that_retires_nothing(brain):
     (folder / "a.md").unlink()  # the same folder, with its only file deleted
     assert sync(brain)["failures"] == []
     assert sources(brain)["a.md"]["availability"] == "missing"
+
+
+def test_a_path_that_the_database_cannot_hold_stops_no_other_file(brain):
+    chance = random.Random(0)
+    steps = ["".join(chr(chance.randrange(0x4E00, 0x9FFF)) for _ in range(80)) for _ in range(14)]
+    brain.write("/".join([*steps, "deep.md"]), HERON)
+    brain.write("a.md", RULE)
+    added, refused = sorted(brain.register(brain.folder), key=lambda result: result["outcome"])
+    assert (added["outcome"], refused["outcome"]) == ("added", "refused")
+    assert "too long" in refused["reason"]
 
 
 def test_relinking_follows_a_moved_root(brain):

@@ -28,7 +28,7 @@ class Mirror:
         return listing
 
     def passages(self, entry):
-        source = Source(entry.path.rpartition("/")[2], io.BytesIO(self.contents[entry.id].data))
+        source = Source(entry.path.rpartition("/")[2], io.BytesIO(self.contents[entry.id].load()))
         return [item for item in registry.read(source, entry.kind) if isinstance(item, Passage)]
 
     def text(self, entries=None):

@@ -95,7 +95,8 @@ def test_people_find_what_backlot_shows_them_before_and_after_revokes_edits_and_
             own = [record for record in records if record["doc_id"].startswith(kind)]
             with mirror.open() as source:
                 source.check()
-            assert mirror.sync(thorough=True).problems == []
+            listing = mirror.sync(thorough=True)
+            assert (listing.problems, listing.failures) == ([], {})
             assert sorted(MARK.findall(mirror.text())) == sorted(MARK.search(record["content"])[0] for record in own)
             assert all(entry.url and entry.author and entry.modified for entry in mirror.entries.values())
             accounts = mirror.read_permissions().accounts

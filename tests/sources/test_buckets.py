@@ -133,7 +133,7 @@ def test_a_passing_error_is_retried(s3, monkeypatch):
         patches.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
         Thread(target=server.serve_forever).start()
         try:
-            assert buckets.BucketStore().stat("s3://docs/a.md").signature == "first"
+            assert addresses.read_stamp("s3://docs/a.md") == "first"
         finally:
             server.shutdown()
 

@@ -40,7 +40,8 @@ def test_issues_and_pull_requests_follow_with_their_readers(gitea, people):
         remarks = [{"path": "a.py", "new_position": 1, "body": words}]
         gitea.call("POST", f"{repo}/pulls/3/reviews", sudo="ann", event=event, body=f"{event}!", comments=remarks)
 
-    assert mirror.sync().problems == []
+    listing = mirror.sync()
+    assert (listing.problems, listing.failures) == ([], {})
     entry, passage, link = mirror.find("Add an index.")
     assert (entry.path, passage.turn.speaker, link) == ("oak/vault/1 Slow.jsonl", "bob", reply["html_url"])
     assert (

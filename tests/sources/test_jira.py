@@ -195,7 +195,7 @@ def test_one_bad_issue_is_kept_and_stops_nothing(site, mirror):
     mirror.sync()
     site.issues[1]["fields"]["reporter"] = 7
     site.put(2, "Two.")
-    assert len(mirror.sync(thorough=True).problems) == 1
+    assert len(mirror.sync(thorough=True).failures) == 1
     assert list(mirror.entries) == ["1", "2"]
 
 

@@ -13,7 +13,7 @@ from connectors.sources.errors import Unreachable
 
 uri = resolve("s3://docs/handbook.md")
 try:
-    find_source(uri).stat(uri)
+    find_source(uri).check()
 except Unreachable as error:
     print(error)
 """

@@ -148,7 +148,7 @@ def test_a_channel_that_fails_retires_nothing_and_grants_nothing(fake, slack, mi
     slack.post(MARCH, "Raises.")
     mirror.sync()
     fake.routes["/conversations.history"] = fake.routes["/conversations.members"] = failure
-    [problem] = mirror.sync(thorough=True).problems
+    [problem] = mirror.sync(thorough=True).failures.values()
     assert problem.startswith("#pay: ")
     mirror.read_permissions()
     assert mirror.readers_of("Raises.") == set()

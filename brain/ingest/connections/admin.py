@@ -19,8 +19,8 @@ from brain.access.storage import scope_id
 from brain.access.transactions import Command, command
 from brain.errors import Conflict, Invalid, NotFound, Unavailable
 from brain.evidence.fetches import calling_source, find_kind
-from brain.ingest.connections import items
 from brain.ingest.connections.syncs import RETRY
+from brain.ingest.removal import withdraw
 from brain.messages import Label, Listing, Page, Reply, Request, SpacePath
 from brain.settings import settings
 from brain.store import tables as t
@@ -138,7 +138,7 @@ def disconnect(caller: Caller, id: UUID) -> Disconnected:
         scopes = db.scalars(select(t.Scope.id).join(t.Audience).where(t.Audience.connection_id == id)).all()
         # People's revisions of its memories are kept with their readers, who are about to be unknown.
         revisions = db.scalars(select(t.Part.artifact_id).where(among(t.Part.scope_id, scopes)))
-        items.retire(change, list({*own, *revisions}))
+        withdraw(change, list({*own, *revisions}))
         for table in (t.Memory, t.Profile):
             db.execute(delete(table).where(among(table.scope_id, scopes)))
         db.execute(delete(t.Scope).where(among(t.Scope.id, scopes)))

@@ -8,88 +8,56 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import Any
 from urllib.parse import quote
-from uuid import UUID, uuid4
+from uuid import UUID
 
-from sqlalchemy import func, insert, select
-from sqlalchemy.orm import Session, selectinload
+from sqlalchemy import func, select
 
 from brain.access.transactions import Command
 from brain.evidence.names import mark_item
 from brain.ingest.connections.audiences import ensure_home_scope
-from brain.ingest.placement.registrations import Registered, kind_of
+from brain.ingest.listings import Changes, Outcome
+from brain.ingest.placement.registrations import Registered, add_artifacts
 from brain.ingest.read.descriptions import Listed
-from brain.ingest.removal import drop_cached_quotes, erase, name_item
+from brain.ingest.removal import name_item, withdraw
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
 from brain.store.postgres import among
-from connectors.cleaning import one_line, printable
-from connectors.sources.base import Entry, Listing
+from connectors.cleaning import one_line
+from connectors.sources.base import Entry
 
-LONGEST_STEP, LONGEST_PATH, LONGEST_ID = 100, 1500, 1000
-
-
-def drop_unusable(listing: Listing) -> None:
-    """One entry that the database could not hold must not stop the others."""
-    for entry in list(listing.entries.values()):
-        keys = f"{entry.id}{entry.address}{entry.stamp}{entry.url}"
-        if printable(keys) != keys or len(entry.id.encode(errors="replace")) > LONGEST_ID:
-            del listing.entries[entry.id]
-            listing.problems.append("an item was left out, since its id is too long or holds a control character")
+LONGEST_STEP, LONGEST_PATH = 100, 1500
 
 
-def find_gone(db: Session, connection_id: UUID, listing: Listing) -> dict[UUID, str]:
-    """The artifacts that the listing would retire, with their items' ids."""
-    known = select(t.Artifact.id, t.Artifact.item_id, t.Artifact.address)
-    rows = db.execute(known.where(t.Artifact.connection_id == connection_id))
-    return {id: str(item_id) for id, item_id, address in rows if listing.is_gone(str(item_id), str(address))}
-
-
-def apply_listing(change: Command, connection: t.Connection, listing: Listing) -> tuple[list[Registered], bool]:
-    """Returns the items that are new or have moved, and whether anything changed at all."""
-    db = change.db
-    is_own = t.Artifact.connection_id == connection.id
-    gone = list(find_gone(db, connection.id, listing))
-    forgotten = set(db.scalars(select(t.Tombstone.uri).where(func.starts_with(t.Tombstone.uri, connection.root))))
-    new = {id: entry for id, entry in listing.entries.items() if name_item(connection.root, id) not in forgotten}
-
+def apply_changes(change: Command, connection: t.Connection, changes: Changes) -> Outcome:
     edited = {}
-    listed_again = select(t.Artifact).where(is_own, among(t.Artifact.item_id, new)).order_by(t.Artifact.id)
-    for artifact in db.scalars(listed_again.execution_options(yield_per=1000)):
-        columns = _describe(new.pop(str(artifact.item_id)))
+    kept = select(t.Artifact).where(among(t.Artifact.id, changes.kept)).execution_options(yield_per=1000)
+    for artifact in change.db.scalars(kept):
+        columns = _describe(changes.kept[artifact.id])
         if any(getattr(artifact, name) != value for name, value in columns.items()):
             edited[artifact.id] = columns
+    retired = [*changes.gone, *changes.omitted]
     # All are locked before any memory is touched, as a worker takes its locks in that order.
-    for id in sorted([*gone, *edited]):
-        lock_artifact(db, id)
-    retire(change, gone)
+    for id in sorted([*retired, *edited]):
+        lock_artifact(change.db, id)
+    withdraw(change, retired)
     moved = [_update(change, connection, id, columns) for id, columns in edited.items()]
-    added = _add(change, connection, list(new.values()))
-    return [*filter(None, moved), *added], bool(gone or edited or added)
-
-
-def retire(change: Command, ids: Sequence[UUID]) -> None:
-    if ids:
-        query = select(t.Artifact).where(among(t.Artifact.id, ids)).order_by(t.Artifact.id).with_for_update()
-        erase(change.db, change.db.scalars(query.options(selectinload(t.Artifact.parts))).all())
-        change.record("withdraw", artifacts=ids)
-        drop_cached_quotes(ids)
+    added = _add(change, connection, changes.new)
+    return Outcome(results=[*filter(None, moved), *added], has_changed=bool(retired or edited or added))
 
 
 def _add(change: Command, connection: t.Connection, entries: Sequence[Entry]) -> list[Registered]:
-    if not entries:
+    root = connection.root
+    forgotten = set(change.db.scalars(select(t.Tombstone.uri).where(func.starts_with(t.Tombstone.uri, root))))
+    rows = [_describe(entry) for entry in entries if name_item(root, entry.id) not in forgotten]
+    if not rows:
         return []
-    scope_id = ensure_home_scope(change, connection)
-    shared = {"connection_id": connection.id, "root": connection.root, "registered_by": connection.created_by}
-    rows: list[dict[str, Any]] = []
-    for entry in entries:
-        row: dict[str, Any] = _describe(entry) | shared | {"id": uuid4(), "bound": False, "include_hidden": False}
-        title = row["listed"]["title"] or PurePosixPath(row["name"]).stem
-        rows.append(row | {"title": title, "kind": kind_of(row["name"], entry.kind)})
-    change.db.execute(insert(t.Artifact), rows)
-    change.db.execute(insert(t.Part), [{"artifact_id": row["id"], "name": "", "scope_id": scope_id} for row in rows])
-    change.record("register", artifacts=[row["id"] for row in rows])
-    outcome: dict[str, Any] = {"status": t.Status.PENDING, "outcome": "added", "space": connection.space}
-    return [Registered(id=row["id"], uri=connection.root + row["path"], **outcome) for row in rows]
+    shared = {"connection_id": connection.id, "root": root, "registered_by": connection.created_by}
+    for row in rows:
+        row |= shared | {"bound": False, "include_hidden": False}
+        row["title"] = row["listed"]["title"] or PurePosixPath(row["name"]).stem
+    added = add_artifacts(change, rows, ensure_home_scope(change, connection))
+    change.record("register", artifacts=[result.id for result in added if result.id])
+    return added
 
 
 def _update(change: Command, connection: t.Connection, id: UUID, columns: dict[str, Any]) -> Registered | None:

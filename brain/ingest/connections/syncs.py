@@ -6,50 +6,33 @@ changed anything is followed by the permissions, since an item's new text is not
 A service is called outside any transaction that writes. A sync that fails changes nothing but its own state.
 """
 
-import logging
 import shlex
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 from uuid import UUID
 
-from sqlalchemy import exists, func, or_, select, update
+from sqlalchemy import func, select, update
 
-from brain.access.mirror import awaits_permissions
 from brain.access.rights import current_rights
 from brain.access.transactions import Command
-from brain.errors import BrainError, NotFound
+from brain.errors import NotFound
 from brain.evidence.fetches import calling_source, find_kind, open_source
 from brain.ingest.connections import audiences, items
-from brain.ingest.placement.registrations import Registered
+from brain.ingest.listings import Changes, Failure, Known, Outcome, compare, load_known, queue_due, try_sync
 from brain.ingest.read.revisions import WORKER
-from brain.ingest.understand import ACTIVE
-from brain.jobs.queue import enqueue
 from brain.settings import settings
 from brain.store import tables as t
 from brain.store.postgres import transaction
-from connectors.base import Unreadable
 from connectors.cleaning import one_line
-from connectors.sources.base import Listing, LiveSource
+from connectors.sources.base import Listing
 from connectors.sources.errors import BadCredentials, Misconfigured
 
 MOVES_AT_ONCE = 100
 MOST_PROBLEMS = 20
-PASSING = (t.Availability.UNREACHABLE, t.Availability.MISSING, t.Availability.FORBIDDEN)
 RETRY = "brain sync; or wait, since it is tried again by itself"
-
-log = logging.getLogger(__name__)
-
-
-@dataclass
-class Outcome:
-    arrivals: list[Registered] = field(default_factory=list)
-    has_changed: bool = False
-    troubles: list[str] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)
 
 
 def load_connections() -> Sequence[t.Connection]:
@@ -62,7 +45,7 @@ def sync_connection(connection: t.Connection) -> Outcome:
     outcome = _run(connection, t.SyncKind.CONTENT, partial(_sync_content, thorough=True))
     if connection.mirrored:
         confirmed = _run(connection, t.SyncKind.PERMISSIONS, _sync_permissions)
-        outcome.troubles = list(dict.fromkeys(outcome.troubles + confirmed.troubles))
+        outcome.failures += [failure for failure in confirmed.failures if failure not in outcome.failures]
     return outcome
 
 
@@ -71,14 +54,14 @@ def sync_due() -> None:
         outcome = _run(connection, t.SyncKind.CONTENT, _sync_content, wait=False)
         if outcome.has_changed and connection.mirrored:
             outcome = _run(connection, t.SyncKind.PERMISSIONS, _sync_permissions)
-        if not outcome.troubles:
-            _queue_due(connection.id)
+        if not outcome.failures:
+            _queue_due(connection)
 
 
 def confirm_due() -> None:
     for connection in _load_due(t.SyncKind.PERMISSIONS, settings().permission_seconds):
-        if not _run(connection, t.SyncKind.PERMISSIONS, _sync_permissions, wait=False).troubles:
-            _queue_due(connection.id)
+        if not _run(connection, t.SyncKind.PERMISSIONS, _sync_permissions, wait=False).failures:
+            _queue_due(connection)
 
 
 def write_connect_command(connection: t.Connection) -> str:
@@ -97,34 +80,24 @@ def _load_due(kind: t.SyncKind, seconds: float) -> Sequence[t.Connection]:
 def _run(
     connection: t.Connection, kind: t.SyncKind, sync: Callable[[UUID, datetime], Outcome], *, wait: bool = True
 ) -> Outcome:
-    """Whatever goes wrong is recorded, so that one connection stops no other."""
+    """One at a time for each connection and kind. How it went is recorded."""
     lock = func.pg_advisory_xact_lock if wait else func.pg_try_advisory_xact_lock
     with transaction() as db:
         if db.scalar(select(lock(func.hashtext(f"{kind} {connection.id}")))) is False:
-            return Outcome(troubles=["another sync is running"])
+            return Outcome(failures=[Failure(uri=connection.url, reason="another sync is running")])
         started = db.execute(select(func.clock_timestamp())).scalar_one()
-        state: dict[str, object] = {"trouble": None, "remedy": None}
-        try:
-            outcome = sync(connection.id, started)
+        outcome = try_sync(connection.url, partial(sync, connection.id, started))
+        state: dict[str, object]
+        if outcome.failures:
+            needs_admin = isinstance(outcome.error, BadCredentials | Misconfigured)
+            remedy = write_connect_command(connection) if needs_admin else RETRY
+            state = {"trouble": outcome.failures[0].reason, "remedy": remedy}
+        else:
             problems = [one_line(problem, 500) for problem in outcome.problems[:MOST_PROBLEMS]]
-            state |= {"succeeded_at": started, "problems": problems}
-        except NotFound:
-            return Outcome()
-        except Exception as error:
-            trouble = _explain(error)
-            outcome = Outcome(troubles=[trouble])
-            needs_admin = isinstance(error, BadCredentials | Misconfigured)
-            state = {"trouble": trouble, "remedy": write_connect_command(connection) if needs_admin else RETRY}
+            state = {"trouble": None, "remedy": None, "succeeded_at": started, "problems": problems}
         is_own = (t.SyncState.connection_id == connection.id) & (t.SyncState.kind == kind)
         db.execute(update(t.SyncState).where(is_own).values(state | {"tried_at": func.clock_timestamp()}))
     return outcome
-
-
-def _explain(error: Exception) -> str:
-    if isinstance(error, Unreadable | BrainError):
-        return one_line(str(error), 500)
-    log.exception("a sync failed")
-    return f"an internal error ({type(error).__name__}); the server's log has its trace"
 
 
 @contextmanager
@@ -137,28 +110,30 @@ def _changing(id: UUID) -> Iterator[tuple[Command, t.Connection]]:
 
 
 def _sync_content(id: UUID, started: datetime, *, thorough: bool = False) -> Outcome:
-    with _changing(id) as (_, connection):
-        interval = timedelta(seconds=find_kind(connection.kind).thorough_seconds)
+    with _changing(id) as (change, connection):
+        known = load_known(change.db, connection.root)
+    interval = timedelta(seconds=find_kind(connection.kind).thorough_seconds)
     thorough = thorough or connection.thorough_at is None or started - connection.thorough_at > interval
     with calling_source(), open_source(connection) as source:
-        listing = _list_items(connection, source, thorough=thorough)
-    items.drop_unusable(listing)
+        listing, changes = _list_changes(partial(source.list_entries, connection.cursor, thorough=thorough), known)
     with _changing(id) as (change, connection):
-        arrivals, has_changed = items.apply_listing(change, connection, listing)
+        outcome = items.apply_changes(change, connection, changes)
         connection.cursor = listing.cursor
         connection.thorough_at = started if thorough else connection.thorough_at
-    return Outcome(arrivals, has_changed, problems=listing.problems)
+    outcome.problems = [*listing.problems, *listing.failures.values()]
+    return outcome
 
 
-def _list_items(connection: t.Connection, source: LiveSource, *, thorough: bool) -> Listing:
+def _list_changes(list_entries: Callable[[], Listing], known: Mapping[str, Known]) -> tuple[Listing, Changes]:
     """A change between two pages of a listing can hide an item. One that is merely absent is looked for again."""
-    first = source.list_entries(connection.cursor, thorough=thorough)
-    with transaction() as db:
-        if first.deleted.issuperset(items.find_gone(db, connection.id, first).values()):
-            return first
-    second = source.list_entries(connection.cursor, thorough=thorough)
+    first = list_entries()
+    changes = compare(known, first)
+    reported = {known[item_id].artifact_id for item_id in first.deleted & known.keys()}
+    if reported.issuperset(changes.gone):
+        return first, changes
+    second = list_entries()
     second.entries = {id: entry for id, entry in first.entries.items() if id not in second.deleted} | second.entries
-    return second
+    return second, compare(known, second)
 
 
 def _sync_permissions(id: UUID, _: datetime) -> Outcome:
@@ -179,10 +154,6 @@ def _sync_permissions(id: UUID, _: datetime) -> Outcome:
     return Outcome(problems=[*permissions.problems, *of_items])
 
 
-def _queue_due(connection_id: UUID) -> None:
-    """An item that failed is not tried again until it changes, unless its service was at fault."""
-    item = t.Artifact
-    is_free = ~exists().where(t.Job.id == item.id, t.Job.state.in_(ACTIVE)) & ~awaits_permissions()
-    is_due = or_(item.signature.is_distinct_from(item.stamp), item.availability.in_(PASSING))
+def _queue_due(connection: t.Connection) -> None:
     with transaction() as db:
-        enqueue(db, db.scalars(select(item.id).where(item.connection_id == connection_id, is_due, is_free)).all())
+        queue_due(Command(db, WORKER, current_rights(db), frozenset()), connection.root)

@@ -5,7 +5,7 @@ register only below a source root, only as a writer of its space, and only into 
 deepest root decides. The brain's own files are never sources.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -18,11 +18,11 @@ from brain.settings import settings
 from brain.store import tables as t
 from connectors.base import Unreadable
 from connectors.sources.files import local
-from connectors.sources.files.base import Contents
 from policies import names
 from policies.facts import Action
 from policies.policy import Policy
 
+OWN_FILES = "it is inside BRAIN_HOME, which holds the brain's own files"
 ELSEWHERE = "If it is on your own machine, send a copy with `brain register --snapshot`"
 
 
@@ -60,11 +60,11 @@ def clamp_to_folder(change: Command, asked: Scope, folder: Scope) -> Scope:
     return Scope(space, max(asked.classification, folder.classification, key=attrgetter("level")))
 
 
-def filter_owned(folder: t.Folder, folders: Iterable[t.Folder], policy: Policy, uris: Iterable[str]) -> list[str]:
-    """Those of the addresses that are the folder's own, and not a deeper folder's or source root's."""
+def match_owned(folder: t.Folder, folders: Iterable[t.Folder], policy: Policy) -> Callable[[str], bool]:
+    """Whether an address below the folder is its own, and not a deeper folder's or source root's."""
     claims = [*(other.uri for other in folders), *(policy.roots if folder.bound else ())]
     deeper = tuple(claim for claim in claims if claim.startswith(folder.uri) and claim != folder.uri)
-    return [uri for uri in uris if uri.startswith(folder.uri) and not uri.startswith(deeper)]
+    return lambda uri: not uri.startswith(deeper)
 
 
 def is_shared(rights: Rights, scope_id: int, user: str) -> bool:
@@ -75,28 +75,12 @@ def is_shared(rights: Rights, scope_id: int, user: str) -> bool:
 
 def require_source(uri: str) -> None:
     """Raises `Unreadable` unless a file or folder that may be registered is there."""
-    _refuse_own_files(uri)
-    store = find_source(uri)
-    (store.probe if uri.endswith("/") else store.stat)(uri)
+    if not match_registrable()(uri):
+        raise Unreadable(OWN_FILES)
+    find_source(uri).check()
 
 
-def list_contents(uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
-    """What is below the folder, but for the brain's own files. Raises `Unreadable`."""
-    _refuse_own_files(uri)
-    contents = find_source(uri).walk(uri, exclude, known, omit_private=omit_private)
-    is_own = _match_own_files()
-    contents.files = [file for file in contents.files if not is_own(file)]
-    contents.unlisted = {folder: reason for folder, reason in contents.unlisted.items() if not is_own(folder)}
-    contents.omitted = {entry: reason for entry, reason in contents.omitted.items() if not is_own(f"{entry}/")}
-    return contents
-
-
-def _refuse_own_files(uri: str) -> None:
-    if _match_own_files()(uri):
-        raise Unreadable("it is inside BRAIN_HOME, which holds the brain's own files")
-
-
-def _match_own_files() -> Callable[[str], bool]:
+def match_registrable() -> Callable[[str], bool]:
     """BRAIN_HOME holds the brain's token and database. Only its `demo` folder holds sources."""
     home = folder_uri(str(Home.current().path))
-    return lambda uri: uri.startswith(home) and not uri.startswith(f"{home}demo/")
+    return lambda uri: not uri.startswith(home) or uri.startswith(f"{home}demo/")

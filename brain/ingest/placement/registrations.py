@@ -116,20 +116,26 @@ def kind_of(name: str, read_as: str | None) -> str:
     return registry.kind_of(name, read_as) or OTHER_KIND
 
 
-def add_artifacts(change: Command, uris: Sequence[str], options: SourceOptions) -> list[Registered]:
-    rows = [options.columns(uri) | _new_artifact(uri, options.read_as) for uri in uris]
-    if rows:
-        change.db.execute(insert(t.Artifact), rows)
-        parts = [{"artifact_id": row["id"], "name": "", "scope_id": options.scope_id} for row in rows]
-        change.db.execute(insert(t.Part), parts)
-    space = change.rights.scopes[options.scope_id].space
+def add_artifacts(change: Command, described: Sequence[dict[str, Any]], scope_id: int) -> list[Registered]:
+    """Each is given as its columns, among which are its `root`, `path`, `name` and `read_as`."""
+    if not described:
+        return []
+    rows: list[dict[str, Any]] = []
+    for columns in described:
+        name = columns["name"]
+        rows.append({"id": uuid4(), "title": PurePath(name).stem, "kind": kind_of(name, columns["read_as"])} | columns)
+    change.db.execute(insert(t.Artifact), rows)
+    change.db.execute(insert(t.Part), [{"artifact_id": row["id"], "name": "", "scope_id": scope_id} for row in rows])
+    space = change.rights.scopes[scope_id].space
     return [
-        Registered(id=row["id"], uri=uri, status=t.Status.PENDING, outcome="added", space=space)
-        for uri, row in zip(uris, rows, strict=True)
+        Registered(id=row["id"], uri=row["root"] + row["path"], status=t.Status.PENDING, outcome="added", space=space)
+        for row in rows
     ]
 
 
-def _new_artifact(uri: str, read_as: str | None) -> dict[str, Any]:
-    name = name_of(uri)
-    inode = None if uri.startswith(t.UPLOADED) else find_source(uri).inode(uri)
-    return {"id": uuid4(), "name": name, "title": PurePath(name).stem, "kind": kind_of(name, read_as), "inode": inode}
+def add_files(change: Command, uris: Sequence[str], options: SourceOptions) -> list[Registered]:
+    described = []
+    for uri in uris:
+        inode = None if uri.startswith(t.UPLOADED) else find_source(uri).read_inode(uri)
+        described.append(options.columns(uri) | {"name": name_of(uri), "inode": inode})
+    return add_artifacts(change, described, options.scope_id)

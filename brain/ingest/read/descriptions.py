@@ -115,7 +115,7 @@ def _find_commit(artifact: t.Artifact) -> Commit | None:
 
 
 def _modified_time(db: Session, artifact: t.Artifact) -> datetime:
-    if artifact.is_remote:
-        return datetime.now(UTC)
-    copy = db.get(t.Snapshot, artifact.id) if artifact.snapshot else None
-    return (copy or find_source(artifact.uri).stat(artifact.uri)).modified
+    if artifact.snapshot and (copy := db.get(t.Snapshot, artifact.id)):
+        return copy.modified
+    modified = find_source(artifact.uri).describe(artifact.uri).modified if artifact.has_original else None
+    return modified or datetime.now(UTC)

@@ -138,7 +138,7 @@ def _clear_needless_exemptions(change: Command, named: Sequence[str]) -> None:
     """Naming a file exempts it from its folder's rules, unless the folder takes it in anyway."""
     for folder in filter(None, {folder_above(change.db, uri) for uri in named}):
         with suppress(Unreadable):
-            scans.clear_named(change, scans.list_folder(change, folder).files)
+            scans.clear_named(change, scans.list_folder(change, folder).entries)
 
 
 def _register_folder(change: Command, folder: t.Folder, request: Registration | None) -> list[Registered]:
@@ -147,13 +147,13 @@ def _register_folder(change: Command, folder: t.Folder, request: Registration | 
         if request is None:
             permits.permit(change, folder.uri, change.rights.scopes[folder.scope_id].space)
             permits.require_source(folder.uri)
-        scan = scans.apply_listing(change, folder, scans.list_folder(change, folder))
+        outcome = scans.apply_listing(change, folder, scans.list_folder(change, folder))
     except (Unreadable, Forbidden) as error:
         return [Registered.refused(folder.uri, str(error))] if request else []
-    query = select(t.Artifact).where(among(t.Artifact.uri, scan.known)).options(selectinload(t.Artifact.parts))
+    query = select(t.Artifact).where(among(t.Artifact.id, outcome.kept)).options(selectinload(t.Artifact.parts))
     again = [_register_again(change, row, request) for row in change.db.scalars(query).all()]
-    refused = [Registered.refused(uri.removesuffix("/"), reason) for uri, reason in scan.unlisted.items()]
-    return refused + again + scan.results + scans.report_withdrawals(scan.withdrawals, change.scopes)
+    refused = [Registered.refused(failure.uri.removesuffix("/"), failure.reason) for failure in outcome.failures]
+    return refused + again + outcome.results + scans.report_withdrawals(outcome.withdrawals, change.scopes)
 
 
 def _save_folder(change: Command, uri: str, options: SourceOptions, request: Registration) -> t.Folder:
@@ -162,7 +162,7 @@ def _save_folder(change: Command, uri: str, options: SourceOptions, request: Reg
         folder = t.Folder(**options.columns(uri), scope_id=options.scope_id)
         folder.exclude, folder.snapshot = request.exclude, request.snapshot
         with suppress(Unreadable):
-            probe = addresses.find_source(uri).probe(uri)
+            probe = addresses.find_source(uri).probe()
             folder.identity, folder.private = probe.identity, probe.is_private
         change.db.add(folder)
     elif folder.scope_id in change.rights.permitted(change.caller, Action.WRITE):
@@ -171,7 +171,7 @@ def _save_folder(change: Command, uri: str, options: SourceOptions, request: Reg
         folder.registered_by = options.registered_by
         folder.exclude = _merge_exclusions(folder.exclude, request.exclude)
         with suppress(Unreadable):
-            folder.private = addresses.find_source(uri).probe(uri).is_private
+            folder.private = addresses.find_source(uri).probe().is_private
         folder.read_as = request.artifact_type or folder.read_as
         folder.include_hidden |= request.include_hidden
         folder.encoding = request.encoding or folder.encoding

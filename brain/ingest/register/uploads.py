@@ -90,7 +90,7 @@ def review_folder(caller: Caller, request: Review) -> Held:
             for artifact in change.db.scalars(query)
             if may_maintain(change, artifact.scope_ids)
         }
-        withdraw(change, [held.pop(path) for path in request.withdraw if path in held])
+        withdraw(change, [held.pop(path).id for path in request.withdraw if path in held])
         return Held(paths=sorted(held))
 
 

@@ -10,8 +10,7 @@ A newcomer that is let in takes the strictest of its folder's scope and the scop
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sqlalchemy import delete, select
@@ -19,30 +18,30 @@ from sqlalchemy import delete, select
 from brain.access.transactions import Command
 from brain.addresses import find_source, name_of
 from brain.evidence.names import family_of
-from brain.ingest.placement.registrations import Registered, SourceOptions, add_artifacts, kind_of
+from brain.ingest.placement.registrations import Registered, SourceOptions, add_files, kind_of
 from brain.ingest.placement.strictness import choose_strictest, tighten_parts
 from brain.ingest.removal import copy_tombstone
 from brain.ingest.sync.predecessors import Predecessor, has_left, match_identical, match_likely
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
 from brain.store.postgres import among
-from connectors.base import Unreadable
-from connectors.sources.files.base import Stat
+from connectors.sources.base import Entry
 from policies.facts import Action
 
 
-def admit(change: Command, uris: Sequence[str], options: SourceOptions) -> list[Registered]:
-    """None of `uris` is registered yet."""
+def admit(change: Command, files: Sequence[Entry], options: SourceOptions) -> list[Registered]:
+    """None of the files is registered yet."""
+    uris = [file.address for file in files]
     query = select(t.Tombstone).where(among(t.Tombstone.uri, uris))
     tombstones = {tombstone.uri: tombstone for tombstone in change.db.scalars(query)}
     results, by_scope = [], defaultdict(list)
-    for uri in uris:
-        if (tombstone := tombstones.get(uri)) is None:
-            by_scope[options.scope_id].append(uri)
+    for file in files:
+        if (tombstone := tombstones.get(file.address)) is None:
+            by_scope[options.scope_id].append(file)
         elif tombstone.is_forgotten:
-            results.append(Registered.forgotten(uri))
+            results.append(Registered.forgotten(file.address))
         else:
-            by_scope[choose_strictest(change, tombstone.scope_ids, options.scope_id)].append(uri)
+            by_scope[choose_strictest(change, tombstone.scope_ids, options.scope_id)].append(file)
     for scope, newcomers in by_scope.items():
         results += _admit_newcomers(change, newcomers, replace(options, scope_id=scope))
     change.db.execute(delete(t.Tombstone).where(among(t.Tombstone.uri, uris), t.Tombstone.scope_ids != []))
@@ -52,7 +51,7 @@ def admit(change: Command, uris: Sequence[str], options: SourceOptions) -> list[
 def admit_named(change: Command, uri: str, options: SourceOptions) -> Registered:
     """Register a file by its own name. That brings back a forgotten file, and gives a withdrawn one no new readers."""
     if (tombstone := change.db.get(t.Tombstone, uri)) is None:
-        return add_artifacts(change, [uri], options)[0]
+        return add_files(change, [uri], options)[0]
     [result] = _add_with_strictest_scope(change, [uri], [tombstone], options)
     change.db.delete(tombstone)
     if tombstone.is_forgotten and tombstone.digest:  # or its earlier names would keep it out when it next moves
@@ -62,19 +61,19 @@ def admit_named(change: Command, uri: str, options: SourceOptions) -> Registered
     return result
 
 
-def _admit_newcomers(change: Command, uris: list[str], options: SourceOptions) -> list[Registered]:
-    stats = _stat_files(uris)
-    exact = list(match_identical(change.db, stats))
+def _admit_newcomers(change: Command, files: list[Entry], options: SourceOptions) -> list[Registered]:
+    exact = list(match_identical(change.db, files))
     matched = {uri for identical, _ in exact for uri in identical}
+    others = [file for file in files if file.address not in matched]
     # Looked for before any move is recorded, or an editor's backup would hide where the edited file came from.
-    likely = match_likely(change, {uri: stat for uri, stat in stats.items() if uri not in matched}, options)
+    likely = match_likely(change, others, options)
     results = []
     for identical, earlier in exact:
         results += _admit_identical(change, identical, earlier, options)
     for uri, earlier in likely.items():
         results += _keep_forgotten(change, [uri], earlier) or _add_with_strictest_scope(change, [uri], earlier, options)
-    unmatched = [uri for uri in uris if uri not in matched and uri not in likely]
-    return results + _report_to_caller(change, add_artifacts(change, unmatched, options), options.scope_id)
+    unmatched = [file.address for file in others if file.address not in likely]
+    return results + _report_to_caller(change, add_files(change, unmatched, options), options.scope_id)
 
 
 def change_address(change: Command, artifact: t.Artifact, uri: str, *, root: str, bound: bool) -> None:
@@ -115,7 +114,7 @@ def _keep_forgotten(change: Command, uris: list[str], earlier: Sequence[Predeces
         return []
     for uri in uris:
         copy = copy_tombstone(tombstone, uri)
-        copy.inode = find_source(uri).inode(uri)
+        copy.inode = find_source(uri).read_inode(uri)
         change.db.merge(copy)
     return [Registered.forgotten(uri) for uri in uris]
 
@@ -124,7 +123,7 @@ def _add_with_strictest_scope(
     change: Command, uris: list[str], earlier: Sequence[Predecessor], options: SourceOptions
 ) -> list[Registered]:
     scope = choose_strictest(change, {scope for file in earlier for scope in file.scope_ids}, options.scope_id)
-    return _report_to_caller(change, add_artifacts(change, uris, replace(options, scope_id=scope)), scope)
+    return _report_to_caller(change, add_files(change, uris, replace(options, scope_id=scope)), scope)
 
 
 def _report_to_caller(change: Command, results: list[Registered], scope: int) -> list[Registered]:
@@ -132,11 +131,3 @@ def _report_to_caller(change: Command, results: list[Registered], scope: int) ->
         return [result.model_copy(update={"space": change.rights.scopes[scope].space}) for result in results]
     change.record("register", artifacts=[result.id for result in results if result.id])
     return [Registered.elsewhere(result.uri) for result in results]
-
-
-def _stat_files(uris: Iterable[str]) -> dict[str, Stat]:
-    stats = {}
-    for uri in uris:
-        with suppress(Unreadable):
-            stats[uri] = find_source(uri).stat(uri)
-    return stats

@@ -5,7 +5,7 @@ file's inode, has the name of a departed file that was never read, or is taken b
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Select, or_, select
 from sqlalchemy.orm import Session, aliased
 
 from brain.access.transactions import Command
-from brain.addresses import find_source, name_of
+from brain.addresses import find_source, name_of, read_stamp
 from brain.evidence.origins import digest_of
 from brain.ingest.placement.registrations import SourceOptions
 from brain.ingest.placement.strictness import find_stricter_scopes
@@ -22,40 +22,41 @@ from brain.parsers.tasks import Origin
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import Unreadable
+from connectors.sources.base import Entry
 from connectors.sources.errors import Missing
-from connectors.sources.files.base import Stat
 
 Predecessor = t.Artifact | t.Tombstone
 
 
-def match_identical(db: Session, stats: dict[str, Stat]) -> Iterator[tuple[list[str], list[Predecessor]]]:
-    """Each group of newcomers with one digest, and the departed files that had it."""
-    departed = _find_departed_by_size(db, {stat.size for stat in stats.values()})
-    by_digest = defaultdict(list)
-    for uri, stat in stats.items():
-        if stat.size in departed:
+def match_identical(db: Session, files: Sequence[Entry]) -> Iterator[tuple[list[str], list[Predecessor]]]:
+    """The addresses of each group of newcomers with one digest, and the departed files that had it."""
+    departed = _find_departed_by_size(db, {file.size for file in files})
+    by_content = defaultdict(list)
+    for file in files:
+        if file.size in departed:
             with suppress(Unreadable):
-                by_digest[digest_of(Origin(uri))].append(uri)
-    for digest, uris in by_digest.items():
-        if predecessors := departed[stats[uris[0]].size].get(digest):
+                by_content[file.size, digest_of(Origin(file.address))].append(file.address)
+    for (size, digest), uris in by_content.items():
+        if predecessors := departed[size].get(digest):
             yield uris, predecessors
 
 
-def match_likely(change: Command, stats: dict[str, Stat], options: SourceOptions) -> dict[str, list[Predecessor]]:
-    if not stats:
+def match_likely(change: Command, files: Sequence[Entry], options: SourceOptions) -> dict[str, list[Predecessor]]:
+    if not files:
         return {}
     db = change.db
     stricter_scopes = find_stricter_scopes(change, options.scope_id)
     scheme = f"{urlsplit(options.root).scheme}:"
-    inodes = {uri: find_source(uri).inode(uri) for uri in stats}
+    inodes = {file.address: find_source(file.address).read_inode(file.address) for file in files}
     by_inode = _find_by_inode(db, inodes.values(), stricter_scopes)
-    unread = _find_departed_unread(db, stats)
+    unread = _find_departed_unread(db, inodes)
     stricter = _find_departed_stricter(db, stricter_scopes, scheme)
     tombstones = _find_departed_tombstones(db, stricter_scopes, scheme)
     matches = {}
-    for uri, stat in stats.items():
+    for file in files:
+        uri = file.address
         origin = Origin(uri, options.read_as, options.include_hidden, encoding=options.encoding)
-        newcomer = Newcomer(origin, stat, inodes[uri])
+        newcomer = Newcomer(origin, file, inodes[uri])
         found = [*by_inode[newcomer.inode], *unread.get(name_of(uri), []), *match_edited(db, newcomer, stricter)]
         found += [tombstone for tombstone in tombstones if matches_tombstone(newcomer, tombstone)]
         if found:
@@ -95,15 +96,15 @@ def _find_departed_by_size(db: Session, sizes: set[int]) -> dict[int, dict[bytes
 
 
 def _find_departed_stricter(db: Session, scopes: set[int], scheme: str) -> list[tuple[t.Artifact, t.Revision]]:
-    """Other kinds of store are asked only about files known to be missing, so a slow bucket delays no local folder."""
+    """Other kinds of source are asked only about files known to be missing, so a slow bucket delays no local folder."""
     is_missing = t.Artifact.availability == t.Availability.MISSING
     query = _select_last_revisions().where(_artifact_in(scopes), t.Artifact.root.startswith(scheme) | is_missing)
     return [(file, last) for file, last in db.execute(query) if file.has_original and has_left(file.uri)]
 
 
 def _find_departed_tombstones(db: Session, scopes: set[int], scheme: str) -> list[t.Tombstone]:
-    in_store = t.Tombstone.uri.startswith(scheme)
-    query = select(t.Tombstone).where(_tombstone_in(scopes), in_store, t.Tombstone.size.is_not(None))
+    is_alike = t.Tombstone.uri.startswith(scheme)
+    query = select(t.Tombstone).where(_tombstone_in(scopes), is_alike, t.Tombstone.size.is_not(None))
     return [tombstone for tombstone in db.scalars(query) if has_left(tombstone.uri)]
 
 
@@ -125,7 +126,7 @@ def _find_departed_unread(db: Session, uris: Iterable[str]) -> dict[str, list[t.
 
 def has_left(uri: str) -> bool:
     try:
-        find_source(uri).stat(uri)
+        read_stamp(uri)
     except Unreadable as error:
         return isinstance(error, Missing)
     return False

@@ -5,7 +5,7 @@ its own, so one that fails changes nothing and stops no other.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from functools import partial
 from operator import attrgetter
 
 from pydantic import Field
@@ -13,36 +13,30 @@ from sqlalchemy import ColumnElement, func, select, update
 
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command, reading
+from brain.addresses import trust_listing
 from brain.errors import Forbidden, Unauthenticated
 from brain.evidence.listing import artifacts_of
 from brain.evidence.origins import is_snapshot_stale
 from brain.ingest import snapshots
 from brain.ingest.connections import admin
 from brain.ingest.connections.syncs import load_connections, sync_connection
+from brain.ingest.listings import Failure, Outcome, queue_due, try_sync
 from brain.ingest.placement import permits
 from brain.ingest.placement.registrations import Registered
 from brain.ingest.reachability import probe_folder
 from brain.ingest.sync import scans
-from brain.ingest.understand import ACTIVE, Started, Understanding, is_due, understand
-from brain.jobs.queue import enqueue
-from brain.messages import Listing, Reply, Request, SpaceFilter
+from brain.ingest.understand import Started, Understanding, understand
+from brain.messages import Listing, Request, SpaceFilter
 from brain.store import tables as t
 from brain.store.locks import lock_addresses
 from brain.store.postgres import among, transaction
 from connectors.base import Unreadable
-from connectors.sources.files.base import Stat
-from connectors.sources.files.buckets import trust_listing
 from policies import names
 from policies.facts import Action
 
 
 class Sync(Request):
     space: SpaceFilter = None
-
-
-class Failure(Reply):
-    uri: str
-    reason: str
 
 
 class Synced(Started):
@@ -54,15 +48,6 @@ class Synced(Started):
     connections: list[admin.Connection] = Field(description="Only the admins of `/` sync these.")
 
 
-@dataclass
-class Findings:
-    results: list[Registered] = field(default_factory=list)
-    withdrawals: list[scans.Withdrawal] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    stats: dict[str, Stat] = field(default_factory=dict)
-
-
 def sync(caller: Caller, request: Sync) -> Synced:
     """Look for new, moved, changed and missing files, and queue them. Withdraw those that are now left out.
 
@@ -71,22 +56,16 @@ def sync(caller: Caller, request: Sync) -> Synced:
     with command(caller) as change:
         writable = change.rights.permitted(caller, Action.WRITE, request.space or names.ROOT)
     own = among(t.Folder.scope_id, change.scopes) | (t.Folder.registered_by == caller.user)
-    found, failures, left_out = [], [], []
-    stats: dict[str, Stat] = {}
-    for folder in _load_folders(among(t.Folder.scope_id, writable) & own):
-        findings = rescan(folder)
-        found += findings.results
-        failures += findings.failures
-        left_out += scans.report_withdrawals(findings.withdrawals, change.scopes)
-        stats |= findings.stats
-    left_out += [result for result in found if result.outcome == "skipped"]
+    outcomes = [rescan(folder) for folder in _load_folders(among(t.Folder.scope_id, writable) & own)]
+    files = {uri: entry for outcome in outcomes for uri, entry in outcome.listing.entries.items()}
     connections = _list_syncable(change, request)
-    for connection in connections:
-        outcome = sync_connection(connection)
-        found += outcome.arrivals
-        failures += [Failure(uri=connection.url, reason=reason) for reason in outcome.troubles]
-    with trust_listing(stats):
+    outcomes += map(sync_connection, connections)
+    with trust_listing(files):
         started = understand(caller, Understanding(space=request.space))
+    found = [result for outcome in outcomes for result in outcome.results]
+    left_out = [result for result in found if result.outcome == "skipped"]
+    for outcome in outcomes:
+        left_out += scans.report_withdrawals(outcome.withdrawals, change.scopes)
     with reading(caller) as view:
         arrived = artifacts_of(view).where(among(t.Artifact.id, (result.id for result in found if result.id)))
         readable = set(view.db.scalars(arrived.with_only_columns(t.Artifact.id)))
@@ -94,7 +73,7 @@ def sync(caller: Caller, request: Sync) -> Synced:
     return Synced(
         **dict(started),
         arrivals=sorted((result for result in found if result.id in readable), key=by_uri),
-        failures=sorted(failures, key=by_uri),
+        failures=sorted((failure for outcome in outcomes for failure in outcome.failures), key=by_uri),
         left_out=sorted(left_out, key=by_uri),
         connections=admin.list_connections(caller, Listing(space=request.space)).connections if connections else [],
     )
@@ -106,26 +85,31 @@ def sync_watched() -> None:
         if db.scalar(select(func.pg_try_advisory_xact_lock(func.hashtext("watch")))):
             scanned = [(folder, rescan(folder)) for folder in _load_folders(t.Folder.watched.is_(True))]
             # Jobs are queued after all the scans, so a file that moved between folders is not taken for missing.
-            for folder, findings in scanned:
-                if all(failure.uri != folder.uri for failure in findings.failures):
-                    with trust_listing(findings.stats):
-                        _queue_due(folder)
+            for folder, outcome in scanned:
+                if all(failure.uri != folder.uri for failure in outcome.failures):
+                    with command(_registrant(folder)) as change, trust_listing(outcome.listing.entries):
+                        queue_due(change, folder.uri)
 
 
-def rescan(folder: t.Folder) -> Findings:
+def rescan(folder: t.Folder) -> Outcome:
+    outcome = try_sync(folder.uri, partial(_sync_folder, folder))
+    trouble = outcome.failures[0].reason if outcome.failures else None
+    if trouble != folder.trouble:
+        with transaction() as db:
+            db.execute(update(t.Folder).where(t.Folder.id == folder.id).values(trouble=trouble))
+    return outcome
+
+
+def _sync_folder(folder: t.Folder) -> Outcome:
     registrant = _registrant(folder)
     try:
         with command(registrant) as change:
-            findings = _scan(change, folder)
+            outcome = _scan(change, folder)
         if folder.snapshot:
-            findings.failures += _renew_snapshots(registrant, findings)
+            outcome.failures += _renew_snapshots(registrant, outcome)
     except (Forbidden, Unauthenticated) as error:
-        reason = f"it was registered by {registrant.user}, who is now refused: {error}"
-        findings = Findings(failures=[Failure(uri=folder.uri, reason=reason)])
-    except Unreadable as error:
-        findings = Findings(failures=[Failure(uri=folder.uri, reason=str(error))])
-    _record_trouble(folder, findings.failures[0].reason if findings.failures else None)
-    return findings
+        raise Forbidden(f"it was registered by {registrant.user}, who is now refused: {error}") from None
+    return outcome
 
 
 def _list_syncable(change: Command, request: Sync) -> list[t.Connection]:
@@ -145,33 +129,33 @@ def _load_folders(condition: ColumnElement[bool]) -> Sequence[t.Folder]:
         return db.scalars(select(t.Folder).where(condition).order_by(t.Folder.uri.desc())).all()
 
 
-def _scan(change: Command, folder: t.Folder) -> Findings:
+def _scan(change: Command, folder: t.Folder) -> Outcome:
     db, scope = change.db, change.rights.scopes[folder.scope_id]
     permits.permit(change, folder.uri, scope.space)
     change.require_scope(Action.WRITE, scope)
     probe = probe_folder(db, folder)
     folder.private &= probe.is_private  # making a folder private does not admit the private files in it
-    contents = scans.list_folder(change, folder)
+    listing = scans.list_folder(change, folder)
     lock_addresses(change.db)
     # It may have been narrowed, relinked or given other exclusions while it was being listed.
     current = db.scalar(select(t.Folder).where(t.Folder.uri == folder.uri))
     if current is None or current.exclude != folder.exclude:
-        return Findings()
+        return Outcome()
     current.identity = probe.identity
     current.private &= probe.is_private
-    scan = scans.apply_listing(change, current, contents)
-    if added := [result.id for result in scan.results if result.id and result.outcome == "added"]:
+    outcome = scans.apply_listing(change, current, listing)
+    if added := [result.id for result in outcome.results if result.id and result.outcome == "added"]:
         change.record("register", artifacts=added)
-    failures = [Failure(uri=uri, reason=reason) for uri, reason in scan.unlisted.items()]
-    return Findings(scan.results, scan.withdrawals, failures, scan.files, contents.stats)
+    return outcome
 
 
-def _renew_snapshots(registrant: Caller, findings: Findings) -> list[Failure]:
+def _renew_snapshots(registrant: Caller, outcome: Outcome) -> list[Failure]:
+    ids = [*outcome.kept, *(result.id for result in outcome.results if result.id)]
     with command(registrant) as change:
         writable = among(t.Part.scope_id, change.rights.permitted(registrant, Action.WRITE)) & (t.Part.name == "")
-        query = select(t.Artifact).where(among(t.Artifact.uri, findings.files), t.Artifact.parts.any(writable))
+        query = select(t.Artifact).where(among(t.Artifact.id, ids), t.Artifact.parts.any(writable))
         artifacts = change.db.scalars(query).all()
-    with trust_listing(findings.stats):
+    with trust_listing(outcome.listing.entries):
         stale = list(filter(is_snapshot_stale, artifacts))
     failures = []
     for artifact in stale:
@@ -180,17 +164,3 @@ def _renew_snapshots(registrant: Caller, findings: Findings) -> list[Failure]:
         except Unreadable as error:
             failures.append(Failure(uri=artifact.uri, reason=f"it could not be copied: {error}"))
     return failures
-
-
-def _queue_due(folder: t.Folder) -> None:
-    """A job that failed is not tried again until its file changes."""
-    with command(_registrant(folder)) as change:
-        busy = select(t.Job).where(t.Job.id == t.Artifact.id, t.Job.state.in_(ACTIVE)).exists()
-        idle = change.db.scalars(select(t.Artifact).where(func.starts_with(t.Artifact.uri, folder.uri), ~busy))
-        enqueue(change.db, [artifact.id for artifact in idle if is_due(change, artifact)])
-
-
-def _record_trouble(folder: t.Folder, trouble: str | None) -> None:
-    if trouble != folder.trouble:
-        with transaction() as db:
-            db.execute(update(t.Folder).where(t.Folder.id == folder.id).values(trouble=trouble))

@@ -29,7 +29,7 @@ from brain.parsers import sandbox, tasks
 from brain.store import tables as t
 from brain.store.postgres import among
 from connectors.base import Passage, Unreadable
-from connectors.sources.files.base import Stat
+from connectors.sources.base import Entry
 from connectors.sources.files.ranges import first_bytes
 
 SHARE_OF_SMALLER, SHARE_OF_LARGER = 2 / 3, 1 / 3
@@ -41,7 +41,7 @@ CLOCK_ERROR = timedelta(days=1)
 @dataclass
 class Newcomer:
     origin: tasks.Origin
-    stat: Stat
+    entry: Entry
     inode: str | None
 
     @cached_property
@@ -55,11 +55,11 @@ class Newcomer:
         return terms, wordings
 
     def is_written_after(self, time: datetime | None) -> bool:
-        return time is None or time - CLOCK_ERROR <= self.stat.modified
+        return time is None or self.entry.modified is None or time - CLOCK_ERROR <= self.entry.modified
 
     def is_candidate(self, size: int, inode: str | None) -> bool:
         """Whether it is worth comparing with a file: it has a similar size, or the same inode number."""
-        smaller, larger = sorted((size, self.stat.size))
+        smaller, larger = sorted((size, self.entry.size))
         return larger <= max(SIZE_RATIO * smaller, smaller + LINE_BYTES) or self.may_have_inode(inode)
 
     def may_have_inode(self, inode: str | None) -> bool:
@@ -70,7 +70,7 @@ class Newcomer:
         return shorter.endswith(":") and longer.startswith(shorter)
 
     def begins_with(self, size: int, digest: bytes | None) -> bool:
-        if not 0 < size <= self.stat.size:
+        if not 0 < size <= self.entry.size:
             return False
         with suppress(Unreadable, OSError), self.origin.open() as source, first_bytes(source.stream, size) as head:
             is_blank = not head.read(LINE_BYTES).strip()

@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 from brain.access import ledger
 from brain.access.caller import Caller
 from brain.access.transactions import Command, command
-from brain.addresses import find_source
+from brain.addresses import read_stamp
 from brain.errors import Conflict, Forbidden
 from brain.messages import Request
 from brain.operations.bundles import archive
@@ -96,7 +96,7 @@ def _refuse_losing_copies(db: Session) -> None:
 
 def _matches_original(artifact: t.Artifact) -> bool:
     try:
-        return artifact.has_original and find_source(artifact.uri).stat(artifact.uri).signature == artifact.copied_at
+        return artifact.has_original and read_stamp(artifact.uri) == artifact.copied_at
     except Unreadable:
         return False
 

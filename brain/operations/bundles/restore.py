@@ -163,7 +163,7 @@ def _missing_folder_warnings(db: Session) -> list[str]:
 
 def _is_reachable(folder: str) -> bool:
     try:
-        find_source(folder).probe(folder)
+        find_source(folder).probe()
     except Unreadable:
         return False
     return True

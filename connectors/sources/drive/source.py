@@ -66,7 +66,7 @@ class DriveSource(Service):
             changes, token = found
             listing = Listing()
             listing.cursor = json.dumps([token, listed, self._add_files(listing, changes, followed)])
-            listing.deleted = {key for key in changes if key not in listing.entries and key not in listing.partial}
+            listing.deleted = {key for key in changes if key not in listing.entries and key not in listing.failures}
             return listing
         token = None
         with suppress(Missing):  # taken first, so that the log covers what changes during the listing
@@ -76,7 +76,7 @@ class DriveSource(Service):
         followed = self._add_files(listing, files, followed)
         if not is_complete:
             listing.problems.append("Drive gave only a part of its files; the next sync asks again")
-        listing.cursor = json.dumps([token if is_complete and not listing.partial else None, time.time(), followed])
+        listing.cursor = json.dumps([token if is_complete and not listing.failures else None, time.time(), followed])
         return listing
 
     @expect_shapes()
@@ -205,7 +205,7 @@ def _describe(file: Json, folders: list[str], suffix: str) -> Entry:
         author=author.get("displayName"),
         created=parse_time(file.get("createdTime")),
         modified=parse_time(file.get("modifiedTime")),
-        size=int(file["size"]) if "size" in file else None,
+        size=int(file.get("size", 0)),
     )
 
 

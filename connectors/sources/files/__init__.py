@@ -1,1 +1,1 @@
-"""The places where files live: local disks, buckets and snapshots. They are only ever read."""
+"""Folders on local disks, and S3 buckets."""

@@ -1,21 +1,30 @@
-"""What the brain needs of a place where files live. It only ever reads."""
+"""What folders and buckets have in common, and other sources lack.
 
+A file has no id but its address, which is a percent-encoded URI. So a moved file is listed as a new one, and the brain
+has to recognise it by its content and its inode. Nothing tells what has changed, so every listing is a whole one.
+"""
+
+from abc import abstractmethod
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
-from typing import BinaryIO, Protocol
+from functools import partial
+from typing import BinaryIO
+from urllib.parse import unquote
 
-from connectors.folders import Omission
+from connectors.catalogue import is_database
+from connectors.sources.base import Config, Content, Entry, LiveSource
+from connectors.sources.files.journals import open_database
 
 
 @dataclass(frozen=True, slots=True)
-class Stat:
-    """`signature` changes whenever the file does."""
+class Selection:
+    """What a listing leaves out. A `known` file that a rule names is reported as omitted, even if it is gone."""
 
-    signature: str
-    size: int
-    modified: datetime
+    exclude: Sequence[str] = ()
+    omit_private: bool = False
+    known: Collection[str] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,34 +36,51 @@ class Probe:
     is_private: bool = False
 
 
-@dataclass(slots=True)
-class Contents:
-    """What a walk found, by address.
+class FileSource(LiveSource):
+    """The folder at `uri` if that ends in a slash, or else the one file."""
 
-    `stats` are those that came with the listing. `unlisted` gives the reason for each folder that could not be listed,
-    and `omitted` for each file or folder, with no last slash, that is left out on purpose. `exclusions` are the
-    ignore patterns that reach inside each archive.
-    """
+    needs_token = False
+    lists_readers = False
 
-    files: list[str] = field(default_factory=list)
-    stats: dict[str, Stat] = field(default_factory=dict)
-    unlisted: dict[str, str] = field(default_factory=dict)
-    omitted: dict[str, Omission] = field(default_factory=dict)
-    exclusions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    def __init__(self, uri: str, selection: Selection | None = None) -> None:
+        super().__init__(Config(uri))
+        self.uri, self.selection = uri, selection or Selection()
 
+    def check(self) -> None:
+        if self.uri.endswith("/"):
+            self.probe()
+        else:
+            self.read_stamp(self.uri)
 
-class Store(Protocol):
-    def resolve(self, uri: str) -> str:
-        """The one spelling of this address, which ends in a slash if it is a folder."""
+    def read(self, address: str) -> Content:
+        """Nothing is opened until the content is."""
+        entry = self.describe(address)
+        if is_database(entry.path.rpartition("/")[2]):
+            return Content(partial(open_database, self.describe, self._open, address), entry.stamp)
+        return Content(partial(self._open, entry), entry.stamp)
 
-    def walk(self, uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
-        """Every file below a folder. A `known` file that a rule names is reported, even if it is gone."""
+    def read_stamp(self, address: str) -> str:
+        return self.describe(address).stamp
 
-    def probe(self, uri: str) -> Probe: ...
-
-    def stat(self, uri: str) -> Stat: ...
-
-    def inode(self, uri: str) -> str | None:
+    def read_inode(self, address: str) -> str | None:
         """`NUMBER:GENERATION`, which a rename keeps. Where no generation is given, a later file may have the same."""
+        return None
 
-    def open(self, uri: str) -> AbstractContextManager[BinaryIO]: ...
+    @abstractmethod
+    def describe(self, address: str) -> Entry:
+        """The file as a listing would give it now."""
+
+    @abstractmethod
+    def resolve(self) -> str:
+        """The one spelling of `uri`, which ends in a slash if it is a folder."""
+
+    @abstractmethod
+    def probe(self) -> Probe: ...
+
+    @abstractmethod
+    def _open(self, file: Entry) -> AbstractContextManager[BinaryIO]: ...
+
+
+def make_entry(address: str, stamp: str, size: int, modified: datetime, exclude: tuple[str, ...] = ()) -> Entry:
+    path = unquote(address.partition("://")[2])
+    return Entry(address, address, path, stamp, modified=modified, size=size, exclude=exclude)

@@ -3,9 +3,8 @@
 import os
 import re
 import time
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,8 +17,9 @@ from connectors.base import Unreadable
 from connectors.decoding import decode
 from connectors.folders import Omission
 from connectors.ignores import IGNORE_FILES, Pattern, reach_inside
+from connectors.sources.base import Entry, Listing
 from connectors.sources.errors import Denied, Misconfigured, Missing, Unreachable
-from connectors.sources.files.base import Contents, Probe, Stat
+from connectors.sources.files.base import FileSource, Probe, make_entry
 from connectors.sources.files.ranges import BLOCK, open_blocks
 
 SCHEME = "s3://"
@@ -27,30 +27,19 @@ JUNK_FILES = (".*", "~$*", "*~", "Thumbs.db", "desktop.ini", "node_modules/", "_
 CONNECT_SECONDS = 4
 BACKOFF_SECONDS = 20
 ATTEMPTS = 3
+NO_CREDENTIALS = "write s3://BUCKET/KEY, with no credentials or query; the server takes those from AWS_*"
 NO_EXTRA = "S3 needs an extra: run `pip install 'company-brain[s3]'` for the API and the workers, and restart them"
 
 _BUCKET = re.compile(r"[A-Za-z0-9][\w.-]{1,254}", re.ASCII)
 _resting_until: dict[str, float] = {}
-_listed: ContextVar[Mapping[str, Stat]] = ContextVar("listed")
 
 
-@contextmanager
-def trust_listing(stats: Mapping[str, Stat]) -> Iterator[None]:
-    """Inside this, an object that has just been listed is not asked about again."""
-    token = _listed.set(stats)
-    try:
-        yield
-    finally:
-        _listed.reset(token)
-
-
-class BucketStore:
-    def resolve(self, uri: str) -> str:
-        bucket, _, key = uri.removeprefix(SCHEME).partition("/")
-        if not _BUCKET.fullmatch(bucket) or "?" in key or re.match(r"[^/]*:.*@", uri.removeprefix(SCHEME)):
-            raise Misconfigured(
-                "write s3://BUCKET/KEY, with no credentials or query; the server takes those from AWS_*"
-            )
+class BucketSource(FileSource):
+    def resolve(self) -> str:
+        place = self.uri.removeprefix(SCHEME)
+        bucket, _, key = place.partition("/")
+        if not _BUCKET.fullmatch(bucket) or "?" in key or re.match(r"[^/]*:.*@", place):
+            raise Misconfigured(NO_CREDENTIALS)
         if not _is_plain(key := unquote(key, errors="strict")):
             raise Misconfigured("a key may hold no empty step, `.`, `..` or `?versionId=`")
         resolved = f"{SCHEME}{bucket}/{quote(key)}"
@@ -59,17 +48,17 @@ class BucketStore:
                 return f"{resolved}/" if fs.info(_path(resolved))["type"] == "directory" else resolved
         return resolved
 
-    def probe(self, uri: str) -> Probe:
-        bucket, _, prefix = _path(uri).partition("/")
-        with _connect(uri) as fs:
+    def probe(self) -> Probe:
+        bucket, _, prefix = _path(self.uri).partition("/")
+        with _connect(self.uri) as fs:
             fs.call_s3("list_objects_v2", Bucket=bucket, Prefix=prefix, MaxKeys=1)
         return Probe(bucket, may_be_unmounted=False)
 
-    def walk(self, uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
-        top = _path(uri)
-        with _connect(uri) as fs:
-            listing = fs.find(top, detail=True)
-            keys = sorted(path.removeprefix(top) for path in listing if path.startswith(top))
+    def list_entries(self, cursor: str | None = None, *, thorough: bool = False) -> Listing:
+        top, exclude = _path(self.uri), self.selection.exclude
+        with _connect(self.uri) as fs:
+            objects = fs.find(top, detail=True)
+            keys = sorted(path.removeprefix(top) for path in objects if path.startswith(top))
             keys = [key for key in keys if key and not key.endswith("/") and _is_plain(key)]
             rules, patterns = [], Pattern.parse(Path(), exclude)
             for key in keys:
@@ -84,48 +73,43 @@ class BucketStore:
                 return Omission.IGNORED
             return Omission.EXCLUDED if excluded.match_file(key) else None
 
-        stats = {uri + quote(key): _stat_of(listing[top + key]) for key in keys}
-        files = [uri + quote(key) for key in keys if not (litter.match_file(key) or find_omission(key))]
-        omitted = {file: reason for file in known if (reason := find_omission(_path(file).removeprefix(top)))}
-        exclusions = {uri + quote(key): inner for key in keys if (inner := reach_inside(Path(key), patterns))}
-        return Contents(files, stats, omitted=omitted, exclusions=exclusions)
+        listing = Listing(is_complete=True)
+        for key in keys:
+            if not (litter.match_file(key) or find_omission(key)):
+                listing.add(_make_entry(self.uri + quote(key), objects[top + key], reach_inside(Path(key), patterns)))
+        for address in self.selection.known:
+            if omission := find_omission(_path(address).removeprefix(top)):
+                listing.omitted[address] = omission
+        return listing
 
-    def stat(self, uri: str) -> Stat:
-        if listed := _listed.get({}).get(uri):
-            return listed
+    def describe(self, address: str) -> Entry:
         try:
-            with _connect(uri) as fs:
-                info = fs.info(_path(uri))
+            with _connect(address) as fs:
+                info = fs.info(_path(address))
         except Missing:
-            self._require_bucket(uri)
+            self._require_bucket()
             raise
         if info["type"] != "file":
             raise Missing("there is no such object")
-        return _stat_of(info)
+        return _make_entry(address, info)
 
-    def inode(self, uri: str) -> None:
-        return None
-
-    @contextmanager
-    def open(self, uri: str) -> Iterator[BinaryIO]:
-        size = self.stat(uri).size
-
+    def _open(self, file: Entry) -> AbstractContextManager[BinaryIO]:
         def fetch(number: int) -> bytes:
-            with _connect(uri) as fs:
-                return bytes(fs.cat_file(_path(uri), start=number * BLOCK, end=min((number + 1) * BLOCK, size)))
+            start, end = number * BLOCK, min((number + 1) * BLOCK, file.size)
+            with _connect(file.address) as fs:
+                return bytes(fs.cat_file(_path(file.address), start=start, end=end))
 
-        with open_blocks(size, fetch) as stream:
-            yield stream
+        return open_blocks(file.size, fetch)
 
-    def _require_bucket(self, uri: str) -> None:
+    def _require_bucket(self) -> None:
         try:
-            self.probe(uri)
+            self.probe()
         except Missing:
             raise Unreachable("there is no such bucket") from None
 
 
-def _stat_of(info: Mapping[str, Any]) -> Stat:
-    return Stat(info["ETag"].strip('"'), info["size"], info["LastModified"])
+def _make_entry(address: str, info: Mapping[str, Any], exclude: tuple[str, ...] = ()) -> Entry:
+    return make_entry(address, info["ETag"].strip('"'), info["size"], info["LastModified"], exclude)
 
 
 def _path(uri: str) -> str:

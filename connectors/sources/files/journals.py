@@ -5,13 +5,14 @@ https://sqlite.org/fileformat2.html#the_write_ahead_log describes.
 """
 
 import struct
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
 from io import BytesIO
+from typing import BinaryIO
 
 from connectors.base import Unreadable
+from connectors.sources.base import Entry
 from connectors.sources.errors import Missing
-from connectors.sources.files.base import Store
 
 LOG_SUFFIX = "-wal"
 MAX_BYTES = 2**30
@@ -24,30 +25,31 @@ _ATTEMPTS = 3
 _TOO_LARGE = f"the database is larger than {MAX_BYTES >> 20:,} MB; export the sessions that you need"
 
 
-def open_database(store: Store, uri: str) -> BytesIO:
+def open_database(
+    describe: Callable[[str], Entry], open_file: Callable[[Entry], AbstractContextManager[BinaryIO]], uri: str
+) -> BytesIO:
     """As of its last commit. While a log keeps its header, it holds every page that was copied to the database."""
+
+    def read_file(address: str, size: int = -1) -> bytes:
+        if (file := describe(address)).size > MAX_BYTES:
+            raise Unreadable(_TOO_LARGE)
+        with open_file(file) as stream:
+            return stream.read(size)
+
+    def read_log(size: int = -1) -> bytes:
+        with suppress(Missing):
+            return read_file(uri + LOG_SUFFIX, size)
+        return b""
+
     for _ in range(_ATTEMPTS):
-        header = _read_log(store, uri, _HEADER.size)
-        image = BytesIO(_read_file(store, uri))
-        log = _read_log(store, uri)
+        header = read_log(_HEADER.size)
+        image = BytesIO(read_file(uri))
+        log = read_log()
         if log[: _HEADER.size] == header:
             _apply_log(log, image)
             image.seek(0)
             return image
     raise Unreadable("the database kept changing while it was read; sync again")
-
-
-def _read_file(store: Store, uri: str, size: int = -1) -> bytes:
-    if store.stat(uri).size > MAX_BYTES:
-        raise Unreadable(_TOO_LARGE)
-    with store.open(uri) as stream:
-        return stream.read(size)
-
-
-def _read_log(store: Store, uri: str, size: int = -1) -> bytes:
-    with suppress(Missing):
-        return _read_file(store, uri + LOG_SUFFIX, size)
-    return b""
 
 
 def _apply_log(log: bytes, image: BytesIO) -> None:

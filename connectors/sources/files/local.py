@@ -5,7 +5,7 @@ import fcntl
 import os
 import stat
 import sys
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,8 +15,9 @@ from urllib.parse import unquote_to_bytes
 from connectors import folders
 from connectors.base import Unreadable
 from connectors.catalogue import is_database
+from connectors.sources.base import Entry, Listing
 from connectors.sources.errors import Denied, Missing, Unreachable
-from connectors.sources.files.base import Contents, Probe, Stat
+from connectors.sources.files.base import FileSource, Probe, make_entry
 from connectors.sources.files.journals import LOG_SUFFIX
 
 SCHEME = "file://"
@@ -28,28 +29,13 @@ def path_of(uri: str) -> Path:
     return Path(os.fsdecode(unquote_to_bytes(uri.removeprefix(SCHEME).removeprefix("localhost"))))
 
 
-class LocalStore:
-    def resolve(self, uri: str) -> str:
-        path = Path(os.path.realpath(path_of(uri)))
+class LocalSource(FileSource):
+    def resolve(self) -> str:
+        path = Path(os.path.realpath(path_of(self.uri)))
         return path.as_uri().removesuffix("/") + "/" * os.path.isdir(path)  # noqa: PTH112, which never raises
 
-    def walk(self, uri: str, exclude: Sequence[str], known: Collection[str], *, omit_private: bool) -> Contents:
-        contents = Contents()
-        for found in folders.walk(path_of(uri), exclude=exclude, omit_private=omit_private, known=map(path_of, known)):
-            match found:
-                case folders.Skipped(path, reason):
-                    contents.unlisted[f"{path.as_uri()}/"] = reason
-                case folders.Omitted(path, omission):
-                    contents.omitted[path.as_uri()] = omission
-                case folders.Archive(path, patterns):
-                    contents.files.append(path.as_uri())
-                    contents.exclusions[path.as_uri()] = patterns
-                case _:
-                    contents.files.append(found.as_uri())
-        return contents
-
-    def probe(self, uri: str) -> Probe:
-        path = path_of(uri)
+    def probe(self) -> Probe:
+        path = path_of(self.uri)
         with _translate_errors():
             _refuse_links(path)
             status = path.stat()
@@ -57,28 +43,61 @@ class LocalStore:
                 is_empty = next(entries, None) is None
         return Probe(f"{status.st_dev}:{status.st_ino}", may_be_unmounted=is_empty, is_private=folders.is_private(path))
 
-    def stat(self, uri: str) -> Stat:
-        with _translate_errors():
-            status = _stat_regular_file(path_of(uri))
-        signature = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-        if is_database(uri.rpartition("/")[2]):
-            with suppress(Missing):
-                signature += f":{self.stat(uri + LOG_SUFFIX).signature}"
-        return Stat(signature, status.st_size, datetime.fromtimestamp(int(status.st_mtime), UTC))
+    def list_entries(self, cursor: str | None = None, *, thorough: bool = False) -> Listing:
+        listing, rules = Listing(is_complete=True), self.selection
+        top, known = path_of(self.uri), map(path_of, rules.known)
+        for found in folders.walk(top, exclude=rules.exclude, omit_private=rules.omit_private, known=known):
+            match found:
+                case folders.Skipped(path, reason):
+                    listing.failures[f"{path.as_uri()}/"] = reason
+                case folders.Omitted(path, omission):
+                    listing.omitted[path.as_uri()] = omission
+                case folders.Archive(path, patterns):
+                    self._add_file(listing, path, patterns)
+                case _:
+                    self._add_file(listing, found)
+        return listing
 
-    def inode(self, uri: str) -> str | None:
-        with suppress(Unreadable), self.open(uri) as stream:
+    def describe(self, address: str) -> Entry:
+        with _translate_errors():
+            return self._make_entry(address, _stat_regular_file(path_of(address)))
+
+    def read_stamp(self, address: str) -> str:
+        """It makes no entry, since it is asked of every file that is quoted or may have changed."""
+        with _translate_errors():
+            return self._make_stamp(address, _stat_regular_file(path_of(address)))
+
+    def read_inode(self, address: str) -> str | None:
+        with suppress(Unreadable), self._open(self.describe(address)) as stream:
             return f"{os.fstat(stream.fileno()).st_ino}:{_read_generation(stream) or ''}"
         return None
 
+    def _add_file(self, listing: Listing, path: Path, exclude: tuple[str, ...] = ()) -> None:
+        """The walk has followed no link, so the path needs no check for one."""
+        try:
+            with suppress(Missing), _translate_errors():
+                listing.add(self._make_entry(path.as_uri(), path.lstat(), exclude))
+        except Unreadable as error:
+            listing.failures[path.as_uri()] = str(error)
+
+    def _make_entry(self, address: str, status: os.stat_result, exclude: tuple[str, ...] = ()) -> Entry:
+        modified = datetime.fromtimestamp(int(status.st_mtime), UTC)
+        return make_entry(address, self._make_stamp(address, status), status.st_size, modified, exclude)
+
+    def _make_stamp(self, address: str, status: os.stat_result) -> str:
+        stamp = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+        if is_database(address.rpartition("/")[2]):
+            with suppress(Missing):
+                stamp += f":{self.read_stamp(address + LOG_SUFFIX)}"
+        return stamp
+
     @contextmanager
-    def open(self, uri: str) -> Iterator[BinaryIO]:
-        path = path_of(uri)
+    def _open(self, file: Entry) -> Iterator[BinaryIO]:
+        path = path_of(file.address)
         with _translate_errors():
-            _stat_regular_file(path)
             stream = path.open("rb")
         with stream:
-            # Checked again with the file open, so that a link swapped in and out around the first check is caught.
+            # Checked again with the file open, so that a link swapped in since it was described is caught.
             with _translate_errors():
                 if not os.path.samestat(os.fstat(stream.fileno()), _stat_regular_file(path)):
                     raise Denied("the file was replaced while it was being opened")

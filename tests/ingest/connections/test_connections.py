@@ -225,7 +225,7 @@ def test_a_token_is_kept_only_encrypted_and_a_bundle_withholds_its_items(brain, 
     logs = [path.read_bytes() for path in (brain.home.path / "logs").iterdir()]
     assert not any(TOKEN.encode() in data for data in (credential, *logs))
     with configured(secret_key="another key, of thirty-two characters or more"):
-        assert "BRAIN_SECRET_KEY" in syncs.sync_connection(syncs.load_connections()[0]).troubles[0]
+        assert "BRAIN_SECRET_KEY" in syncs.sync_connection(syncs.load_connections()[0]).failures[0].reason
 
     brain.cli("export", "brain.zip")
     with zipfile.ZipFile(brain.folder / "brain.zip") as bundle:
