@@ -15,11 +15,10 @@ from benchmarks.bench import running
 from benchmarks.labelled import Question, questions_of, start_loading
 from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
-from brain.evidence.quotes import passages_of
 from brain.lookup.search import Search, search
 from brain.retrieval.candidates import Scorer
-from brain.retrieval.corpus import Corpus, at_keys, key_of
-from brain.retrieval.query import Query
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import load_passages
 from brain.retrieval.weights import WEIGHTS
 from connectors.locators import Locator
 
@@ -39,15 +38,14 @@ STAGES = {
 def rankings(question: Question) -> dict[str, list[tuple[str, Locator]]]:
     caller = Caller(OWNER)
     with reading(caller, question.space) as view:
-        corpus = Corpus(view)
-        keys, kinds, signals = Scorer(corpus, Query.of(corpus, question.text)).gather()
+        keys, kinds, signals = Scorer(Corpus(view), question.text).gather()
         left_out = {"first stage": []} | {f"  without {stage}": names for stage, names in STAGES.items()}
         best = {}
         for label, names in left_out.items():
             kept = {name: values for name, values in signals.items() if name not in names}
             best[label] = keys[np.argsort(-WEIGHTS.weigh(kept, kinds))[:RESULTS]].tolist()
-        rows = view.db.scalars(passages_of(view).where(at_keys({key for each in best.values() for key in each})))
-        places = {key_of(row): (row.part.artifact.uri, row.locator) for row in rows}
+        rows = load_passages(view, {key for keys in best.values() for key in keys})
+        places = {key: (row.part.artifact.uri, row.locator) for key, row in rows.items()}
     results = search(caller, Search(query=question.text, space=question.space, limit=RESULTS)).results
     whole = {"search": [(result.uri, result.locator) for result in results]}
     return whole | {label: [places[key] for key in each] for label, each in best.items()}

@@ -25,12 +25,12 @@ from benchmarks.bench import running
 from benchmarks.labelled import Question, questions_of, start_loading
 from brain.access.caller import OWNER, Caller
 from brain.access.transactions import View, reading
-from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.evidence.quotes import Quote, Quoter
 from brain.index.model_input import model_input
 from brain.retrieval import weights
 from brain.retrieval.candidates import Scorer
-from brain.retrieval.corpus import Corpus, at_keys, key_of
-from brain.retrieval.query import Query
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import key_of, load_passages
 from brain.retrieval.ranking import relevances
 from brain.retrieval.weights import Kind
 from brain.store import tables as t
@@ -71,8 +71,7 @@ def ask(name: str, caller: Caller, question: Question, number: int | None = None
     With its `number` in the set, it is also asked again with a pointer to its answer.
     """
     with reading(caller, question.space) as view:
-        corpus = Corpus(view)
-        keys, kinds, signals = Scorer(corpus, Query.of(corpus, question.text)).gather()
+        keys, kinds, signals = Scorer(Corpus(view), question.text).gather()
         answers = find_answers(view, question, keys)
         quotes = Quoter(view).quote(answers[:1] if number is not None else [])
     if not answers:
@@ -89,7 +88,7 @@ def ask(name: str, caller: Caller, question: Question, number: int | None = None
 
 
 def find_answers(view: View, question: Question, keys: np.ndarray) -> list[t.Passage]:
-    rows = view.db.scalars(passages_of(view).where(at_keys(keys)).order_by(t.Passage.part_id, t.Passage.ordinal))
+    rows = [row for _, row in sorted(load_passages(view, keys).items())]
     near = [row for row in rows if question.touches(row.part.artifact.uri, row.locator)]
     if not question.phrases:
         return near
@@ -135,7 +134,7 @@ def rerank(example: Example, first_stage: np.ndarray) -> Example:
     scores, text = example.inputs @ first_stage, example.question.text
     best = np.argsort(-scores)[:RERANKED]
     with reading(example.caller, example.question.space) as view:
-        rows = view.db.scalars(passages_of(view).where(at_keys(example.keys[best])))
+        rows = load_passages(view, example.keys[best]).values()
         quotes: dict[int, Quote] = {key_of(quote.row): quote for quote in Quoter(view).quote(rows)}
     texts = [model_input(quotes[key].passage, quotes[key].artifact, text) for key in example.keys[best]]
     inputs = np.column_stack([scores[best], relevances(text, texts)])

@@ -2,16 +2,18 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from brain.access import oidc, tokens
 from brain.access.caller import Caller
 from brain.errors import Unauthenticated
 from brain.settings import settings
 from brain.store import tables as t
-from brain.store.postgres import transaction
+from brain.store.postgres import connection
 from policies import names
 from policies.facts import Action
+
+_TOKEN = select(t.Token.__table__).join(t.User).where(t.Token.digest == bindparam("digest"), ~t.User.disabled)
 
 
 def authenticate(token: str) -> Caller:
@@ -22,9 +24,8 @@ def authenticate(token: str) -> Caller:
 
 def authenticate_own(token: str) -> Caller:
     """A token that the brain itself issued."""
-    with transaction() as db:
-        query = select(t.Token).join(t.User).where(t.Token.digest == tokens.digest(token), ~t.User.disabled)
-        row = db.scalar(query)
+    with connection() as db:
+        row = db.execute(_TOKEN, {"digest": tokens.digest(token)}).first()
     if row is None or row.revoked_at:
         raise Unauthenticated("the token is unknown or revoked; get a new one with `brain token create`")
     if row.expires_at and row.expires_at <= datetime.now(UTC):

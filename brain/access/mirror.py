@@ -18,7 +18,6 @@ from sqlalchemy import ColumnElement, Select, exists, func, select
 from sqlalchemy.orm import Session
 
 from brain.access.provisioned import list_changed_addresses
-from brain.settings import settings
 from brain.store import tables as t
 from connectors.sources.permissions import EVERYONE, Account, Permissions, Readers
 
@@ -95,9 +94,9 @@ class Mirror:
         return Verdict(False, "their account is not among its readers")
 
 
-def select_lapsed() -> Select[UUID]:
+def select_lapsed(withhold_seconds: float) -> Select[UUID]:
     state = t.SyncState
-    is_recent = state.succeeded_at > func.now() - timedelta(seconds=settings().withhold_seconds)
+    is_recent = state.succeeded_at > func.now() - timedelta(seconds=withhold_seconds)
     return select(state.connection_id).where(state.kind == t.SyncKind.PERMISSIONS, is_recent.is_not(True))
 
 

@@ -1,10 +1,10 @@
 """One version of the policy, compiled into the scopes that each caller may use."""
 
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from uuid import UUID
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from brain.access.caller import Caller
@@ -123,8 +123,7 @@ _latest: dict[tuple[UUID, frozenset[UUID]], Rights] = {}
 def current_rights(db: Session) -> Rights:
     """The rights that this transaction sees. One query per call keeps every process current."""
     while True:
-        version = select(t.PolicyVersion.number, t.PolicyVersion.stamp, func.array(select_lapsed().scalar_subquery()))
-        number, stamp, connection_ids = db.execute(version).one()
+        number, stamp, connection_ids = db.execute(_select_version(settings().withhold_seconds)).one()
         lapsed = frozenset(connection_ids)
         if rights := _latest.get((stamp, lapsed)):
             return rights
@@ -134,6 +133,12 @@ def current_rights(db: Session) -> Rights:
             _latest.clear()
             _latest[stamp, lapsed] = rights
             return rights
+
+
+@cache
+def _select_version(withhold_seconds: float) -> Select[int, UUID, list[UUID]]:
+    lapsed = func.array(select_lapsed(withhold_seconds).scalar_subquery())
+    return select(t.PolicyVersion.number, t.PolicyVersion.stamp, lapsed)
 
 
 def _load(db: Session, version: int, lapsed: frozenset[UUID]) -> Rights:

@@ -1,6 +1,6 @@
 """The two ways in to the store. A read is one snapshot behind the permission filter; a command is one transaction."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TypeVar
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, SQLColumnExpression, func, select, true
+from sqlalchemy import ColumnElement, Select, SQLColumnExpression, Text, bindparam, func, select, true
 from sqlalchemy.orm import Session
 
 from brain.access import ledger
@@ -26,6 +26,14 @@ FEW_SCOPES = 100
 
 S = TypeVar("S", bound=t.Scoped)
 
+_BECOME_READER = select(
+    *(
+        func.set_config(f"brain.{name}", bindparam(name, type_=Text), True)
+        for name in ("scopes", "scopes_above", "reader")
+    ),
+    func.set_config("role", READER_ROLE, True),
+)
+
 
 @dataclass
 class View:
@@ -38,6 +46,11 @@ class View:
     as_of: datetime | None = None
     scopes_above: frozenset[int] = frozenset()
     """Those above the space that was asked for. Only their glossaries can be read."""
+
+    @property
+    def bounds(self) -> Hashable:
+        """All that its filters depend on."""
+        return self.scopes, self.scopes_above, self.as_of
 
     @property
     def is_root_admin(self) -> bool:
@@ -101,13 +114,8 @@ def reading(
             scopes |= rights.reviewable(caller, space or names.ROOT)
         above = rights.readable_above(caller, space or names.ROOT)
         # Row-level security: from here on PostgreSQL hides other scopes' rows, even if a query forgets the filter.
-        session_settings = {
-            "brain.scopes": _as_bits(scopes).hex(),
-            "brain.scopes_above": _as_bits(above).hex(),
-            "brain.reader": caller.user,
-            "role": READER_ROLE,
-        }
-        db.execute(select(*(func.set_config(name, value, True) for name, value in session_settings.items())))
+        bits = {"scopes": _as_bits(scopes).hex(), "scopes_above": _as_bits(above).hex()}
+        db.execute(_BECOME_READER, bits | {"reader": caller.user})
         allow_sending(db, rights)
         yield View(db, caller, rights, scopes, as_of, above)
 

@@ -13,8 +13,8 @@ from brain.episodes.entities import Kind, find_entities
 from brain.episodes.views import Episode, Session, describe_episodes, describe_session, keep_ended
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing, Page, Text
-from brain.retrieval.corpus import key_of
 from brain.retrieval.filters import CONVERSATIONS
+from brain.retrieval.keys import key_of
 from brain.retrieval.parts import only_parts
 from brain.retrieval.ranking import rank
 from brain.store import tables as t

@@ -10,20 +10,23 @@ In order of precedence, a document is:
 This is worked out at each read, from what the view may read, so a hidden record or version has no effect.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy import Select, Text, any_, bindparam, func, select, text
+from sqlalchemy.dialects.postgresql import ARRAY
 
 from brain.access.transactions import View
 from brain.addresses import folder_of
 from brain.evidence.names import Version, is_referred_to
 from brain.store import tables as t
-from brain.store.postgres import among
+from brain.store.postgres import among, among_given
+from brain.store.statements import built_once
 from brain.store.tables import RecordStatus
+from brain.store.tables.evidence import REPLACES_OTHERS
 
 NOT_ADOPTED = frozenset({RecordStatus.PROPOSED, RecordStatus.DRAFT, RecordStatus.REJECTED})
 OUTDATED = frozenset({RecordStatus.SUPERSEDED, RecordStatus.OLDER_VERSION})
@@ -72,47 +75,52 @@ def find_standings(view: View, artifacts: Iterable[t.Artifact]) -> dict[UUID, St
     standings = {artifact.id: Standing() for artifact in artifacts}
     if not files:
         return standings
-    replacing, families = _load_replacing_records(view, files), _load_families(view, files)
+    replacing, families = defaultdict[str, list[t.Artifact]](list), defaultdict[int, list[t.Artifact]](list)
+    for other in _load_related(view, files):
+        if other.family is not None:
+            families[other.family].append(other)
+        if other.record_status not in NOT_ADOPTED:
+            replacing[folder_of(other.uri)].append(other)
     versions = _VersionComparer(view)
     pointing = {folder_of(file.uri) for file in files if file.superseded_by}
-    records = {folder: _load_readable(view, _is_in_folder(folder)) for folder in pointing}
+    records = {folder: _load_folder(view, folder) for folder in pointing}
     for file in files:
         own = _read_own_standing(view, file, records.get(folder_of(file.uri), []))
         standing = _apply_replacements(file, own, replacing[folder_of(file.uri)])
-        if not standing.is_outdated:
+        if not standing.is_outdated and file.family is not None:
             standing = versions.place(file, families[file.family], standing)
         standings[file.id] = standing
     return standings
 
 
-def _load_readable(view: View, *conditions: ColumnElement[bool]) -> Sequence[t.Artifact]:
+def _select_readable(view: View) -> Select[t.Artifact]:
     is_readable = t.Artifact.parts.any(view.permits(t.Part) & (t.Part.size > 0))
-    query = select(t.Artifact).where(is_readable, t.Artifact.status != t.Status.FAILED, *conditions)
-    return view.db.scalars(query.order_by(t.Artifact.uri)).all()
+    return select(t.Artifact).where(is_readable, t.Artifact.status != t.Status.FAILED).order_by(t.Artifact.uri)
 
 
-def _is_in_folder(folder: str) -> ColumnElement[bool]:
+def _load_folder(view: View, folder: str) -> Sequence[t.Artifact]:
     rest = func.substr(t.Artifact.uri, len(folder) + 1)
-    return func.starts_with(t.Artifact.uri, folder) & (func.strpos(rest, "/") == 0)
+    is_inside = func.starts_with(t.Artifact.uri, folder) & (func.strpos(rest, "/") == 0)
+    return view.db.scalars(_select_readable(view).where(is_inside)).all()
 
 
-def _load_replacing_records(view: View, files: Sequence[t.Artifact]) -> defaultdict[str, list[t.Artifact]]:
-    """The adopted records beside these files that supersede any other, by folder."""
-    is_beside = or_(*map(_is_in_folder, {folder_of(file.uri) for file in files}))
-    replaces = func.cardinality(t.Artifact.supersedes + t.Artifact.supersedes_in_part) > 0
-    by_folder = defaultdict[str, list[t.Artifact]](list)
-    for record in _load_readable(view, is_beside, replaces, view.had_happened(t.Artifact.time)):
-        if record.record_status not in NOT_ADOPTED:
-            by_folder[folder_of(record.uri)].append(record)
-    return by_folder
+def _load_related(view: View, files: Sequence[t.Artifact]) -> Sequence[t.Artifact]:
+    """The other members of these files' families, and the records in or below their folders that supersede any."""
+    sizes = Counter(file.family for file in files)
+    parameters = {
+        "families": sizes.keys() - {None},
+        "alone": [file.id for file in files if sizes[file.family] == 1],
+        "folders": {folder_of(file.uri) for file in files},
+    }
+    return view.db.scalars(_select_related(view), {name: list(values) for name, values in parameters.items()}).all()
 
 
-def _load_families(view: View, files: Sequence[t.Artifact]) -> defaultdict[int | None, list[t.Artifact]]:
-    is_related = among(t.Artifact.family, {file.family for file in files if file.family is not None})
-    families = defaultdict[int | None, list[t.Artifact]](list)
-    for member in _load_readable(view, is_related, view.had_happened(t.Artifact.time)):
-        families[member.family].append(member)
-    return families
+@built_once
+def _select_related(view: View) -> Select[t.Artifact]:
+    is_relative = among_given(t.Artifact.family, "families") & ~among_given(t.Artifact.id, "alone")
+    is_near = t.Artifact.uri.bool_op("^@")(any_(bindparam("folders", type_=ARRAY(Text))))
+    is_replacing = is_near & text(f"({REPLACES_OTHERS})")
+    return _select_readable(view).where(is_relative | is_replacing, view.had_happened(t.Artifact.time))
 
 
 def _apply_replacements(file: t.Artifact, own: Standing, replacing: Sequence[t.Artifact]) -> Standing:

@@ -6,6 +6,7 @@ from sqlalchemy import Integer, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Session
 
+from brain.index.editions import renew_editions
 from brain.index.postings import BLOCK
 
 
@@ -13,3 +14,4 @@ def update_blocks(db: Session, part_id: int, ordinals: Iterable[int]) -> None:
     """Bring the blocks that hold these ordinals up to date with their vectors."""
     blocks = sorted({ordinal // BLOCK for ordinal in ordinals})
     db.execute(select(func.draw_sketches(part_id, literal(blocks, ARRAY(Integer)))))
+    renew_editions(db, [part_id])

@@ -17,6 +17,7 @@ from sqlalchemy.orm import Session
 
 from brain.index import postings, sketches
 from brain.index.abbreviations import Abbreviation, defined_in
+from brain.index.editions import renew_editions
 from brain.index.languages import count_language
 from brain.index.successors import DISPLACED, Match, repoint_references
 from brain.settings import ENGLISH
@@ -140,6 +141,7 @@ class IndexWriter:
             self._db.execute(delete(t.Passage).where(self._in_artifact(t.Passage), t.Passage.ordinal == DISPLACED))
             for part in self._artifact.parts:  # the vectors that were kept have new places
                 sketches.update_blocks(self._db, part.id, range(0, part.size, postings.BLOCK))
+        renew_editions(self._db, self._artifact.part_ids)
         self._artifact.bookmark = asdict(self._buffers[""].questions)
 
     def _displace(self) -> bool:

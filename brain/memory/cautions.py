@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import aliased
 
 from brain.access.transactions import View
 from brain.evidence.views import Citation
 from brain.memory.lineage import lifecycle_in
 from brain.store import tables as t
-from brain.store.postgres import among
-from connectors.locators import Span
+from brain.store.postgres import among_given
+from brain.store.statements import built_once
+from connectors.locators import Locator, Span
 
 UNREVIEWED = "an unreviewed proposal"
 TURNED_DOWN = {
@@ -54,22 +55,27 @@ def apply_cautions(citations: Iterable[Citation], cautions: Sequence[Caution]) -
 
 
 def find_cautions(view: View, artifact_ids: Iterable[UUID]) -> list[Caution]:
-    """A proposal that was turned down casts no doubt on a source that it merely cited."""
-    said, current_lifecycle = t.Assertion, lifecycle_in(view)
-    is_unreviewed = current_lifecycle.in_(t.LIVE) & (said.standing == t.Lifecycle.CANDIDATE) & said.author.is_not(None)
-    query = (
-        select(t.Part.artifact_id, t.Passage.locator, current_lifecycle, said.remark, _HAS_OTHER_STATEMENTS)
-        .select_from(said)
-        .join(t.Memory)
-        .join(t.Passage, t.Passage.id == said.passage_id)
-        .join(t.Part, t.Part.id == said.part_id)
-        .where(view.permits(said), among(t.Part.artifact_id, artifact_ids), said.cited_parts == [])
-        .where(current_lifecycle.in_(TURNED_DOWN) | said.remark.is_not(None) | is_unreviewed)
-    )
+    rows = view.db.execute(_select_doubted(view), {"artifacts": list(artifact_ids)})
     cautions = []
-    for artifact_id, locator, lifecycle, remark, is_one_of_several in view.db.execute(query):
+    for artifact_id, locator, lifecycle, remark, is_one_of_several in rows:
         if remark:
             cautions.append(Caution(artifact_id, Span.parse(locator) if is_one_of_several else None, remark))
         if not remark or lifecycle in TURNED_DOWN.keys() - {t.Lifecycle.SUPERSEDED}:
             cautions.append(Caution(artifact_id, Span.parse(locator), TURNED_DOWN.get(lifecycle, UNREVIEWED)))
     return cautions
+
+
+@built_once
+def _select_doubted(view: View) -> Select[UUID, Locator, t.Lifecycle, str | None, bool]:
+    """A proposal that was turned down casts no doubt on a source that it merely cited."""
+    said, current_lifecycle = t.Assertion, lifecycle_in(view)
+    is_unreviewed = current_lifecycle.in_(t.LIVE) & (said.standing == t.Lifecycle.CANDIDATE) & said.author.is_not(None)
+    return (
+        select(t.Part.artifact_id, t.Passage.locator, current_lifecycle, said.remark, _HAS_OTHER_STATEMENTS)
+        .select_from(said)
+        .join(t.Memory)
+        .join(t.Passage, t.Passage.id == said.passage_id)
+        .join(t.Part, t.Part.id == said.part_id)
+        .where(view.permits(said), among_given(t.Part.artifact_id, "artifacts"), said.cited_parts == [])
+        .where(current_lifecycle.in_(TURNED_DOWN) | said.remark.is_not(None) | is_unreviewed)
+    )

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from brain.access.transactions import View
 from brain.evidence.excerpts import Excerpt, split_excerpts
-from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.evidence.quotes import Quote, Quoter
 from brain.packs.sentences import Sentence
 from brain.packs.surroundings import continues_from_before, find_surroundings, goes_on
-from brain.retrieval.corpus import at_keys, key_of
+from brain.retrieval.keys import key_of, load_passages
 
 MOST_PASSAGES_BACK = 3
 LONGEST_QUESTION = 300
@@ -31,7 +31,7 @@ class Finding:
 def build_findings(view: View, quoter: Quoter, sentences: Sequence[Sentence]) -> list[Finding]:
     """In the same order. What a sentence needs may lie in the passages around its own, which are read only then."""
     keys = {key for sentence in sentences for key in _list_needed_keys(sentence)}
-    rows = view.db.scalars(passages_of(view).where(at_keys(keys))).all() if keys else []
+    rows = load_passages(view, keys).values() if keys else []
     others = {key_of(quote.row): split_excerpts(quote) for quote in quoter.quote(rows)}
     return [_build_finding(sentence, others) for sentence in sentences]
 

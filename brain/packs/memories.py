@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from uuid import UUID
 
-from sqlalchemy import exists, select
+from sqlalchemy import ColumnElement, Select, exists, select
 
 from brain.access.transactions import View
 from brain.claims.relations import Relation, relate
@@ -26,10 +26,11 @@ from brain.packs.material import Material
 from brain.packs.quotations import is_from_document, is_in
 from brain.packs.views import ContextRequest
 from brain.retrieval.candidates import Candidate
-from brain.retrieval.corpus import KEY, at_keys
+from brain.retrieval.keys import KEY, at_given_keys, given
 from brain.retrieval.ranking import RELEVANT
 from brain.store import tables as t
-from brain.store.postgres import among
+from brain.store.postgres import among, among_given
+from brain.store.statements import built_once
 
 MEMORY_DEPTH = 100
 MOST_MEMORIES = 16
@@ -59,21 +60,11 @@ def gather_memories(
         return _filter_by_mode(describe_memories(view, quoter, load_memories(view, ids)), request)
 
     places = {candidate.key: place for place, candidate in enumerate(candidates[:MEMORY_DEPTH])}
-    lifecycle = lifecycle_in(view)
-    servable = lifecycle.in_(t.LIVE) & view.had_happened(t.Assertion.time)
-    passages = dict.fromkeys(finding.quote.row for finding in findings)
-    is_unreviewed_sentence = (t.Assertion.authority == t.Authority.DOCUMENT) & (lifecycle == t.Lifecycle.CANDIDATE)
-    query = (
-        select(t.Assertion.memory_id, KEY, t.Assertion.statement)
-        .join(t.Memory)
-        .join(t.Passage, t.Passage.id == t.Assertion.passage_id)
-        .where(view.permits(t.Assertion), at_keys(places), servable)
-        .where(~is_unreviewed_sentence | among(t.Passage.id, (row.id for row in passages)))
-    )
-    found = sorted(view.db.execute(query), key=lambda row: (places[row[1]], row[2]))
+    servable, passages = _is_servable(view), dict.fromkeys(finding.quote.row for finding in findings)
+    rows = view.db.execute(_select_resting(view), given(places) | {"quoted": [row.id for row in passages]})
+    found = sorted(rows, key=lambda row: (places[row[1]], row[2]))
     ids = list(dict.fromkeys(id for id, _, _ in found))[:MOST_MEMORIES]
-    has_proposals = view.db.scalar(select(exists().where(view.permits(t.Assertion), _IS_PROPOSED)))
-    if has_proposals:  # or the task need not be embedded
+    if view.db.scalar(_select_has_proposals(view)):  # or the task need not be embedded
         ids += find_similar_memories(view, request.task, MOST_PROPOSALS, servable, _IS_PROPOSED)
     similar = describe(ids)
     key_memories = describe(find_key_memories(view, request.task, past_episodes, servable))
@@ -89,6 +80,30 @@ def gather_memories(
     relevant = rerank_memories(request.task, others + quoted, threshold) if others else []
     chosen = {memory.id: memory for memory in [*relevant, *key_memories, *quoted]}
     return arrange_material(view, quoter, request, list(chosen.values()), findings)
+
+
+@built_once
+def _is_servable(view: View) -> ColumnElement[bool]:
+    return lifecycle_in(view).in_(t.LIVE) & view.had_happened(t.Assertion.time)
+
+
+@built_once
+def _select_resting(view: View) -> Select[UUID, int, str]:
+    """The statements that rest on the given passages."""
+    is_unreviewed = lifecycle_in(view) == t.Lifecycle.CANDIDATE
+    is_unreviewed_sentence = (t.Assertion.authority == t.Authority.DOCUMENT) & is_unreviewed
+    return (
+        select(t.Assertion.memory_id, KEY, t.Assertion.statement)
+        .join(t.Memory)
+        .join(t.Passage, t.Passage.id == t.Assertion.passage_id)
+        .where(view.permits(t.Assertion), at_given_keys(), _is_servable(view))
+        .where(~is_unreviewed_sentence | among_given(t.Passage.id, "quoted"))
+    )
+
+
+@built_once
+def _select_has_proposals(view: View) -> Select[bool]:
+    return select(exists().where(view.permits(t.Assertion), _IS_PROPOSED))
 
 
 def is_verbatim(memory: Memory) -> bool:

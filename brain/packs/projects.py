@@ -19,8 +19,8 @@ from brain.evidence.quotes import Quoter
 from brain.memory.views import Memory
 from brain.messages import Text
 from brain.retrieval.candidates import Candidate
-from brain.retrieval.corpus import key_of
 from brain.retrieval.effort import Effort
+from brain.retrieval.keys import key_of
 from brain.retrieval.parts import only_parts
 from brain.retrieval.ranking import Ranking, rank
 from brain.store import tables as t

@@ -13,14 +13,11 @@ from math import log
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import func, select
 
-from brain.index import postings
-from brain.retrieval.corpus import Corpus, Keys, Scores, look_up
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import Keys, Scores, look_up
 from brain.retrieval.postings import load_postings
 from brain.retrieval.query import Query
-from brain.store import tables as t
-from brain.store.postgres import among
 
 K1, B = 1.2, 0.6
 TITLE_CREDIT = 1.3
@@ -42,10 +39,11 @@ class Term:
         """Of the parts that hold the term, the share that have it in their titles."""
         return float(np.isin(np.unique(self.keys >> 32), self.titled).mean())
 
+    def is_titled(self, keys: Keys) -> NDArray[np.bool_]:
+        return np.isin(keys >> 32, self.titled) if len(self.titled) else np.zeros(keys.shape, bool)
+
     def score_at(self, keys: Keys) -> Scores:
-        return np.where(
-            np.isin(keys >> 32, self.titled), TITLE_CREDIT * self.rarity, look_up(self.keys, self.scores, keys)
-        )
+        return np.where(self.is_titled(keys), TITLE_CREDIT * self.rarity, look_up(self.keys, self.scores, keys))
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +58,14 @@ class Matches:
 
     def totals(self) -> tuple[Keys, Scores]:
         """The score of every passage that holds a term. A title stands for its part's first passage."""
-        held = [~np.isin(term.keys >> 32, term.titled) for term in self.terms]
         firsts = np.array(list(self.titles), np.int64) << 32
-        keys, places = np.unique(np.concatenate([*(term.keys for term in self.terms), firsts]), return_inverse=True)
-        own = np.concatenate([*(term.scores * kept for term, kept in zip(self.terms, held, strict=True)), firsts * 0.0])
-        sums = np.bincount(places, own).astype(float)
+        keys = np.concatenate([*(term.keys for term in self.terms), firsts])
+        own = np.concatenate([*(term.scores * ~term.is_titled(term.keys) for term in self.terms), firsts * 0.0])
+        order = np.argsort(keys, kind="stable")  # which merges the ascending runs
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        keys, sums = keys[order[starts]], np.add.reduceat(own[order], starts)
         for term in (term for term in self.terms if len(term.titled)):
-            sums += TITLE_CREDIT * term.rarity * np.isin(keys >> 32, term.titled)
+            sums += TITLE_CREDIT * term.rarity * term.is_titled(keys)
         return keys, sums
 
     def title_at(self, keys: Keys) -> Scores:
@@ -77,9 +76,12 @@ class Matches:
 
 
 def match(corpus: Corpus, query: Query) -> Matches:
-    parts, passages, length, _ = corpus.totals
-    titled, terms = _titled(corpus, query), {}
-    for term, keys, entries in load_postings(corpus, query.weights):
+    parts, passages, length, *_ = corpus.totals
+    found, terms = load_postings(corpus, query.weights.keys() | query.compounds), {}
+    titled = {term: postings.titled.tolist() for term, postings in found.items() if len(postings.titled)}
+    for term, (keys, entries, _) in found.items():
+        if term not in query.weights or not len(keys):
+            continue
         rarity = query.weights[term] * _rarity(len(keys), passages)
         counts, damping = entries["count"].astype(float), K1 * (1 - B + B * entries["length"] / (length / passages))
         joined = (titled.get(compound, []) for compound, pair in query.compounds.items() if term in pair)
@@ -101,15 +103,6 @@ def _share_of_best(by_part: dict[int, float], keys: Keys) -> Scores:
     parts = sorted(by_part)
     scores = look_up(np.array(parts, np.int64), np.array([by_part[part] for part in parts]), keys >> 32)
     return scores / max([TELLING_TITLE, *by_part.values()])
-
-
-def _titled(corpus: Corpus, query: Query) -> dict[int, list[int]]:
-    wanted = among(t.Posting.term, [*query.weights, *query.compounds])
-    statement = select(t.Posting.term, func.array_agg(t.Posting.part_id)).group_by(t.Posting.term)
-    rows = corpus.view.db.execute(
-        statement.where(wanted, t.Posting.block == postings.TITLE_BLOCK, corpus.holds(t.Posting))
-    )
-    return {term: list(parts) for term, parts in rows}
 
 
 def _rarity(holding: int, total: int) -> float:

@@ -2,23 +2,21 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from itertools import starmap
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import or_, select
 
-from brain.index.model_input import ROW_KEYS
 from brain.retrieval import vectors
 from brain.retrieval.bm25 import match
-from brain.retrieval.corpus import KEY, Corpus, Keys, Scores, at_keys, leading, look_up
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.facts import load_facts
+from brain.retrieval.keys import Keys, Scores, leading, look_up
 from brain.retrieval.languages import level_word_signals
 from brain.retrieval.parts import only_parts
 from brain.retrieval.query import Query
-from brain.retrieval.signals import Facts, Scales, signals_of
+from brain.retrieval.signals import Scales, signals_of
 from brain.retrieval.weights import WEIGHTS
-from brain.store import tables as t
 
 POOL = 100
 TITLE_SHARE = 0.3
@@ -46,10 +44,12 @@ class Pool(NamedTuple):
 class Scorer:
     """Scores passages for one query, all on one scale. Each list is best first."""
 
-    def __init__(self, corpus: Corpus, query: Query) -> None:
-        self.corpus, self.query = corpus, query
-        embedding = vectors.embed_query(corpus, query.text)
-        self.matches = match(corpus, query)
+    def __init__(self, corpus: Corpus, text: str) -> None:
+        embedding = vectors.embed_query(corpus, text)  # at once, since most queries reach the models as they are
+        self.corpus, self.query = corpus, Query.of(corpus, text)
+        if self.query.text != text:
+            embedding = vectors.embed_query(corpus, self.query.text)
+        self.matches = match(corpus, self.query)
         self._embedded = list(embedding)
         self._near, self._similarities = vectors.nearest(corpus, self._embedded, POOL)
         holding, words = self.matches.totals()
@@ -83,15 +83,14 @@ class Scorer:
 
     def _pool_around(self, seeds: Keys) -> Pool | None:
         around = np.concatenate([seeds, seeds[seeds % 2**32 > 0] - 1, seeds + 1])
-        if not (pool := _facts(self.corpus, around, self._embedded)):
+        if not (facts := load_facts(self.corpus, around, self._embedded)):
             return None
-        _, passages, length, _ = self.corpus.totals
+        _, passages, length, *_ = self.corpus.totals
         similarities = self._similarities
         spread = (float(similarities.min()), float(similarities.max())) if len(similarities) else (0.0, 1.0)
         scales = Scales(self._best_words, length / passages, spread)
-        keys, kinds = np.array([(facts.key, facts.kind) for facts in pool], np.int64).T
-        signals = signals_of(self.query, self.matches, pool, keys, scales)
-        return Pool(keys, kinds, level_word_signals(self.corpus, self.query.text, keys, signals))
+        signals = signals_of(self.query, self.matches, facts, scales)
+        return Pool(facts.keys, facts.kinds, level_word_signals(self.corpus, self.query.text, facts.keys, signals))
 
     def _weigh(self, pool: Pool | None) -> list[Candidate]:
         if pool is None:
@@ -101,15 +100,6 @@ class Scorer:
         return list(
             map(Candidate, *(values[order].tolist() for values in (pool.keys, scores, pool.signals["meaning"])))
         )
-
-
-def _facts(corpus: Corpus, keys: Keys, embedded: list[vectors.QueryVector]) -> list[Facts]:
-    row = t.Passage
-    similarity, is_row = vectors.similarity_to(corpus, embedded), or_(*map(row.locator.has_key, ROW_KEYS))
-    query = select(KEY.label("key"), row.role, row.speaker, row.time, row.length, similarity, is_row)
-    query = query.select_from(row).where(at_keys(np.setdiff1d(keys, corpus.dropped)))
-    rows = corpus.view.db.execute(query.where(corpus.holds(row)).order_by("key"))
-    return list(starmap(Facts, rows))
 
 
 def _best(corpus: Corpus, keys: Keys, scores: Scores) -> Keys:

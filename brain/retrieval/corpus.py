@@ -1,92 +1,55 @@
-"""The passages that one query may find. Every statistic of a ranking comes from these alone.
+"""The passages that one query may find. Every statistic of a ranking comes from these alone."""
 
-A passage's key packs its part and its ordinal into one integer, so its neighbours' keys are the next integers.
-"""
-
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
-from uuid import UUID
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import (
-    BigInteger,
     ColumnElement,
-    Integer,
+    LargeBinary,
+    Select,
     SQLColumnExpression,
     and_,
-    any_,
-    cast,
     exists,
     false,
     func,
-    literal,
     or_,
     select,
     true,
 )
-from sqlalchemy.dialects.postgresql import ARRAY
 
 from brain.access.transactions import View
-from brain.index.postings import BLOCK
 from brain.retrieval.filters import NO_FILTERS, Filters
+from brain.retrieval.keys import KEY, Keys, Scores
 from brain.settings import ENGLISH
 from brain.store import embedding_models
 from brain.store import tables as t
-from brain.store.postgres import among
+from brain.store.postgres import among, among_given
+from brain.store.statements import built_once
 
-Keys = NDArray[np.int64]
-Scores = NDArray[np.float64]
+if TYPE_CHECKING:
+    from brain.retrieval.postings import Postings
 
+LARGEST_SMALL = 30_000
 
-def _key(part_id: SQLColumnExpression[int], ordinal: SQLColumnExpression[int]) -> ColumnElement[int]:
-    return cast(part_id, BigInteger) * 2**32 + ordinal
-
-
-KEY = _key(t.Passage.part_id, t.Passage.ordinal)
-_PLACED = t.Passage.__table__.alias("placed")
+_EDITION = np.dtype([("part", ">i4"), ("number", ">i8")])
+_HAS_FAILED = t.Artifact.status == t.Status.FAILED
 
 
-def key_of(row: t.Passage) -> int:
-    return row.part_id << 32 | row.ordinal
+class Editions(NamedTuple):
+    """Parts, by ascending id, and the edition of each."""
 
+    parts: Keys
+    numbers: NDArray[np.int64]
 
-def first_key_of(block: type[t.Posting | t.Sketch]) -> ColumnElement[int]:
-    return _key(block.part_id, block.block * BLOCK)
+    def take(self, places: NDArray[np.intp] | NDArray[np.bool_]) -> "Editions":
+        return Editions(self.parts[places], self.numbers[places])
 
-
-def leading(keys: Keys, scores: Scores, count: int) -> tuple[Keys, Scores]:
-    """The `count` best, and all that tie with the last of them."""
-    if len(keys) <= count:
-        return keys, scores
-    contending = scores >= np.partition(scores, -count)[-count]
-    return keys[contending], scores[contending]
-
-
-def look_up(known: Keys, values: NDArray[Any], keys: Keys) -> Scores:
-    """The values at `keys`, and 0 at a key that is not among the ascending `known`."""
-    if not len(known):
-        return np.zeros(keys.shape)
-    places = np.searchsorted(known, keys).clip(max=len(known) - 1)
-    return np.where(known[places] == keys, values[places], 0).astype(float)
-
-
-def at_keys(keys: Iterable[int], id: SQLColumnExpression[UUID] = t.Passage.id) -> ColumnElement[bool]:
-    """Each key is looked up by itself. For a join, row-level security misleads the planner into scanning the table."""
-    halves = (literal(half.tolist(), ARRAY(Integer)) for half in divmod(np.fromiter(keys, np.int64), 2**32))
-    place, row = func.unnest(*halves).table_valued("part_id", "ordinal").render_derived(), _PLACED.c
-    found = select(row.id).where(row.part_id == place.c.part_id, row.ordinal == place.c.ordinal).scalar_subquery()
-    return id == any_(func.array(select(found).select_from(place).scalar_subquery()))
-
-
-_SUMS = select(
-    func.count(),
-    func.sum(t.Part.size),
-    func.sum(t.Part.length),
-    func.json_object_agg(t.Part.id, t.Part.language).filter(t.Part.language != ENGLISH),
-)
+    def matches(self, other: "Editions") -> NDArray[np.bool_]:
+        return np.asarray((self.parts == other.parts) & (self.numbers == other.numbers))
 
 
 class Totals(NamedTuple):
@@ -95,12 +58,20 @@ class Totals(NamedTuple):
     terms: int
     languages: dict[int, str]
     """Of the parts that are not in English, by their ids."""
+    packed_editions: bytes
 
 
 @dataclass
 class Corpus:
     view: View
     filters: Filters = NO_FILTERS
+    postings: dict[int, "Postings"] = field(default_factory=dict, init=False)
+    """Those that have been loaded, by term."""
+
+    @property
+    def bounds(self) -> Hashable:
+        """All that `holds` depends on."""
+        return self.view.bounds, self._left_out
 
     def holds(self, table: type[t.Posting | t.Vector | t.Sketch | t.Passage | t.Abbreviation]) -> ColumnElement[bool]:
         return and_(self.view.permits(table), self._outside_left_out(table.part_id))
@@ -109,21 +80,13 @@ class Corpus:
     def holds_part(self) -> ColumnElement[bool]:
         return and_(self.view.permits(t.Part), t.Part.size > 0, self._outside_left_out(t.Part.id))
 
-    def find_indexed(self, terms: Collection[int]) -> set[int]:
-        """Those of the terms that any passage or title has."""
-        if not terms:
-            return set()
-        term = func.unnest(literal(sorted(terms), ARRAY(Integer))).column_valued("wanted")
-        is_indexed = exists().where(t.Posting.term == term, self.holds(t.Posting))
-        return set(self.view.db.scalars(select(term).where(is_indexed)))
-
     def content_order(self, keys: Keys) -> Keys:
         """What breaks a tie: address, sheet, then place. A part's id would tell of the parts made before it."""
         parts, places = np.unique(keys >> 32, return_inverse=True)
         if len(parts) < 2:
             return keys
-        query = select(t.Part.id).join(t.Artifact).where(among(t.Part.id, parts.tolist()), self.view.permits(t.Part))
-        ranks = {id: rank for rank, id in enumerate(self.view.db.scalars(query.order_by(t.Artifact.uri, t.Part.name)))}
+        in_order = self.view.db.scalars(_select_in_order(self.view), {"parts": parts.tolist()})
+        ranks = {id: rank for rank, id in enumerate(in_order)}
         return np.array([ranks[part] for part in parts.tolist()], np.int64)[places] << 32 | keys % 2**32
 
     def order_best_first(self, keys: Keys, scores: Scores) -> NDArray[np.intp]:
@@ -139,12 +102,22 @@ class Corpus:
 
     @cached_property
     def totals(self) -> Totals:
-        parts, passages, length, foreign = self.view.db.execute(_SUMS.where(self.holds_part)).one()
+        parts, passages, length, foreign, editions = self.view.db.execute(_select_totals(self)).one()
         languages = {int(id): language for id, language in (foreign or {}).items()}
-        return Totals(parts, int(passages or 0), int(length or 0), languages)
+        return Totals(parts, int(passages or 0), int(length or 0), languages, editions or b"")
+
+    @cached_property
+    def editions(self) -> Editions:
+        packed = np.frombuffer(self.totals.packed_editions, _EDITION)
+        editions = Editions(packed["part"].astype(np.int64), packed["number"].astype(np.int64))
+        return editions.take(np.argsort(editions.parts))
+
+    @property
+    def is_large(self) -> bool:
+        return self.totals.passages > LARGEST_SMALL
 
     def without_dropped(self, keys: Keys, scores: Scores) -> tuple[Keys, Scores]:
-        kept = ~np.isin(keys, self.dropped)
+        kept = ~np.isin(keys, self.dropped) if len(self.dropped) else slice(None)
         return keys[kept], scores[kept]
 
     @property
@@ -163,17 +136,38 @@ class Corpus:
         return np.array(keys, np.int64)
 
     @cached_property
-    def _left_out(self) -> list[int]:
-        reasons = [t.Artifact.status == t.Status.FAILED]
+    def _left_out(self) -> frozenset[int]:
+        reasons: list[ColumnElement[bool]] = []
         if self.view.as_of:
             began = exists().where(t.Passage.part_id == t.Part.id, t.Passage.role.is_(None))
             began = began.where(self.view.permits(t.Passage), t.Passage.time <= self.view.as_of)
             reasons.append((t.Artifact.time > self.view.as_of) & ~began)  # running notes began with their first section
         if self.filters.path or self.filters.kind or self.filters.tells_passages_apart:
             reasons.append(~self.filters.keeps_part(self.view))
-        return list(
-            self.view.db.scalars(select(t.Part.id).join(t.Artifact).where(self.view.permits(t.Part), or_(*reasons)))
-        )
+        query = _select_parts(self.view).where(or_(_HAS_FAILED, *reasons)) if reasons else _select_failed(self.view)
+        return frozenset(self.view.db.scalars(query))
 
     def _outside_left_out(self, part_id: SQLColumnExpression[int]) -> ColumnElement[bool]:
         return ~among(part_id, self._left_out) if self._left_out else true()
+
+
+def _select_parts(view: View) -> Select[int]:
+    return select(t.Part.id).join(t.Artifact).where(view.permits(t.Part))
+
+
+@built_once
+def _select_failed(view: View) -> Select[int]:
+    return _select_parts(view).where(_HAS_FAILED)
+
+
+@built_once
+def _select_in_order(view: View) -> Select[int]:
+    return _select_parts(view).where(among_given(t.Part.id, "parts")).order_by(t.Artifact.uri, t.Part.name)
+
+
+@built_once
+def _select_totals(corpus: Corpus) -> Select[int, int, int, dict[str, str], bytes]:
+    part = t.Part
+    foreign = func.json_object_agg(part.id, part.language).filter(part.language != ENGLISH)
+    editions = func.string_agg(func.int4send(part.id).op("||")(func.int8send(part.edition)), b"", type_=LargeBinary)
+    return select(func.count(), func.sum(part.size), func.sum(part.length), foreign, editions).where(corpus.holds_part)

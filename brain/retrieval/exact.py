@@ -8,8 +8,9 @@ from functools import reduce
 import numpy as np
 from sqlalchemy import select
 
-from brain.evidence.quotes import Quote, Quoter, passages_of
-from brain.retrieval.corpus import KEY, Corpus, Keys, at_keys, key_of
+from brain.evidence.quotes import Quote, Quoter
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import KEY, Keys, load_passages
 from brain.retrieval.postings import load_postings
 from brain.store import tables as t
 from brain.text.terms import JOINED_SCRIPTS, fold, terms_of
@@ -49,7 +50,7 @@ def find_holders(corpus: Corpus, text: str) -> Keys:
         in_order = in_order.where(corpus.holds(t.Passage), corpus.is_dropped.is_not(True))
         first = in_order.order_by(t.Artifact.uri, t.Part.name, t.Passage.ordinal).limit(MOST_READ + 1)
         return np.array(corpus.view.db.scalars(first).all(), np.int64)
-    holders = [keys for _, keys, _ in load_postings(corpus, terms)]
+    holders = [postings.keys for postings in load_postings(corpus, terms).values()]
     if len(holders) < len(terms):
         return np.empty(0, np.int64)
     return np.setdiff1d(reduce(np.intersect1d, holders), corpus.dropped)
@@ -68,7 +69,7 @@ def confirm(corpus: Corpus, quoter: Quoter, keys: Sequence[int], pattern: re.Pat
 
 def quote_keys(corpus: Corpus, quoter: Quoter, keys: Sequence[int]) -> list[Quote]:
     """Those of the passages that their sources bear out, in the same order."""
-    rows = {key_of(row): row for row in corpus.view.db.scalars(passages_of(corpus.view).where(at_keys(keys)))}
+    rows = load_passages(corpus.view, keys)
     return quoter.quote(rows[key] for key in keys)
 
 

@@ -22,7 +22,8 @@ import numpy as np
 from brain.evidence.quotes import Quoter
 from brain.retrieval import exact, times
 from brain.retrieval.candidates import Candidate, Scorer
-from brain.retrieval.corpus import Corpus, Keys, key_of
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import Keys, key_of
 from brain.retrieval.postings import load_postings
 from brain.text.terms import terms_of
 
@@ -97,7 +98,7 @@ def _with_summary(scorer: Scorer, moved: list[Candidate]) -> list[Candidate]:
 def _score_summary(scorer: Scorer, parts: list[int]) -> list[Candidate]:
     """The first passages under a heading such as "Decision"."""
     headed = [np.empty(0, np.int64)]
-    for _, keys, entries in load_postings(scorer.corpus, terms_of(SUMMARY_HEADINGS)):
+    for keys, entries, _ in load_postings(scorer.corpus, terms_of(SUMMARY_HEADINGS)).values():
         headed.append(keys[np.isin(keys >> 32, parts) & (entries["field"] > 0)])
     keys = np.unique(np.concatenate(headed))
     first = keys[np.argsort(scorer.corpus.content_order(keys))][: MOST_MOVED // 2]

@@ -13,7 +13,7 @@ from typing import Self
 from uuid import UUID
 
 from pydantic import Field
-from sqlalchemy import Select, select
+from sqlalchemy import Select, bindparam, select
 from sqlalchemy.dialects.postgresql import insert
 
 from brain.access.caller import Caller
@@ -25,6 +25,7 @@ from brain.messages import Listing, Page, Reply, Request, SpacePath, Text
 from brain.store import tables as t
 from brain.store.pagination import page
 from brain.store.postgres import among
+from brain.store.statements import built_once
 from policies.facts import Action, Classification
 
 MOST_WORDS = 8
@@ -104,13 +105,18 @@ def remove_from_glossary(caller: Caller, id: UUID) -> Entry:
 
 def find_glosses(view: View, query: str) -> list[Gloss]:
     spans = set(_spans(query))
-    matching = _applying(view).where(t.GlossaryEntry.keys.overlap(sorted(spans)))
     glosses = []
-    for row in view.db.scalars(matching.order_by(t.GlossaryEntry.phrases, t.GlossaryEntry.related)):
+    for row in view.db.scalars(_select_matching(view), {"spans": sorted(spans)}):
         used = [phrase for phrase in row.phrases if _key(phrase) in spans]
         synonyms = [phrase for phrase in row.phrases if phrase not in used]
         glosses.append(Gloss(used[0], synonyms, row.related, view.rights.scopes[row.scope_id].classification))
     return glosses
+
+
+@built_once
+def _select_matching(view: View) -> Select[t.GlossaryEntry]:
+    matching = _applying(view).where(t.GlossaryEntry.keys.overlap(bindparam("spans")))
+    return matching.order_by(t.GlossaryEntry.phrases, t.GlossaryEntry.related)
 
 
 def _applying(view: View) -> Select[t.GlossaryEntry]:

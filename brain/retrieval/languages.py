@@ -10,7 +10,8 @@ from sqlalchemy import exists, select
 from brain import inference
 from brain.access.transactions import View
 from brain.inference.cache import is_cached
-from brain.retrieval.corpus import Corpus, Keys, Scores
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import Keys, Scores
 from brain.settings import DEFAULT_EMBEDDER, DEFAULT_RERANKER, ENGLISH, MULTILINGUAL_RERANKER, settings
 from brain.store import tables as t
 from brain.text.languages import CHARACTERS_READ, detect_language
@@ -41,7 +42,8 @@ def level_word_signals(corpus: Corpus, query: str, keys: Keys, signals: dict[str
     none that it has, since a query of a word or two may be in its language after all.
     """
     language = language_of(query)
-    is_translated = np.array([corpus.totals.languages.get(part, ENGLISH) != language for part in (keys >> 32).tolist()])
+    of_parts = corpus.totals.languages
+    is_translated = np.array([of_parts.get(part, ENGLISH) != language for part in (keys >> 32).tolist()])
     levelled = {}
     for name in WORD_SIGNALS:
         blend = (1 - MEANING_SHARE) * signals[name] + MEANING_SHARE * signals["meaning"].clip(0)

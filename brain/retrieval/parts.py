@@ -1,5 +1,6 @@
 """Rank some parts by themselves, so that better matches elsewhere cannot crowd theirs out."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 from sqlalchemy import ColumnElement
@@ -12,6 +13,10 @@ from brain.store.postgres import among
 @dataclass(kw_only=True)
 class _PartsView(View):
     parts: frozenset[int]
+
+    @property
+    def bounds(self) -> Hashable:
+        return super().bounds, self.parts
 
     def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
         return super().permits(table) & among(getattr(table, "part_id", t.Part.id), self.parts)

@@ -1,29 +1,126 @@
-"""Load terms' postings from a corpus. `brain.index.postings` has their format."""
+"""Load terms' postings from a corpus. `brain.index.postings` has their format.
 
-from collections.abc import Collection
+A common word of a large corpus has a row in most of its parts, so such words are kept in memory.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from threading import Lock
+from typing import NamedTuple, Self
 
 import numpy as np
+from cachetools import TTLCache
 from numpy.typing import NDArray
-from sqlalchemy import LargeBinary, func, select
+from sqlalchemy import LargeBinary, Select, bindparam, exists, func, select
 
 from brain.index import postings
-from brain.retrieval.corpus import Corpus, Keys, first_key_of
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import Keys
+from brain.retrieval.segments import KEPT_SECONDS, Segment, Segments, Share
 from brain.store import tables as t
-from brain.store.postgres import among
+from brain.store.postgres import Integers, among_given
+from brain.store.statements import built_once
 
-_RUN = np.dtype([("start", ">i8"), ("bytes", ">i4")])
+COMMON = 500
+KEPT_BYTES = 64 << 20
+
+_RUN = np.dtype([("part", ">i4"), ("block", ">i4"), ("bytes", ">i4")])
 
 
-def load_postings(corpus: Corpus, terms: Collection[int]) -> list[tuple[int, Keys, NDArray[np.void]]]:
+class Postings(NamedTuple):
+    """One term's passages, by ascending key, and the parts that have it in their titles."""
+
+    keys: Keys = np.empty(0, np.int64)
+    entries: NDArray[np.void] = np.empty(0, postings.ENTRY)
+    titled: Keys = np.empty(0, np.int64)
+
+    @property
+    def size(self) -> int:
+        return len(self.keys) + len(self.titled)
+
+    @classmethod
+    def unpack(cls, packed_runs: bytes, packed_entries: bytes) -> Self:
+        runs, entries = np.frombuffer(packed_runs, _RUN), np.frombuffer(packed_entries, postings.ENTRY)
+        parts, sizes = runs["part"].astype(np.int64), runs["bytes"] // postings.ENTRY.itemsize
+        is_title = runs["block"] == postings.TITLE_BLOCK
+        keys = np.repeat((parts << 32) + runs["block"] * postings.BLOCK, sizes) + entries["slot"]
+        in_body = ~is_title.repeat(sizes)
+        return cls._sort(keys[in_body], entries.compress(in_body), parts[is_title])
+
+    @classmethod
+    def join(cls, shares: Sequence[Share[Self]]) -> Self:
+        pieces = []
+        for share in shares:
+            keys, entries, titled = share.contents
+            picked = share.pick(keys)
+            pieces.append((keys[picked], entries[picked], titled[share.pick(titled << 32)]))
+        return cls(*pieces[0]) if len(pieces) == 1 else cls._sort(*map(np.concatenate, zip(*pieces, strict=True)))
+
+    @classmethod
+    def _sort(cls, keys: Keys, entries: NDArray[np.void], titled: Keys) -> Self:
+        order = np.argsort(keys, kind="stable")
+        return cls(keys[order], entries.take(order), np.sort(titled))
+
+
+def _count_bytes(segments: Segments[Postings]) -> int:
+    return sum(array.nbytes for segment in segments.kept for array in (*segment.editions, *segment.contents))
+
+
+_common: TTLCache[int, Segments[Postings]] = TTLCache(KEPT_BYTES, KEPT_SECONDS, getsizeof=_count_bytes)
+_lock = Lock()
+
+
+def load_postings(corpus: Corpus, terms: Collection[int]) -> dict[int, Postings]:
+    """Those of the terms that any passage or title has, in ascending order. A corpus loads each term once."""
+    if new := set(terms) - corpus.postings.keys():
+        load = _load_keeping_common if corpus.is_large else _read
+        corpus.postings |= dict.fromkeys(new, Postings()) | load(corpus, new)
+    return {term: corpus.postings[term] for term in sorted(terms) if corpus.postings[term].size}
+
+
+def find_indexed(corpus: Corpus, terms: Collection[int]) -> set[int]:
+    """Those of the terms that any passage or title has, without loading more postings."""
+    new = set(terms) - corpus.postings.keys()
+    found = corpus.view.db.scalars(_select_indexed(corpus), {"terms": sorted(new)}) if new else ()
+    return {*found, *load_postings(corpus, set(terms) - new)}
+
+
+def _load_keeping_common(corpus: Corpus, terms: set[int]) -> dict[int, Postings]:
+    with _lock:
+        kept = {term: segments for term in terms if (segments := _common.get(term))}
+    found = _read(corpus, terms - kept.keys())
+    for term, loaded in found.items():
+        segments = Segments([Segment(corpus.editions, loaded)])
+        if loaded.size >= COMMON and _count_bytes(segments) <= KEPT_BYTES:
+            with _lock:
+                _common[term] = segments
+    return found | {term: _bring_up_to_date(corpus, term, segments) for term, segments in kept.items()}
+
+
+def _bring_up_to_date(corpus: Corpus, term: int, segments: Segments[Postings]) -> Postings:
+    return Postings.join(segments.cover(corpus, lambda parts: _read(corpus, [term], parts).get(term, Postings())))
+
+
+def _read(corpus: Corpus, terms: Iterable[int], parts: Keys | None = None) -> dict[int, Postings]:
+    statement, parameters = _select_postings(corpus), {"terms": sorted(terms)}
+    if parts is not None:
+        statement = statement.where(among_given(t.Posting.part_id, "parts"))
+        parameters["parts"] = parts.tolist()
+    rows = corpus.view.db.execute(statement, parameters) if parameters["terms"] else ()
+    return {term: Postings.unpack(runs, entries) for term, runs, entries in rows}
+
+
+@built_once
+def _select_postings(corpus: Corpus) -> Select[int, bytes, bytes]:
     """PostgreSQL joins each term's blocks, since a row apiece would cost far more than their bytes."""
     row = t.Posting
-    run = func.int8send(first_key_of(row)).op("||")(func.int4send(func.length(row.entries)))
-    all_runs, all_entries = (func.string_agg(column, b"", type_=LargeBinary) for column in (run, row.entries))
-    statement = select(row.term, all_runs, all_entries).where(among(row.term, terms), row.block >= 0, corpus.holds(row))
-    found = []
-    for term, packed_runs, packed in corpus.view.db.execute(statement.group_by(row.term).order_by(row.term)):
-        runs, entries = np.frombuffer(packed_runs, _RUN), np.frombuffer(packed, postings.ENTRY)
-        keys = np.repeat(runs["start"].astype(np.int64), runs["bytes"] // postings.ENTRY.itemsize) + entries["slot"]
-        order = np.argsort(keys, kind="stable")
-        found.append((term, keys[order], entries[order]))
-    return found
+    part, block, size = map(func.int4send, (row.part_id, row.block, func.length(row.entries)))
+    runs, entries = (
+        func.string_agg(column, b"", type_=LargeBinary) for column in (part.op("||")(block).op("||")(size), row.entries)
+    )
+    return select(row.term, runs, entries).where(among_given(row.term, "terms"), corpus.holds(row)).group_by(row.term)
+
+
+@built_once
+def _select_indexed(corpus: Corpus) -> Select[int]:
+    term = func.unnest(bindparam("terms", type_=Integers())).column_valued("wanted")
+    return select(term).where(exists().where(t.Posting.term == term, corpus.holds(t.Posting)))

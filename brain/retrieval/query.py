@@ -8,17 +8,19 @@ from datetime import datetime
 from itertools import islice, pairwise
 from typing import Self
 
-from sqlalchemy import func, select
+from sqlalchemy import Select, any_, bindparam, func, select
 
 from brain.index.abbreviations import Abbreviation
 from brain.retrieval.corpus import Corpus
 from brain.retrieval.glossary import find_glosses
 from brain.retrieval.named import Mention, find_mentions
+from brain.retrieval.postings import load_postings
 from brain.retrieval.spelling import Correction, find_corrections
 from brain.retrieval.times import End, find_end
 from brain.settings import settings
 from brain.store import tables as t
-from brain.store.postgres import among
+from brain.store.postgres import Integers
+from brain.store.statements import built_once
 from brain.text.terms import terms_of
 from connectors.text.dates import find_period
 from policies.facts import Classification
@@ -56,6 +58,8 @@ class Query:
     @classmethod
     def of(cls, corpus: Corpus, text: str) -> Self:
         own = dict.fromkeys(islice(terms_of(text), MOST_TERMS), 1.0)
+        compounds = _compounds(text)
+        load_postings(corpus, own.keys() | compounds)  # in one statement, for the corrections and the ranking
         glosses = find_glosses(corpus.view, text)
         mentions = find_mentions(corpus, text)
         corrections = find_corrections(corpus, _QUOTED.sub(" ", text))
@@ -85,7 +89,7 @@ class Query:
             own=frozenset(own),
             explained=frozenset(terms_of(" ".join(explained))),
             weights=dict.fromkeys(related[:MOST_TERMS], RELATED_WEIGHT) | own,
-            compounds=_compounds(text),
+            compounds=compounds,
             period=find_period(text),
             end=find_end(text),
             quoted=[phrase for phrase in _QUOTED.findall(text) if any(map(str.isalnum, phrase))],
@@ -103,14 +107,17 @@ class Query:
 
 def _find_abbreviations(corpus: Corpus, terms: Collection[int]) -> list[Abbreviation]:
     """Those of which `terms` hold either form. Where documents disagree on a short form, the most usual one wins."""
-    row, wanted = t.Abbreviation, sorted(terms)
-    is_used = among(row.short, wanted) | row.long.overlap(wanted) & row.long.contained_by(wanted)
-    statement = (
-        select(row.short, row.long, func.count()).where(is_used, corpus.holds(row)).group_by(row.short, row.long)
-    )
-    usage = Counter({(short, tuple(long)): count for short, long, count in corpus.view.db.execute(statement)})
+    rows = corpus.view.db.execute(_select_abbreviations(corpus), {"terms": sorted(terms)})
+    usage = Counter({(short, tuple(long)): count for short, long, count in rows})
     rarest_first = sorted(usage, key=lambda forms: (usage[forms], forms))
     return [Abbreviation(short, frozenset(long)) for short, long in dict(rarest_first).items()]
+
+
+@built_once
+def _select_abbreviations(corpus: Corpus) -> Select[int, list[int], int]:
+    row, terms = t.Abbreviation, bindparam("terms", type_=Integers())
+    is_used = (row.short == any_(terms)) | row.long.overlap(terms) & row.long.contained_by(terms)
+    return select(row.short, row.long, func.count()).where(is_used, corpus.holds(row)).group_by(row.short, row.long)
 
 
 def _may_be_shown(classification: Classification) -> bool:

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from itertools import islice
 
 from brain.access.transactions import View
-from brain.evidence.quotes import Quote, Quoter, passages_of
+from brain.evidence.quotes import Quote, Quoter
 from brain.index.model_input import model_input
 from brain.jobs.pacing import announce_search
 from brain.retrieval.candidates import Candidate, Scorer
-from brain.retrieval.corpus import Corpus, at_keys, key_of
+from brain.retrieval.corpus import Corpus
 from brain.retrieval.effort import Effort
 from brain.retrieval.filters import NO_FILTERS, Filters
 from brain.retrieval.focus import apply_focus, put_end_first
+from brain.retrieval.keys import key_of, load_passages
 from brain.retrieval.query import Query
 from brain.retrieval.rerankers import score_texts
 from brain.retrieval.versions import offer_replacements, put_replacements_first
@@ -62,8 +63,8 @@ def rank(
 ) -> Ranking:
     announce_search()
     corpus, count = Corpus(view, filters), max(limit, effort.depth)
-    query = Query.of(corpus, text)
-    scorer = Scorer(corpus, query)
+    scorer = Scorer(corpus, text)
+    query = scorer.query
     candidates = apply_focus(scorer, quoter, scorer.score_best(), limit)
     candidates = offer_replacements(scorer, quoter, candidates)
     checked = list(islice(_distinct(view, quoter, candidates, count), count))
@@ -74,8 +75,7 @@ def rank(
 
 def shortlist(view: View, quoter: Quoter, text: str, count: int) -> list[Quote]:
     """The best passages by the first stage alone, which is quick."""
-    corpus = Corpus(view)
-    candidates = Scorer(corpus, Query.of(corpus, text)).score_best()
+    candidates = Scorer(Corpus(view), text).score_best()
     return [quote for quote, _ in islice(_distinct(view, quoter, candidates, count), count)]
 
 
@@ -117,7 +117,7 @@ def _distinct(
     seen = set()
     for start in range(0, len(candidates), batch):
         by_key = {candidate.key: candidate for candidate in candidates[start : start + batch]}
-        rows = {key_of(row): row for row in view.db.scalars(passages_of(view).where(at_keys(by_key)))}
+        rows = load_passages(view, by_key)
         for quote in quoter.quote(rows[key] for key in by_key):
             if quote.row.digest not in seen:
                 if not quote.standing.is_outdated:  # or it would stand in for the current document's same words

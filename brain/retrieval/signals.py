@@ -1,18 +1,15 @@
 """What is known of a candidate before its text is read. Each signal is about 1 for the best candidate."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from math import exp
-from typing import NamedTuple
 
 import numpy as np
 
 from brain.index import postings
 from brain.retrieval.bm25 import Matches
-from brain.retrieval.corpus import Keys, Scores, look_up
+from brain.retrieval.facts import Facts
+from brain.retrieval.keys import Keys, Scores, look_up
 from brain.retrieval.query import Query
-from brain.retrieval.weights import Kind
 from brain.text.terms import terms_of
 from connectors.base import Role
 
@@ -24,20 +21,6 @@ SURELY_NAMING = 3
 TOLD_BEFORE, TOLD_AFTER = timedelta(days=3), timedelta(days=14)
 
 
-class Facts(NamedTuple):
-    key: int
-    role: Role | None
-    speaker: str | None
-    time: datetime | None
-    length: int
-    similarity: float | None
-    is_row: bool
-
-    @property
-    def kind(self) -> Kind:
-        return Kind.TURN if self.role else Kind.ROW if self.is_row else Kind.PROSE
-
-
 @dataclass(frozen=True, slots=True)
 class Scales:
     """The corpus's best word score, its mean passage length, and the range of its best similarities."""
@@ -47,10 +30,9 @@ class Scales:
     similarities: tuple[float, float]
 
 
-def signals_of(query: Query, matches: Matches, pool: Sequence[Facts], keys: Keys, scales: Scales) -> dict[str, Scores]:
-    """`keys` are the pool's, and ascend."""
-    signals = _of_words(matches, keys, scales) | _of_meaning(pool, keys, scales) | _of_facts(query, pool, scales)
-    named = matches.naming_at(keys)
+def signals_of(query: Query, matches: Matches, facts: Facts, scales: Scales) -> dict[str, Scores]:
+    signals = _of_words(matches, facts.keys, scales) | _of_meaning(facts, scales) | _of_facts(query, facts, scales)
+    named = matches.naming_at(facts.keys)
     return signals | {
         "named document": named,
         "heading in that document": named * signals["heading"],
@@ -69,7 +51,7 @@ def _of_words(matches: Matches, keys: Keys, scales: Scales) -> dict[str, Scores]
         field = look_up(term.keys, term.fields, keys)
         is_in_heading = (field > 0) & (field < postings.LABEL)
         heading += is_in_heading / field.clip(2)
-        in_heading += is_in_heading & ~np.isin(keys >> 32, term.titled)
+        in_heading += is_in_heading & ~term.is_titled(keys)
         label += (field > postings.LABEL) / (field - postings.LABEL).clip(1)
     return {
         "words": words / scales.words,
@@ -82,9 +64,9 @@ def _of_words(matches: Matches, keys: Keys, scales: Scales) -> dict[str, Scores]
     }
 
 
-def _of_meaning(pool: Sequence[Facts], keys: Keys, scales: Scales) -> dict[str, Scores]:
+def _of_meaning(facts: Facts, scales: Scales) -> dict[str, Scores]:
     low, high = scales.similarities
-    similarities = np.array([low if facts.similarity is None else facts.similarity for facts in pool])
+    keys, similarities = facts.keys, np.where(np.isnan(facts.similarities), low, facts.similarities)
     meaning = ((similarities - low) / max(high - low, NARROWEST_SPREAD)).clip(-0.5)
     _, parts = np.unique(keys >> 32, return_inverse=True)
     best = np.zeros(len(keys))
@@ -97,14 +79,14 @@ def _of_meaning(pool: Sequence[Facts], keys: Keys, scales: Scales) -> dict[str, 
     }
 
 
-def _of_facts(query: Query, pool: Sequence[Facts], scales: Scales) -> dict[str, Scores]:
-    named = _named_speakers(query, {facts.speaker for facts in pool if facts.speaker})
+def _of_facts(query: Query, facts: Facts, scales: Scales) -> dict[str, Scores]:
+    named = _named_speakers(query, set(filter(None, facts.speakers)))
     return {
-        "speaker": np.array([facts.speaker in named for facts in pool], float),
-        "time": np.array([_timeliness(facts.time, query.period) for facts in pool]),
-        "length": np.log([(facts.length + 1) / (scales.length + 1) for facts in pool]).clip(-2, 1),
-        "tool output": np.array([facts.role == Role.TOOL for facts in pool], float),
-        "harness": np.array([facts.role == Role.HARNESS for facts in pool], float),
+        "speaker": np.array([speaker in named for speaker in facts.speakers], float),
+        "time": _timeliness(facts.times, *query.period) if query.period else np.zeros(len(facts.keys)),
+        "length": np.log((facts.lengths + 1) / (scales.length + 1)).clip(-2, 1),
+        "tool output": (facts.roles == Role.TOOL.value).astype(float),
+        "harness": (facts.roles == Role.HARNESS.value).astype(float),
     }
 
 
@@ -114,8 +96,7 @@ def _named_speakers(query: Query, speakers: set[str]) -> set[str]:
     return {speaker for speaker, terms in used.items() if terms and not any(terms < other for other in used.values())}
 
 
-def _timeliness(time: datetime | None, period: tuple[datetime, datetime] | None) -> float:
-    if not (time and period):
-        return 0.0
-    start, end = period
-    return exp(-max((start - time) / TOLD_BEFORE, (time - end) / TOLD_AFTER, 0))
+def _timeliness(times: Scores, start: datetime, end: datetime) -> Scores:
+    early = (start.timestamp() - times) / TOLD_BEFORE.total_seconds()
+    late = (times - end.timestamp()) / TOLD_AFTER.total_seconds()
+    return np.where(np.isnan(times), 0, np.exp(-np.maximum(early, late).clip(0)))

@@ -17,7 +17,8 @@ from sqlalchemy import ColumnElement, extract, select
 
 from brain.addresses import folder_of
 from brain.evidence.names import number_of
-from brain.retrieval.corpus import KEY, Corpus, Keys
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import KEY, Keys
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.text.terms import terms_of

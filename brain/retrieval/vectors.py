@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, and_, case, exists, func, select
+from pydantic_core import to_json
+from sqlalchemy import ColumnElement, Float, Select, Text, and_, bindparam, case, cast, exists, func, select
 
 from brain.access.ceiling import sendable_scopes
 from brain.errors import Unavailable
@@ -21,13 +22,14 @@ from brain.inference.bridge import Bridge
 from brain.inference.downloads import obtain
 from brain.inference.scales import Scale, similarity_scale
 from brain.retrieval import sketches
-from brain.retrieval.corpus import KEY, Corpus, Keys, Scores, at_keys, leading
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import KEY, Keys, Scores, at_given_keys, given, leading
 from brain.retrieval.languages import language_of
 from brain.settings import DEFAULT_EMBEDDER, ENGLISH, MULTILINGUAL_EMBEDDER
 from brain.store import tables as t
 from brain.store.embedding_models import is_endpoint, local_model
+from brain.store.statements import built_once
 
-EXACT_UP_TO = 30_000
 SHORTLIST = 1000
 PASSAGES_PER_EXTRA_PLACE = 400
 MOST_THREADS = 64  # some may be waiting for a server or a download
@@ -76,16 +78,31 @@ def _other_models(corpus: Corpus) -> list[str]:
     return models
 
 
-def similarity_to(corpus: Corpus, queries: Sequence[QueryVector]) -> ColumnElement[float]:
-    """Of a passage, or null if it has no vector. While it changes models it may have two, and the closer counts."""
-    by_model = {query.model: query.scale.offset - query.scale.slope * _distance_to(query) for query in queries}
-    closest = select(func.max(case(by_model, value=t.Vector.model)))
+def similarity_to(corpus: Corpus, models: int) -> ColumnElement[float]:
+    """Of a passage, or null if it has no vector. While it changes models it may have two, and the closer counts.
+
+    `describe_queries` gives its parameters.
+    """
+    by_model = []
+    for number in range(models):
+        offset, slope = (bindparam(f"{name}{number}", type_=Float) for name in ("offset", "slope"))
+        by_model.append((t.Vector.model == bindparam(f"model{number}"), offset - slope * _distance_to(number)))
+    closest = select(func.max(case(*by_model)))
     return closest.where(t.Vector.passage_id == t.Passage.id, corpus.view.permits(t.Vector)).scalar_subquery()
+
+
+def describe_queries(queries: Sequence[QueryVector]) -> dict[str, object]:
+    parameters: dict[str, object] = {}
+    for number, (model, vector, scale) in enumerate(queries):
+        written = to_json(vector.tolist()).decode()  # as pgvector reads it, and far sooner than its library writes it
+        own = {"model": model, "vector": written, "offset": scale.offset, "slope": scale.slope}
+        parameters |= {f"{name}{number}": value for name, value in own.items()}
+    return parameters
 
 
 def nearest(corpus: Corpus, queries: Sequence[QueryVector], count: int) -> tuple[Keys, Scores]:
     """The closest passages and their similarities. All that tie for the last place come too, so no id decides."""
-    search = exactly_nearest if corpus.totals.passages <= EXACT_UP_TO else _nearest_by_sketches
+    search = _nearest_by_sketches if corpus.is_large else exactly_nearest
     keys, similarities = map(np.concatenate, zip(*(search(corpus, query, count) for query in queries), strict=True))
     closest_first = np.argsort(-similarities, kind="stable")
     keys, firsts = np.unique(keys[closest_first], return_index=True)
@@ -94,30 +111,44 @@ def nearest(corpus: Corpus, queries: Sequence[QueryVector], count: int) -> tuple
 
 def exactly_nearest(corpus: Corpus, query: QueryVector, count: int) -> tuple[Keys, Scores]:
     if not corpus.drops_passages:
-        return _closest(corpus, query, count)
-    return _closest(corpus, query, count, ~exists().where(t.Passage.id == t.Vector.passage_id, corpus.is_dropped))
+        return _run_scan(corpus, _select_closest_of_all(corpus, count), query)
+    is_kept = ~exists().where(t.Passage.id == t.Vector.passage_id, corpus.is_dropped)
+    return _run_scan(corpus, _select_closest(corpus, count, is_kept), query)
 
 
 def _nearest_by_sketches(corpus: Corpus, query: QueryVector, count: int) -> tuple[Keys, Scores]:
     keys, estimates = corpus.without_dropped(*sketches.estimates(corpus, query.model, query.vector))
     shortlist, _ = leading(keys, estimates, SHORTLIST + corpus.totals.passages // PASSAGES_PER_EXTRA_PLACE)
-    return _closest(corpus, query, count, at_keys(shortlist, t.Vector.passage_id))
+    scan = _select_closest(corpus, count, at_given_keys(t.Vector.passage_id))
+    return _run_scan(corpus, scan, query, **given(shortlist))
 
 
-def _closest(corpus: Corpus, query: QueryVector, count: int, *conditions: ColumnElement[bool]) -> tuple[Keys, Scores]:
-    distance = _distance_to(query).label("distance")
-    scan = select(t.Vector.passage_id, distance).where(_in_model(corpus, query.model), *conditions)
-    closest = scan.order_by(distance).fetch(count, with_ties=True).subquery()
-    key = select(KEY).where(t.Passage.id == closest.c.passage_id).scalar_subquery()
-    rows = corpus.view.db.execute(select(key, closest.c.distance)).all()
+def _run_scan(
+    corpus: Corpus, scan: Select[int, float], query: QueryVector, **parameters: object
+) -> tuple[Keys, Scores]:
+    rows = corpus.view.db.execute(scan, describe_queries([query]) | parameters).all()
     similarities = [query.scale.apply(-distance) for _, distance in rows]
     return np.array([key for key, _ in rows], np.int64), np.array(similarities, float)
 
 
-def _distance_to(query: QueryVector) -> ColumnElement[float]:
+@built_once
+def _select_closest_of_all(corpus: Corpus, count: int) -> Select[int, float]:
+    return _select_closest(corpus, count)
+
+
+def _select_closest(corpus: Corpus, count: int, *conditions: ColumnElement[bool]) -> Select[int, float]:
+    distance = _distance_to(0).label("distance")
+    scan = select(t.Vector.passage_id, distance).where(_in_model(corpus, bindparam("model0")), *conditions)
+    closest = scan.order_by(distance).fetch(count, with_ties=True).subquery()
+    key = select(KEY).where(t.Passage.id == closest.c.passage_id).scalar_subquery()
+    return select(key, closest.c.distance)
+
+
+def _distance_to(number: int) -> ColumnElement[float]:
     """The negative cosine, since vectors have unit length."""
-    return t.Vector.embedding.max_inner_product(query.vector)  # type: ignore[no-any-return]
+    query = cast(bindparam(f"vector{number}", type_=Text), t.Vector.embedding.type)
+    return t.Vector.embedding.max_inner_product(query)  # type: ignore[no-any-return]
 
 
-def _in_model(corpus: Corpus, model: str) -> ColumnElement[bool]:
+def _in_model(corpus: Corpus, model: str | ColumnElement[str]) -> ColumnElement[bool]:
     return and_(t.Vector.model == model, corpus.holds(t.Vector))

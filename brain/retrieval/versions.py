@@ -13,13 +13,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 from uuid import UUID
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
+from brain.access.transactions import View
 from brain.evidence.quotes import Quoter
 from brain.retrieval.candidates import Candidate, Scorer
 from brain.retrieval.query import Query
 from brain.store import tables as t
-from brain.store.postgres import among
+from brain.store.postgres import among_given
+from brain.store.statements import built_once
 from brain.text.terms import terms_of
 
 if TYPE_CHECKING:
@@ -30,7 +32,6 @@ BROUGHT_LEVEL = 2
 LEADING = 12
 MOST_CONSIDERED = 60
 
-_DOCUMENTS = select(t.Part.id, t.Artifact).join(t.Artifact).where(t.Artifact.kind != "conversation")
 _ASKS_OF_THE_PAST = re.compile(
     r"\b(?:(?:v|version |revision )\d+|(?:old(?:er)?|earlier|previous|first|original|draft) (?:\w+ )?(?:version|policy)"
     r"|previously|originally|used to be|changed)\b",
@@ -43,8 +44,8 @@ def offer_replacements(scorer: Scorer, quoter: Quoter, candidates: list[Candidat
     if _ASKS_OF_THE_PAST.search(scorer.query.asked):
         return candidates
     view = scorer.corpus.view
-    is_ranked = among(t.Part.id, {candidate.part for candidate in candidates[:MOST_CONSIDERED]})
-    artifacts = dict(view.db.execute(_DOCUMENTS.where(view.permits(t.Part), is_ranked)).all())
+    ranked = {candidate.part for candidate in candidates[:MOST_CONSIDERED]}
+    artifacts = dict(view.db.execute(_select_documents(view), {"parts": ranked}).all())
     standings = quoter.find_standings(set(artifacts.values()))
     outdated = {part: own for part, artifact in artifacts.items() if (own := standings[artifact.id]).is_outdated}
     kept: list[Candidate] = []
@@ -77,6 +78,12 @@ def put_replacements_first(hits: list["Hit"], query: Query) -> list["Hit"]:
         if is_version and current.is_relevant and not _has_more_specifics(hit, current, query):
             del scores[hit]
     return sorted((replace(hit, score=score) for hit, score in scores.items()), key=lambda hit: -hit.score)
+
+
+@built_once
+def _select_documents(view: View) -> Select[int, t.Artifact]:
+    documents = select(t.Part.id, t.Artifact).join(t.Artifact).where(t.Artifact.kind != "conversation")
+    return documents.where(view.permits(t.Part), among_given(t.Part.id, "parts"))
 
 
 def _bring_level(scorer: Scorer, candidates: list[Candidate], levels: dict[t.Artifact, float]) -> list[Candidate]:

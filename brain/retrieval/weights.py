@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from brain.retrieval.corpus import Scores
+from brain.retrieval.keys import Scores
 
 FILE = Path(__file__).with_suffix(".json")
 

@@ -26,11 +26,11 @@ class Models(NamedTuple):
     stemmers: list[str]
 
 
-_INDEXED_WITH = table("indexed_with", *map(column, Models._fields))
+_INDEXED_WITH = select(table("indexed_with", *map(column, Models._fields)))
 
 
 def current(db: Session) -> Models:
-    row = db.execute(select(_INDEXED_WITH)).first()
+    row = db.execute(_INDEXED_WITH).first()
     return Models(*row) if row else Models(_first_embedder(), None, [settings().stemmer])
 
 

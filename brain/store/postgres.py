@@ -1,16 +1,30 @@
 """The connection to PostgreSQL."""
 
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, lru_cache
 from typing import Any, cast
 
 import psycopg
 from psycopg import sql
-from sqlalchemy import ColumnElement, Engine, Select, SQLColumnExpression, any_, create_engine, literal, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Dialect,
+    Engine,
+    Integer,
+    Select,
+    SQLColumnExpression,
+    TypeDecorator,
+    any_,
+    bindparam,
+    create_engine,
+    literal,
+)
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
+from sqlalchemy.types import TypeEngine
 
 from brain.errors import Invalid, Unavailable
 from brain.settings import settings
@@ -18,9 +32,17 @@ from brain.store.tables import Base
 
 STREAMED_ROWS = 256
 # Set for each transaction: a pooler refuses start-up options, and may give the next transaction another connection.
-TRANSACTION_SETTINGS = text("SET LOCAL timezone = 'UTC'; SET LOCAL jit = off")
+TRANSACTION_SETTINGS = "SET LOCAL timezone = 'UTC'; SET LOCAL jit = off"
 
-_array_of = lru_cache(maxsize=256)(ARRAY)  # a type works out how to bind its values once
+
+class Integers(TypeDecorator[list[int]]):
+    """An array that is sent as one text. The driver would look at each of its items in Python."""
+
+    impl = ARRAY(Integer)
+    cache_ok = True
+
+    def bind_processor(self, dialect: Dialect) -> Callable[[Iterable[int] | None], str]:
+        return lambda values: "{" + ",".join(map(str, values or ())) + "}"
 
 
 @cache
@@ -40,12 +62,23 @@ def engine() -> Engine:
 
 @contextmanager
 def transaction(*, snapshot: bool = False) -> Iterator[Session]:
+    with _reporting_outage(), Session(engine(), expire_on_commit=False) as db, db.begin():
+        options = {"isolation_level": "REPEATABLE READ"} if snapshot else {}
+        db.connection(execution_options=options).exec_driver_sql(TRANSACTION_SETTINGS)
+        yield db
+
+
+@contextmanager
+def connection() -> Iterator[Connection]:
+    """For a lone statement, which a transaction would cost three more round trips."""
+    with _reporting_outage(), engine().connect() as db:
+        yield db.execution_options(isolation_level="AUTOCOMMIT")
+
+
+@contextmanager
+def _reporting_outage() -> Iterator[None]:
     try:
-        with Session(engine(), expire_on_commit=False) as db, db.begin():
-            if snapshot:
-                db.connection(execution_options={"isolation_level": "REPEATABLE READ"})
-            db.execute(TRANSACTION_SETTINGS)
-            yield db
+        yield
     except (OperationalError, psycopg.OperationalError) as error:
         cause = str(getattr(error, "orig", error)).partition("\n")[0]
         raise Unavailable(f"the database could not answer: {cause}") from error
@@ -54,6 +87,16 @@ def transaction(*, snapshot: bool = False) -> Iterator[Session]:
 def among(column: SQLColumnExpression[Any], values: Iterable[object]) -> ColumnElement[bool]:
     """Like `in_`, as one array parameter, so that the list may be of any length."""
     return column == any_(literal(list(values), _array_of(cast(ColumnElement[Any], column).type)))
+
+
+def among_given(column: SQLColumnExpression[Any], name: str) -> ColumnElement[bool]:
+    """Like `among`, for a list that is given under this name when the statement is run."""
+    return column == any_(bindparam(name, type_=_array_of(cast(ColumnElement[Any], column).type)))
+
+
+@lru_cache(maxsize=256)  # a type works out how to bind its values once
+def _array_of(item: TypeEngine[Any]) -> TypeEngine[Any]:
+    return Integers() if type(item) is Integer else ARRAY(item)
 
 
 def copy_rows(db: Session, table: type[Base], columns: Mapping[str, str], rows: Iterable[Sequence[object]]) -> None:

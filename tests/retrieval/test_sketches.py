@@ -8,9 +8,10 @@ from brain.access.caller import OWNER, Caller
 from brain.access.transactions import reading
 from brain.index.postings import BLOCK
 from brain.index.sketches import update_blocks
-from brain.retrieval import sketches
+from brain.retrieval import corpus, sketches
 from brain.retrieval import vectors as vector_search
-from brain.retrieval.corpus import Corpus, key_of
+from brain.retrieval.corpus import Corpus
+from brain.retrieval.keys import key_of
 from brain.settings import DEFAULT_EMBEDDER
 from brain.store import tables as t
 from brain.store.postgres import transaction
@@ -22,7 +23,7 @@ TURNS = BLOCK + 44
 @pytest.fixture
 def talk(brain, monkeypatch):
     """Two blocks of turns, in a corpus that counts as large."""
-    monkeypatch.setattr(vector_search, "EXACT_UP_TO", 0)
+    monkeypatch.setattr(corpus, "LARGEST_SMALL", 0)
     monkeypatch.setattr(vector_search, "SHORTLIST", 80)
     brain.load(brain.log("talk.jsonl", *(("Ana", f"Item {number}") for number in range(TURNS))))
 

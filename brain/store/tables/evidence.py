@@ -15,6 +15,7 @@ from sqlalchemy import (
     PrimaryKeyConstraint,
     UniqueConstraint,
     false,
+    text,
     true,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -26,6 +27,7 @@ from connectors.base import Role
 
 MANAGED = "brain://"
 UPLOADED = "snapshot://"
+REPLACES_OTHERS = "supersedes <> '{}' OR supersedes_in_part <> '{}'"
 
 
 class Status(StrEnum):
@@ -117,6 +119,7 @@ class Artifact(Registration, Base):
     """
 
     __tablename__ = "artifacts"
+    __table_args__ = (Index("artifacts_replacing_index", "uri", postgresql_where=text(REPLACES_OTHERS)),)
 
     id: Mapped[Id]
     name: Mapped[str]
@@ -239,6 +242,7 @@ class Part(InScope, Base):
 
     `languages` estimates how many of its bytes are in each language, and `language` is what it counts as.
     `awaits_vectors` means that its embedder could not be had when it was read.
+    `edition` is drawn anew whenever its postings or sketches change.
     """
 
     __tablename__ = "parts"
@@ -254,6 +258,7 @@ class Part(InScope, Base):
     language: Mapped[str] = mapped_column(server_default=ENGLISH)
     languages: Mapped[Json] = mapped_column(server_default="{}")
     awaits_vectors: Mapped[bool] = mapped_column(server_default=false())
+    edition: Mapped[int] = mapped_column(BigInteger, server_default=text("(random() * 2 ^ 52)::bigint"))
 
     artifact: Mapped[Artifact] = relationship(back_populates="parts")
 

@@ -1,0 +1,25 @@
+"""Statements that are built once and run often. Building one takes longer than PostgreSQL takes to run it."""
+
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
+
+from cachetools import LRUCache, cached
+
+KEPT = 64
+
+
+class Bounded(Protocol):
+    @property
+    def bounds(self) -> Hashable:
+        """All that its conditions on rows depend on."""
+
+
+B = TypeVar("B", bound=Bounded)
+P = ParamSpec("P")
+S = TypeVar("S")
+
+
+def built_once(build: Callable[Concatenate[B, P], S]) -> Callable[Concatenate[B, P], S]:
+    """Keep a statement for the latest bounds and arguments. All else that differs must be a parameter of it."""
+    return cached(LRUCache(KEPT), key=lambda within, *arguments: (within.bounds, *arguments), lock=Lock())(build)
