@@ -69,9 +69,10 @@ class Template:
         db.flush()
         ids = [uuid4() for _ in self.rows]
         copy_rows(db, t.Passage, PASSAGE_COLUMNS, self._rows(ids, part, shift))
-        same = select(t.Posting.term, t.Posting.block, t.Posting.entries, literal(part.id), literal(scope_id))
-        names = ["term", "block", "entries", "part_id", "scope_id"]
-        db.execute(insert(t.Posting).from_select(names, same.where(t.Posting.part_id == self.part.id)))
+        kept = ["block", "page", "terms", "entries"]
+        same = select(*t.Posting.__table__.c[*kept], literal(part.id), literal(scope_id))
+        same = same.where(t.Posting.part_id == self.part.id)
+        db.execute(insert(t.Posting).from_select([*kept, "part_id", "scope_id"], same))
         vectors = self.vectors + self.noise.normal(0, NOISE, self.vectors.shape).astype(np.float32)
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         packed = (HalfVector(vector).to_binary() for vector in vectors)

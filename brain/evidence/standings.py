@@ -175,8 +175,9 @@ class _VersionComparer:
         """Terms are hashes, so the lowest are a fair sample, and the same sample of any text."""
         if artifact.id not in self._samples:
             in_body = among(t.Posting.part_id, artifact.part_ids) & (t.Posting.block >= 0)
-            terms = select(t.Posting.term).distinct().where(self._view.permits(t.Posting), in_body)
-            lowest = self._view.db.scalars(terms.order_by(t.Posting.term).limit(SAMPLED_TERMS))
+            term = func.unnest(t.Posting.terms).label("term")
+            terms = select(term).distinct().where(self._view.permits(t.Posting), in_body)
+            lowest = self._view.db.scalars(terms.order_by(term).limit(SAMPLED_TERMS))
             self._samples[artifact.id] = frozenset(lowest)
         return self._samples[artifact.id]
 

@@ -1,6 +1,6 @@
 """The packed form of the word index.
 
-A part's passages fall into blocks by their ordinal. One row holds, for one term and one block, four bytes a passage:
+A part's passages fall into blocks by their ordinal. For one term and one block, each passage has four bytes:
 
     slot    its place in the block
     count   how often it has the term
@@ -8,25 +8,33 @@ A part's passages fall into blocks by their ordinal. One row holds, for one term
     field   0 for a term of the body, the heading's length for one of the heading, LABEL + the label's for a row's label
 
 There are no word positions. The terms of a document's title are in a block of their own.
+
+A row is a page of one block's terms, in ascending order, since most terms have far fewer bytes than a row's overhead.
 """
 
 import struct
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate, groupby
 from typing import Self
 
 import numpy as np
+from sqlalchemy import Integer, func
 
 from brain.index.model_input import is_row, label_of
+from brain.store import tables as t
 from brain.text.terms import terms_of
 from connectors.base import Passage
 
 BLOCK = 256
 TITLE_BLOCK = -1
+PAGE_BYTES, BYTES_OF_A_TERM = 640, 8
 LABEL = 128
 HEADING_LEVELS = 2
 ENTRY = np.dtype([("slot", "u1"), ("count", "u1"), ("length", "u1"), ("field", "u1")])
+TERM = func.unnest(t.Posting.terms, type_=Integer).column_valued("term", joins_implicitly=True)
+"""Each term of a page, as a row of its own."""
 
 _pack = struct.Struct("BBBB").pack
 
@@ -60,3 +68,12 @@ def pack(first_slot: int, passages: Iterable[PassageTerms]) -> dict[int, bytes]:
         for term, count in passage.terms.items():
             entries[term] += _pack(slot, min(count, 255), length, fields.get(term, 0))
     return entries
+
+
+def paginate(entries: Mapping[int, bytes]) -> Iterator[tuple[int, list[int], list[bytes]]]:
+    """Each page's number, terms and entries. None is so large that PostgreSQL would compress it."""
+    terms = sorted(entries)
+    ends = dict(zip(terms, accumulate(len(entries[term]) + BYTES_OF_A_TERM for term in terms), strict=True))
+    for page, on_page in groupby(terms, key=lambda term: ends[term] // PAGE_BYTES):
+        own = list(on_page)
+        yield page, own, [entries[term] for term in own]

@@ -37,7 +37,11 @@ PASSAGE_COLUMNS = {
     **dict.fromkeys(["offset", "wording"], "int8"),
     **dict.fromkeys(["role", "speaker"], "text"),
 }
-POSTING_COLUMNS = {"term": "int4", "scope_id": "int4", "part_id": "int4", "block": "int4", "entries": "bytea"}
+POSTING_COLUMNS = {
+    **dict.fromkeys(["part_id", "scope_id", "block", "page"], "int4"),
+    "terms": "int4[]",
+    "entries": "bytea[]",
+}
 
 
 def hash_text(passage: Passage) -> int:
@@ -204,12 +208,13 @@ class IndexWriter:
             copy_rows(self._db, t.Passage, PASSAGE_COLUMNS, map(itemgetter(*PASSAGE_COLUMNS), rows))
 
     def _write_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
-        rows = ((term, part.scope_id, part.id, block, packed) for term, packed in entries.items())
+        rows = ((part.id, part.scope_id, block, *page) for page in postings.paginate(entries))
         copy_rows(self._db, t.Posting, POSTING_COLUMNS, rows)
 
-    def _extend_postings(self, part: t.Part, block: int, entries: dict[int, bytes]) -> None:
-        place = {"scope_id": part.scope_id, "part_id": part.id, "block": block}
-        statement = insert(t.Posting.__table__)  # type: ignore[arg-type]
-        joined = {"entries": t.Posting.entries.op("||")(statement.excluded.entries)}
-        if rows := [place | {"term": term, "entries": packed} for term, packed in entries.items()]:
-            self._db.execute(statement.on_conflict_do_update(index_elements=["term", *place], set_=joined), rows)
+    def _extend_postings(self, part: t.Part, block: int, added: dict[int, bytes]) -> None:
+        pages = delete(t.Posting).where(t.Posting.part_id == part.id, t.Posting.block == block)
+        entries: dict[int, bytes] = {}
+        for page in self._db.connection().execute(pages.returning(t.Posting.terms, t.Posting.entries)):
+            entries |= zip(page.terms, page.entries, strict=True)
+        entries |= {term: entries.get(term, b"") + packed for term, packed in added.items()}
+        self._write_postings(part, block, entries)

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from redis import RedisError
 from redis.client import Pipeline
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from brain.evidence import quotes
@@ -92,7 +92,7 @@ def _mask_managed_text(db: Session) -> None:
 
 
 def _has_other_terms(db: Session, artifact: t.Artifact, passage: Passage) -> bool:
-    stored = set(db.scalars(select(t.Posting.term).where(among(t.Posting.part_id, artifact.part_ids))))
+    stored = set(db.scalars(select(func.unnest(t.Posting.terms)).where(among(t.Posting.part_id, artifact.part_ids))))
     return bool(stored) and stored != terms_of(passage.text).keys()
 
 

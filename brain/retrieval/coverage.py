@@ -26,7 +26,7 @@ from brain.index.model_input import model_input
 from brain.inference.downloads import obtain
 from brain.retrieval.corpus import Corpus
 from brain.retrieval.languages import language_of
-from brain.retrieval.postings import find_indexed
+from brain.retrieval.postings import load_postings
 from brain.retrieval.query import MOST_TERMS, Query
 from brain.retrieval.ranking import Ranking
 from brain.settings import ANSWER_CHECKER, ENGLISH
@@ -126,7 +126,7 @@ def measure_signals(ranking: Ranking) -> Signals:
 def find_missing_words(corpus: Corpus, query: Query) -> list[str]:
     """The query's words, as they were typed, that no readable source has in any form."""
     words = _list_words(query)
-    found = find_indexed(corpus, set().union(*words.values()))
+    found = load_postings(corpus, set().union(*words.values())).keys()
     return [word for word, terms in words.items() if not terms & found]
 
 

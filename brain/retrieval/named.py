@@ -1,16 +1,17 @@
 """The documents that a query names: by a record's number, as in "ADR 25", or by a file's name or path."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, select
 
 from brain.evidence.names import RecordNumber, number_of
-from brain.index.postings import TITLE_BLOCK
 from brain.retrieval.corpus import Corpus
+from brain.retrieval.postings import load_postings
 from brain.store import tables as t
 from brain.store.postgres import among
 from brain.text.terms import terms_of
@@ -80,7 +81,8 @@ def _length_in(text: str, file: t.Artifact) -> int:
 
 def _load_titled(corpus: Corpus, terms: set[int], least: int, *conditions: ColumnElement[bool]) -> Sequence[t.Artifact]:
     """Those with at least so many of the terms in their titles and paths."""
-    in_title = among(t.Posting.term, terms) & (t.Posting.block == TITLE_BLOCK) & corpus.holds(t.Posting)
-    parts = select(t.Posting.part_id).where(in_title).group_by(t.Posting.part_id).having(func.count() >= least)
-    query = select(t.Artifact).where(t.Artifact.parts.any(t.Part.id.in_(parts)), *conditions)
+    counts = Counter(part for postings in load_postings(corpus, terms).values() for part in postings.titled.tolist())
+    if not (parts := [part for part, count in counts.items() if count >= least]):
+        return []
+    query = select(t.Artifact).where(t.Artifact.parts.any(among(t.Part.id, parts)), *conditions)
     return corpus.view.db.scalars(query.order_by(t.Artifact.uri)).all()

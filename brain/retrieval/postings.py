@@ -10,8 +10,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from cachetools import TTLCache
 from numpy.typing import NDArray
-from sqlalchemy import LargeBinary, Select, bindparam, exists, func, select
+from sqlalchemy import LargeBinary, Select, bindparam, column, func, literal, select, table
+from sqlalchemy.dialects.postgresql import array
+from sqlalchemy.orm import aliased
 
+from brain.access.transactions import FEW_SCOPES
 from brain.index import postings
 from brain.retrieval.corpus import Corpus
 from brain.retrieval.keys import Keys
@@ -24,6 +27,9 @@ COMMON = 500
 KEPT_BYTES = 64 << 20
 
 _RUN = np.dtype([("part", ">i4"), ("block", ">i4"), ("bytes", ">i4")])
+# Row-level security would keep PostgreSQL from the index. This view hides the same rows, and does not.
+_VIEW = table("searched_postings", *(column(own.name, own.type) for own in t.Posting.__table__.c))
+_SEARCHED = aliased(t.Posting, _VIEW, adapt_on_names=True)
 
 
 class Postings(NamedTuple):
@@ -62,7 +68,7 @@ class Postings(NamedTuple):
 
 
 def _count_bytes(segments: Segments[Postings]) -> int:
-    return sum(array.nbytes for segment in segments.kept for array in (*segment.editions, *segment.contents))
+    return sum(values.nbytes for segment in segments.kept for values in (*segment.editions, *segment.contents))
 
 
 _common: TTLCache[int, Segments[Postings]] = TTLCache(KEPT_BYTES, KEPT_SECONDS, getsizeof=_count_bytes)
@@ -75,13 +81,6 @@ def load_postings(corpus: Corpus, terms: Collection[int]) -> dict[int, Postings]
         load = _load_keeping_common if corpus.is_large else _read
         corpus.postings |= dict.fromkeys(new, Postings()) | load(corpus, new)
     return {term: corpus.postings[term] for term in sorted(terms) if corpus.postings[term].size}
-
-
-def find_indexed(corpus: Corpus, terms: Collection[int]) -> set[int]:
-    """Those of the terms that any passage or title has, without loading more postings."""
-    new = set(terms) - corpus.postings.keys()
-    found = corpus.view.db.scalars(_select_indexed(corpus), {"terms": sorted(new)}) if new else ()
-    return {*found, *load_postings(corpus, set(terms) - new)}
 
 
 def _load_keeping_common(corpus: Corpus, terms: set[int]) -> dict[int, Postings]:
@@ -101,26 +100,32 @@ def _bring_up_to_date(corpus: Corpus, term: int, segments: Segments[Postings]) -
 
 
 def _read(corpus: Corpus, terms: Iterable[int], parts: Keys | None = None) -> dict[int, Postings]:
-    statement, parameters = _select_postings(corpus), {"terms": sorted(terms)}
-    if parts is not None:
-        statement = statement.where(among_given(t.Posting.part_id, "parts"))
-        parameters["parts"] = parts.tolist()
-    rows = corpus.view.db.execute(statement, parameters) if parameters["terms"] else ()
+    if not (terms := sorted(terms)):
+        return {}
+    parameters = {"terms": terms} if parts is None else {"terms": terms, "parts": parts.tolist()}
+    rows = corpus.view.db.execute(_select_postings(corpus, parts is not None), parameters)
     return {term: Postings.unpack(runs, entries) for term, runs, entries in rows}
 
 
 @built_once
-def _select_postings(corpus: Corpus) -> Select[int, bytes, bytes]:
+def _select_postings(corpus: Corpus, is_of_given_parts: bool) -> Select[int, bytes, bytes]:
     """PostgreSQL joins each term's blocks, since a row apiece would cost far more than their bytes."""
-    row = t.Posting
-    part, block, size = map(func.int4send, (row.part_id, row.block, func.length(row.entries)))
-    runs, entries = (
-        func.string_agg(column, b"", type_=LargeBinary) for column in (part.op("||")(block).op("||")(size), row.entries)
+    term, page = (
+        func.unnest(bindparam("terms", type_=Integers())).column_valued("term", joins_implicitly=True),
+        _SEARCHED,
     )
-    return select(row.term, runs, entries).where(among_given(row.term, "terms"), corpus.holds(row)).group_by(row.term)
-
-
-@built_once
-def _select_indexed(corpus: Corpus) -> Select[int]:
-    term = func.unnest(bindparam("terms", type_=Integers())).column_valued("wanted")
-    return select(term).where(exists().where(t.Posting.term == term, corpus.holds(t.Posting)))
+    own = page.entries[func.array_position(page.terms, term)].label("entries")
+    found = select(page.part_id, page.block, own).where(page.terms.contains(array([term])), corpus.holds(page))
+    if len(corpus.view.scopes) <= FEW_SCOPES:  # as `holds` does, but in the form that the index has
+        found = found.where(array([page.scope_id]).overlap(literal(sorted(corpus.view.scopes), Integers())))
+    if is_of_given_parts:
+        found = found.where(among_given(page.part_id, "parts"))
+    block = found.correlate_except(page).offset(0).lateral().c  # the offset has each entry picked out only once
+    run = (
+        func.int4send(block.part_id)
+        .op("||")(func.int4send(block.block))
+        .op("||")(func.int4send(func.length(block.entries)))
+    )
+    runs, entries = (func.string_agg(packed, b"", type_=LargeBinary) for packed in (run, block.entries))
+    joined = select(runs.label("runs"), entries.label("entries")).having(func.count() > 0).lateral()
+    return select(term, joined.c.runs, joined.c.entries)

@@ -14,7 +14,7 @@ import numpy as np
 from brain.evidence.quotes import Quoter
 from brain.retrieval.corpus import Corpus
 from brain.retrieval.exact import quote_keys
-from brain.retrieval.postings import find_indexed, load_postings
+from brain.retrieval.postings import load_postings
 from brain.text.terms import fold, hash_words, terms_of
 
 MOST_WORDS = 4
@@ -41,7 +41,7 @@ def find_corrections(corpus: Corpus, text: str) -> list[Correction]:
         for word in words
         if len(word) >= (SHORTEST_NAME if word in names else SHORTEST_WORD) and fold(word).isascii()
     }
-    known = find_indexed(corpus, {term for some in terms.values() for term in some})
+    known = load_postings(corpus, {term for some in terms.values() for term in some}).keys()
     unknown = [word for word, some in terms.items() if some and known.isdisjoint(some)]
     corrections = []
     for word in unknown[:MOST_WORDS]:
@@ -55,7 +55,7 @@ def _find_meant(corpus: Corpus, word: str, *, is_name: bool, needs_capital: bool
     """The word as a source spells it."""
     spellings = list(dict.fromkeys(_respell(fold(word), is_name=is_name)))
     terms = hash_words(spellings)
-    known = find_indexed(corpus, set(terms))
+    known = load_postings(corpus, set(terms))
     for term in [term for term in dict.fromkeys(terms) if term in known][:MOST_TRIED]:
         for written in _sample_words(corpus, term):
             if fold(written) in spellings and (written[0].isupper() or not needs_capital):

@@ -13,7 +13,7 @@ _CONTENT = {
     "artifacts": "SELECT path, title, kind, status, availability, reason, notes, revision, time FROM artifacts",
     "parts": "SELECT path, parts.name, size, length FROM parts JOIN artifacts ON artifacts.id = artifact_id",
     "passages": f'SELECT path, ordinal, locator::text, "offset", digest, answers FROM passages x {_OF_FILE}',
-    "postings": f"SELECT path, parts.name, term, block, entries FROM postings x {_OF_FILE}",
+    "postings": f"SELECT path, parts.name, block, page, terms, entries FROM postings x {_OF_FILE}",
     "vectors": f"SELECT path, digest, embedding::text FROM vectors x {_OF_FILE} JOIN passages p ON p.id = passage_id",
     "sketches": f"SELECT path, parts.name, block, centre, entries FROM sketches x {_OF_FILE}",
     "episodes": f"SELECT path, x.title, first, last, x.status FROM episodes x {_OF_FILE}",

@@ -94,7 +94,7 @@ def test_a_changed_stemmer_is_reported_and_reindex_applies_it(brain):
         embed_next_slice(artifact["id"])
         propose(AS_OWNER, Proposal(statement="Running", space="/acme"))
     terms._terms_of_spaced_word.cache_clear()
-    holding = f"SELECT count(*) FROM postings WHERE term = {min(terms.terms_of('runs'))}"
+    holding = f"SELECT count(*) FROM postings WHERE {min(terms.terms_of('runs'))} = ANY (terms)"
     assert sql(holding) == [(0,)]
     assert "indexed as finnish; run `brain reindex`" in brain.pack("runs")["warnings"][-1]
 

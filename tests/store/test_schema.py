@@ -1,7 +1,7 @@
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import select, text
+from sqlalchemy import column, select, table, text
 from sqlalchemy.exc import ProgrammingError
 
 from brain.access.caller import Caller
@@ -51,6 +51,14 @@ def test_a_query_that_forgets_the_filter_returns_nothing_from_any_table(brain):
         rows_seen("owner", tables[name])
         for name in ("artifacts", "postings", "vectors", "sketches", "assertions", "packs")
     )
+
+
+def test_the_view_of_postings_hides_what_the_table_does(brain):
+    brain.load(brain.write("open.md", "The kiln is fired on Mondays."))
+    brain.load(brain.write("pay.md", "Salaries rise in May."), "/hr")
+    brain.user("ana", read="/acme")
+    view = table("searched_postings", column("part_id"))
+    assert 0 < rows_seen("ana", view) == rows_seen("ana", t.Posting) < rows_seen("owner", view)
 
 
 def test_every_table_that_a_reader_may_select_has_row_level_security(brain):

@@ -85,7 +85,7 @@ def assert_holds_no_secret(url):
 def assert_is_whole(brain, said, url=None):
     owner, memories = brain.owner, all_memories(brain)
     assert_holds_no_secret(url)
-    assert sql(f"SELECT 1 FROM postings WHERE term = {next(iter(terms_of(TOKEN)))}", url) == []
+    assert sql(f"SELECT 1 FROM postings WHERE {next(iter(terms_of(TOKEN)))} = ANY (terms)", url) == []
     for name, fields in (("artifacts", ("uri", "title", "status")), ("episodes", ("locator", "started_at"))):
         assert picked(owner.get(f"/{name}")[name], *fields) == picked(said[name], *fields)
     fields = "statement", "lifecycle", "authority", "space", "time"

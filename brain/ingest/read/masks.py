@@ -11,6 +11,7 @@ from uuid import UUID
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from brain.index.postings import TERM
 from brain.index.successors import resting_on
 from brain.memory.storage import mask_assertion
 from brain.store import tables as t
@@ -54,5 +55,5 @@ def drop_titled_vectors(db: Session, artifact: t.Artifact) -> None:
 
 
 def _filter_indexed(db: Session, part_ids: Collection[int], terms: Collection[int]) -> set[int]:
-    query = select(t.Posting.term).where(among(t.Posting.part_id, part_ids), among(t.Posting.term, terms))
+    query = select(TERM).select_from(t.Posting).where(among(t.Posting.part_id, part_ids), among(TERM, terms))
     return set(db.scalars(query.distinct()))

@@ -114,7 +114,7 @@ def matches_tombstone(newcomer: Newcomer, tombstone: t.Tombstone) -> bool:
 
 def _match_by_terms(db: Session, newcomer: Newcomer, files: Sequence[t.Artifact]) -> list[t.Artifact]:
     words, _ = newcomer.hashes
-    shared = dict(db.execute(_count_terms(files).where(among(t.Posting.term, words))).all())
+    shared = dict(db.execute(_count_terms(files).where(among(postings.TERM, words))).all())
 
     def is_fair_part(file: t.Artifact, total: int) -> bool:
         return shared[file.id] >= SHARE_OF_LARGER * total or newcomer.may_have_inode(file.inode)
@@ -128,7 +128,7 @@ def _match_by_terms(db: Session, newcomer: Newcomer, files: Sequence[t.Artifact]
 
 def _count_terms(files: Sequence[t.Artifact]) -> Select[UUID, int]:
     return (
-        select(t.Part.artifact_id, func.count(t.Posting.term.distinct()))
+        select(t.Part.artifact_id, func.count(postings.TERM.distinct()))
         .join(t.Posting, t.Posting.part_id == t.Part.id)
         .where(among(t.Part.artifact_id, (file.id for file in files)), t.Posting.block != postings.TITLE_BLOCK)
         .group_by(t.Part.artifact_id)

@@ -122,7 +122,7 @@ class Artifact(Registration, Base):
     __table_args__ = (Index("artifacts_replacing_index", "uri", postgresql_where=text(REPLACES_OTHERS)),)
 
     id: Mapped[Id]
-    name: Mapped[str]
+    name: Mapped[str] = mapped_column(index=True)
     title: Mapped[str]
     kind: Mapped[str]
     status: Mapped[Status] = mapped_column(default=Status.PENDING, index=True)
@@ -290,18 +290,25 @@ class Passage(InPart, Base):
 
 
 class Posting(InPart, Base):
-    """The passages of one block that hold one term. `brain.index.postings` has the format."""
+    """Some terms of one block, and for each, the passages that hold it. `brain.index.postings` has the format."""
 
     __tablename__ = "postings"
     __table_args__ = (
         follows_part(),
-        PrimaryKeyConstraint("term", "scope_id", "part_id", "block"),
-        Index(None, "part_id"),
+        PrimaryKeyConstraint("part_id", "block", "page"),
+        Index(
+            "postings_terms_index",
+            "terms",
+            text("(ARRAY[scope_id])"),
+            postgresql_using="gin",
+            postgresql_with={"fastupdate": "off"},
+        ),
     )
 
-    term: Mapped[int]
     block: Mapped[int]
-    entries: Mapped[bytes]
+    page: Mapped[int]
+    terms: Mapped[list[int]] = mapped_column(ARRAY(Integer))
+    entries: Mapped[list[bytes]] = mapped_column(ARRAY(LargeBinary))
 
 
 class Vector(InPart, Base):
