@@ -33,9 +33,11 @@ def episodes(
     as_json: AsJson = False,
 ) -> None:
     """List the stretches of conversations that had one goal."""
-    rows = list(connect().items("/episodes", "episodes", limit=limit, space=space, query=query, session=session))
+    reply = connect().gather(
+        "/episodes", ["episodes", "unquoted"], limit=limit, space=space, query=query, session=session
+    )
     columns = STARTED | output.columns("status", "title", source=output.place)
-    output.show_list("episodes", rows, as_json, columns, empty=EMPTY)
+    output.show_quoted_list("episodes", reply, as_json, columns, empty=EMPTY)
 
 
 @app.command()

@@ -33,8 +33,8 @@ def list_memories(
     """List memories, newest first, candidates included."""
     wanted = {"query": query, "type": type, "tag": tag, "domain": domain, "agent": agent, "space": space}
     when = {"mode": mode, "lifecycle": lifecycle, "order": order, "as_of": as_of}
-    rows = list(connect().items("/memories", "memories", limit=limit, **wanted, **when))
-    output.show_list("memories", rows, as_json, COLUMNS, empty="No memories. `brain understand` proposes them.")
+    reply = connect().gather("/memories", ["memories", "unquoted"], limit=limit, **wanted, **when)
+    output.show_quoted_list("memories", reply, as_json, COLUMNS, empty="No memories. `brain understand` proposes them.")
 
 
 @app.command()

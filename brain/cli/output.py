@@ -45,6 +45,25 @@ def show_list(key: str, rows: Sequence[Json], as_json: bool, columns: Columns, *
     show({key: rows}, as_json, lambda _: table(rows, columns) if rows else tell(empty))
 
 
+def show_quoted_list(key: str, reply: Json, as_json: bool, columns: Columns, *, empty: str) -> None:
+    """For a list whose rows rest on quotes, some of which a connected service may not have given."""
+    rows, unquoted = reply[key], list({missed["artifact_id"]: missed for missed in reply["unquoted"]}.values())
+
+    def describe(_: Json) -> None:
+        if rows:
+            table(rows, columns)
+        elif not unquoted:
+            tell(empty)
+        for missed in unquoted:
+            tell(describe_unquoted(missed))
+
+    show({key: rows, "unquoted": unquoted}, as_json, describe)
+
+
+def describe_unquoted(missed: Json) -> str:
+    return f"Not quoted: {missed['title']}, {missed['link'] or path(missed['uri'])}: {missed['reason']}"
+
+
 def table(rows: Sequence[Json], columns: Columns) -> None:
     """A column is a key or a function of the row."""
     values = [[row[column] if isinstance(column, str) else column(row) for column in columns.values()] for row in rows]

@@ -96,7 +96,7 @@ def _show_results(reply: Json) -> None:
         output.citation(result, f"{number}. ")
         output.say(f"{result['artifact_id']} {json.dumps(result['locator'], separators=(',', ':'))}\n", dim=True)
     for missed in reply["unquoted"]:
-        output.say(f"Not quoted: {missed['title']}, {missed['link'] or output.path(missed['uri'])}: {missed['reason']}")
+        output.say(output.describe_unquoted(missed))
     if reply["stopped_early"]:
         output.tell("It stopped early, so there may be more. Raise --limit, or narrow it with --path or --space.")
     elif not (reply["results"] or reply["unquoted"]):

@@ -8,6 +8,7 @@ from brain.access.caller import Caller
 from brain.access.transactions import reading
 from brain.episodes.listing import Episodes, select_episodes
 from brain.episodes.views import describe_episodes
+from brain.evidence.citations import list_left_out
 from brain.evidence.quotes import Quoter
 from brain.messages import Listing
 from brain.store import tables as t
@@ -21,4 +22,5 @@ def recent_episodes(caller: Caller, request: Listing) -> Episodes:
     with reading(caller, request.space) as view:
         order = func.coalesce(t.Episode.started_at, UNDATED), t.Artifact.uri, t.Episode.first
         rows, cursor = page(view.db, select_episodes(view), request, *order, descending=True)
-        return Episodes(episodes=describe_episodes(view, Quoter(view), rows), cursor=cursor)
+        quoter = Quoter(view)
+        return Episodes(episodes=describe_episodes(view, quoter, rows), unquoted=list_left_out(quoter), cursor=cursor)

@@ -11,7 +11,9 @@ from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.episodes.entities import Kind, find_entities
 from brain.episodes.views import Episode, Session, describe_episodes, describe_session, keep_ended
+from brain.evidence.citations import list_left_out
 from brain.evidence.quotes import Quoter
+from brain.evidence.views import Unquoted
 from brain.messages import Listing, Page, Text
 from brain.retrieval.filters import CONVERSATIONS
 from brain.retrieval.keys import key_of
@@ -35,6 +37,7 @@ class Sessions(Page):
 
 class Episodes(Page):
     episodes: list[Episode]
+    unquoted: list[Unquoted] = Field([], description="Items that could not be fetched, whose episodes are left out.")
 
 
 def list_sessions(caller: Caller, request: Listing) -> Sessions:
@@ -53,7 +56,7 @@ def list_episodes(caller: Caller, request: EpisodeFilter) -> Episodes:
         else:
             query = select_episodes(view).where(*([t.Episode.session_id == request.session] if request.session else []))
             rows, cursor = page(view.db, query, request, t.Artifact.uri, t.Episode.first)
-        return Episodes(episodes=describe_episodes(view, quoter, rows), cursor=cursor)
+        return Episodes(episodes=describe_episodes(view, quoter, rows), unquoted=list_left_out(quoter), cursor=cursor)
 
 
 def _search_episodes(view: View, quoter: Quoter, query: str, session: UUID | None) -> list[t.Episode]:

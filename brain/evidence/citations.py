@@ -55,12 +55,12 @@ def cite(quotes: Sequence[Quote], score: float | None = None) -> Citation:
 
 def list_unquoted(quoter: Quoter, limit: int) -> list[Unquoted]:
     """Links in place of the quotes that could not be fetched, the best first."""
-    unquoted = []
-    for row, reason in islice(quoter.unreached.values(), limit):
-        artifact = row.part.artifact
-        place = {"artifact_id": artifact.id, "uri": artifact.uri, "title": artifact.title, "locator": row.locator}
-        unquoted.append(Unquoted(**place, link=link_to(artifact, row.locator), reason=reason))
-    return unquoted
+    return [_describe_unquoted(row, reason) for row, reason in islice(quoter.unreached.values(), limit)]
+
+
+def list_left_out(quoter: Quoter) -> list[Unquoted]:
+    """A list claims to be whole, so it names every item that it could not fetch, whatever the cause."""
+    return [_describe_unquoted(row, reason) for row, reason in (quoter.unreached | quoter.unfetched).values()]
 
 
 def runs(quotes: Iterable[Quote]) -> list[list[Quote]]:
@@ -72,6 +72,12 @@ def runs(quotes: Iterable[Quote]) -> list[list[Quote]]:
         else:
             groups.append([quote])
     return groups
+
+
+def _describe_unquoted(row: t.Passage, reason: str) -> Unquoted:
+    artifact = row.part.artifact
+    place = {"artifact_id": artifact.id, "uri": artifact.uri, "title": artifact.title, "locator": row.locator}
+    return Unquoted(**place, link=link_to(artifact, row.locator), reason=reason)
 
 
 def _list_cells(passages: Sequence[Passage]) -> Iterator[Cell]:

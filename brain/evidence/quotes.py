@@ -68,6 +68,7 @@ class Quoter:
     """One request's quotes. `drifted` holds the sources that failed the check, and `delayed` those too slow for it.
 
     `unreached` has the first passage that was wanted of each item whose service did not answer, with the cause.
+    `unfetched` has the same for the items beyond the request's bound.
     """
 
     def __init__(self, view: View) -> None:
@@ -78,6 +79,7 @@ class Quoter:
         self.drifted: dict[UUID, t.Artifact] = {}
         self.delayed: set[UUID] = set()
         self.unreached: dict[UUID, tuple[t.Passage, str]] = {}
+        self.unfetched: dict[UUID, tuple[t.Passage, str]] = {}
         self.fetcher = Fetcher.of(view.db)
 
     @property
@@ -125,7 +127,9 @@ class Quoter:
         within_bound = []
         for row in rows:
             failure = self.fetcher.failures.get(row.part.artifact_id)
-            if not isinstance(failure, NotFetched):
+            if isinstance(failure, NotFetched):
+                self.unfetched.setdefault(row.part.artifact_id, (row, str(failure)))
+            else:
                 within_bound.append(row)
                 if isinstance(failure, Unreachable):
                     self.unreached.setdefault(row.part.artifact_id, (row, str(failure)))

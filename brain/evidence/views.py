@@ -53,7 +53,7 @@ class Citation(Reply):
 
 
 class Unquoted(Reply):
-    """A passage that ranked well, and whose service did not answer."""
+    """A passage that was wanted, and could not be fetched from its service."""
 
     artifact_id: UUID
     uri: str

@@ -11,8 +11,9 @@ from sqlalchemy import ColumnElement, func, select
 from brain.access.caller import Caller
 from brain.access.transactions import View, reading
 from brain.errors import Invalid
-from brain.evidence.citations import record_served
+from brain.evidence.citations import list_left_out, record_served
 from brain.evidence.quotes import Quoter
+from brain.evidence.views import Unquoted
 from brain.memory.drafts import MemoryType
 from brain.memory.lineage import lifecycle_in, load_memories
 from brain.memory.neighbours import similarity_to
@@ -63,6 +64,7 @@ class MemoryFilter(Listing):
 
 class Memories(Page):
     memories: list[Memory]
+    unquoted: list[Unquoted] = Field([], description="Items that could not be fetched, whose memories are left out.")
 
 
 def list_memories(caller: Caller, request: MemoryFilter) -> Memories:
@@ -72,7 +74,12 @@ def list_memories(caller: Caller, request: MemoryFilter) -> Memories:
     # A proposal that was turned down stays held, and its reviewers must be able to find it again.
     reviewing = request.lifecycle in (t.Lifecycle.REJECTED, t.Lifecycle.QUARANTINED)
     with reading(caller, request.space, as_of=request.as_of, reviewing=reviewing) as view:
-        found = _list_by_query(view, request, request.query) if request.query else _list_by_time(view, request)
+        quoter = Quoter(view)
+        if request.query:
+            found = _list_by_query(view, quoter, request, request.query)
+        else:
+            found = _list_by_time(view, quoter, request)
+        found.unquoted = list_left_out(quoter)
         record_served(view, "memories", collect_citations(found.memories))
         return found
 
@@ -99,15 +106,15 @@ def rerank_memories(
     return [memory for memory, score in sorted(scored, key=lambda pair: -pair[1]) if score >= threshold(memory)]
 
 
-def _list_by_query(view: View, request: MemoryFilter, query: str) -> Memories:
+def _list_by_query(view: View, quoter: Quoter, request: MemoryFilter, query: str) -> Memories:
     rows = load_memories(view, find_similar_memories(view, query, MOST_RANKED, *_build_conditions(view, request)))
-    found = rerank_memories(query, _describe_matches(view, request, rows))
+    found = rerank_memories(query, _describe_matches(view, quoter, request, rows))
     if request.order in ("newest", "oldest"):
         found.sort(key=lambda memory: memory.time, reverse=request.order == "newest")
     return Memories(memories=found[: request.limit])
 
 
-def _list_by_time(view: View, request: MemoryFilter) -> Memories:
+def _list_by_time(view: View, quoter: Quoter, request: MemoryFilter) -> Memories:
     time, statement = func.min(t.Assertion.time).label("time"), func.min(t.Assertion.statement).label("statement")
     matching = select(t.Assertion.memory_id, time, statement).join(t.Memory).where(view.permits(t.Assertion))
     said = matching.where(*_build_conditions(view, request)).group_by(t.Assertion.memory_id).subquery()
@@ -118,14 +125,14 @@ def _list_by_time(view: View, request: MemoryFilter) -> Memories:
     while len(found) < request.limit:
         rest = Listing(limit=request.limit - len(found), cursor=cursor)
         rows, cursor = page(view.db, query, rest, *order, descending=request.order != "oldest")
-        found += _describe_matches(view, request, rows)
-        if cursor is None:
+        found += _describe_matches(view, quoter, request, rows)
+        if cursor is None or quoter.unreached or quoter.unfetched:  # or an outage would use up every page
             break
     return Memories(memories=found, cursor=cursor)
 
 
-def _describe_matches(view: View, request: MemoryFilter, rows: Sequence[t.Memory]) -> list[Memory]:
-    return list(filter(request.admits, describe_memories(view, Quoter(view), rows, stale=True)))
+def _describe_matches(view: View, quoter: Quoter, request: MemoryFilter, rows: Sequence[t.Memory]) -> list[Memory]:
+    return list(filter(request.admits, describe_memories(view, quoter, rows, stale=True)))
 
 
 def _build_conditions(view: View, request: MemoryFilter) -> Iterator[ColumnElement[bool]]:

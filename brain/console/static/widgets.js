@@ -118,9 +118,16 @@ export async function loaded() {
   for (let slot; (slot = document.querySelector("main .later[aria-busy]"));) await arrivals.get(slot);
 }
 
+/** Links in place of what a connected service did not give. */
+export function unquotedListing(unquoted) {
+  const card = ({ title, reason, link }) =>
+    h("article.card", h("div.line", h("strong", title), outsideLink(link)), h("p.quiet", reason));
+  return listing("Could not be quoted just now", unquoted, card);
+}
+
 /** A list that grows a page at a time, and is as long again on return. `draw` takes all items, and the last page. */
 export async function paged(load, key, draw) {
-  const [list, items] = [h("div.stack"), []];
+  const [list, items, unquoted] = [h("div.stack"), [], new Map()];
   const more = button("Show more", () => grow().then(() => list.isConnected && remember(key, count)), {
     class: "more",
   });
@@ -128,9 +135,10 @@ export async function paged(load, key, draw) {
   async function grow() {
     const page = await load(cursor);
     items.push(...page[key]);
+    for (const missed of page.unquoted ?? []) unquoted.set(missed.artifact_id, missed);
     [count, cursor] = [count + 1, page.cursor];
     const focused = document.activeElement;
-    fill(list, draw(items, page));
+    fill(list, (items.length > 0 || unquoted.size === 0) && draw(items, page), unquotedListing([...unquoted.values()]));
     if (list.contains(focused)) focused.focus({ preventScroll: true });
     if (!cursor) more.remove();
   }

@@ -9,8 +9,10 @@ from sqlalchemy import func, select, text, update
 from brain.access import transactions
 from brain.access.caller import Caller
 from brain.errors import Forbidden, Invalid, NotFound
+from brain.evidence import fetches
 from brain.evidence.fetches import FEW_ITEMS
 from brain.ingest.connections import syncs
+from brain.memory.listing import MemoryFilter, list_memories
 from brain.store import tables as t
 from brain.store.postgres import transaction
 from brain.store.volatile import redis
@@ -194,6 +196,27 @@ def test_new_text_waits_for_its_readers_and_one_absence_erases_nothing(brain, sl
     slack.server.routes["/conversations.history"] = lose_once
     sync(brain)
     assert [kept["id"] for kept in ann.get("/artifacts")["artifacts"]] == [item["id"]]
+
+
+def test_lists_give_links_for_what_they_could_not_fetch(brain, slack, monkeypatch):
+    slack.add_channel("pay", ["ann"], QUESTION, DECISION)
+    ann = brain.user("ann@oak.test", read="/acme")
+    slack.connect(brain)
+    sync(brain)
+    assert all(list_seen(ann).values())
+
+    monkeypatch.setattr(fetches, "MOST_ITEMS", 0)
+    [missed] = list_memories(Caller("ann@oak.test"), MemoryFilter()).unquoted
+    assert "fetches only" in missed.reason
+
+    slack.fault = lambda _: Reply({}, 429, {"Retry-After": "9000"})
+    forget_quotes()
+    for name in ("memories", "episodes"):
+        reply = ann.get(f"/{name}")
+        [missed] = reply["unquoted"]
+        assert (reply[name], "limits calls" in missed["reason"]) == ([], True)
+        assert brain.owner.get(f"/{name}")["unquoted"] == []
+    assert "https://oak.slack.com/archives/pay/" in brain.cli("memory", "list", BRAIN_TOKEN=ann.token).stderr
 
 
 def test_a_pack_fetches_only_so_many_items(brain, slack):

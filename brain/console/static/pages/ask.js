@@ -74,7 +74,7 @@ function pack({ omitted, tokens, text, ...contents }) {
       tables.filter((table) => !hasFigure(table)),
       tableCard,
     ),
-    w.listing("Could not be quoted just now", unquoted, unquotedCard),
+    w.unquotedListing(unquoted),
     w.listing("Episodes", episodes, episodeCard),
     coverage !== "nothing" &&
       h(
@@ -88,10 +88,6 @@ function pack({ omitted, tokens, text, ...contents }) {
         navigator.clipboard && w.button("Copy", copy),
       ),
   ];
-}
-
-function unquotedCard({ title, reason, link }) {
-  return h("article.card", h("div.line", h("strong", title), w.outsideLink(link)), h("p.quiet", reason));
 }
 
 function report({ verdict, reason, closest, is_question, warnings, missing, stability, paths, ...weighed }) {
