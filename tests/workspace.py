@@ -14,7 +14,7 @@ class Workspace:
     def __init__(self, server):
         self.server, self.fault = server, None
         self.people = ["ann", "bob", "reader"]
-        self.members, self.messages = {}, defaultdict(list)
+        self.members, self.names, self.messages = {}, {}, defaultdict(list)
         methods = {
             "auth.test": lambda _: {"url": "https://oak.slack.com/", "team_id": "T1"},
             "users.list": lambda _: {"members": list(map(self._describe_person, self.people))},
@@ -60,7 +60,7 @@ class Workspace:
         return {"id": name, "name": name, "team_id": "T1", "profile": profile}
 
     def _describe_channel(self, name):
-        return {"id": name, "name": name, "is_private": True, "is_member": True}
+        return {"id": name, "name": self.names.get(name, name), "is_private": True, "is_member": True}
 
     def _list_history(self, query):
         oldest, latest = float(query.get("oldest", 0)), float(query.get("latest", "inf"))

@@ -52,7 +52,7 @@ _contents: TTLCache[tuple[UUID, str], Content] = TTLCache(
 )
 _contents_lock = Lock()
 _reused: dict[UUID, LiveSource] = {}
-_reuse_lock = Lock()
+_reuse_locks: dict[UUID, Lock] = {}
 _late_slots = BoundedSemaphore(LATE_AT_ONCE)
 
 
@@ -120,7 +120,7 @@ def fetch_patiently(artifact: t.Artifact, *, anew: bool = False) -> Content:
     item = Item.of(artifact)
     if not anew and (kept := _find_kept(item.id, item.stamp)):
         return kept
-    with _reuse_lock, calling_source():
+    with _reuse_locks.setdefault(item.connection_id, Lock()), calling_source():
         if source := _reused.get(item.connection_id):
             # It may remember how things stood before the item was listed, so only the listed stamp is believed.
             with suppress(Missing, BadCredentials):
@@ -269,7 +269,7 @@ def _open_by_id(connection_id: UUID, seconds: float | None = None) -> LiveSource
 
 
 def _stop_reusing(connection_id: UUID, source: LiveSource) -> None:
-    with _reuse_lock:
+    with _reuse_locks[connection_id]:
         if _reused.get(connection_id) is source:
             _reused.pop(connection_id).close()
 

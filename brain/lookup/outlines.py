@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from brain.access.transactions import View
-from brain.evidence.origins import origin_of
 from brain.evidence.readings import read_whole, readable_parts
 from brain.parsers.tasks import Origin
 from brain.store import tables as t
 from connectors import registry
 from connectors.blocks import Block, Kind
+from connectors.catalogue import format_for
 from connectors.locators import Span
 
 
@@ -24,7 +24,7 @@ class Section:
 
 def outline_of(view: View, artifact: t.Artifact) -> list[Section]:
     parts = readable_parts(view, artifact)
-    if artifact.is_managed or not origin_of(artifact).is_supported:
+    if artifact.is_managed or format_for(artifact.name, artifact.read_as) is None:
         return []
     return [section for section in read_whole(view, artifact, read_outline) if section.part in parts]
 

@@ -2,6 +2,9 @@
 
 A new item has no readers until its permissions are read. An item is erased only when the listing says that it is gone,
 which an outage, a partial listing or a bad token never does.
+
+A new name, path or link may have been given after someone lost the item. So it is held back with the item's new text,
+and takes effect when that is indexed, which is only after its readers have been confirmed.
 """
 
 from collections.abc import Sequence
@@ -26,21 +29,22 @@ from connectors.cleaning import one_line
 from connectors.sources.base import Entry
 
 LONGEST_STEP, LONGEST_PATH = 100, 1500
+HELD_BACK = ("path", "name", "link", "read_as", "exclude")
 
 
 def apply_changes(change: Command, connection: t.Connection, changes: Changes) -> Outcome:
-    edited = {}
+    edited = []
     kept = select(t.Artifact).where(among(t.Artifact.id, changes.kept)).execution_options(yield_per=1000)
     for artifact in change.db.scalars(kept):
-        columns = _describe(changes.kept[artifact.id])
+        columns = _hold_back(artifact, _describe(changes.kept[artifact.id]))
         if any(getattr(artifact, name) != value for name, value in columns.items()):
-            edited[artifact.id] = columns
+            edited.append(artifact.id)
     retired = [*changes.gone, *changes.omitted]
     # All are locked before any memory is touched, as a worker takes its locks in that order.
     for id in sorted([*retired, *edited]):
         lock_artifact(change.db, id)
     withdraw(change, retired)
-    moved = [_update(change, connection, id, columns) for id, columns in edited.items()]
+    moved = [_update(change, connection, id, changes.kept[id]) for id in edited]
     added = _add(change, connection, changes.new)
     return Outcome(results=[*filter(None, moved), *added], has_changed=bool(retired or edited or added))
 
@@ -60,19 +64,31 @@ def _add(change: Command, connection: t.Connection, entries: Sequence[Entry]) ->
     return added
 
 
-def _update(change: Command, connection: t.Connection, id: UUID, columns: dict[str, Any]) -> Registered | None:
+def _update(change: Command, connection: t.Connection, id: UUID, entry: Entry) -> Registered | None:
     """Returns the item if it has moved."""
     if (artifact := change.db.get(t.Artifact, id)) is None:
         return None
-    has_moved = columns["path"] != artifact.path
+    columns = _hold_back(artifact, _describe(entry))
+    pending = columns["listed"].get("pending", {})
     is_retitled = columns["listed"]["title"] != (artifact.listed or {}).get("title")
-    if has_moved or is_retitled or columns["read_as"] != artifact.read_as:
-        artifact.revision = artifact.signature = None  # its path and title are among the words that find it
+    if is_retitled or pending.keys() - {"link"}:
+        artifact.revision = None  # its path and title are among the words that find it
+    if is_retitled or pending:
+        artifact.signature = None
     for name, value in columns.items():
         setattr(artifact, name, value)
-    artifact.edit_seen_at = func.now()
-    moved = Registered(id=id, uri=connection.root + artifact.path, status=artifact.status, outcome="moved")
-    return moved if has_moved else None
+    artifact.edit_seen_at = func.clock_timestamp()
+    if "path" not in pending:
+        return None
+    return Registered(id=id, uri=connection.root + pending["path"], status=artifact.status, outcome="moved")
+
+
+def _hold_back(artifact: t.Artifact, columns: dict[str, Any]) -> dict[str, Any]:
+    """The columns to write now, with the changes that have to wait put into `listed`."""
+    now = {name: value for name, value in columns.items() if name not in HELD_BACK}
+    if pending := {name: columns[name] for name in HELD_BACK if columns[name] != getattr(artifact, name)}:
+        now["listed"] = columns["listed"] | {"pending": pending}
+    return now
 
 
 def _describe(entry: Entry) -> dict[str, Any]:
@@ -81,7 +97,8 @@ def _describe(entry: Entry) -> dict[str, Any]:
     title, author = (one_line(text or "") or None for text in (entry.title, entry.author))
     listed = Listed(title=title, author=author, created=entry.created, modified=entry.modified)
     where = {"item_id": entry.id, "address": entry.address, "path": path, "name": name, "link": entry.url}
-    return where | {"stamp": entry.stamp, "read_as": entry.kind, "listed": listed.model_dump(mode="json")}
+    reading = {"stamp": entry.stamp, "read_as": entry.kind, "exclude": list(entry.exclude)}
+    return where | reading | {"listed": listed.model_dump(mode="json", exclude={"pending"})}
 
 
 def _write_path(entry: Entry) -> tuple[str, str]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import PurePath
+from typing import Any
 from urllib.parse import unquote
 from uuid import UUID
 
@@ -33,12 +34,13 @@ _AUTHOR = re.compile(
 
 
 class Listed(BaseModel):
-    """What a connected service says of an item."""
+    """What a connected service says of an item. `pending` has the columns that await a confirmation of its readers."""
 
     title: str | None = None
     author: str | None = None
     created: Time | None = None
     modified: Time | None = None
+    pending: dict[str, Any] = {}
 
 
 class Describer:

@@ -63,11 +63,18 @@ def index(id: UUID) -> bool:
 
 def _fetch_item(db: Session, item: t.Artifact) -> bool:
     """Returns whether it may be indexed now. If not, the next sync of permissions queues it again."""
+    awaits = select(awaits_permissions()).select_from(t.Artifact).where(t.Artifact.id == item.id)
+    if db.scalar(awaits):
+        return False
+    listed = Listed.model_validate(item.listed)
+    for name, value in listed.pending.items():
+        setattr(item, name, value)
+    item.listed = listed.model_dump(mode="json", exclude={"pending"})
     content = fetch_patiently(item, anew=True)
     if content.stamp != item.stamp:
         item.stamp, item.edit_seen_at = content.stamp, db.scalar(select(func.clock_timestamp()))
-    if db.scalar(select(awaits_permissions()).select_from(t.Artifact).where(t.Artifact.id == item.id)):
-        return False
+        if db.scalar(awaits):
+            return False
     item.anchors = list(content.anchors)
     return True
 

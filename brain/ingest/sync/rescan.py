@@ -12,6 +12,7 @@ from pydantic import Field
 from sqlalchemy import ColumnElement, func, select, update
 
 from brain.access.caller import Caller
+from brain.access.mirror import awaits_permissions
 from brain.access.transactions import Command, command, reading
 from brain.addresses import trust_listing
 from brain.errors import Forbidden, Unauthenticated
@@ -66,8 +67,11 @@ def sync(caller: Caller, request: Sync) -> Synced:
     left_out = [result for result in found if result.outcome == "skipped"]
     for outcome in outcomes:
         left_out += scans.report_withdrawals(outcome.withdrawals, change.scopes)
+    with transaction() as db:
+        ids = among(t.Artifact.id, (result.id for result in found if result.id))
+        confirmed = db.scalars(select(t.Artifact.id).where(ids, ~awaits_permissions())).all()
     with reading(caller) as view:
-        arrived = artifacts_of(view).where(among(t.Artifact.id, (result.id for result in found if result.id)))
+        arrived = artifacts_of(view).where(among(t.Artifact.id, confirmed))
         readable = set(view.db.scalars(arrived.with_only_columns(t.Artifact.id)))
     by_uri = attrgetter("uri")
     return Synced(

@@ -1,6 +1,7 @@
 """What the brain does with any connected service, shown on a fake Slack."""
 
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
@@ -196,6 +197,54 @@ def test_new_text_waits_for_its_readers_and_one_absence_erases_nothing(brain, sl
     slack.server.routes["/conversations.history"] = lose_once
     sync(brain)
     assert [kept["id"] for kept in ann.get("/artifacts")["artifacts"]] == [item["id"]]
+
+
+def test_a_new_name_waits_for_its_readers(brain, slack):
+    slack.add_channel("pay", ["ann", "bob", "reader"], QUESTION, DECISION)
+    ann, bob = (brain.user(f"{name}@oak.test", read="/acme") for name in ("ann", "bob"))
+    connection = slack.connect(brain)
+    sync(brain)
+    brain.owner.post(f"/connections/{connection}/accounts", account="reader", user="owner")
+    [item] = bob.get("/artifacts")["artifacts"]
+
+    slack.members["pay"], slack.names["pay"] = ["ann"], "layoffs"
+    routes = dict(slack.server.routes)
+    slack.server.routes["/conversations.members"] = lambda _: Reply({}, 429, {"Retry-After": "9000"})
+    assert "layoffs" not in str(sync(brain))
+    assert [shown["uri"] for shown in bob.get("/artifacts")["artifacts"]] == [item["uri"]]
+    assert "layoffs" not in str([bob.get("/artifacts"), bob.get("/sessions"), brain.pack(QUESTION, bob)])
+
+    slack.server.routes |= routes
+    sync(brain)
+    [renamed] = ann.get("/artifacts")["artifacts"]
+    assert (renamed["id"], renamed["uri"]) == (item["id"], item["uri"].replace("/pay/", "/layoffs/"))
+    assert bob.get("/artifacts")["artifacts"] == []
+    assert brain.owner.post("/sync")["queued"] == 0
+
+
+def test_a_slow_service_holds_up_no_other_connection(brain, slack):
+    slack.add_channel("pay", ["ann"], DECISION)
+    for space in ("/acme/one", "/acme/two"):
+        slack.connect(brain, space)
+    sync(brain)
+    with transaction() as db:
+        first, second = db.scalars(select(t.Artifact))
+    called, released = Event(), Event()
+
+    def hang(_):
+        slack.fault = None
+        called.set()
+        released.wait(60)
+        return Reply({}, 403)
+
+    slack.fault = hang
+    with ThreadPoolExecutor(2) as threads:
+        threads.submit(fetches.fetch_patiently, first, anew=True)
+        called.wait(60)
+        try:
+            assert DECISION.encode() in threads.submit(fetches.fetch_patiently, second, anew=True).result(30).load()
+        finally:
+            released.set()
 
 
 def test_lists_give_links_for_what_they_could_not_fetch(brain, slack, monkeypatch):
