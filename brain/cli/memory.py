@@ -33,7 +33,7 @@ def list_memories(
     """List memories, newest first, candidates included."""
     wanted = {"query": query, "type": type, "tag": tag, "domain": domain, "agent": agent, "space": space}
     when = {"mode": mode, "lifecycle": lifecycle, "order": order, "as_of": as_of}
-    reply = connect().gather("/memories", ["memories", "unquoted"], limit=limit, **wanted, **when)
+    reply = connect().gather("/memories", ["memories", "unquoted"], limit=limit, also=(), **wanted, **when)
     output.show_quoted_list("memories", reply, as_json, COLUMNS, empty="No memories. `brain understand` proposes them.")
 
 

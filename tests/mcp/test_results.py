@@ -76,7 +76,8 @@ def test_a_cut_reply_keeps_the_best_says_so_and_gives_no_cursor_past_the_cut(bra
     for statement in ("The canteen serves soup.", "The depot opens on Saturdays.", "Invoices go out on Mondays."):
         propose(brain.owner, statement)
     assert brain.call_tool("brain_recall", limit=2).structured_content["cursor"]
-    assert brain.call_tool("brain_recall", limit=2, tokens=500).structured_content.keys() == {"cut", "memories"}
+    cut = brain.call_tool("brain_recall", limit=2, tokens=500).structured_content
+    assert cut.keys() == {"cut", "memories", "unquoted"}
 
 
 def test_a_cut_result_keeps_its_columns_and_whole_rows_and_then_shortens_long_strings():

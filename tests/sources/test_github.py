@@ -170,6 +170,24 @@ def test_collaborators_are_matched_by_their_verified_emails_and_never_by_login(f
     assert github.find("close it")[1].turn.role == "harness"
 
 
+@pytest.mark.parametrize("is_counted", [True, False])
+def test_a_thorough_sync_lists_everything_only_if_the_count_is_not_as_expected(fake, github, is_counted):
+    path = "/api/v3/repos/oak/vault/issues"
+    issues = fake.routes[path]
+    fake.routes[path] = lambda call: [] if "since" in call.query else issues
+    if is_counted:
+        fake.routes["/api/graphql"] = lambda _: {
+            "data": {"repository": {"issues": {"totalCount": len(issues)}, "pullRequests": {"totalCount": 0}}}
+        }
+    fake.calls.clear()
+    github.sync(thorough=True)
+    assert all("since" in call.query for call in fake.calls if call.path == path) == is_counted
+    assert github.entries
+    issues.clear()
+    github.sync(thorough=True)
+    assert not github.entries
+
+
 def test_a_list_that_single_sign_on_has_cut_short_retires_nothing(fake, github):
     others = [fake.routes["/api/v3/user/repos"][0] | {"id": 6, "full_name": "ann/own"}]
     fake.routes["/api/v3/user/repos"] = Reply(others, headers={"X-GitHub-SSO": "partial-results; organizations=1"})

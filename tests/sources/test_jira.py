@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 
@@ -26,6 +27,7 @@ class Site:
                 call, [{"id": "1", "key": "PAY", "name": "Pay", "lead": user("cy")}]
             ),
             f"{API}/search/jql": self.search,
+            f"{API}/search/approximate-count": lambda _: {"count": len(self.issues)},
             f"{API}/users/search": lambda call: (
                 [] if "startAt" in call.query else [user(name) for name in GROUPS["hr"]]
             ),
@@ -188,6 +190,28 @@ def test_a_sync_with_nothing_changed_does_not_grow_with_the_issues(fake, site, m
     assert (len(mirror.entries), len(mirror.readable_by("ann@oak.test")), mirror.text().count("New.")) == (9, 8, 1)
     mirror.sync(thorough=True)
     assert len(mirror.entries) == 8
+
+
+def test_a_thorough_sync_lists_a_project_only_if_an_issue_may_have_gone(fake, site, mirror):
+    sync = partial(mirror.sync, thorough=True)
+    calls = []
+    for total in (1, 9):
+        for number in range(total):
+            site.put(number, "Old.")
+        sync()
+        calls.append(count_calls(fake, sync))
+    assert calls[0] == calls[1]
+
+    del site.issues[0]
+    site.put(9, "New.", updated=LATER)  # which leaves the count as it was
+    mirror.sync()
+    site.put(9, "New.")  # as if its change were now some time ago
+    sync()
+    assert sorted(mirror.entries) == list("123456789")
+
+    del site.issues[1], site.routes[f"{API}/search/approximate-count"]
+    sync()
+    assert "1" not in mirror.entries
 
 
 def test_one_bad_issue_is_kept_and_stops_nothing(site, mirror):

@@ -1,7 +1,7 @@
 """Paging and rate limits on GitHub and on Gitea."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cached_property
 
 from connectors.sources.client import Client, Json, Params, Reply, escape, read_query
@@ -27,6 +27,15 @@ class GitHubClient(Client):
         with suppress(Denied, Missing):  # not every token is a user's
             return self.get("user").get("is_admin") is True
         return False
+
+    def query(self, query: str, **variables: object) -> Json:
+        """GitHub's GraphQL API is beside its other one."""
+        url = str(self.base).rstrip("/").removesuffix("/v3")
+        with closing(GitHubClient(url, self.config, self.deadline)) as client:
+            reply = client.send("graphql", json={"query": query, "variables": variables}).json
+        if reply.get("errors"):
+            raise Denied("the token may not read them")
+        return reply["data"]
 
     def list_values(self, path: str, key: str | None = None, /, **params: object) -> Iterator[Json]:
         """Some of Gitea's lists give their length, and no link to the next page."""

@@ -100,21 +100,15 @@ class Collaborators:
     def _read_emails(self, organization: str) -> dict[str, str | None]:
         """Only GraphQL gives those at the organisation's verified domains. GitHub verifies a profile's email too."""
         emails, variables = {}, {"organization": organization}
-        url = str(self._client.base).rstrip("/").removesuffix("/v3")
-        with closing(GitHubClient(url, self._client.config, self._client.deadline)) as client:
-            while True:
-                reply = client.send("graphql", json={"query": _EMAILS, "variables": variables}).json
-                if reply.get("errors"):
-                    raise Denied("the token may not read the organisation's members")
-                members = reply["data"]["organization"]["membersWithRole"]
-                for member in members["nodes"]:
-                    emails[str(member["databaseId"])] = [*member["organizationVerifiedDomainEmails"], member["email"]][
-                        0
-                    ]
-                after = members["pageInfo"]["endCursor"]
-                if not members["pageInfo"]["hasNextPage"] or after == variables.get("after"):
-                    return emails
-                variables["after"] = after
+        while True:
+            members = self._client.query(_EMAILS, **variables)["organization"]["membersWithRole"]
+            for member in members["nodes"]:
+                verified = member["organizationVerifiedDomainEmails"]
+                emails[str(member["databaseId"])] = verified[0] if verified else member["email"]
+            after = members["pageInfo"]["endCursor"]
+            if not members["pageInfo"]["hasNextPage"] or after == variables.get("after"):
+                return emails
+            variables["after"] = after
 
     @cached_property
     def _headers(self) -> Params:

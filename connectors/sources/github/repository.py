@@ -1,7 +1,7 @@
 """The issues and pull requests of one repository, and what has changed among them.
 
 Neither service reports a deletion. Gitea also leaves an issue's time alone when a comment is edited or deleted, so
-there the stamp covers the comments. But it tells how many of both a repository has, so a thorough listing reads them
+there the stamp covers the comments. But both tell how many a repository has, so a thorough listing reads them
 all only if those are not the numbers that it had, plus what is new.
 """
 
@@ -14,8 +14,14 @@ from connectors.sources.base import Entry, Listing
 from connectors.sources.client import Json, escape
 from connectors.sources.github.client import GitHubClient, is_gitea, locate_repository
 from connectors.sources.github.posts import name_author
-from connectors.sources.service import keep_on_failure, make_path, make_stamp
+from connectors.sources.service import contain_failure, keep_on_failure, make_path, make_stamp
 from connectors.text.dates import parse_time
+
+_COUNTS = """
+query($owner: String!, $name: String!) {
+  repository(owner: $owner, name: $name) { issues { totalCount } pullRequests { totalCount } }
+}
+"""
 
 
 class Tally(NamedTuple):
@@ -35,7 +41,7 @@ class Repository:
 
     def list_changes(self, listing: Listing, mark: Json, *, thorough: bool) -> tuple[Tally, Tally]:
         """`mark` has the time of the last listing, and the tallies of issues and of comments that it returned."""
-        if mark and (is_gitea(self._record) or not thorough):
+        if mark:
             since, issue_tally, comment_tally = mark
             issues, comments = self._list_records(since=since)
             tallies = Tally(*issue_tally).add(issues), Tally(*comment_tally).add(comments)
@@ -54,7 +60,14 @@ class Repository:
         comments = self._client.list_values(f"{self._path}/issues/comments", **params)
         return issues, list(comments) if is_gitea(self._record) else []
 
-    def _count_records(self) -> list[int]:
+    def _count_records(self) -> list[int] | None:
+        """The issues and the comments that a whole listing would give, or None if the service does not tell."""
+        if not is_gitea(self._record):
+            owner, name = self._record["full_name"].split("/")
+            with contain_failure(lambda _: None, "the count"):
+                counts = self._client.query(_COUNTS, owner=owner, name=name)["repository"]
+                return [counts["issues"]["totalCount"] + counts["pullRequests"]["totalCount"], 0]
+            return None
         paths = (f"{self._path}/issues", f"{self._path}/issues/comments")
         replies = (self._client.send(path, {"state": "all", "limit": 1, "page": 1}) for path in paths)
         return [int(reply.headers.get("X-Total-Count", -1)) for reply in replies]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from connectors.sources.atlassian import AtlassianClient
 from connectors.sources.client import Json, Params, Reply, escape, follow_token
 from connectors.sources.errors import BadCredentials, Denied, Missing
+from connectors.sources.service import contain_failure
 
 API = "rest/api/3"
 
@@ -40,6 +41,13 @@ class JiraClient(AtlassianClient):
 
     def list_comments(self, issue_id: str) -> list[Json]:
         return list(self.list_values(f"issue/{escape(issue_id)}/comment", "comments", orderBy="created"))
+
+    def count_issues(self, project: Json) -> int | None:
+        """By the index that a search uses, or None if Jira does not tell."""
+        with contain_failure(lambda _: None, "the count"):
+            query = {"jql": f'project = "{project["key"]}"'}
+            return int(self.send(f"{API}/search/approximate-count", json=query).json["count"])
+        return None
 
     def search(self, project: Json, fields: Sequence[str], condition: str | None = None) -> Iterator[Json]:
         """Jira gives 5,000 issues to a page if only their ids are asked for, and otherwise about 100."""

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from connectors.sources import discussions
 from connectors.sources.base import Content, Entry, Listing
@@ -50,21 +51,27 @@ class JiraSource(Service):
 
     @fail_as_whole()
     def list_entries(self, cursor: str | None = None, *, thorough: bool = False) -> Listing:
-        """The cursor has the time at which each project was last listed, in milliseconds, which have no time zone."""
+        """The cursor has the time at which each project was last listed, in milliseconds, which have no time zone.
+
+        Under the start of its addresses, it also has the tally of its last whole listing, until an issue changes.
+        """
         before, after = json.loads(cursor or "{}"), {}
         info = self.client.send("rest/api/2/serverInfo")
         listing = Listing(is_complete=True)
         for project in self.narrow(self._list_projects(), _name_project, before):
             prefix, since = f"{project['id']}/", before.get(project["id"])
             after[project["id"]] = since
-            condition = f"updated >= {since}" if since and not thorough else None
-            if condition:
-                listing.partial += (prefix,)
             with keep_on_failure(listing, prefix, f"the project {project['key']}"):
-                for issue in self.client.search(project, _LISTED, condition):
-                    with keep_on_failure(listing, prefix + issue["id"], f"an issue of {project['key']}"):
-                        for entry in self._describe(issue, project, info.json["baseUrl"]):
-                            listing.add(entry)
+                add_issues = partial(self._add_issues, listing, project, info.json["baseUrl"])
+                tally = before.get(prefix)
+                if since and add_issues(f"updated >= {since}"):
+                    tally = None
+                # Only a deletion needs a whole listing. There was none if nothing has changed and as many are left.
+                if since and (not thorough or (tally and tally == [project["key"], self.client.count_issues(project)])):
+                    listing.partial += (prefix,)
+                else:
+                    tally = [project["key"], add_issues(None)]
+                after[prefix] = None if any(address.startswith(prefix) for address in listing.failures) else tally
                 after[project["id"]] = int(info.time.timestamp() - OVERLAP_SECONDS) * 1000
         listing.cursor = json.dumps(after)
         return listing
@@ -103,6 +110,16 @@ class JiraSource(Service):
         if not projects:
             raise BadCredentials("the token sees no project; check that it is current, and its account's rights")
         return projects
+
+    def _add_issues(self, listing: Listing, project: Json, site: str, condition: str | None) -> int:
+        """Returns how many there were."""
+        count = 0
+        for issue in self.client.search(project, _LISTED, condition):
+            count += 1
+            with keep_on_failure(listing, f"{project['id']}/{issue['id']}", f"an issue of {project['key']}"):
+                for entry in self._describe(issue, project, site):
+                    listing.add(entry)
+        return count
 
     def _read_issue(self, issue_id: str, fields: Sequence[str]) -> Json:
         try:
