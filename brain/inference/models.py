@@ -1,8 +1,6 @@
 """The three things that the brain asks of a model. Each model is loaded on first use, once in a process."""
 
 import os
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from threading import Lock
 from typing import NamedTuple
@@ -33,11 +31,6 @@ class Embedder:
 
     def embed_passage(self, text: str) -> Vector:
         return self._embed(self._network.manifest.passage_prefix + text)
-
-    def embed_passages(self, texts: Sequence[str]) -> list[Vector]:
-        """Uses several threads, so that one large file is not held to one core while the other workers are idle."""
-        with ThreadPoolExecutor(settings().workers) as threads:
-            return list(threads.map(self.embed_passage, texts))
 
     def count_tokens(self, text: str) -> int:
         return self._network.count_tokens(text)

@@ -6,13 +6,17 @@ by its words until `brain.operations.reindex.resume_embedding` queues it again.
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import chain
 from uuid import UUID
 
 from pgvector import HalfVector
-from sqlalchemy import ColumnElement, Select, delete, exists, or_, select, update
+from sqlalchemy import ColumnElement, Row, Select, delete, exists, or_, select, update
 from sqlalchemy.orm import Session
 
+from brain import inference
 from brain.errors import Unavailable
 from brain.evidence.origins import managed_passage, origin_of
 from brain.index import sketches
@@ -20,6 +24,7 @@ from brain.index.embedders import load_embedder, may_be_absent
 from brain.index.model_input import embedder_input
 from brain.inference import Vector
 from brain.inference.downloads import obtain
+from brain.inference.endpoints import EndpointEmbedder
 from brain.jobs.pacing import give_way
 from brain.parsers import sandbox, tasks
 from brain.settings import DEFAULT_RERANKER, ENGLISH, MULTILINGUAL_RERANKER, settings
@@ -31,7 +36,7 @@ from connectors.base import Passage, Place, Role
 from connectors.locators import Locator
 
 SLICE = 300
-TEXTS_PER_THREAD = 4  # between two chances to give way
+REMEMBERED_VECTORS = 4096
 MOST_SLICES = 200
 MOST_SLICES_WITHOUT_SEEK = 3
 # A vector is handed over in its own binary form, which is many times quicker to write and read than its digits.
@@ -46,22 +51,34 @@ class ModelAbsent(Exception):
     """A model that the brain can do without for a while cannot be used now."""
 
 
+@dataclass(frozen=True, slots=True)
+class Slice:
+    """Passages of one source that lack a vector from `model`. `part_ids` are all its parts that use the model."""
+
+    model: str
+    part_ids: list[int]
+    rows: Sequence[Row[UUID, bytes, Locator, int | None]]
+
+
 def embed_next_slice(id: UUID) -> bool:
     """Embed one slice, so that a large file cannot hold up small ones. Returns whether there was anything to do."""
     with transaction() as db:
-        models = embedding_models.models_by_part(db, id)
-        has_foreign_part = db.scalar(select(exists().where(t.Part.artifact_id == id, t.Part.language != ENGLISH)))
-    done, waiting = [], []
-    for name in dict.fromkeys(chain(*models.values())):
-        part_ids = [part_id for part_id, names in models.items() if name in names]
+        if (artifact := db.get(t.Artifact, id)) is None:
+            return False
+        slices = list(_find_slices(db, artifact))
+        managed = [managed_passage(db, artifact)] if artifact.is_managed else []
+    has_embedded, waiting = False, set[int]()
+    for due in slices:
         try:
-            done.append(_embed_slice(id, name, part_ids))
+            _embed_slice(artifact, due, managed)
+            has_embedded = True
         except ModelAbsent:
-            waiting += part_ids
-    if any(done):
+            waiting.update(due.part_ids)
+    if has_embedded:
         return True
-    _mark_waiting(id, waiting)
-    if has_foreign_part and settings().reranker == DEFAULT_RERANKER:
+    if waiting != {part.id for part in artifact.parts if part.awaits_vectors}:
+        _mark_waiting(id, waiting)
+    if settings().reranker == DEFAULT_RERANKER and any(part.language != ENGLISH for part in artifact.parts):
         obtain(MULTILINGUAL_RERANKER, patience=None)  # now, so that the first search does not wait for it
     return False
 
@@ -72,7 +89,7 @@ def needs_vector(model: str | ColumnElement[str]) -> ColumnElement[bool]:
     return is_embeddable & ~has_vector
 
 
-def _mark_waiting(artifact_id: UUID, part_ids: list[int]) -> None:
+def _mark_waiting(artifact_id: UUID, part_ids: set[int]) -> None:
     is_waiting = among(t.Part.id, part_ids)
     changed = update(t.Part).where(t.Part.artifact_id == artifact_id, t.Part.awaits_vectors != is_waiting)
     with transaction() as db:
@@ -80,48 +97,59 @@ def _mark_waiting(artifact_id: UUID, part_ids: list[int]) -> None:
         db.execute(changed.values(awaits_vectors=is_waiting))
 
 
-def _embed_slice(id: UUID, model: str, part_ids: list[int]) -> bool:
-    with transaction() as db:
-        if (artifact := db.get(t.Artifact, id)) is None:
-            return False
-        rows = db.execute(_select_unembedded(part_ids, model).limit(_slice_size(db, artifact))).all()
-        sizes = {part.name: part.size for part in artifact.parts}
-        managed = [managed_passage(db, artifact)] if artifact.is_managed else []
-    if not rows:
-        return False
-    places = [Place(row.locator, row.offset) for row in rows]
+def _find_slices(db: Session, artifact: t.Artifact) -> Iterator[Slice]:
+    size = _slice_size(db, artifact)
+    models = embedding_models.models_by_part(db, artifact.id)
+    for model in dict.fromkeys(chain(*models.values())):
+        part_ids = [part_id for part_id, names in models.items() if model in names]
+        if rows := db.execute(_select_unembedded(part_ids, model).limit(size)).all():
+            yield Slice(model, part_ids, rows)
+
+
+def _embed_slice(artifact: t.Artifact, due: Slice, managed: list[Passage]) -> None:
+    sizes = {part.name: part.size for part in artifact.parts}
+    places = [Place(row.locator, row.offset) for row in due.rows]
     wanted = defaultdict(list)
-    for row in rows:
+    for row in due.rows:
         wanted[row.digest].append(row.id)
     texts: dict[UUID, str] = {}
     for passage in managed or _read_passages(artifact, places):
         if ids := wanted.pop(passage.digest, None):
             texts |= dict.fromkeys(ids, embedder_input(passage, artifact, sizes.get(passage.part, 0)))
         if len(texts) >= SLICE:
-            _save_vectors(id, model, _embed_texts(model, texts))
+            _save_vectors(artifact.id, due.model, _embed_texts(due.model, artifact, texts))
             texts.clear()
         if not wanted and _should_stream(places):
             break
-    _save_vectors(id, model, _embed_texts(model, texts))
+    if texts:
+        _save_vectors(artifact.id, due.model, _embed_texts(due.model, artifact, texts))
     if wanted:
         raise SourceChanged
-    return True
 
 
-def _embed_texts(model: str, texts: dict[UUID, str]) -> dict[UUID, Vector]:
+def _embed_texts(model: str, artifact: t.Artifact, texts: dict[UUID, str]) -> dict[UUID, Vector]:
     distinct = list(dict.fromkeys(texts.values()))
-    step = SLICE if embedding_models.is_endpoint(model) else TEXTS_PER_THREAD * settings().workers
-    vectors: dict[str, Vector] = {}
     try:
-        for start in range(0, len(distinct), step):
-            give_way()
-            batch = distinct[start : start + step]
-            vectors |= zip(batch, load_embedder(model, patience=None).embed_passages(batch), strict=True)
+        embedder = load_embedder(model, patience=None)
+        if isinstance(embedder, EndpointEmbedder):
+            vectors = embedder.embed_passages(distinct)
+        else:
+            # Several threads, so that one large file is not held to one core while the other workers are idle.
+            with ThreadPoolExecutor(settings().workers) as threads:
+                vectors = list(threads.map(partial(_embed_once, model, artifact.scope_ids), distinct))
     except Unavailable as error:
         if may_be_absent(model):
             raise ModelAbsent from error
         raise
-    return {id: vectors[text] for id, text in texts.items()}
+    by_text = dict(zip(distinct, vectors, strict=True))
+    return {id: by_text[text] for id, text in texts.items()}
+
+
+@lru_cache(maxsize=REMEMBERED_VECTORS)
+def _embed_once(model: str, scope_ids: frozenset[int], text: str) -> Vector:
+    """Tables repeat their labels, and a resumed log its history. Scopes share nothing, not even the time saved."""
+    give_way()
+    return inference.embedder(model).embed_passage(text)
 
 
 def _slice_size(db: Session, artifact: t.Artifact) -> int:
@@ -166,5 +194,5 @@ def _save_vectors(artifact_id: UUID, model: str, vectors: dict[UUID, Vector]) ->
         for part_id, changed in ordinals.items():
             # Those from when the part had another language or classification.
             replaced = (t.Vector.part_id == part_id) & t.Vector.model.not_in(wanted.get(part_id, []))
-            db.execute(delete(t.Vector).where(among(t.Vector.passage_id, vectors), replaced))
+            db.connection().execute(delete(t.Vector).where(among(t.Vector.passage_id, vectors), replaced))
             sketches.update_blocks(db, part_id, changed)

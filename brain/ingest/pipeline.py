@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from threading import Event, Thread
 from uuid import UUID, uuid4
 
-from sqlalchemy import Update, func, update
+from sqlalchemy import Update, case, func, update
 
 from brain.access.rights import current_rights
 from brain.errors import BrainError, Unavailable
@@ -108,17 +108,14 @@ def _renew_lease(job: t.Job) -> Iterator[None]:
 
 
 def _advance_job(job: t.Job, next_stage: t.Stage | None, express_steps: int) -> None:
+    """A job that was asked for again while it ran starts over."""
+    stage = case((t.Job.again, t.Stage.INDEX), else_=next_stage or job.stage)
+    state = t.JobState.QUEUED if next_stage else case((t.Job.again, t.JobState.QUEUED), else_=t.JobState.DONE)
+    advanced = _update_leased(job).values(stage=stage, state=state, again=False, attempts=0, lease=None, error=None)
     with transaction() as db:
-        row = db.get(t.Job, job.id, with_for_update=True)
-        if row is None or row.lease != job.lease:
-            return
-        next_stage = t.Stage.INDEX if row.again else next_stage
-        row.stage = next_stage or row.stage
-        row.state = t.JobState.QUEUED if next_stage else t.JobState.DONE
-        row.again, row.attempts, row.lease, row.error = False, 0, None, None
-        row.updated_at = func.now()
-        if next_stage:
-            queue.send_after_commit(db, [job.id], next_stage, express_steps=express_steps)
+        row = db.connection().execute(advanced.returning(t.Job.stage, t.Job.state)).first()
+        if row and row.state == t.JobState.QUEUED:
+            queue.send_after_commit(db, [job.id], row.stage, express_steps=express_steps)
 
 
 def _fail_job(job: t.Job, cause: str) -> None:
