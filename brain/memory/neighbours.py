@@ -9,12 +9,13 @@ words, which an index finds without reading the rest of the space.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cache, lru_cache
 from itertools import combinations
+from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, Select, Text, bindparam, cast, func, literal, select
+from sqlalchemy import ColumnElement, Select, Text, Uuid, bindparam, cast, func, literal, select
 from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY, insert
 from sqlalchemy.orm import Session, aliased
 
@@ -33,7 +34,8 @@ TELLING_WORDS = 8
 TRANSIENT_TYPES = (MemoryType.TASK, MemoryType.QUESTION, MemoryType.OUTCOME)
 
 Relations = dict[tuple[UUID, UUID], Relation]
-Searches = dict[t.Assertion, dict[str, object]]
+Searches = dict[tuple[int, bool], dict[UUID, str]]
+"""By their scope and whether they were extracted: assertions, each with a query for its words."""
 
 
 def lock_spaces(db: Session, scope_ids: Collection[int]) -> None:
@@ -75,17 +77,16 @@ def are_peers(one: type[t.Scope], other: type[t.Scope]) -> ColumnElement[bool]:
 
 
 def _prepare_searches(db: Session, assertions: Sequence[t.Assertion]) -> Searches:
-    """The parameters with which `_select_neighbours` finds each assertion's neighbours."""
     lasting = [assertion for assertion in assertions if assertion.type not in TRANSIENT_TYPES]
     if not lasting:
         return {}
     claims = [extract_claim(assertion.statement) for assertion in lasting]
     listed = func.unnest(literal(claims, ARRAY(Text))).table_valued("claim", with_ordinality="place").render_derived()
     words = db.scalars(select(func.tsvector_to_array(t.words_of(listed.c.claim))).order_by(listed.c.place))
-    return {
-        assertion: {"id": assertion.id, "vector": embed_statement(assertion.statement), "words": _pair_words(own)}
-        for assertion, own in zip(lasting, words, strict=True)
-    }
+    searches: Searches = defaultdict(dict)
+    for assertion, own in zip(lasting, words, strict=True):
+        searches[assertion.scope_id, assertion.author is None][assertion.id] = _pair_words(own)
+    return searches
 
 
 def _pair_words(words: Sequence[str]) -> str:
@@ -98,46 +99,49 @@ def _pair_words(words: Sequence[str]) -> str:
 
 def _judge_all(db: Session, searches: Searches, judge: Callable[..., Relation]) -> Relations:
     relations: Relations = {}
-    for assertion, search in searches.items():
-        for other_id, statement, author in _find_neighbours(db, assertion, search):
-            relation = judge(assertion.statement, statement, wary=not (author and assertion.author))
+    for (scope_id, is_extracted), words in searches.items():
+        query = _select_neighbours(scope_id, is_extracted=is_extracted)
+        for pair in db.execute(query, {"ids": list(words), "words": list(words.values())}).all():
+            relation = judge(pair.statement, pair.other_statement, wary=is_extracted or pair.other_author is None)
             if relation != Relation.NEW:
-                relations[assertion.id, other_id] = relation
+                relations[pair.id, pair.other_id] = relation
     return relations
 
 
-def _find_neighbours(
-    db: Session, assertion: t.Assertion, search: dict[str, object]
-) -> Iterator[tuple[UUID, str, str | None]]:
-    query = _select_neighbours(assertion.scope_id, is_extracted=assertion.author is None)
-    found: defaultdict[int, set[str]] = defaultdict(set)
-    for id, scope_id, statement, author in db.execute(query, search):
-        if statement in found[scope_id] or len(found[scope_id]) < MOST_JUDGED:
-            found[scope_id].add(statement)
-            yield id, statement, author
-
-
 @lru_cache(maxsize=64)
-def _select_neighbours(scope_id: int, *, is_extracted: bool) -> Select[UUID, int, str, str | None]:
-    """Nearest first. It is kept, since building it takes longer than running it."""
+def _select_neighbours(scope_id: int, *, is_extracted: bool) -> Select[*tuple[Any, ...]]:
+    """Each of `ids` with its nearest neighbours. It is kept, since building it takes longer than running it."""
     own, other = aliased(t.Assertion), t.Assertion
-    similarity = -other.embedding.max_inner_product(bindparam("vector"))
+    asked = func.unnest(bindparam("ids", type_=ARRAY(Uuid)), bindparam("words", type_=ARRAY(Text)))
+    search = asked.table_valued("id", "words").render_derived()
+    similarity = -other.embedding.max_inner_product(own.embedding)
+    place = func.dense_rank().over(partition_by=other.scope_id, order_by=(similarity.desc(), other.statement))
     query = (
-        select(other.id, other.scope_id, other.statement, other.author)
-        .join(own, own.id == bindparam("id"))
+        select(other.id, other.statement, other.author, place.label("place"))
         .where(other.scope_id.in_(select_peer_scopes([scope_id])), other.key != own.key)
         .where(other.type.not_in(TRANSIENT_TYPES), similarity >= MIN_SIMILARITY)
-        .order_by(similarity.desc(), other.statement)
     )
-    if not is_extracted:
-        return query
+    if is_extracted:
+        query = query.where(*_may_compare(own, other, cast(search.c.words, TSQUERY)))
+    near = query.correlate(own, search).lateral()
+    return (
+        select(own.id, own.statement, *(near.c[name].label(f"other_{name}") for name in ("id", "statement", "author")))
+        .join_from(search, own, own.id == search.c.id)
+        .join(near, near.c.place <= MOST_JUDGED)
+    )
+
+
+def _may_compare(
+    own: type[t.Assertion], other: type[t.Assertion], words: ColumnElement[Any]
+) -> list[ColumnElement[bool]]:
+    """The conditions on the neighbours of an extracted assertion."""
     # A document's lines are alike through their shared subject, so only those that it states plainly are compared.
     is_sibling = (own.authority == t.Authority.DOCUMENT) & (other.part_id == own.part_id) & (other.time == own.time)
     are_plain = (own.confidence == PLAIN_SCORE) & (other.confidence == PLAIN_SCORE)
-    is_close = (similarity >= MIN_EXTRACTED_SIMILARITY) & (are_plain | ~is_sibling)
-    shares_words = t.words_of(other.statement).bool_op("@@")(cast(bindparam("words", type_=Text), TSQUERY))
+    is_close = -other.embedding.max_inner_product(own.embedding) >= MIN_EXTRACTED_SIMILARITY
+    shares_words = t.words_of(other.statement).bool_op("@@")(words)
     is_proposal = other.author.is_not(None)
-    return query.where(is_proposal | shares_words, is_proposal | is_close)
+    return [is_proposal | shares_words, is_proposal | (is_close & (are_plain | ~is_sibling))]
 
 
 def similarity_to(statement: str) -> ColumnElement[float]:
