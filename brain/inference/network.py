@@ -16,6 +16,7 @@ from brain.inference.cache import converted
 from brain.inference.manifest import INPUTS, Manifest
 
 CHARACTERS_PER_TOKEN = 32  # a generous bound, which spares tokenizing megabytes only to cut them off
+GPU_PROVIDER = "CUDAExecutionProvider"
 FINISHED_OUTPUTS = ("sentence_embedding", "logits")
 
 
@@ -25,7 +26,7 @@ class Network:
         try:
             self.manifest = Manifest.model_validate_json((folder / "manifest.json").read_bytes())
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
-            self._session = _session(folder / "model.onnx")
+            self._session = _gpu_session(folder / "model.onnx") or _session(folder / "model.onnx")
         except Exception as error:  # neither library has an error class of its own to catch
             raise Unavailable(f"Cannot load the model {name}: {error}. Delete {folder} to fetch it again.") from error
         self._inputs = {tensor.name: _type_of(tensor.type) for tensor in self._session.get_inputs()}
@@ -57,6 +58,14 @@ class Network:
         inputs = {name: np.array([rows[INPUTS[name]]], kind) for name, kind in self._inputs.items()}
         (output,) = self._session.run([self._output], inputs)
         return np.asarray(output[0], np.float32)
+
+
+def _gpu_session(path: Path) -> onnxruntime.InferenceSession | None:
+    if GPU_PROVIDER not in onnxruntime.get_available_providers():
+        return None
+    from brain.inference import gpu  # it imports onnx, which running on the processor does without
+
+    return gpu.open_session(path, GPU_PROVIDER)
 
 
 def _session(path: Path) -> onnxruntime.InferenceSession:

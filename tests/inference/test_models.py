@@ -1,10 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import onnxruntime
 import pytest
 
 from brain.errors import Unavailable
-from brain.inference import Entailer, Reranker, embedder, entailer, judge, reranker
+from brain.inference import Entailer, Reranker, embedder, entailer, judge, network, reranker
+from brain.inference.models import unit
 from brain.settings import settings
 from tests.harness import OTHER_EMBEDDER
 
@@ -42,6 +44,26 @@ def test_any_text_has_a_unit_vector_and_a_score(text):
     assert (vector.dtype, vector.shape) == (np.float32, (384,))
     assert np.linalg.norm(vector) == pytest.approx(1)
     assert np.isfinite(reranker().score(text, text))
+
+
+def run_anew(text):
+    return unit(network.Network(settings().embedder).run(f"query: {text}").mean(axis=0))
+
+
+def test_the_graph_for_a_gpu_gives_nearly_the_same_vectors(monkeypatch):
+    usual = embedder().embed_query(BERLIN)
+    monkeypatch.setattr(network, "GPU_PROVIDER", "CPUExecutionProvider")
+    in_floats = run_anew(BERLIN)
+    assert in_floats @ usual > 0.995
+    assert not np.array_equal(in_floats, usual)
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+def test_a_gpu_that_cannot_be_used_changes_nothing(monkeypatch):
+    usual = embedder().embed_query(BERLIN)
+    monkeypatch.setattr(network, "GPU_PROVIDER", "MIGraphXExecutionProvider")
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: [network.GPU_PROVIDER])
+    assert np.array_equal(run_anew(BERLIN), usual)
 
 
 def test_tokens_are_counted_past_the_window_and_special_tokens_stay_text():
