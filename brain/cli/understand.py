@@ -17,7 +17,7 @@ from brain.errors import Invalid, Unavailable
 
 app = Typer()
 
-LONGEST_PAUSE = 1.0
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.05, 1.0
 PLAIN_REPORT_SECONDS = 15
 OUTAGE_SECONDS = 10
 
@@ -68,7 +68,7 @@ class OutageTimer:
 
 
 def follow(client: Client, since: str, **selection: object) -> Json:
-    pause = 0.05
+    pause, finished = SHORTEST_PAUSE, 0
     timer = OutageTimer()
     notices = {None}
     with _progress() as report:
@@ -81,8 +81,15 @@ def follow(client: Client, since: str, **selection: object) -> Json:
                 return state
             timer.check(state.get("outage"))
             report(state)
-            pause = min(pause * 1.3, LONGEST_PAUSE)
+            pause = _choose_pause(pause, state["finished"] - finished, state["total"] - state["finished"])
+            finished = state["finished"]
             time.sleep(pause)
+
+
+def _choose_pause(last: float, just_finished: int, left: int) -> float:
+    """Longer each time, but no longer than the files that are left will take at the present rate."""
+    growth = min(1.3, left / just_finished) if just_finished > 0 else 1.3
+    return min(max(last * growth, SHORTEST_PAUSE), LONGEST_PAUSE)
 
 
 def summarize(report: Json) -> None:
