@@ -2,13 +2,21 @@
 
 from collections.abc import Callable, Collection, Iterable
 
+import httpx2
+
 from connectors.sources.client import BAD_TOKEN, Client, Json, Reply
 from connectors.sources.errors import BadCredentials
 from connectors.sources.permissions import Account, Permissions, Readers, account, group
 from connectors.sources.service import contain_failure
 
+MEDIA_HOSTS = ("api.media.atlassian.com", "media-cdn.atlassian.com")
+
 
 class AtlassianClient(Client):
+    def serves_files(self, url: httpx2.URL) -> bool:
+        """The Cloud redirects a download to a signed address."""
+        return url.scheme == "https" and url.host in MEDIA_HOSTS
+
     def check(self, reply: Reply) -> None:
         """A call with a bad token may be answered as if it had none, with status 200 and nothing, or with 404."""
         reason = reply.headers.get("X-Seraph-LoginReason", "")

@@ -191,4 +191,6 @@ class LiveSource(ABC):
         By default there is an anchor for each line or message, such as `#comment-7`, which is added to `url`.
         """
         number = Span.parse(locator).first
-        return url + anchors[number - 1] if number <= len(anchors) else url
+        if number > len(anchors):
+            return url
+        return url + (anchors[number - 1].replace("?", "&", 1) if "?" in url else anchors[number - 1])

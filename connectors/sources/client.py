@@ -1,7 +1,7 @@
 """The one HTTP client of the sources, with their rules for retrying, paging and keeping a token safe.
 
-- A call goes to the host of the base URL and to no other. A redirect to another is refused. Of a link to the next page,
-  only the query is used.
+- The token goes to the host of the base URL and to no other. A redirect to another is refused, unless the service keeps
+  its files there. Of a link to the next page, only the query is used.
 - A rate limit is waited out, if that takes at most `MAX_PAUSE` seconds in all and the deadline allows. A failure to
   connect and a server's error are tried again a few times.
 - A message repeats nothing of a reply or of a library's error, since either may hold the token.
@@ -93,7 +93,7 @@ class Client:
         """`path` is below the base, with its steps escaped. With a body, as `json` or `data`, the call is a POST."""
         url = httpx2.URL(f"{str(self.base).rstrip('/')}/{path}" if path else self.base, params=params)
         for _ in range(MAX_REDIRECTS + 1):
-            if url.origin != self.base.origin or url.userinfo:
+            if url.userinfo or not (url.origin == self.base.origin or self.serves_files(url)):
                 raise Misconfigured(
                     "the service redirects to another host, which is not followed; check the URL and token"
                 )
@@ -123,6 +123,10 @@ class Client:
 
     def authorize(self) -> str | None:
         return write_authorization(self.config)
+
+    def serves_files(self, url: httpx2.URL) -> bool:
+        """Whether a redirect to this other host is followed, which is done without the token."""
+        return False
 
     def is_limited(self, reply: Reply) -> bool:
         return reply.status == 429 or (reply.status in (403, 503) and "Retry-After" in reply.headers)
@@ -168,7 +172,7 @@ class Client:
 
     def _send_once(self, url: httpx2.URL, body: Mapping[str, Json]) -> Reply:
         headers = dict(self.headers)
-        if authorization := self.authorize():
+        if url.origin == self.base.origin and (authorization := self.authorize()):
             headers["Authorization"] = authorization
         seconds = count_seconds_left(self.deadline, CALL_SECONDS)
         if seconds <= 0:

@@ -5,9 +5,11 @@ import json
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import ClassVar, TypeVar
+from io import BytesIO
+from typing import BinaryIO, ClassVar, TypeVar
 
 from connectors.base import Unreadable
+from connectors.catalogue import format_for
 from connectors.sources.base import Config, Listing, LiveSource
 from connectors.sources.client import Client, Json, ServerFault
 from connectors.sources.errors import BadCredentials, Denied, Misconfigured, Missing, Unreachable
@@ -127,6 +129,22 @@ def group_addresses(addresses: Collection[str]) -> dict[str, list[str]]:
 
 def make_stamp(*values: object) -> str:
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def defer(download: Callable[..., bytes], *arguments: object) -> Callable[[], BinaryIO]:
+    """For the `data` of a file's content, so that to learn its stamp downloads nothing."""
+    return lambda: BytesIO(download(*arguments))
+
+
+def is_worth_reading(name: str, media_type: str | None) -> bool:
+    """Whether an attachment is in a supported format. Pictures are mostly screenshots, and each would need OCR."""
+    return format_for(name, None) is not None and not (media_type or "").startswith("image/")
+
+
+def make_file_path(*steps: str) -> str:
+    """The last step is a file's name, which keeps its suffix however long it is."""
+    stem, dot, ending = steps[-1].rpartition(".")
+    return make_path(*steps[:-1], stem or ending, suffix=dot + ending if dot else "")
 
 
 def make_path(*steps: str, suffix: str = "") -> str:

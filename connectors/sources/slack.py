@@ -2,6 +2,8 @@
 
 Slack reports no edits or deletions, and its history leaves out replies. So a stamp is a digest of the whole item. A
 listing reads the recent history of each channel, and the threads that have a new reply. A *sweep* reads all of both.
+
+A file that was uploaded to a channel is an item too, if the token may read files.
 """
 
 import json
@@ -9,9 +11,11 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from datetime import UTC, datetime
+from functools import cached_property
 from threading import Lock
+from urllib.parse import urlsplit
 
 from cachetools import TTLCache
 
@@ -25,10 +29,13 @@ from connectors.sources.permissions import Account, Permissions, Readers, accoun
 from connectors.sources.service import (
     GONE,
     Service,
+    defer,
     expect_shapes,
     fail_as_whole,
     group_addresses,
+    is_worth_reading,
     keep_on_failure,
+    make_file_path,
     make_path,
     make_stamp,
     try_readers,
@@ -39,6 +46,7 @@ RECENT_DAYS = 30
 SWEEP_SECONDS = 600
 """After this long, a listing leaves the channels that it has not swept to the next one."""
 FULL_MEMBERS = "full members"
+FILE_HOSTS = {"slack.com": "files.slack.com"}
 
 _MENTION = re.compile(r"<@(\w+)>")
 _MESSAGE_FIELDS = ("ts", "user", "subtype", "bot_id", "username", "blocks")
@@ -75,7 +83,7 @@ class SlackClient(Client):
 
 
 class SlackSource(Service):
-    """An address is `CHANNEL/day/SECONDS` or `CHANNEL/thread/TS`, and is also the id."""
+    """An address is `CHANNEL/day/SECONDS` or `CHANNEL/thread/TS`, and is also the id. A file's has `/FILE` after it."""
 
     default_url = "https://slack.com/api"
     narrowed_by = "channels"
@@ -91,7 +99,7 @@ class SlackSource(Service):
     def list_entries(self, cursor: str | None = None, *, thorough: bool = False) -> Listing:
         """For each channel, the cursor has the time of its newest message and that of its last sweep."""
         before = json.loads(cursor or "{}")
-        identity = self.client.get("auth.test")
+        identity = self._identity.json
         channels = self.narrow(self._list_channels(), _name_channel, before)
         self._list_users()
         listing, after, started = Listing(is_complete=True), {}, time.time()
@@ -120,15 +128,23 @@ class SlackSource(Service):
 
     @expect_shapes()
     def read(self, address: str) -> Content:
-        channel, kind, key = address.split("/")
-        if kind == "thread":
-            return self._write(self._read_thread(channel, key))
-        window = {"oldest": f"{key}.000000", "latest": f"{int(key) + DAY - 1}.999999", "inclusive": "true"}
-        return self._write([message for message in self._read_history(channel, window) if _stands_alone(message)])
+        """A file is looked for in its messages, since it has their readers only while it is there."""
+        channel, kind, key, *file_id = address.split("/")
+        messages = self._read_thread(channel, key) if kind == "thread" else self._read_day(channel, int(key))
+        if not file_id:
+            return self._write(messages)
+        for _, file in _list_files(messages):
+            if [file["id"]] == file_id:
+                return Content(defer(self._download, file), _stamp_file(file))
+        raise Missing("the channel no longer has this file")
+
+    def read_stamp(self, address: str) -> str:
+        """It costs less than the item only for a file."""
+        return self.read(address).stamp
 
     @fail_as_whole()
     def read_permissions(self, addresses: Collection[str]) -> Permissions:
-        team = self.client.get("auth.test")["team_id"]
+        team = self._identity.json["team_id"]
         people = [user for user in self._list_users() if not (user.get("deleted") or user.get("is_bot"))]
         channels = {channel["id"]: channel for channel in self._list_channels()}
         readers: dict[str, Readers] = {}
@@ -168,16 +184,32 @@ class SlackSource(Service):
             if message.get("reply_count") and float(message.get("latest_reply", "inf")) > since:
                 address = f"{channel['id']}/thread/{message['ts']}"
                 with keep_on_failure(listing, address, f"a thread in #{channel['name']}"), suppress(Missing):
-                    listing.add(self._describe(address, site, channel, self._read_thread(channel["id"], message["ts"])))
+                    self._add(listing, address, site, channel, self._read_thread(channel["id"], message["ts"]))
         for day, messages in days.items():
             address = f"{channel['id']}/day/{day}"
             if messages:
                 with keep_on_failure(listing, address, f"a day in #{channel['name']}"):
-                    listing.add(self._describe(address, site, channel, messages))
+                    self._add(listing, address, site, channel, messages)
             else:
                 listing.deleted.add(address)  # its only messages have become threads
         times = [message.get("latest_reply") or message["ts"] for message in history]
         return max([known or "0", *times], key=float)
+
+    def _add(self, listing: Listing, address: str, site: str, channel: Json, messages: Sequence[Json]) -> None:
+        listing.add(self._describe(address, site, channel, messages))
+        if "files:read" not in self._identity.headers.get("X-OAuth-Scopes", ""):
+            return
+        for message, file in _list_files(messages):
+            entry = Entry(
+                id=f"{channel['id']}/file/{file['id']}",
+                address=f"{address}/{file['id']}",
+                path=make_file_path(channel["name"], file["name"]),
+                stamp=_stamp_file(file),
+                url=file.get("permalink"),
+                author=self._find_name(message["user"]) if "user" in message else None,
+                created=datetime.fromtimestamp(float(message["ts"]), UTC),
+            )
+            listing.add(entry)
 
     def _describe(self, address: str, site: str, channel: Json, messages: Sequence[Json]) -> Entry:
         content, first = self._write(messages), messages[0]
@@ -239,6 +271,24 @@ class SlackSource(Service):
     def _read_history(self, channel: str, window: Params) -> list[Json]:
         return _put_in_order(self._list("conversations.history", "messages", {"channel": channel, **window}))
 
+    def _read_day(self, channel: str, day: int) -> list[Json]:
+        window = {"oldest": f"{day}.000000", "latest": f"{day + DAY - 1}.999999", "inclusive": "true"}
+        return list(filter(_stands_alone, self._read_history(channel, window)))
+
+    def _download(self, file: Json) -> bytes:
+        """Of its link, only the path is used. Slack serves its sign-in page in place of a file that it refuses."""
+        base = self.client.base
+        host = base.copy_with(host=FILE_HOSTS.get(base.host, base.host), path="/")
+        with closing(Client(str(host), self.config, self.deadline)) as client:
+            data = client.send(urlsplit(file["url_private"]).path.lstrip("/")).data
+        if len(data) != file["size"] and b"<html" in data[:1000]:
+            raise Denied("Slack does not give the file; check that the app has the scope files:read")
+        return data
+
+    @cached_property
+    def _identity(self) -> Reply:
+        return self.client.send("auth.test")
+
     def _read_thread(self, channel: str, root: str) -> list[Json]:
         messages = _put_in_order(self._list("conversations.replies", "messages", {"channel": channel, "ts": root}))
         if len(messages) < 2:
@@ -278,6 +328,19 @@ def _stands_alone(message: Json) -> bool:
     """A reply that was also sent to the channel belongs to its thread."""
     is_reply = message.get("thread_ts", message["ts"]) != message["ts"]
     return not (is_reply or message.get("reply_count") or is_notice(message))
+
+
+def _list_files(messages: Sequence[Json]) -> Iterator[tuple[Json, Json]]:
+    """Each with its message. A canvas, or a file that is kept elsewhere, has readers of its own."""
+    for message in messages:
+        for file in message.get("files", []):
+            if file.get("mode") in ("hosted", "snippet") and is_worth_reading(file["name"], file.get("mimetype")):
+                yield message, file
+
+
+def _stamp_file(file: Json) -> str:
+    """Only a snippet can be edited, and that has a preview."""
+    return make_stamp(file["id"], file["size"], file.get("updated"), file.get("preview"))
 
 
 def _name_channel(channel: Json) -> list[str]:

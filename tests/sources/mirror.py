@@ -1,6 +1,7 @@
 """What a brain would hold of a source, with no database."""
 
 import io
+from dataclasses import replace
 
 from connectors import registry
 from connectors.base import Passage, Source
@@ -21,7 +22,8 @@ class Mirror:
             listing = source.list_entries(self.cursor, thorough=thorough)
             for entry in listing.entries.values():
                 if entry.id not in self.entries or self.entries[entry.id].stamp != entry.stamp:
-                    self.contents[entry.id] = source.read(entry.address)
+                    content = source.read(entry.address)
+                    self.contents[entry.id] = replace(content, data=content.load())
                 assert self.contents[entry.id].stamp == entry.stamp
         kept = {key: entry for key, entry in self.entries.items() if not listing.is_gone(key, entry.address)}
         self.cursor, self.entries = listing.cursor, kept | listing.entries

@@ -4,11 +4,12 @@ import pytest
 
 from connectors import registry
 from connectors.base import Source
+from connectors.sources.atlassian import AtlassianClient
 from connectors.sources.confluence.storage import write_page
-from connectors.sources.errors import BadCredentials
+from connectors.sources.errors import BadCredentials, Misconfigured, Missing
 from connectors.sources.permissions import Account
 from tests.sources.mirror import Mirror, count_calls
-from tests.sources.servers import Reply
+from tests.sources.servers import Reply, run_fake
 
 GROUPS = {"staff": ["ann", "bob", "cy"], "hr": ["bob", "cy", "dee"], "all": ["ann", "bob", "dee"]}
 
@@ -18,6 +19,7 @@ class Site:
 
     def __init__(self, fake, edition):
         self.routes, self.is_cloud, self.pages, self.changed = fake.routes, edition == "cloud", {}, []
+        self.children = []
         space = {"id": "7", "key": "HR", "name": "People"}
         self.routes["/rest/api/search"] = lambda call: page_of(call, self.changed)
         for name, members in GROUPS.items():
@@ -34,7 +36,7 @@ class Site:
                 "/api/v2/spaces/7/blogposts": {"results": []},
                 "/api/v2/spaces/7/permissions": lambda call: page_of(call, self.grants),
                 "/api/v2/users-bulk": {"results": [self.user("ann")]},
-                "/rest/api/content/search": lambda call: page_of(call, list(self.pages.values())),
+                "/rest/api/content/search": self.search,
             }
         else:
             self.grants = [{"subject": {"type": "group", "name": "staff"}, "operation": {"operationKey": "read"}}]
@@ -55,6 +57,25 @@ class Site:
 
     def list_pages(self):
         return [page for page in self.pages.values() if page["type"] == "page"]
+
+    def search(self, call):
+        query = call.query["cql"]
+        found = [one for one in (*self.pages.values(), *self.children) if one["type"] in query]
+        return page_of(call, found)
+
+    def add_child(self, page, key, text, name=None, by="bob"):
+        """A comment, or with a name an attachment."""
+        kind, history = "attachment" if name else "comment", {"createdBy": self.user(by), "createdDate": "2026-03-01"}
+        child = {"id": key, "type": kind, "title": name, "container": {"id": page}, "version": {"number": 1}}
+        child |= {"history": history, "extensions": {}, "body": {"storage": {"value": text}}}
+        self.children.append(child)
+        download = f"/rest/api/content/{page}/child/attachment/{key}/download"
+        self.routes[download if self.is_cloud else f"/download/attachments/{page}/{name}"] = text.encode()
+        for listed in () if self.is_cloud else ("comment", "attachment"):
+            self.routes[f"/rest/api/content/{page}/child/{listed}"] = lambda call, listed=listed: page_of(
+                call, [one for one in self.children if (one["type"], one["container"]["id"]) == (listed, page)]
+            )
+        return child
 
     def put(self, key, text="", above=(), users=(), groups=(), kind="page", version=1):
         lists = {"user": [self.user(name) for name in users], "group": [{"id": name, "name": name} for name in groups]}
@@ -189,6 +210,51 @@ def test_only_spaces_that_have_changed_are_listed_until_a_sync_is_thorough(fake,
     site.changed, site.pages = [], {"a": site.pages["a"]}
     mirror.sync(thorough=True)
     assert list(mirror.entries) == ["a"]
+
+
+def test_comments_and_attachments_have_the_readers_of_their_page(fake, site, mirror):
+    site.put("open", "Open.")
+    site.put("pay", "Bands.", groups=["hr"])
+    site.add_child("pay", "1", "<p>Is it <s>June</s> May &amp; July?</p><p>Tell me.</p>")
+    reply = site.add_child("pay", "2", "<p>It is May.</p>", by="cy")
+    file = site.add_child("pay", "att3", "Band,Pay\nFour,9000\n", "bands.csv")
+    site.add_child("pay", "att4", "...", "demo.mov")
+    mirror.sync()
+    mirror.read_permissions()
+    assert [entry.path for entry in mirror.entries.values()][2:] == ["HR/Pay/Comments.jsonl", "HR/Pay/bands.csv"]
+    assert [mirror.readers_of(words) for words in ("It is May.", "9000")] == [{"bob", "cy"}] * 2
+    assert mirror.find("July")[1].text == "Is it ~~June~~ May & July?\nTell me."
+    _, passage, link = mirror.find("It is May.")
+    assert (passage.turn.speaker, link) == ("Cy", f"{fake.url}/spaces/HR/pages/pay?focusedCommentId=2")
+
+    address = mirror.entries["att3"].address
+    fake.calls.clear()
+    with mirror.open() as source:
+        assert source.read_stamp(address) == mirror.entries["att3"].stamp
+        assert not any("download" in call.path for call in fake.calls)
+        file["container"]["id"] = "open"
+        with pytest.raises(Missing):
+            source.read(address)
+    site.children.remove(file)
+    reply |= {"version": {"number": 2}, "body": {"storage": {"value": "It is April."}}}
+    mirror.sync(thorough=True)
+    assert ("April" in mirror.text(), "9000" in mirror.text()) == (True, False)
+
+
+def test_a_download_is_followed_only_to_the_media_host_and_without_the_token(fake, mirror, monkeypatch):
+    site = Site(fake, "cloud")
+    site.put("pay", "Bands.")
+    site.add_child("pay", "att1", "", "bands.txt")
+    with run_fake({"/file": b"Band four."}) as media:
+        redirect = Reply(b"", 302, {"Location": f"{media.url}/file"})
+        fake.routes["/rest/api/content/pay/child/attachment/att1/download"] = redirect
+        with pytest.raises(Misconfigured, match="another host"):
+            mirror.sync()
+        assert media.calls == []
+        monkeypatch.setattr(AtlassianClient, "serves_files", lambda _, url: str(url).startswith(media.url))
+        mirror.sync()
+    assert "Band four." in mirror.text()
+    assert [call.headers.get("Authorization") for call in media.calls] == [None]
 
 
 def test_a_token_that_sees_no_space_retires_nothing(site, mirror):

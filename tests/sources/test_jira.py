@@ -3,7 +3,7 @@ from functools import partial
 
 import pytest
 
-from connectors.sources.errors import BadCredentials, Misconfigured
+from connectors.sources.errors import BadCredentials, Misconfigured, Missing
 from connectors.sources.jira.documents import write_document
 from tests.sources.mirror import Mirror, count_calls
 from tests.sources.servers import Reply
@@ -212,6 +212,28 @@ def test_a_thorough_sync_lists_a_project_only_if_an_issue_may_have_gone(fake, si
     del site.issues[1], site.routes[f"{API}/search/approximate-count"]
     sync()
     assert "1" not in mirror.entries
+
+
+def test_an_attachment_has_its_issues_readers_unless_a_comment_may_restrict_it(site, mirror):
+    files = [
+        {"id": "5", "filename": "bands.csv", "author": user("bob"), "created": LONG_AGO},
+        {"id": "6", "filename": "screen.png", "mimeType": "image/png"},
+    ]
+    site.routes[f"{API}/attachment/content/5"] = b"Band,Pay\nFour,9000\n"
+    site.level = [{"type": "group", "value": "hr"}]
+    site.put(1, "Bands.", attachment=files, security={"id": "3"})
+    mirror.sync()
+    mirror.read_permissions()
+    entry, _, link = mirror.find("9000")
+    assert (len(mirror.entries), entry.path, link) == (2, "PAY/PAY-1/bands.csv", "https://oak.test/browse/PAY-1")
+    assert mirror.readers_of("9000") == {"bob", "cy"}
+
+    restricted = comment(7, "See the file.", visibility={"type": "role", "value": "Admins"})
+    site.put(1, "Bands.", [restricted], attachment=files, updated=LATER)
+    with mirror.open() as source, pytest.raises(Missing):
+        source.read_stamp(entry.address)
+    mirror.sync()
+    assert "9000" not in mirror.text()
 
 
 def test_one_bad_issue_is_kept_and_stops_nothing(site, mirror):

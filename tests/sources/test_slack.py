@@ -1,7 +1,7 @@
 import pytest
 
 from connectors.sources import slack as module
-from connectors.sources.errors import BadCredentials, Misconfigured, Missing
+from connectors.sources.errors import BadCredentials, Denied, Misconfigured, Missing
 from tests.sources.mirror import Mirror, count_calls
 from tests.sources.servers import Reply
 
@@ -96,6 +96,32 @@ def test_recent_replies_and_edits_follow_at_once_and_the_rest_with_a_sweep(slack
     slack.messages.remove(late)
     with mirror.open() as source, pytest.raises(Missing):
         source.read(f"C1/thread/{old['ts']}")
+
+
+def test_a_file_has_its_channels_readers_and_is_fetched_from_slack_alone(fake, slack, mirror):
+    data = b"Band,Pay\nFour,9000\n"
+    file = {"id": "F1", "name": "bands.csv", "mode": "hosted", "size": len(data), "permalink": "https://oak.test/F1"}
+    file["url_private"] = "http://127.0.0.1:1/files-pri/T1-F1/bands.csv"
+    message = slack.post(MARCH, "Here.", files=[file, file | {"id": "F2", "mode": "external"}])
+    slack.channels[0]["is_private"] = True
+    assert len(mirror.sync().entries) == 1
+
+    fake.routes["/auth.test"] = Reply(fake.routes["/auth.test"], headers={"X-OAuth-Scopes": "users:read,files:read"})
+    fake.routes["/files-pri/T1-F1/bands.csv"] = b"<html>Sign in to your workspace</html>"
+    with pytest.raises(Denied, match="files:read"):
+        mirror.sync()
+    fake.routes["/files-pri/T1-F1/bands.csv"] = data
+    mirror.sync()
+    mirror.read_permissions()
+    entry, _, _ = mirror.find("9000")
+    assert (len(mirror.entries), entry.path, mirror.readers_of("9000")) == (2, "pay/bands.csv", {"ann"})
+
+    slack.reply(message, MARCH + 1, "Thanks.")
+    mirror.sync()
+    assert mirror.find("9000")[0].id == entry.id
+    message["files"] = [{"id": "F1", "mode": "tombstone"}]
+    with mirror.open() as source, pytest.raises(Missing):
+        source.read(mirror.entries[entry.id].address)
 
 
 def test_a_reaction_changes_no_stamp_and_a_shared_message_is_left_out(slack, mirror):

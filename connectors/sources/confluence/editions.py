@@ -55,6 +55,13 @@ class Edition(ABC):
         """The ids of all that is above it. `pages` are those of its space."""
 
     @abstractmethod
+    def list_children(self, page_id: str, kind: str, expand: str) -> Iterator[Json]:
+        """A page's comments, with the replies, or its attachments. Both editions give them as version 1 does."""
+
+    @abstractmethod
+    def download(self, page_id: str, attachment: Json) -> bytes: ...
+
+    @abstractmethod
     def read_space_readers(self, space: Json, people: People) -> Readers: ...
 
     @abstractmethod
@@ -73,6 +80,9 @@ class Edition(ABC):
 
     def list_all(self, path: str, **params: object) -> Iterator[Json]:
         return self.client.list_all(path, {"limit": 200, **params}, "results", _find_next)
+
+    def search(self, query: str, expand: str) -> Iterator[Json]:
+        return self.list_all("rest/api/content/search", cql=query, expand=expand)
 
     def _list_members(self, path: str, **params: object) -> Iterator[Json]:
         """These lists may give no link to their next page, so they end with an empty one."""
@@ -96,7 +106,7 @@ class Cloud(Edition):
         if with_restrictions:  # only a search gives them in bulk, and what it misses is asked for page by page
             query = f'space = "{space["key"]}" and type in (page, blogpost)'
             with suppress(Missing, Refused):
-                found = self.list_all("rest/api/content/search", cql=query, expand=RESTRICTIONS)
+                found = self.search(query, RESTRICTIONS)
                 restrictions = {content["id"]: content.get("restrictions") for content in found}
         for kind in KINDS:
             for page in self.list_all(f"api/v2/spaces/{escape(space['id'])}/{kind}s", status="current", sort="id"):
@@ -117,6 +127,15 @@ class Cloud(Edition):
         if page.parent not in self._above:
             self._above[page.parent] = self._read_ancestors(page)
         return [*above, *self._above[page.parent]]
+
+    def list_children(self, page_id: str, kind: str, expand: str) -> Iterator[Json]:
+        """Version 2 would take a call for the replies to each comment."""
+        found = self.search(f'type = {kind} and container = "{page_id}"', f"container,{expand}")
+        return (child for child in found if child["container"]["id"] == page_id)  # the index may not know of a move
+
+    def download(self, page_id: str, attachment: Json) -> bytes:
+        path = f"rest/api/content/{escape(page_id)}/child/attachment/{escape(attachment['id'])}/download"
+        return self.client.send(path).data
 
     def read_space_readers(self, space: Json, people: People) -> Readers:
         principals, problem = [], None
@@ -206,6 +225,12 @@ class DataCenter(Edition):
         if page.ancestors is None and page.kind == "page":
             raise Unreadable("Confluence does not tell what is above it")
         return page.ancestors or ()
+
+    def list_children(self, page_id: str, kind: str, expand: str) -> Iterator[Json]:
+        return self.list_all(f"rest/api/content/{escape(page_id)}/child/{kind}", expand=expand, depth="all")
+
+    def download(self, page_id: str, attachment: Json) -> bytes:
+        return self.client.send(f"download/attachments/{escape(page_id)}/{escape(attachment['title'])}").data
 
     def read_site_readers(self, people: People) -> Readers | None:
         with suppress(Missing):

@@ -1,15 +1,17 @@
-"""Pages and blog posts, as HTML. A listing asks a search which spaces have changed, and lists those whole."""
+"""Pages and blog posts, as HTML, with their children. A search tells which spaces have changed, to be listed whole."""
 
 import json
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from connectors.sources.atlassian import AtlassianClient, People
 from connectors.sources.base import Content, Entry, Listing
 from connectors.sources.client import Json
-from connectors.sources.confluence.editions import Cloud, DataCenter, Edition, Page
+from connectors.sources.confluence import children
+from connectors.sources.confluence.editions import KINDS, Cloud, DataCenter, Edition, Page
 from connectors.sources.confluence.restrictions import SpaceRestrictions
 from connectors.sources.confluence.storage import write_page
 from connectors.sources.errors import BadCredentials, Misconfigured, Missing
@@ -34,9 +36,17 @@ OVERLAP_MINUTES = 5
 _EDITIONS: dict[str, type[Edition]] = {"v2": Cloud, "v1": DataCenter}
 
 
-class ConfluenceSource(Service):
-    """An address is `SPACE_ID/VERSION/KIND/ID`. It has the API's version so that a read needs no call to find that."""
+class Address(NamedTuple):
+    """It has the API's version so that a read needs no call to find that."""
 
+    space_id: str
+    version: str
+    kind: str
+    page_id: str
+    child: str | None = None
+
+
+class ConfluenceSource(Service):
     narrowed_by = "spaces"
     client_class = AtlassianClient
 
@@ -64,14 +74,23 @@ class ConfluenceSource(Service):
 
     @expect_shapes()
     def read(self, address: str) -> Content:
-        page = self._read_page(address, with_body=True)
+        place = Address(*address.split("/"))
+        edition = _EDITIONS[place.version](self.client)
+        page = edition.read_page(place.kind, place.page_id, with_body=not place.child)
+        if place.child == children.COMMENTS:
+            return children.read_comments(edition, page.id, _make_stamp(page))
+        if place.child:
+            return children.read_attachment(edition, page.id, place.child)
         if page.storage is None:
             raise Missing("Confluence gives no text for it")
         return Content(write_page(page.title, page.storage), _make_stamp(page))
 
     @expect_shapes()
     def read_stamp(self, address: str) -> str:
-        return _make_stamp(self._read_page(address, with_body=False))
+        place = Address(*address.split("/"))
+        if place.child:
+            return self.read(address).stamp
+        return _make_stamp(_EDITIONS[place.version](self.client).read_page(place.kind, place.page_id, with_body=False))
 
     @fail_as_whole()
     def read_permissions(self, addresses: Collection[str]) -> Permissions:
@@ -95,7 +114,7 @@ class ConfluenceSource(Service):
         with contain_failure(problems.append, f"the permissions of the space {space['key']}"):
             restrictions, readers = SpaceRestrictions(self._edition, space, people), {}
             for address in addresses:
-                if page := restrictions.pages.get(address.rpartition("/")[2]):
+                if page := restrictions.pages.get(Address(*address.split("/")).page_id):
                     readers[address] = try_readers(restrictions.read_readers, "a page's restrictions", page)
             return readers
         return dict.fromkeys(addresses, Readers.unknown(problems[0]))
@@ -109,7 +128,8 @@ class ConfluenceSource(Service):
     def _find_changed(self, seconds: float) -> set[str] | None:
         """The keys of the spaces. The time is a relative one, since a date would be read in the account's time zone."""
         minutes = int(seconds // 60) + OVERLAP_MINUTES
-        query = f'(type = page or type = blogpost) and lastmodified >= now("-{minutes}m")'
+        kinds = " or ".join(f"type = {kind}" for kind in (*KINDS, "comment", "attachment"))
+        query = f'({kinds}) and lastmodified >= now("-{minutes}m")'
         with contain_failure(lambda _: None, "the search"):  # without it, every space is listed
             results = self._edition.list_all("rest/api/search", cql=query, expand="content.space", excerpt="none")
             return {result["content"]["space"]["key"] for result in results}
@@ -134,10 +154,11 @@ class ConfluenceSource(Service):
                 modified=parse_time(page.modified),
             )
             listing.add(entry)
-
-    def _read_page(self, address: str, *, with_body: bool) -> Page:
-        _, version, kind, page_id = address.split("/")
-        return _EDITIONS[version](self.client).read_page(kind, page_id, with_body=with_body)
+        found = children.list_by_page(self._edition, space, pages)
+        for parent in (listing.entries[page.id] for page in pages if found.get(page.id)):
+            with keep_on_failure(listing, f"{parent.address}/", f"a comment or attachment in {space['key']}"):
+                for entry in children.describe(parent, found[parent.id]):
+                    listing.add(entry)
 
     @cached_property
     def _version(self) -> str:

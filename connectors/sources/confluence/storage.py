@@ -4,7 +4,7 @@ A page as Confluence renders it would not do. Its macros pull in other pages and
 """
 
 import re
-from html import escape
+from html import escape, unescape
 from html.parser import HTMLParser
 
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)\]\]>", re.DOTALL)
@@ -18,14 +18,35 @@ _UNSHOWN = {"ac:parameter", "ac:placeholder", "ac:task-id", "ac:task-uuid", "ac:
 _SHOWN_PARAMETERS = ("title", "key")
 _LABELS = ("ri:content-title", "ri:filename", "ri:space-key")
 _TASK_MARKS = {"complete": "[x] ", "incomplete": "[ ] "}
+_TAG = re.compile(r"<(/?\w*)")
+_TEXT_MARKS = {
+    **dict.fromkeys(("/p", "/div", "/pre", "/tr", "/ul", "/ol", "br", *(f"/h{level}" for level in range(1, 7))), "\n"),
+    **dict.fromkeys(("s", "/s", "del", "/del"), "~~"),
+    **dict.fromkeys(("/td", "/th"), " | "),
+    "li": "\n- ",
+}
 
 
 def write_page(title: str, storage: str) -> bytes:
+    head = f'<!DOCTYPE html><meta charset="utf-8"><title>{escape(title)}</title><h1>{escape(title)}</h1>'
+    return (head + "".join(_translate(storage))).encode(errors="replace")
+
+
+def write_text(storage: str) -> str:
+    """For a comment, which is one message of a conversation."""
+    pieces = []
+    for piece in _translate(storage):
+        tag = _TAG.match(piece)
+        pieces.append(_TEXT_MARKS.get(tag[1].lower(), "") if tag else unescape(piece))
+    return "".join(pieces).strip()
+
+
+def _translate(storage: str) -> list[str]:
+    """Each piece is one tag, or escaped text."""
     writer = _Writer()
     writer.feed(_CDATA.sub(lambda found: escape(found[1]), storage))
     writer.close()
-    head = f'<!DOCTYPE html><meta charset="utf-8"><title>{escape(title)}</title><h1>{escape(title)}</h1>'
-    return (head + "".join(writer.pieces)).encode(errors="replace")
+    return writer.pieces
 
 
 class _Writer(HTMLParser):

@@ -26,7 +26,7 @@ from connectors.sources.service import (
     expect_shapes,
     fail_as_whole,
     keep_on_failure,
-    make_path,
+    make_file_path,
     make_stamp,
     try_readers,
 )
@@ -194,11 +194,10 @@ def _name_visible_folders(file: Json, above: list[Json]) -> list[str]:
 
 def _describe(file: Json, folders: list[str], suffix: str) -> Entry:
     author = next(iter(file.get("owners", [])), file.get("lastModifyingUser", {}))
-    stem, dot, ending = (file["name"] + suffix).rpartition(".")
     return Entry(
         id=file["id"],
         address=file["id"],
-        path=make_path(*folders, stem or ending, suffix=dot + ending if dot else ""),
+        path=make_file_path(*folders, file["name"] + suffix),
         stamp=_make_stamp(file),
         url=file.get("webViewLink"),
         title=file["name"] if file["mimeType"] in EXPORTS else None,

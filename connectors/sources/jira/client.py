@@ -42,6 +42,9 @@ class JiraClient(AtlassianClient):
     def list_comments(self, issue_id: str) -> list[Json]:
         return list(self.list_values(f"issue/{escape(issue_id)}/comment", "comments", orderBy="created"))
 
+    def download(self, attachment_id: str) -> bytes:
+        return self.send(f"{API}/attachment/content/{escape(attachment_id)}", {"redirect": "false"}).data
+
     def count_issues(self, project: Json) -> int | None:
         """By the index that a search uses, or None if Jira does not tell."""
         with contain_failure(lambda _: None, "the count"):

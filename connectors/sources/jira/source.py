@@ -1,4 +1,8 @@
-"""Issues with their comments, as conversations. A restricted comment has other readers, so it is an item of its own."""
+"""Issues with their comments, as conversations. A restricted comment has other readers, so it is an item of its own.
+
+So is each attachment. One that was added in a restricted comment has that comment's readers, and Jira does not tell
+which those are. An issue that has a restricted comment therefore gives no attachments.
+"""
 
 import json
 from collections.abc import Collection, Iterator, Sequence
@@ -19,10 +23,13 @@ from connectors.sources.service import (
     GONE,
     Service,
     contain_failure,
+    defer,
     expect_shapes,
     fail_as_whole,
     group_addresses,
+    is_worth_reading,
     keep_on_failure,
+    make_file_path,
     make_path,
     make_stamp,
     try_readers,
@@ -32,12 +39,12 @@ from connectors.text.dates import parse_time
 OVERLAP_SECONDS = 300
 """How far the search's index may lag."""
 
-_LISTED = ("summary", "created", "updated", "reporter", "comment")
+_LISTED = ("summary", "created", "updated", "reporter", "comment", "attachment")
 _FACTS = {"issuetype": "Type", "status": "Status", "resolution": "Resolution", "priority": "Priority"}
 
 
 class JiraSource(Service):
-    """An address is `PROJECT_ID/ISSUE_ID`, with `/COMMENT_ID` for a restricted comment."""
+    """An address is `PROJECT_ID/ISSUE_ID`, with `/COMMENT_ID` for a restricted comment, or `/file/ID`."""
 
     narrowed_by = "projects"
     client_class = JiraClient
@@ -78,9 +85,13 @@ class JiraSource(Service):
 
     @expect_shapes()
     def read(self, address: str) -> Content:
-        _, issue_id, comment_id = _split(address)
+        issue_id, comment_id, file_id = _split(address)
         issue = self._read_issue(issue_id, [*_LISTED, *_FACTS, "description", "assignee", "labels", "duedate"])
         comments = self._list_comments(issue)
+        if file_id:
+            if file_id not in (file["id"] for file in _list_files(issue, comments)):
+                raise Missing("the attachment is gone, or may now be restricted")
+            return Content(defer(self.client.download, file_id), file_id)
         if comment_id:
             posts = [_write_comment(one) for one in comments if one["id"] == comment_id and one.get("visibility")]
         else:
@@ -91,7 +102,8 @@ class JiraSource(Service):
 
     @expect_shapes()
     def read_stamp(self, address: str) -> str:
-        return _make_stamp(self._read_issue(_split(address)[1], ["updated"]))
+        issue_id, _, file_id = _split(address)
+        return self.read(address).stamp if file_id else _make_stamp(self._read_issue(issue_id, ["updated"]))
 
     @fail_as_whole()
     def read_permissions(self, addresses: Collection[str]) -> Permissions:
@@ -119,6 +131,8 @@ class JiraSource(Service):
             with keep_on_failure(listing, f"{project['id']}/{issue['id']}", f"an issue of {project['key']}"):
                 for entry in self._describe(issue, project, site):
                     listing.add(entry)
+                # Those that were not just listed may have become restricted, which must not wait for a whole listing.
+                listing.deleted |= {f"file/{file['id']}" for file in issue["fields"].get("attachment") or []}
         return count
 
     def _read_issue(self, issue_id: str, fields: Sequence[str]) -> Json:
@@ -147,7 +161,18 @@ class JiraSource(Service):
             kind=discussions.KIND,
         )
         yield entry
-        for comment in self._list_comments(issue):
+        comments = self._list_comments(issue)
+        for file in _list_files(issue, comments):
+            yield Entry(
+                id=f"file/{file['id']}",
+                address=f"{entry.address}/file/{file['id']}",
+                path=make_file_path(project["key"], issue["key"], file["filename"]),
+                stamp=file["id"],  # an attachment cannot be edited
+                url=entry.url,
+                author=_name_user(file.get("author")),
+                created=parse_time(file.get("created")),
+            )
+        for comment in comments:
             if comment.get("visibility"):
                 yield replace(
                     entry,
@@ -166,8 +191,15 @@ def _read_project_permissions(site: Site, project: Json, addresses: Sequence[str
     subject = f"the permissions of the project {project['key']}"
     with contain_failure(problems.append, subject):
         schemes = ProjectSchemes(site, project)
-        return {address: try_readers(schemes.read_readers, subject, *_split(address)[1:]) for address in addresses}
+        return {address: try_readers(schemes.read_readers, subject, *_split(address)[:2]) for address in addresses}
     return dict.fromkeys(addresses, Readers.unknown(problems[0]))
+
+
+def _list_files(issue: Json, comments: Sequence[Json]) -> list[Json]:
+    if any(comment.get("visibility") for comment in comments):
+        return []
+    files = issue["fields"].get("attachment") or []
+    return [file for file in files if is_worth_reading(file["filename"], file.get("mimeType"))]
 
 
 def _write_issue(issue: Json) -> Post:
@@ -200,9 +232,15 @@ def _make_stamp(issue: Json) -> str:
     return make_stamp(issue["key"], str(parse_time(issue["fields"]["updated"])))
 
 
-def _split(address: str) -> tuple[str, str, str | None]:
-    project_id, issue_id, *rest = address.split("/")
-    return project_id, issue_id, rest[0] if rest else None
+def _split(address: str) -> tuple[str, str | None, str | None]:
+    """The ids of the issue, and of the comment or the attachment."""
+    match address.split("/"):
+        case [_, issue_id, "file", file_id]:
+            return issue_id, None, file_id
+        case [_, issue_id, comment_id]:
+            return issue_id, comment_id, None
+        case steps:
+            return steps[1], None, None
 
 
 def _name_project(project: Json) -> list[str]:
