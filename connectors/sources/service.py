@@ -24,11 +24,15 @@ T = TypeVar("T")
 
 class Service(LiveSource):
     client_class: ClassVar[type[Client]] = Client
+    api_paths: ClassVar[tuple[str, ...]] = ()
+    """If the service has several APIs below one address, a URL may end in any of these."""
 
     def __init__(self, config: Config, *, seconds: float | None = None) -> None:
         super().__init__(config, seconds=seconds)
         if not config.token:
             raise BadCredentials("this kind of source needs a token")
+        for path in self.api_paths:
+            self.url = self.url.removesuffix(path)
         self.client = self.client_class(self.url, config, self.deadline)
 
     def close(self) -> None:

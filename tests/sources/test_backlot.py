@@ -129,6 +129,8 @@ def _check_failures(backlot, mirrors):
             source.check()
         narrowed = Mirror(kind, backlot.url(kind), BACKLOT_TOKEN, only=("place1",))
         assert len(narrowed.sync().entries) == 3
+    for kind, path in [("confluence", "/rest/api"), ("jira", "/rest/api/3/")]:
+        assert Mirror(kind, backlot.url(kind) + path, BACKLOT_TOKEN).sync().entries == mirrors[kind].entries
     backlot.stop()
     for mirror in mirrors.values():
         with pytest.raises(Unreachable, match="cannot be reached"):

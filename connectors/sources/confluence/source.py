@@ -48,6 +48,7 @@ class Address(NamedTuple):
 
 class ConfluenceSource(Service):
     narrowed_by = "spaces"
+    api_paths = ("/rest/api", "/api/v2")
     client_class = AtlassianClient
 
     @fail_as_whole()

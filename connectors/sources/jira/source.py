@@ -47,6 +47,7 @@ class JiraSource(Service):
     """An address is `PROJECT_ID/ISSUE_ID`, with `/COMMENT_ID` for a restricted comment, or `/file/ID`."""
 
     narrowed_by = "projects"
+    api_paths = ("/rest/api/3", "/rest/api/2", "/rest/api/latest", "/rest/api")
     client_class = JiraClient
     client: JiraClient
 
