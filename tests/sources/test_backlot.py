@@ -60,6 +60,9 @@ def generate(seed):
                     record["replies"] = [
                         reply | {"author_email": record["author_email"], "created": reply["created"] + index}
                     ]
+                if (kind, place) == ("confluence", 3):
+                    comment = {"content": "Noted.", "author_email": record["author_email"]}
+                    record["comments"] = [comment | {"created_ts": record["created"] + 60}]
                 records.append(record)
     return records, departments
 
@@ -109,6 +112,7 @@ def test_people_find_what_backlot_shows_them_before_and_after_revokes_edits_and_
                 )
                 assert found <= shown, (kind, email)
                 assert found >= shown & find_listed(kind, own), (kind, email)
+    assert mirrors["confluence"].text().count("Noted.") == 3
     _check_failures(backlot, mirrors)
 
 
