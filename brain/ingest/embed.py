@@ -119,8 +119,6 @@ def _embed_slice(artifact: t.Artifact, due: Slice, managed: list[Passage]) -> No
         if len(texts) >= SLICE:
             _save_vectors(artifact.id, due.model, _embed_texts(due.model, artifact, texts))
             texts.clear()
-        if not wanted and _should_stream(places):
-            break
     if texts:
         _save_vectors(artifact.id, due.model, _embed_texts(due.model, artifact, texts))
     if wanted:
@@ -168,15 +166,11 @@ def _select_unembedded(part_ids: list[int], model: str) -> Select[UUID, bytes, L
     return query.order_by(t.Passage.part_id, t.Passage.ordinal)
 
 
-def _should_stream(places: Sequence[Place]) -> bool:
-    """Picking many rows out of a table costs more than streaming all of it."""
-    return len(places) > SLICE and places[0].offset is None
-
-
 def _read_passages(artifact: t.Artifact, places: Sequence[Place]) -> Iterator[Passage]:
-    """The passages at `places`, and perhaps others."""
-    if not _should_stream(places):
+    """The passages at `places`, and perhaps others. Read them to the end, or the parser has to be started anew."""
+    if len(places) <= SLICE or places[0].offset is not None:
         return sandbox.run(tasks.reread, origin_of(artifact), places)
+    # Picking many rows out of a table costs more than streaming all of it.
     return (item for item in sandbox.run(tasks.read, origin_of(artifact)) if isinstance(item, Passage))
 
 
