@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import unquote
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from pydantic import BaseModel
 from sqlalchemy import update
@@ -46,8 +46,8 @@ class Listed(BaseModel):
 class Describer:
     """Sees a source's passages go by, and keeps only those that describe it."""
 
-    def __init__(self, db: Session, artifact: t.Artifact) -> None:
-        self._db, self._artifact = db, artifact
+    def __init__(self, artifact: t.Artifact) -> None:
+        self._artifact = artifact
         self._opening: list[Passage] = []
         self._sections = defaultdict[datetime, list[UUID]](list)
 
@@ -59,17 +59,26 @@ class Describer:
         if day := find_section_date(passage):
             self._sections[day].append(id)
 
-    def finish(self, about: About) -> None:
+    def save(self, db: Session, about: About) -> None:
         """The passages must have been written."""
+        artifact = self._artifact
+        self.describe(about)
+        if artifact.time is None:
+            artifact.time, artifact.dated_by = _modified_time(db, artifact), t.DateSource.MODIFIED
+        if self._opening:
+            self._date_sections(db)
+
+    def describe(self, about: About) -> None:
+        """Fill in the artifact's row, which needs no database. An undated source is left without a time."""
         artifact = self._artifact
         artifact.title = about.title or PurePath(artifact.name).stem
         artifact.kind = artifact.read_as or about.kind or kind_of(artifact.name, None)
         artifact.family = family_of(artifact.uri)
 
         dated = find_date(about, unquote(artifact.path), self._opening)
-        is_log = is_running_log(dated, self._sections.keys())
-        self._date_sections(self._sections if is_log else {})
-        if is_log and dated and dated.source != t.DateSource.PROPERTIES:
+        if not is_running_log(dated, self._sections.keys()):
+            self._sections.clear()
+        elif dated and dated.source != t.DateSource.PROPERTIES:
             dated = None  # it is only the first section's
         listed = Listed.model_validate(artifact.listed or {})
         # A conversation's messages have their own times, so as a whole it dates from the first.
@@ -80,7 +89,7 @@ class Describer:
         commit = None if dated and author else _find_commit(artifact)
         if commit and not dated:
             dated = Dated(commit.time, t.DateSource.GIT)
-        artifact.time, artifact.dated_by = dated or (_modified_time(self._db, artifact), t.DateSource.MODIFIED)
+        artifact.time, artifact.dated_by = dated or (None, None)
         artifact.author = one_line(author or (commit.author if commit else "")) or None
 
         stated = read_status(self._opening)
@@ -91,25 +100,28 @@ class Describer:
         found = _AUTHOR.search("\n".join(passage.text for passage in self._opening[:2]))
         return found[1] if found else None
 
-    def _date_sections(self, sections: Mapping[datetime, list[UUID]]) -> None:
-        if not self._opening:
-            return
+    def _date_sections(self, db: Session) -> None:
         prose = update(t.Passage).where(among(t.Passage.part_id, self._artifact.part_ids), t.Passage.role.is_(None))
-        self._db.connection().execute(prose.where(t.Passage.time.is_not(None)).values(time=None))
-        for day, ids in sections.items():
-            self._db.connection().execute(prose.where(among(t.Passage.id, ids)).values(time=day))
+        db.connection().execute(prose.where(t.Passage.time.is_not(None)).values(time=None))
+        for day, ids in self._sections.items():
+            db.connection().execute(prose.where(among(t.Passage.id, ids)).values(time=day))
+
+
+def prefer_listed_title(artifact: t.Artifact, about: About) -> About:
+    if not artifact.is_remote:
+        return about
+    return replace(about, title=Listed.model_validate(artifact.listed).title or about.title)
 
 
 def describe_unread(artifact: t.Artifact) -> None:
-    """Give a detached row the title and date that its file states, since they decide which sentences are memories."""
-    about, opening = About(), list[Passage]()
+    """Describe a detached row as indexing would, since its title and date decide which sentences are memories."""
+    describer, about = Describer(artifact), About()
     for item in sandbox.run(tasks.read, origin_of(artifact)):
         if isinstance(item, About):
             about = item
-        elif isinstance(item, Passage) and is_prose(item) and len(opening) < OPENING_PASSAGES:
-            opening.append(item)
-    artifact.title = about.title or artifact.title
-    artifact.time, artifact.dated_by = find_date(about, unquote(artifact.path), opening) or (None, None)
+        elif isinstance(item, Passage):
+            describer.add(item, uuid4())
+    describer.describe(prefer_listed_title(artifact, about))
 
 
 def _find_commit(artifact: t.Artifact) -> Commit | None:

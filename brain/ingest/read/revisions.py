@@ -21,7 +21,7 @@ from brain.index.writer import IndexWriter
 from brain.ingest.placement.strictness import guard_sheets
 from brain.ingest.reachability import folder_above, probe_folder
 from brain.ingest.read import appends, masks
-from brain.ingest.read.descriptions import Describer, Listed
+from brain.ingest.read.descriptions import Describer, Listed, prefer_listed_title
 from brain.jobs.pacing import give_way
 from brain.memory.storage import record_edits
 from brain.parsers import sandbox, tasks
@@ -150,7 +150,7 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
     repeated = masks.repeated_terms(db, artifact) if matching == Match.BY_PLACE else set()
     writer = IndexWriter(db, artifact)
     about, notes, masked = About(), [], set()
-    describer = Describer(db, artifact)
+    describer = Describer(artifact)
     for item in sandbox.run(tasks.read, origin):
         give_way()
         match item:
@@ -169,9 +169,8 @@ def _rebuild(db: Session, artifact: t.Artifact, origin: tasks.Origin, matching: 
     if matching and MASK in (about.title or artifact.name):
         masks.drop_titled_vectors(db, artifact)
     path = unquote(artifact.path).removesuffix(PurePath(artifact.name).suffix)
-    if artifact.is_remote:
-        about = replace(about, title=Listed.model_validate(artifact.listed).title or about.title)
+    about = prefer_listed_title(artifact, about)
     writer.finish(f"{about.title or ''} {path}", matching)
-    describer.finish(about)
+    describer.save(db, about)
     if repeated and masked:
         masks.mask_lost_words(db, artifact, repeated, masked)
