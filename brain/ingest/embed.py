@@ -36,6 +36,7 @@ from connectors.base import Passage, Place, Role
 from connectors.locators import Locator
 
 SLICE = 300
+TABLE_SLICE = 1500  # a long table's row has about a fifth of the tokens of prose
 REMEMBERED_VECTORS = 4096
 MOST_SLICES = 200
 MOST_SLICES_WITHOUT_SEEK = 3
@@ -60,27 +61,28 @@ class Slice:
     rows: Sequence[Row[UUID, bytes, Locator, int | None]]
 
 
-def embed_next_slice(id: UUID) -> bool:
-    """Embed one slice, so that a large file cannot hold up small ones. Returns whether there was anything to do."""
+def embed_next_slice(id: UUID) -> int:
+    """Embed one slice, so that a large file cannot hold up small ones.
+
+    Returns how many passages that was. If they were fewer than SLICE, none is left that can be embedded now.
+    """
     with transaction() as db:
         if (artifact := db.get(t.Artifact, id)) is None:
-            return False
+            return 0
         slices = list(_find_slices(db, artifact))
         managed = [managed_passage(db, artifact)] if artifact.is_managed else []
-    has_embedded, waiting = False, set[int]()
+    embedded, waiting = 0, set[int]()
     for due in slices:
         try:
             _embed_slice(artifact, due, managed)
-            has_embedded = True
+            embedded += len(due.rows)
         except ModelAbsent:
             waiting.update(due.part_ids)
-    if has_embedded:
-        return True
     if waiting != {part.id for part in artifact.parts if part.awaits_vectors}:
         _mark_waiting(id, waiting)
     if settings().reranker == DEFAULT_RERANKER and any(part.language != ENGLISH for part in artifact.parts):
         obtain(MULTILINGUAL_RERANKER, patience=None)  # now, so that the first search does not wait for it
-    return False
+    return embedded
 
 
 def needs_vector(model: str | ColumnElement[str]) -> ColumnElement[bool]:
@@ -152,11 +154,12 @@ def _embed_once(model: str, scope_ids: frozenset[int], text: str) -> Vector:
 
 def _slice_size(db: Session, artifact: t.Artifact) -> int:
     """A format that cannot seek is parsed from the top for each slice, so it gets few of them."""
-    if (size := sum(part.size for part in artifact.parts)) <= SLICE:
-        return SLICE
+    least = TABLE_SLICE if artifact.kind == "worksheet" else SLICE
+    if (size := sum(part.size for part in artifact.parts)) <= least:
+        return least
     first = select(t.Passage.offset).where(t.Passage.part_id == artifact.parts[0].id, t.Passage.ordinal == 0)
     slices = MOST_SLICES_WITHOUT_SEEK if db.scalar(first) is None else MOST_SLICES
-    return max(SLICE, size // slices + 1)
+    return max(least, size // slices + 1)
 
 
 def _select_unembedded(part_ids: list[int], model: str) -> Select[UUID, bytes, Locator, int | None]:

@@ -12,11 +12,12 @@ from brain.access.rights import current_rights
 from brain.errors import BrainError, Unavailable
 from brain.evidence.fetches import fetch_patiently
 from brain.evidence.origins import availability_now, signature_of
-from brain.ingest.embed import SourceChanged, embed_next_slice
+from brain.ingest.embed import SLICE, SourceChanged, embed_next_slice
 from brain.ingest.interpret.storage import interpret
 from brain.ingest.read.revisions import index, is_outdated
 from brain.jobs import queue
 from brain.jobs.pacing import give_way
+from brain.settings import settings
 from brain.store import tables as t
 from brain.store.locks import lock_artifact
 from brain.store.postgres import transaction
@@ -50,19 +51,14 @@ def _run_step(job: t.Job) -> t.Stage | None:
     if job.stage == t.Stage.INDEX:
         return t.Stage.ENRICH if index(job.id) else None
     try:
-        if embed_next_slice(job.id):  # queued again, so other files' vectors precede this one's memories
+        embedded = embed_next_slice(job.id)
+        # A language model takes long over memories, so then other files' vectors go first.
+        if embedded >= SLICE or (embedded and settings().llm_url):
             return t.Stage.ENRICH
-        _interpret(job.id)
+        interpret(job.id)
     except (SourceChanged, Unreadable) as error:
         return _start_over(job.id, error)
     return None
-
-
-def _interpret(id: UUID) -> None:
-    with transaction() as db:
-        artifact = db.get(t.Artifact, id)
-    if artifact and not artifact.is_managed and artifact.status != t.Status.READY:  # a ready one is being reindexed
-        interpret(id, appended_from=artifact.appended_from)
 
 
 def _start_over(id: UUID, error: Exception) -> t.Stage:

@@ -8,8 +8,8 @@ from brain.demo.writers import write_pdf
 from brain.errors import Forbidden, Invalid, NotFound
 from brain.graph import nodes, queries, walker
 from brain.ingest.interpret import drafts
-from brain.ingest.interpret.storage import interpret
 from tests.harness import MARCH
+from tests.ingest.states import interpret_again
 
 OUTAGE = "The checkout outage was caused by an expired payment certificate."
 EXPIRY = "The payment certificate expired because the renewal job was disabled."
@@ -190,11 +190,11 @@ def test_reading_in_stretches_or_from_the_last_episode_gives_what_a_whole_readin
     id = brain.load(brain.write("a.jsonl", "\n".join(lines) + "\n"))
     before = [brain.owner.get(path) for path in ("/episodes", "/memories", "/sessions")]
     assert len(before[0]["episodes"]) == len(before[1]["memories"]) == 3
-    interpret(id, appended_from=2)
+    interpret_again(id, appended_from=2)
     assert [brain.owner.get(path) for path in ("/episodes", "/memories", "/sessions")] == before
 
     monkeypatch.setattr(drafts, "WINDOW", 2)
-    interpret(id)
+    interpret_again(id)
     assert [each["locator"] for each in brain.owner.get("/episodes")["episodes"]] == [
         {"lines": [n, n]} for n in (1, 2, 3)
     ]

@@ -2,6 +2,7 @@
 
 import psycopg
 
+from brain.ingest.interpret.storage import interpret
 from brain.settings import settings
 from tests.harness import eventually
 
@@ -26,6 +27,11 @@ def sql(query, url=None):
     with psycopg.connect(url or settings().database_url) as db:
         cursor = db.execute(query)
         return cursor.fetchall() if cursor.description else None
+
+
+def interpret_again(id, appended_from="NULL"):
+    sql(f"UPDATE artifacts SET status = 'indexed', appended_from = {appended_from} WHERE id = '{id}'")
+    interpret(id)
 
 
 def content(url=None):

@@ -27,13 +27,13 @@ from brain.store.postgres import among, transaction
 from connectors.base import Passage, Place
 
 
-def interpret(id: UUID, *, appended_from: int | None = None) -> None:
-    """`appended_from` is the ordinal of a grown log's first new passage. Episodes that ended before it are kept."""
+def interpret(id: UUID) -> None:
+    """A source that is ready, as in a reindex, is left alone. A log that has grown keeps its earlier episodes."""
     with transaction() as db:
-        if (artifact := lock_artifact(db, id)) is None or artifact.status not in (t.Status.INDEXED, t.Status.READY):
+        if (artifact := lock_artifact(db, id)) is None or artifact.is_managed or artifact.status != t.Status.INDEXED:
             return
         part = artifact.parts[0]
-        last = _find_episode_before(db, part, appended_from) if appended_from else None
+        last = _find_episode_before(db, part, artifact.appended_from) if artifact.appended_from else None
         with _preserve_episode_ids(db, part):
             assertions = _interpret_from(db, artifact, last) if last else _interpret_all(db, artifact)
         migration.follow_edits(db, artifact)

@@ -119,6 +119,7 @@ class Artifact(Registration, Base):
     """
 
     __tablename__ = "artifacts"
+    __mapper_args__ = {"eager_defaults": True}
     __table_args__ = (Index("artifacts_replacing_index", "uri", postgresql_where=text(REPLACES_OTHERS)),)
 
     id: Mapped[Id]

@@ -5,7 +5,6 @@ import pytest
 from sqlalchemy import delete
 
 from brain.episodes.segmenter import segment
-from brain.ingest.interpret.storage import interpret
 from brain.memory.extraction.llm import Polisher
 from brain.memory.extraction.sources import extract
 from brain.store import tables as t
@@ -13,6 +12,7 @@ from brain.store.postgres import transaction
 from tests.chat import SILENCE, serving_chat
 from tests.episodes.logs import assistant, embed, run, session, user
 from tests.harness import configured
+from tests.ingest.states import interpret_again
 
 PASSAGES = session(user("We decided to keep refunds at 30 days because card disputes take a month."))
 GOOD = "Refunds are kept at 30 days because card disputes take a month."
@@ -96,10 +96,10 @@ def test_understanding_sends_nothing_above_the_ceiling_and_says_when_it_fell_bac
         db.execute(delete(t.Memory))
     server.replies = [GOOD, "The moon is made of cheese"]
     with configured(llm_url=f"http://127.0.0.1:{server.server_port}/v1", llm_model="small"):
-        interpret(kept)
+        interpret_again(kept)
         assert server.requests == []
-        interpret(sent)
-        interpret(sent)
+        interpret_again(sent)
+        interpret_again(sent)
     memories = brain.owner.get("/memories")["memories"]
     assert {each["classification"]: each["statement"] for each in memories} == {
         "internal": GOOD,
