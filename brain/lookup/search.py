@@ -17,7 +17,7 @@ from brain.retrieval.exact import find_text
 from brain.retrieval.filters import Filters
 from brain.retrieval.ranking import rank
 
-EFFORT = Effort(depth=6, hoped_logit=4, clear_lead=0.75)
+EFFORT = Effort(depth=6, hoped_logit=4, clear_lead=0.5, window=480)
 
 
 class Search(Filters):

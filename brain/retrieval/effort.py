@@ -13,12 +13,14 @@ WAVE = 2  # fixed, so that no result depends on how many cores there are
 class Effort:
     """Candidates are judged in order, for as long as the next could take the lead if it got the `hoped_logit`.
 
-    None is judged if the first is ahead by `clear_lead`, and none beyond `depth`.
+    None is judged if the first is ahead by `clear_lead`, and none beyond `depth`. Of a longer text, the
+    cross-encoder reads only a `window` of so many characters.
     """
 
     depth: int
     hoped_logit: float = inf
     clear_lead: float = inf
+    window: int | None = None
 
     def judge(
         self, scores: Sequence[float], needed: Collection[int], rerank: Callable[[list[int]], list[float]]

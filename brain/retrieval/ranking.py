@@ -1,7 +1,7 @@
 """The second stage: read and check the best candidates, merge repeats, and blend in the cross-encoder."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from brain.access.transactions import View
@@ -18,6 +18,7 @@ from brain.retrieval.query import Query
 from brain.retrieval.rerankers import score_texts
 from brain.retrieval.versions import offer_replacements, put_replacements_first
 from brain.retrieval.weights import WEIGHTS
+from brain.retrieval.windows import find_window
 from brain.store import tables as t
 
 THOROUGH = Effort(depth=20)
@@ -88,7 +89,7 @@ def _judge(query: Query, checked: Sequence[tuple[Quote, Candidate]], effort: Eff
     quotes = [quote for quote, _ in checked]
 
     def rerank(places: list[int]) -> list[float]:
-        texts = [model_input(quotes[place].passage, quotes[place].artifact, query.text) for place in places]
+        texts = [_show(quotes[place], query, effort.window) for place in places]
         return relevances(query.text, texts, [quotes[place].row.part for place in places])
 
     scores = [candidate.score for _, candidate in checked]
@@ -100,6 +101,13 @@ def _judge(query: Query, checked: Sequence[tuple[Quote, Candidate]], effort: Eff
         Hit(quote, candidate.score + WEIGHTS.reranker * logit, logit, candidate.is_singled_out)
         for (quote, candidate), logit in zip(checked, logits, strict=True)
     ]
+
+
+def _show(quote: Quote, query: Query, window: int | None) -> str:
+    passage = quote.passage
+    if window:
+        passage = replace(passage, text=find_window(passage.text, query.weights.keys(), window))
+    return model_input(passage, quote.artifact, query.text)
 
 
 def _find_movable(query: Query, quotes: Sequence[Quote], effort: Effort) -> list[int]:

@@ -36,7 +36,7 @@ from brain.retrieval.segments import KEPT_SECONDS, Segments
 from brain.store import tables as t
 from brain.store.postgres import among, streaming
 
-PLANES = 3
+PLANES = 4
 BATCH = 512
 MOST_MODELS = 8
 

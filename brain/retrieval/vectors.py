@@ -31,7 +31,7 @@ from brain.store.embedding_models import is_endpoint, local_model
 from brain.store.statements import built_once
 
 SHORTLIST = 1000
-PASSAGES_PER_EXTRA_PLACE = 400
+PASSAGES_PER_EXTRA_PLACE = 2000
 MOST_THREADS = 64  # some may be waiting for a server or a download
 
 _threads = ThreadPoolExecutor(MOST_THREADS, thread_name_prefix="embed")
