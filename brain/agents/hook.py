@@ -8,8 +8,10 @@ import json
 import re
 import sys
 import time
-from collections.abc import Callable
+from argparse import ArgumentParser
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Thread
@@ -75,6 +77,23 @@ class Hook:
         pack = brain.context(mask(prompt)[:LONGEST_TASK], space=self.space, tokens=self.tokens, project=project)
         has_content = pack["evidence"] or pack["memories"] or pack["conflicts"]
         return pack["text"] if has_content and not pack["abstained"] else ""
+
+
+def main(arguments: Sequence[str]) -> None:
+    about = "Read a hook's JSON on stdin, and print a pack if one is relevant. A failure is only noted on stderr."
+    parser = ArgumentParser(prog="brain hook claude-code", description=about, allow_abbrev=False)
+    parser.add_argument("--space", help="Only this space and those below it.")
+    parser.add_argument("--tokens", type=int, default=800, help="The budget for the pack's text. Default: 800.")
+    parser.add_argument("--seconds", type=float, default=3, help="The longest that a prompt may wait. Default: 3.")
+    hook = Hook(**vars(parser.parse_args(arguments)))
+    try:
+        if answer := hook.answer(read_stdin):
+            print(answer)
+    except Exception as error:
+        from connectors.cleaning import one_line
+
+        with suppress(OSError):
+            print(one_line(f"brain: no pack: {type(error).__name__}: {error}", limit=1000), file=sys.stderr)
 
 
 def project_root(cwd: Path) -> Path:

@@ -1,4 +1,4 @@
-"""The `brain` command. It is a client of the HTTP API, and imports anything heavy only where it is needed."""
+"""The commands. They are clients of the HTTP API, and import anything heavy only where it is needed."""
 
 import os
 import sys
@@ -28,7 +28,6 @@ from brain.cli import (
     verify,
 )
 from brain.errors import BrainError, Invalid
-from brain.garbage import collect_seldom
 
 app = typer.Typer(
     help="Cited context from the files that you already have. Start with `brain demo`.",
@@ -58,7 +57,6 @@ for group in (*EVERYDAY, access, policy, audit, health, stack):
 
 
 def main() -> None:
-    collect_seldom()
     try:
         app(prog_name="brain")
     except BrainError as error:

@@ -4,15 +4,14 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option, Typer, confirm
+from typer import Argument, Context, Exit, Option, Typer, confirm
 
 from brain.agents.hosts import Host, HostName, host
 from brain.agents.launch import environment
 from brain.cli import output, service
-from brain.cli.options import AsJson, DryRun, Space, Toolsets
+from brain.cli.options import AsJson, DryRun, Toolsets
 from brain.client.discovery import configured_server
 from brain.errors import Invalid
 from brain.home import Home
@@ -83,21 +82,14 @@ def uninstall(client: Program, dry_run: DryRun = False, as_json: AsJson = False)
         output.tell(f"If its logs are watched, stop that with: brain watch {shlex.quote(str(logs))} --stop")
 
 
-@hooks.command("claude-code")
-def claude_code(
-    space: Space = None,
-    tokens: Annotated[int, Option(help="The budget for the pack's text.")] = 800,
-    seconds: Annotated[float, Option(help="The longest that a prompt may wait.")] = 3,
-) -> None:
-    """Read a hook's JSON on stdin, and print a pack if one is relevant. A failure is only noted on stderr."""
-    from brain.agents.hook import Hook, read_stdin
+@hooks.command(
+    "claude-code", add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True}
+)
+def claude_code(context: Context) -> None:
+    """Read a hook's JSON on stdin, and print a pack if one is relevant."""
+    from brain.agents import hook
 
-    try:
-        if answer := Hook(space, tokens, seconds).answer(read_stdin):
-            print(answer)
-    except Exception as error:
-        with suppress(OSError):
-            output.tell(f"brain: no pack: {type(error).__name__}: {error}")
+    hook.main(context.args)
 
 
 def _check_options(

@@ -6,7 +6,7 @@
 import re
 from collections.abc import Iterator
 
-from connectors.secrets.rules import QUOTE, VALUE, Rule, compile_rule
+from connectors.secrets.rules import QUOTE, VALUE, Rule, caseless_rule
 from connectors.secrets.values import is_argument_secret, is_paired_secret
 
 # ARGS stands for the rest of one command, which a backslash may continue on the next line.
@@ -56,7 +56,7 @@ def _list_rules() -> Iterator[tuple[str, Rule]]:
     for names, before in _BEFORE_SECRET.items():
         command = "|".join(map(re.escape, names.split()))
         place = before.replace("ARGS", _ARGUMENTS)
-        yield names, compile_rule(rf"{_STARTS_COMMAND}(?:{command})(?-i:{place}){VALUE}", is_argument_secret)
+        yield names, caseless_rule(rf"{_STARTS_COMMAND}(?:{command})(?-i:{place}){VALUE}", is_argument_secret)
 
 
 # Prose has "net user growth" too, and any call may be named so. There the value itself must look like a password.
@@ -66,15 +66,15 @@ _QUOTED_USER = rf"""\s{{0,40}}+{QUOTE}{_USER}{QUOTE} ?,\s{{0,40}}+"""
 
 RULES = (
     *_list_rules(),
-    ("net", compile_rule(rf"{_NET_USER}{VALUE}(?=(?:{QUOTE})? /[a-z])", is_argument_secret)),
-    ("net", compile_rule(_NET_USER + VALUE, is_paired_secret)),
+    ("net", caseless_rule(rf"{_NET_USER}{VALUE}(?=(?:{QUOTE})? /[a-z])", is_argument_secret)),
+    ("net", caseless_rule(_NET_USER + VALUE, is_paired_secret)),
     (
         "/u",
-        compile_rule(rf"(?<= )/u(?:ser)?:\S{{1,64}}+{_ARGUMENTS} /p(?:ass|wd)?:(?!\w+=){VALUE}", is_argument_secret),
+        caseless_rule(rf"(?<= )/u(?:ser)?:\S{{1,64}}+{_ARGUMENTS} /p(?:ass|wd)?:(?!\w+=){VALUE}", is_argument_secret),
     ),
-    ("/p", compile_rule(rf"(?<!\S)/p(?:ass|wd)?:{VALUE}", is_paired_secret)),
+    ("/p", caseless_rule(rf"(?<!\S)/p(?:ass|wd)?:{VALUE}", is_paired_secret)),
     (
         "connect log auth cred bind",
-        compile_rule(rf"{_SIGN_IN} ?\((?:{_PARAMETER}){{0,2}}?{_QUOTED_USER}(?={QUOTE}){VALUE}", is_paired_secret),
+        caseless_rule(rf"{_SIGN_IN} ?\((?:{_PARAMETER}){{0,2}}?{_QUOTED_USER}(?={QUOTE}){VALUE}", is_paired_secret),
     ),
 )

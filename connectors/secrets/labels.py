@@ -4,7 +4,7 @@ The label says what kind of value to expect, and the separator how sure it is th
 almost any literal is a password. After a mere space, only one that could not be the next word of a sentence is.
 """
 
-from connectors.secrets.rules import QUOTE, VALUE, compile_rule
+from connectors.secrets.rules import QUOTE, VALUE, caseless_rule
 from connectors.secrets.values import is_adjacent_secret, is_assigned_secret, is_paired_secret, is_told_secret
 
 PASSWORD_WORDS = r"pass[ _-]?(?:word|phrase|code)|passw(?:d|ort)|kennwort|wachtwoord|contrase[nñ]a|mot de passe|senha"
@@ -59,12 +59,12 @@ _ACCOUNT = r"(?=(?P<account>(?:admin|root|demo|guest)\b|\S{1,64}@)|)"
 _PAIR = r"(?:cred(?:ential)?s|log ?in|auth|account)(?: for [\w .-]{1,40}?)?(?:\*{0,2}[:=]\*{0,2}| are| is| with) {0,8}+"
 
 RULES = (
-    (_OPENINGS, compile_rule(_LABEL + _ASSIGNS + VALUE, is_assigned_secret)),
-    (_OPENINGS, compile_rule(_LABEL + _NAMES + VALUE, is_assigned_secret)),
-    (_OPENINGS, compile_rule(_LABEL + _ENCLOSES, is_assigned_secret)),
-    (_OPENINGS, compile_rule(_LABEL + _ADJOINS + VALUE, is_adjacent_secret)),
-    (_OPENINGS, compile_rule(_LABEL + _TELLS + VALUE, is_told_secret)),
-    ("-- -pass", compile_rule(rf'{_FLAG}{_LABEL}(?P<sign> |", ?)(?!"?-){VALUE}', is_assigned_secret)),
-    ("cred log auth account", compile_rule(rf"{_PAIR}{_ACCOUNT}{_USER}(?: ?/ ?|:)(?!/){VALUE}", is_paired_secret)),
-    ("-u", compile_rule(rf"(?<![^\s-])-u(?:ser(?:name)?)?[ =]{_USER} -p (?![\d.]++:|-){VALUE}", is_paired_secret)),
+    (_OPENINGS, caseless_rule(_LABEL + _ASSIGNS + VALUE, is_assigned_secret)),
+    (_OPENINGS, caseless_rule(_LABEL + _NAMES + VALUE, is_assigned_secret)),
+    (_OPENINGS, caseless_rule(_LABEL + _ENCLOSES, is_assigned_secret)),
+    (_OPENINGS, caseless_rule(_LABEL + _ADJOINS + VALUE, is_adjacent_secret)),
+    (_OPENINGS, caseless_rule(_LABEL + _TELLS + VALUE, is_told_secret)),
+    ("-- -pass", caseless_rule(rf'{_FLAG}{_LABEL}(?P<sign> |", ?)(?!"?-){VALUE}', is_assigned_secret)),
+    ("cred log auth account", caseless_rule(rf"{_PAIR}{_ACCOUNT}{_USER}(?: ?/ ?|:)(?!/){VALUE}", is_paired_secret)),
+    ("-u", caseless_rule(rf"(?<![^\s-])-u(?:ser(?:name)?)?[ =]{_USER} -p (?![\d.]++:|-){VALUE}", is_paired_secret)),
 )

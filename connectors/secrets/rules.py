@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from connectors.secrets.values import is_literal
 
@@ -17,12 +18,17 @@ VALUE = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Rule:
     """A secret is the `value` group of a match that `confirms` accepts."""
 
-    pattern: re.Pattern[str]
+    source: str
     confirms: Check = lambda found: True
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Most texts need few rules, and compiling them all would take longer than a short command's own work."""
+        return re.compile(self.source)
 
     def find_at(self, opening: str, text: str, folded: str) -> Iterator[Span]:
         position = 0
@@ -37,6 +43,6 @@ class Rule:
         return (found.span("value") for found in self.pattern.finditer(text) if self.confirms(found))
 
 
-def compile_rule(pattern: str, confirms: Check = is_literal) -> Rule:
+def caseless_rule(pattern: str, confirms: Check = is_literal) -> Rule:
     """A rule that ignores letter case."""
-    return Rule(re.compile(pattern, re.IGNORECASE), confirms)
+    return Rule(f"(?i){pattern}", confirms)

@@ -1,9 +1,8 @@
 """Secrets that are known by their own shape, or by their place in a URL or a header."""
 
-import re
 from collections.abc import Iterator
 
-from connectors.secrets.rules import Rule, Span, compile_rule
+from connectors.secrets.rules import Rule, Span, caseless_rule
 from connectors.secrets.values import is_credential, is_key_line
 
 _BASE64 = r"[A-Za-z0-9+/=]"
@@ -16,8 +15,8 @@ _PRIVATE_KEY = (
     rf"(?P<value>-{{4,5}} ?BEGIN {_KEY_NAME}(?:{_KEY_GAP}?(?:{_KEY_HEADER}|{_BASE64}{{16,}}+))*+"
     rf"(?:(?:{_KEY_GAP}+{_BASE64}{{1,15}}+){{0,2}}{_KEY_GAP}+{_KEY_END}|(?:\\n|\s){_BASE64}{{1,15}}+\s?\Z)?)"
 )
-_KEY_LINE = Rule(re.compile(r"(?<![A-Za-z0-9+/])(?P<value>[A-Za-z0-9+/]{60,}+={0,2})"), is_key_line)
-_KEY_TAIL = Rule(re.compile(rf"(?<!{_BASE64})(?P<value>{_BASE64}++(?=[\n\\]){_KEY_GAP}+{_KEY_END})"))
+_KEY_LINE = Rule(r"(?<![A-Za-z0-9+/])(?P<value>[A-Za-z0-9+/]{60,}+={0,2})", is_key_line)
+_KEY_TAIL = Rule(rf"(?<!{_BASE64})(?P<value>{_BASE64}++(?=[\n\\]){_KEY_GAP}+{_KEY_END})")
 
 # In JSON-escaped text a word may start right after the letter of `\n`.
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
@@ -40,21 +39,18 @@ _TOKENS = {
 _AUTHORIZATION = r"""authorization[\\"'\] ]{0,8}[:=,][\\"' ]{0,8}(?:bearer|basic|token|apikey) """
 _WEBHOOK = r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|/api/webhooks)/"
 _URL_PASSWORD = r"""://[^\s:/"'<>\[]{0,128}+:(?!\d{1,5}[/?#,])(?P<value>[^\s/"<>]{1,256})@(?=[\w\[])"""
-_GO_DSN = compile_rule(r"""(?<![\w.-])[\w.-]{1,64}+:(?P<value>[^\s"']{1,128}?)@(?:tcp|unix)\(""")
-_PGPASS = compile_rule(r"(?m)^ *+[\w.*-]++:(?:\d{4,5}|\*)(?::[a-z_*][\w.@-]*+){2}:(?P<value>(?:\\:|[^\s:])++)$")
+_GO_DSN = caseless_rule(r"""(?<![\w.-])[\w.-]{1,64}+:(?P<value>[^\s"']{1,128}?)@(?:tcp|unix)\(""")
+_PGPASS = caseless_rule(r"(?m)^ *+[\w.*-]++:(?:\d{4,5}|\*)(?::[a-z_*][\w.@-]*+){2}:(?P<value>(?:\\:|[^\s:])++)$")
 
 RULES = (
-    ("----", Rule(re.compile(_PRIVATE_KEY))),
-    *(
-        (openings, Rule(re.compile(rf"{_WORD_START}(?P<value>{shape}[\w-]*+)", re.ASCII)))
-        for openings, shape in _TOKENS.items()
-    ),
-    ("://", compile_rule(_URL_PASSWORD)),
-    ("://", compile_rule(r"://(?P<value>[\w-]{24,256}+)@")),
-    ("hooks.slack /api/webhooks", compile_rule(rf"{_WEBHOOK}(?P<value>[\w/-]{{20,512}}+)")),
-    ("sig= signature=", compile_rule(r"(?<=[?&-])sig(?:nature)?=(?P<value>[\w%+/=-]{16,1024}+)")),
-    ("authorization", compile_rule(rf"{_AUTHORIZATION}(?P<value>[\w.~+/=-]{{6,}}+)", is_credential)),
-    ("authorization bearer", compile_rule(r"(?:bearer|authorization:) (?=\S{0,64}\d)(?P<value>[\w.~+/=-]{16,}+)")),
+    ("----", Rule(_PRIVATE_KEY)),
+    *((openings, Rule(rf"(?a){_WORD_START}(?P<value>{shape}[\w-]*+)")) for openings, shape in _TOKENS.items()),
+    ("://", caseless_rule(_URL_PASSWORD)),
+    ("://", caseless_rule(r"://(?P<value>[\w-]{24,256}+)@")),
+    ("hooks.slack /api/webhooks", caseless_rule(rf"{_WEBHOOK}(?P<value>[\w/-]{{20,512}}+)")),
+    ("sig= signature=", caseless_rule(r"(?<=[?&-])sig(?:nature)?=(?P<value>[\w%+/=-]{16,1024}+)")),
+    ("authorization", caseless_rule(rf"{_AUTHORIZATION}(?P<value>[\w.~+/=-]{{6,}}+)", is_credential)),
+    ("authorization bearer", caseless_rule(r"(?:bearer|authorization:) (?=\S{0,64}\d)(?P<value>[\w.~+/=-]{16,}+)")),
 )
 
 
