@@ -21,6 +21,12 @@ def count_tokens(text: str) -> int:
     return max(inference.embedder().count_tokens(text), ceil(len(text.encode()) / BYTES_PER_TOKEN))
 
 
+def is_within(text: str, tokens: float) -> bool:
+    """No token is shorter than a byte, so the length alone often tells."""
+    size = len(text.encode())
+    return size <= tokens or (size <= tokens * BYTES_PER_TOKEN and count_tokens(text) <= tokens)
+
+
 @dataclass
 class Fitter(Generic[T]):
     """Keeps the last thing offered whose rendered text is within the budget."""
@@ -34,7 +40,7 @@ class Fitter(Generic[T]):
         return count_tokens(self.render(self.chosen))
 
     def offer(self, candidate: T, limit: float = inf) -> bool:
-        if fits := count_tokens(self.render(candidate)) <= min(limit, self.budget):
+        if fits := is_within(self.render(candidate), min(limit, self.budget)):
             self.chosen = candidate
         return fits
 

@@ -90,44 +90,39 @@ def fit_material(offered: Material, budget: int, envelope: Envelope = str) -> Ma
 
     fitter = Fitter(Material(), as_sent, budget)
 
-    def take(name: str, item: object, limit: float = inf) -> bool:
-        longer: dict[str, Any] = {name: [*getattr(fitter.chosen, name), item]}
-        return fitter.offer(replace(fitter.chosen, **longer), limit)
+    def take(name: str, *items: object, limit: float = inf) -> bool:
+        longer: dict[str, Any] = {name: [*getattr(fitter.chosen, name), *items]}
+        return not items or fitter.offer(replace(fitter.chosen, **longer), limit)
+
+    def take_each(name: str, items: Sequence[object], limit: float = inf) -> None:
+        if len(items) == 1 or not take(name, *items, limit=limit):  # they usually all fit
+            for item in items:
+                take(name, item, limit=limit)
 
     def take_finding(finding: Finding) -> bool:
         return take("findings", finding) or bool(finding.question and take("findings", replace(finding, question=())))
 
     def take_table(table: Insight, limit: float) -> bool:
-        return any(take("tables", version, limit) for version in list_versions(table))
+        return any(take("tables", version, limit=limit) for version in list_versions(table))
 
-    for warning in offered.warnings:
-        take("warnings", warning)
+    take_each("warnings", offered.warnings)
     for table in filter(has_figure, offered.tables):
         take_table(table, budget)
     rest = offered.findings
     if rest and take_finding(rest[0]):
         rest = rest[1:]
-    for unquoted in offered.unquoted:
-        take("unquoted", unquoted)
+    take_each("unquoted", offered.unquoted)
     for table in filterfalse(has_figure, offered.tables):
         take_table(table, fitter.used + TABLE_SHARE * budget)
-    for word in offered.missing_words:
-        take("missing_words", word)
+    take_each("missing_words", offered.missing_words)
     share = fitter.used + MEMORY_SHARE * budget if fitter.chosen.findings else budget
-    for conflict in offered.conflicts:
-        take("conflicts", conflict)
+    take_each("conflicts", offered.conflicts)
     repeats = list(filter(offered.quotes, find_foldable(offered.memories)))
-    for memory in offered.memories:
-        if memory not in repeats:
-            take("memories", memory, share)
-    for episode in offered.episodes[:1]:
-        take("episodes", episode, share)
-    if not fitter.offer(replace(fitter.chosen, findings=[*fitter.chosen.findings, *rest])):  # they usually all fit
+    take_each("memories", [memory for memory in offered.memories if memory not in repeats], share)
+    take_each("episodes", offered.episodes[:1], share)
+    if not take("findings", *rest):
         for finding in rest:
             take_finding(finding)
-    for memory in filter(fitter.chosen.quotes, repeats):
-        take("memories", memory)
-    for episode in offered.episodes:
-        if episode not in fitter.chosen.episodes:
-            take("episodes", episode)
+    take_each("memories", list(filter(fitter.chosen.quotes, repeats)))
+    take_each("episodes", [episode for episode in offered.episodes if episode not in fitter.chosen.episodes])
     return fitter.chosen

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import func
+from sqlalchemy import Select, func
 
 from brain.access.transactions import View
 from brain.evidence.listing import artifacts_of
@@ -12,6 +12,7 @@ from brain.inference.endpoints import current_outages
 from brain.retrieval.languages import warn_of_download
 from brain.store import embedding_models
 from brain.store import tables as t
+from brain.store.statements import built_once
 
 MOST_NAMED = 3
 UNFINISHED = {
@@ -42,9 +43,14 @@ def _warn_of_delays(quoter: Quoter) -> Iterator[str]:
 
 
 def _warn_of_unfinished(view: View) -> Iterator[str]:
-    counted = artifacts_of(view).with_only_columns(t.Artifact.status, func.count()).group_by(t.Artifact.status)
-    counts = dict(view.db.execute(counted.where(t.Artifact.status.in_(UNFINISHED))).all())
+    counts = dict(view.db.execute(_count_unfinished(view)).all())
     return (f"{_count_sources(counts[status])} {state}." for status, state in UNFINISHED.items() if status in counts)
+
+
+@built_once
+def _count_unfinished(view: View) -> Select[t.Status, int]:
+    unfinished = artifacts_of(view).where(t.Artifact.status.in_(UNFINISHED))
+    return unfinished.with_only_columns(t.Artifact.status, func.count()).group_by(t.Artifact.status)
 
 
 def _count_sources(count: int) -> str:
