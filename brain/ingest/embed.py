@@ -183,13 +183,13 @@ def _save_vectors(artifact_id: UUID, model: str, vectors: dict[UUID, Vector]) ->
         wanted = embedding_models.models_by_part(db, artifact_id)
         current = select(t.Passage.id, t.Passage.part_id, t.Passage.scope_id, t.Passage.ordinal)
         current = current.where(among(t.Passage.id, vectors), needs_vector(model))
-        rows, ordinals = [], defaultdict(list)
+        rows, ordinals = [], defaultdict[int, dict[UUID, int]](dict)
         for id, part_id, scope_id, ordinal in db.execute(current):
             rows.append((id, part_id, scope_id, model, HalfVector(vectors[id]).to_binary()))
-            ordinals[part_id].append(ordinal)
+            ordinals[part_id][id] = ordinal
         copy_rows(db, t.Vector, VECTOR_COLUMNS, rows)
         for part_id, changed in ordinals.items():
-            # Those from when the part had another language or classification.
-            replaced = (t.Vector.part_id == part_id) & t.Vector.model.not_in(wanted.get(part_id, []))
-            db.connection().execute(delete(t.Vector).where(among(t.Vector.passage_id, vectors), replaced))
-            sketches.update_blocks(db, part_id, changed)
+            # Those from when the part had another language or classification. Naming the part could have it all read.
+            replaced = among(t.Vector.passage_id, changed) & t.Vector.model.not_in(wanted.get(part_id, []))
+            db.connection().execute(delete(t.Vector).where(replaced))
+            sketches.update_blocks(db, part_id, changed.values())
