@@ -122,15 +122,15 @@ def median_pack(label: str, client: Client, tasks: list[str]) -> float:
         if client.post("/context", task=task)["warnings"]:
             raise SystemExit("the copies do not match their files")
 
-    for task in tasks:  # to load the models and fill the database's buffers; quotes are not cached for long enough
-        ask(task)
-    seconds = statistics.median(seconds_of(ask, task) for task in tasks)
-    print(f"{label}: {seconds * 1000:.0f} ms", flush=True)
+    # Other tasks than the timed ones load the models and fill the caches. Quotes are not cached for long enough.
+    first, *_ = [seconds_of(ask, task) for task in tasks[1::2]]
+    seconds = statistics.median(seconds_of(ask, task) for task in tasks[::2])
+    print(f"{label}: {seconds * 1000:.0f} ms, and {first * 1000:.0f} ms for the first", flush=True)
     return seconds
 
 
 def share_kept(task: str) -> float:
-    """Of the exact scan's best passages, the share that a search finds by vector_search."""
+    """Of the exact scan's best passages, the share that a search finds by their vectors."""
     with reading(Caller(OWNER)) as view:
         corpus = Corpus(view)
         [query] = vector_search.embed_query(corpus, task)
@@ -145,7 +145,7 @@ def main() -> None:
     parser.add_argument("--passages", type=int, default=1_000_000, metavar="N")
     parser.add_argument("--turns", type=int, default=500, metavar="N", help="How many passages a file has.")
     arguments = parser.parse_args()
-    tasks = [question.text for question in questions_of(arguments.set)[::20][:ASKED]]
+    tasks = [question.text for question in questions_of(arguments.set)[::10][: 2 * ASKED]]
     with running(quote_seconds=1) as bench:
         templates = understand_templates(bench, arguments.set, arguments.turns)
         narrow = Client(bench.client.url, bench.client.post("/tokens", spaces=["/small"])["token"])
@@ -156,7 +156,7 @@ def main() -> None:
         print(f"  {among / alone:.2f} times")
         everything = median_pack("a reader of all", bench.client, tasks)
         print(f"  {everything / alone:.2f} times")
-        print(f"  keeping {statistics.mean(map(share_kept, tasks)):.3f} of an exact scan's top {TOP}")
+        print(f"  keeping {statistics.mean(map(share_kept, tasks[::2])):.3f} of an exact scan's top {TOP}")
         print(f"index: {bench.bytes_a_passage():.0f} bytes a passage; idle memory: {bench.memory() / 1e6:.0f} MB")
 
 
