@@ -49,8 +49,8 @@ class View:
 
     @property
     def bounds(self) -> Hashable:
-        """All that its filters depend on."""
-        return self.scopes, self.scopes_above, self.as_of
+        """For `built_once`."""
+        return None if self.as_of else (self.scopes, self.scopes_above)
 
     @property
     def is_root_admin(self) -> bool:

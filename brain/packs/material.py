@@ -123,6 +123,6 @@ def fit_material(offered: Material, budget: int, envelope: Envelope = str) -> Ma
     if not take("findings", *rest):
         for finding in rest:
             take_finding(finding)
-    take_each("memories", list(filter(fitter.chosen.quotes, repeats)))
+    take_each("memories", [memory for memory in repeats if fitter.chosen.quotes(memory)])
     take_each("episodes", [episode for episode in offered.episodes if episode not in fitter.chosen.episodes])
     return fitter.chosen

@@ -70,8 +70,8 @@ class Corpus:
 
     @property
     def bounds(self) -> Hashable:
-        """All that `holds` depends on."""
-        return self.view.bounds, self._left_out
+        """For `built_once`. Without filters, only the parts of failed sources are left out."""
+        return None if self.filters.narrows or not self.view.bounds else (self.view.bounds, self._left_out)
 
     def holds(self, table: type[t.Posting | t.Vector | t.Sketch | t.Passage | t.Abbreviation]) -> ColumnElement[bool]:
         return and_(self.view.permits(table), self._outside_left_out(table.part_id))
@@ -116,8 +116,12 @@ class Corpus:
     def is_large(self) -> bool:
         return self.totals.passages > LARGEST_SMALL
 
+    def keep(self, keys: Keys) -> Keys:
+        """Those that are not dropped."""
+        return keys[self._is_kept(keys)]
+
     def without_dropped(self, keys: Keys, scores: Scores) -> tuple[Keys, Scores]:
-        kept = ~np.isin(keys, self.dropped) if len(self.dropped) else slice(None)
+        kept = self._is_kept(keys)
         return keys[kept], scores[kept]
 
     @property
@@ -130,10 +134,16 @@ class Corpus:
         is_late = t.Passage.time > self.view.as_of if self.view.as_of else false()
         return and_(self.holds(t.Passage), is_late | self.filters.drops_passage())
 
+    def _is_kept(self, keys: Keys) -> NDArray[np.bool_] | slice:
+        if not (self.drops_passages and len(self._dropped)):
+            return slice(None)
+        return np.asarray(self._dropped.take(np.searchsorted(self._dropped, keys), mode="clip") != keys)
+
     @cached_property
-    def dropped(self) -> Keys:
-        keys = self.view.db.scalars(select(KEY).where(self.is_dropped)).all() if self.drops_passages else []
-        return np.array(keys, np.int64)
+    def _dropped(self) -> Keys:
+        """Ascending. They come as one value, since they may be most of a million."""
+        packed = select(func.string_agg(func.int8send(KEY), b"", type_=LargeBinary)).where(self.is_dropped)
+        return np.sort(np.frombuffer(self.view.db.scalar(packed) or b"", ">i8").astype(np.int64))
 
     @cached_property
     def _left_out(self) -> frozenset[int]:
@@ -142,7 +152,7 @@ class Corpus:
             began = exists().where(t.Passage.part_id == t.Part.id, t.Passage.role.is_(None))
             began = began.where(self.view.permits(t.Passage), t.Passage.time <= self.view.as_of)
             reasons.append((t.Artifact.time > self.view.as_of) & ~began)  # running notes began with their first section
-        if self.filters.path or self.filters.kind or self.filters.tells_passages_apart:
+        if self.filters.narrows:
             reasons.append(~self.filters.keeps_part(self.view))
         query = _select_parts(self.view).where(or_(_HAS_FAILED, *reasons)) if reasons else _select_failed(self.view)
         return frozenset(self.view.db.scalars(query))

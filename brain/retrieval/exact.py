@@ -53,7 +53,7 @@ def find_holders(corpus: Corpus, text: str) -> Keys:
     holders = [postings.keys for postings in load_postings(corpus, terms).values()]
     if len(holders) < len(terms):
         return np.empty(0, np.int64)
-    return np.setdiff1d(reduce(np.intersect1d, holders), corpus.dropped)
+    return corpus.keep(reduce(np.intersect1d, holders))
 
 
 def confirm(corpus: Corpus, quoter: Quoter, keys: Sequence[int], pattern: re.Pattern[str], count: int) -> list[Quote]:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Float, Select, Text, case, func, or_, select, true, type_coerce
+from sqlalchemy.orm import aliased
 
 from brain.index.model_input import ROW_KEYS
 from brain.retrieval import vectors
 from brain.retrieval.corpus import Corpus
-from brain.retrieval.keys import KEY, PLACES, Keys, Scores, given
+from brain.retrieval.keys import PLACES, Keys, Scores, given, key_in
 from brain.retrieval.weights import Kind
 from brain.store import tables as t
 from brain.store.statements import built_once
@@ -33,20 +34,19 @@ _TYPES = (np.int64, np.intp, object, object, float, float, float)
 
 def load_facts(corpus: Corpus, keys: Keys, embedded: Sequence[vectors.QueryVector]) -> Facts | None:
     """Of those of the keys that the corpus has."""
-    parameters = given(np.setdiff1d(keys, corpus.dropped)) | vectors.describe_queries(embedded)
+    parameters = given(corpus.keep(np.unique(keys))) | vectors.describe_queries(embedded)
     rows = corpus.view.db.execute(_select_facts(corpus, len(embedded)), parameters).all()
     return Facts(*map(np.array, zip(*rows, strict=True), _TYPES)) if rows else None
 
 
 @built_once
 def _select_facts(corpus: Corpus, models: int) -> Select[*tuple[Any, ...]]:
-    row = t.Passage
+    is_there = (t.Passage.part_id == PLACES.c.part_id) & (t.Passage.ordinal == PLACES.c.ordinal)
+    # The offset keeps each key a look-up of its own, as in `at_given_keys`, and keeps long lists of parts out of that.
+    row = aliased(t.Passage, select(t.Passage).where(is_there).offset(0).lateral())
     is_row = or_(*map(row.locator.has_key, ROW_KEYS))
     kind = case((row.role.is_not(None), Kind.TURN.value), (is_row, Kind.ROW.value), else_=Kind.PROSE.value)
-    seconds = func.date_part("epoch", row.time, type_=Float)
-    similarity = vectors.similarity_to(corpus, models)
-    facts = select(KEY.label("key"), kind, type_coerce(row.role, Text), row.speaker, seconds, row.length, similarity)
-    is_there = (row.part_id == PLACES.c.part_id) & (row.ordinal == PLACES.c.ordinal)
-    # The offset keeps each key a look-up of its own, as in `at_given_keys`.
-    found = facts.where(is_there, corpus.holds(row)).offset(0).lateral()
-    return select(found).select_from(PLACES).join(found, true()).order_by(found.c.key)
+    key, seconds = key_in(row).label("key"), func.date_part("epoch", row.time, type_=Float)
+    similarity = vectors.similarity_to(corpus, row.id, models)
+    facts = select(key, kind, type_coerce(row.role, Text), row.speaker, seconds, row.length, similarity)
+    return facts.select_from(PLACES).join(row, true()).where(corpus.holds(row)).order_by(key)

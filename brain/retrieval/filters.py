@@ -22,6 +22,10 @@ class Filters(Period):
     def tells_passages_apart(self) -> bool:
         return bool(self.author or self.since or self.until)
 
+    @property
+    def narrows(self) -> bool:
+        return bool(self.path or self.kind or self.tells_passages_apart)
+
     def keeps_part(self, view: View) -> ColumnElement[bool]:
         """Of a part, joined to its artifact."""
         conditions = []

@@ -29,11 +29,11 @@ Keys = NDArray[np.int64]
 Scores = NDArray[np.float64]
 
 
-def _key(part_id: SQLColumnExpression[int], ordinal: SQLColumnExpression[int]) -> ColumnElement[int]:
-    return cast(part_id, BigInteger) * 2**32 + ordinal
+def key_in(row: type[t.Passage]) -> ColumnElement[int]:
+    return cast(row.part_id, BigInteger) * 2**32 + row.ordinal
 
 
-KEY = _key(t.Passage.part_id, t.Passage.ordinal)
+KEY = key_in(t.Passage)
 _PLACED = t.Passage.__table__.alias("placed")
 
 

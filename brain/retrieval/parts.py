@@ -16,7 +16,7 @@ class _PartsView(View):
 
     @property
     def bounds(self) -> Hashable:
-        return super().bounds, self.parts
+        return None
 
     def permits(self, table: type[t.Scoped]) -> ColumnElement[bool]:
         return super().permits(table) & among(getattr(table, "part_id", t.Part.id), self.parts)

@@ -66,7 +66,7 @@ def _find_meant(corpus: Corpus, word: str, *, is_name: bool, needs_capital: bool
 def _sample_words(corpus: Corpus, term: int) -> Iterator[str]:
     """The words of the first few passages that have the term."""
     for postings in load_postings(corpus, [term]).values():
-        keys = np.setdiff1d(postings.keys, corpus.dropped)
+        keys = corpus.keep(postings.keys)
         first = keys[np.argsort(corpus.content_order(keys))][:PASSAGES_READ]
         for quote in quote_keys(corpus, Quoter(corpus.view), first.tolist()):
             yield from _WORD.findall(f"{quote.row.speaker or ''} {quote.passage.heading} {quote.passage.text}")

@@ -9,10 +9,24 @@ embedded for each model that the caller's own passages use, and all similarities
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
+from uuid import UUID
 
 import numpy as np
 from pydantic_core import to_json
-from sqlalchemy import ColumnElement, Float, Select, Text, and_, bindparam, case, cast, exists, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Float,
+    Select,
+    SQLColumnExpression,
+    Text,
+    and_,
+    bindparam,
+    case,
+    cast,
+    exists,
+    func,
+    select,
+)
 
 from brain.access.ceiling import sendable_scopes
 from brain.errors import Unavailable
@@ -78,7 +92,7 @@ def _other_models(corpus: Corpus) -> list[str]:
     return models
 
 
-def similarity_to(corpus: Corpus, models: int) -> ColumnElement[float]:
+def similarity_to(corpus: Corpus, passage_id: SQLColumnExpression[UUID], models: int) -> ColumnElement[float]:
     """Of a passage, or null if it has no vector. While it changes models it may have two, and the closer counts.
 
     `describe_queries` gives its parameters.
@@ -88,7 +102,7 @@ def similarity_to(corpus: Corpus, models: int) -> ColumnElement[float]:
         offset, slope = (bindparam(f"{name}{number}", type_=Float) for name in ("offset", "slope"))
         by_model.append((t.Vector.model == bindparam(f"model{number}"), offset - slope * _distance_to(number)))
     closest = select(func.max(case(*by_model)))
-    return closest.where(t.Vector.passage_id == t.Passage.id, corpus.view.permits(t.Vector)).scalar_subquery()
+    return closest.where(t.Vector.passage_id == passage_id, corpus.view.permits(t.Vector)).scalar_subquery()
 
 
 def describe_queries(queries: Sequence[QueryVector]) -> dict[str, object]:
