@@ -3,6 +3,7 @@
 Celery replaces the processes of the worker's pool itself. The children are forks, so they share what is imported here.
 """
 
+import gc
 import logging
 import multiprocessing
 import signal
@@ -57,6 +58,7 @@ def supervise() -> None:
         liveness.record_heartbeat(process)  # the silence of an earlier worker is not this one's
     _handle_stop_signals(lambda *_: sys.exit())
     options = [f"--concurrency={settings().workers}", "--without-mingle", "--without-gossip", "--without-heartbeat"]
+    gc.freeze()  # or each child's collector would write to every imported object, and so copy it
     try:
         children = [Child(liveness.WORKER, "worker", *options), Child(liveness.SCHEDULE, "beat")]
         while True:
