@@ -1,43 +1,34 @@
 """Read passages from their sources, and check each against the digest taken when it was indexed.
 
-A checked passage is cached in Redis under its source's signature and reader, so a change to either is a miss.
-
 A request waits only so long for a source. A read that takes longer, such as of a page that needs OCR, goes on in the
 background and fills the cache for the next request. A source has at most one such read at a time. The items of
 connected services are fetched first, within the bounds that `fetches` sets.
 """
 
-import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
 from threading import Thread
 from uuid import UUID
 
-from pydantic import TypeAdapter
-from redis import RedisError
 from sqlalchemy import Select
 from sqlalchemy.orm import joinedload
 
 from brain.access.transactions import View
+from brain.evidence import cache
 from brain.evidence.fetches import Fetcher, NotFetched
 from brain.evidence.origins import managed_passage, origin_of, signature_of
 from brain.evidence.standings import Standing, find_standings
 from brain.parsers import sandbox, tasks
-from brain.settings import settings
 from brain.store import tables as t
-from brain.store.volatile import redis
 from connectors.base import Passage, Place, Unreadable
-from connectors.catalogue import reader_for
-from connectors.locators import Locator
 from connectors.sources.errors import Unreachable
 
 PATIENCE_SECONDS = 15.0
-CACHE_PREFIX = "quote:"
+SPARE_PASSAGES = 100
 
-_PASSAGE = TypeAdapter(Passage)
 _Read = Future[dict[t.Passage, Passage]]
 _overdue: dict[UUID, _Read] = {}
 
@@ -108,9 +99,9 @@ class Quoter:
     def _check_files(self, rows: list[t.Passage]) -> None:
         rows = self._fetch_remote(rows)
         signatures = {artifact: self._signature(artifact) for artifact in {row.part.artifact for row in rows}}
-        keys = {row: _cache_key(row, signature) for row in rows if (signature := signatures[row.part.artifact])}
-        cached = _read_cache(keys)
-        fresh = self._reread({row: key for row, key in keys.items() if row not in cached})
+        keys = _make_keys(rows, signatures)
+        cached = cache.recall(keys)
+        fresh = self._reread([row for row in keys if row not in cached], signatures)
         standings = self.find_standings(signatures.keys())
         for row, passage in (cached | fresh).items():
             self._checked[row.id] = Quote(row, passage, standings[row.part.artifact_id])
@@ -118,11 +109,11 @@ class Quoter:
 
     def _fetch_remote(self, rows: list[t.Passage]) -> list[t.Passage]:
         """Returns the rows, but for those of items beyond the request's bound."""
-        keys = {row: _cache_key(row, str(row.part.artifact.signature)) for row in rows if row.part.artifact.is_remote}
-        if not keys:
+        remote = {artifact: str(artifact.signature) for row in rows if (artifact := row.part.artifact).is_remote}
+        if not (keys := _make_keys(rows, remote)):
             return rows
         artifacts = {row.part.artifact_id: row.part.artifact for row in keys}
-        uncached = {row.part.artifact_id for row in keys.keys() - _read_cache(keys).keys()}
+        uncached = {row.part.artifact_id for row in keys.keys() - cache.recall(keys).keys()}
         self.fetcher.fetch(list(artifacts.values()), quoted=artifacts.keys() - uncached)
         within_bound = []
         for row in rows:
@@ -135,14 +126,16 @@ class Quoter:
                     self.unreached.setdefault(row.part.artifact_id, (row, str(failure)))
         return within_bound
 
-    def _reread(self, keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:
-        by_source = defaultdict[UUID, dict[t.Passage, str]](dict)
-        for row, key in keys.items():
+    def _reread(self, rows: list[t.Passage], signatures: Mapping[t.Artifact, str | None]) -> dict[t.Passage, Passage]:
+        by_source = defaultdict[UUID, list[t.Passage]](list)
+        for row in rows:
             fetched = self.fetcher.fetched.get(row.part.artifact_id)
             if fetched is None or fetched.content is not None:  # or its quote has expired in the last moment
-                by_source[row.part.artifact_id][row] = key
+                by_source[row.part.artifact_id].append(row)
         self.delayed |= by_source.keys() & _overdue.keys()
-        reads = {id: self._start_reading(wanted) for id, wanted in by_source.items() if id not in self.delayed}
+        reads = {
+            id: self._start_reading(wanted, signatures) for id, wanted in by_source.items() if id not in self.delayed
+        }
         wait(reads.values(), PATIENCE_SECONDS)
         found: dict[t.Passage, Passage] = {}
         for id, read in reads.items():
@@ -153,10 +146,12 @@ class Quoter:
                 _mark_overdue(id, read)
         return found
 
-    def _start_reading(self, keys: dict[t.Passage, str]) -> _Read:
-        artifact = next(iter(keys)).part.artifact
+    def _start_reading(self, rows: list[t.Passage], signatures: Mapping[t.Artifact, str | None]) -> _Read:
+        artifact = rows[0].part.artifact
         fetched = self.fetcher.fetched.get(artifact.id)
-        return _start_reading(origin_of(artifact, fetched.content if fetched else None), keys)
+        origin = origin_of(artifact, fetched.content if fetched else None)
+        prefix = cache.source_prefix(artifact, str(signatures[artifact]))
+        return _start_reading(origin, prefix, rows, is_file=not artifact.is_remote)
 
     def _signature(self, artifact: t.Artifact) -> str | None:
         if artifact.id in self.fetcher.failures:
@@ -171,49 +166,30 @@ class Quoter:
         return signature
 
 
-def cache_prefix(artifact_id: UUID) -> str:
-    return f"{CACHE_PREFIX}{artifact_id}:"
+def _make_keys(rows: Iterable[t.Passage], signatures: Mapping[t.Artifact, str | None]) -> dict[t.Passage, str]:
+    """For the rows whose sources have a signature."""
+    prefixes = {artifact: cache.source_prefix(artifact, own) for artifact, own in signatures.items() if own}
+    return {row: cache.make_key(prefix, row) for row in rows if (prefix := prefixes.get(row.part.artifact))}
 
 
-def _cache_key(row: t.Passage, signature: str) -> str:
-    artifact = row.part.artifact
-    reader = reader_for(artifact.name, artifact.read_as)
-    return f"{cache_prefix(artifact.id)}{reader}:{signature}:{row.digest.hex()}:{json.dumps(row.locator)}"
-
-
-def _read_cache(keys: dict[t.Passage, str]) -> dict[t.Passage, Passage]:
-    with suppress(RedisError):
-        stored = zip(keys, redis().mget(list(keys.values())) if keys else [], strict=True)
-        cached = {row: _PASSAGE.validate_json(data) for row, data in stored if data}
-        return {row: passage for row, passage in cached.items() if passage.digest == row.digest}
-    return {}
-
-
-def _write_cache(passages: dict[str, Passage]) -> None:
-    with suppress(RedisError), redis().pipeline(transaction=False) as pipeline:
-        for key, passage in passages.items():
-            pipeline.set(key, _PASSAGE.dump_json(passage), ex=settings().quote_seconds)
-        pipeline.execute()
-
-
-def _start_reading(origin: tasks.Origin, keys: dict[t.Passage, str]) -> _Read:
+def _start_reading(origin: tasks.Origin, prefix: str, rows: list[t.Passage], *, is_file: bool) -> _Read:
     """The thread may outlive the request's session, so it takes what it needs from the rows first."""
     read = _Read()
-    places = [Place(row.locator, row.offset) for row in keys]
-    rows = {_identify(row.digest, row.locator): row for row in keys}
+    places = [Place(row.locator, row.offset) for row in rows]
+    wanted = {cache.make_key(prefix, row): row for row in rows}
 
     def work() -> None:
-        found: dict[t.Passage, Passage] = {}
+        found: dict[str, Passage] = {}
         try:
             with suppress(Unreadable):
-                current = {
-                    _identify(passage.digest, passage.locator): passage
-                    for passage in sandbox.run(tasks.reread, origin, places)
-                }
-                found = {row: current[identity] for identity, row in rows.items() if identity in current}
-                _write_cache({keys[row]: passage for row, passage in found.items()})
+                passages = sandbox.run(tasks.reread, origin, places, SPARE_PASSAGES if is_file else 0)
+                current = {cache.make_key(prefix, passage): passage for passage in passages}
+                found = {key: current[key] for key in wanted.keys() & current.keys()}
+                cache.share(found)
+                if is_file:
+                    cache.keep(current)
         finally:
-            read.set_result(found)
+            read.set_result({wanted[key]: passage for key, passage in found.items()})
 
     Thread(target=work, daemon=True).start()
     return read
@@ -222,7 +198,3 @@ def _start_reading(origin: tasks.Origin, keys: dict[t.Passage, str]) -> _Read:
 def _mark_overdue(id: UUID, read: _Read) -> None:
     _overdue[id] = read
     read.add_done_callback(lambda _: _overdue.pop(id, None))
-
-
-def _identify(digest: bytes, locator: Locator) -> tuple[bytes, str]:
-    return digest, json.dumps(locator, sort_keys=True)

@@ -14,8 +14,8 @@ from brain.access.caller import Caller
 from brain.access.transactions import Command, command
 from brain.addresses import find_source
 from brain.errors import Forbidden, NotFound
+from brain.evidence import cache
 from brain.evidence.origins import digest_of, inode_of, last_revision, origin_of
-from brain.evidence.quotes import cache_prefix
 from brain.memory.storage import deleting_parts
 from brain.messages import Reply
 from brain.store import tables as t
@@ -117,7 +117,8 @@ def _make_tombstone(db: Session, artifact: t.Artifact) -> t.Tombstone:
 
 def drop_cached_quotes(ids: Sequence[UUID]) -> None:
     """A failure of Redis does no harm: the quotes expire, and until then no row leads to them."""
-    prefixes = tuple(cache_prefix(id) for id in ids)
+    prefixes = tuple(cache.artifact_prefix(id) for id in ids)
+    cache.drop_kept(prefixes)
     with suppress(RedisError):
         candidates = redis().scan_iter(f"{commonprefix(prefixes)}*", count=1000)  # noqa: RUF071, as these are no paths
         if keys := [key for key in candidates if fsdecode(key).startswith(prefixes)]:

@@ -10,7 +10,7 @@ from redis.client import Pipeline
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from brain.evidence import quotes
+from brain.evidence import cache
 from brain.evidence.origins import managed_passage
 from brain.index.managed import replace_text
 from brain.memory.live import buffer
@@ -51,7 +51,7 @@ def mask_caches() -> None:
     with suppress(RedisError):
         if redis().get(CACHES_MASKED) == str(SHARED_VERSION).encode():
             return
-        for key in redis().scan_iter(f"{quotes.CACHE_PREFIX}*", count=1000):
+        for key in redis().scan_iter(f"{cache.PREFIX}*", count=1000):
             redis().delete(key)
         for key in redis().scan_iter(f"{buffer.KEY_PREFIX}*", count=1000, _type="list"):
             redis().transaction(partial(_mask_buffer, key), key)

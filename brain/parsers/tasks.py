@@ -82,11 +82,14 @@ def read_from(origin: Origin, place: Place) -> Iterator[Item]:
         yield from registry.read_from(source, place, origin.read_as)
 
 
-def reread(origin: Origin, places: Sequence[Place]) -> Iterator[Passage]:
+def reread(origin: Origin, places: Sequence[Place], spare: int = 0) -> Iterator[Passage]:
+    """The passages at these places, and up to `spare` others that the format had to read for them."""
     wanted = {Span.parse(place.locator) for place in places}
     with origin.open() as source:
         found = registry.reread(source, places, origin.read_as) if origin.is_supported else [_name_as_passage(source)]
-        yield from (passage for passage in attribute_spill(origin.uri, found) if Span.parse(passage.locator) in wanted)
+        for passage in attribute_spill(origin.uri, found):
+            if Span.parse(passage.locator) in wanted or (spare := spare - 1) >= 0:
+                yield passage
 
 
 def read_revision(task: Callable[[Origin], Iterator[T]], origin: Origin, revision: bytes) -> Iterator[T]:

@@ -10,7 +10,7 @@ from uuid import UUID
 import pytest
 
 from brain.access.caller import Caller
-from brain.errors import Forbidden, NotFound, Unavailable
+from brain.errors import Conflict, Forbidden, NotFound, Unavailable
 from brain.evidence import quotes as quoting
 from brain.ingest.embed import embed_next_slice
 from brain.ingest.read import revisions
@@ -275,3 +275,17 @@ def test_a_slow_source_holds_up_no_request_and_is_parsed_once(brain, parsed, mon
     eventually(lambda: not quoting._overdue)
     assert HERON in inspect(Caller("owner"), request).quote
     assert calls == [tasks.reread]
+
+
+def test_a_document_is_parsed_once_for_all_of_its_quotes_until_it_changes(brain, parsed):
+    calls, _ = parsed
+    id = brain.load(brain.write("a.md", f"# Birds\n\n{HERON}\n\n# Refunds\n\n{RULE}\n"))
+
+    def quote(line):
+        return inspect(Caller("owner"), InspectRequest(artifact_id=id, locator={"lines": [line, line]})).quote
+
+    assert (quote(3), quote(7)) == (HERON, RULE)
+    assert calls == [tasks.reread]
+    brain.write("a.md", f"# Birds\n\n{HERON}\n\n# Refunds\n\nThere are none.\n")
+    with pytest.raises(Conflict):
+        quote(7)
