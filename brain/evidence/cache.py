@@ -48,8 +48,9 @@ def recall(keys: Mapping[t.Passage, str]) -> dict[t.Passage, Passage]:
     if rest := [row for row in keys if row not in found]:
         with suppress(RedisError):
             stored = zip(rest, redis().mget([keys[row] for row in rest]), strict=True)
-            found |= {row: _PASSAGE.validate_json(data) for row, data in stored if data}
-    return {row: passage for row, passage in found.items() if passage.digest == row.digest}
+            shared = {row: _PASSAGE.validate_json(data) for row, data in stored if data}
+            found |= {row: passage for row, passage in shared.items() if passage.digest == row.digest}
+    return found
 
 
 def share(passages: Mapping[str, Passage]) -> None:
@@ -60,6 +61,7 @@ def share(passages: Mapping[str, Passage]) -> None:
 
 
 def keep(passages: Mapping[str, Passage]) -> None:
+    """Each under the key that was made from it, which therefore has its digest."""
     with _lock:
         _kept().update(passages)
 

@@ -16,9 +16,9 @@ from brain.retrieval.languages import level_word_signals
 from brain.retrieval.parts import only_parts
 from brain.retrieval.query import Query
 from brain.retrieval.signals import Scales, signals_of
-from brain.retrieval.weights import WEIGHTS
+from brain.retrieval.weights import WEIGHTS, Kind
 
-POOL = 100
+POOL, MOST_TIED = 100, 25
 TITLE_SHARE = 0.3
 
 
@@ -28,6 +28,7 @@ class Candidate:
     score: float
     meaning: float = 0.0
     """About 1 for the passage that is closest in meaning, and 0 for the hundredth."""
+    kind: int = Kind.PROSE
     is_singled_out: bool = False
 
     @property
@@ -97,13 +98,13 @@ class Scorer:
             return []
         scores = WEIGHTS.weigh(pool.signals, pool.kinds)
         order = self.corpus.order_best_first(pool.keys, scores)
-        return list(
-            map(Candidate, *(values[order].tolist() for values in (pool.keys, scores, pool.signals["meaning"])))
-        )
+        columns = pool.keys, scores, pool.signals["meaning"], pool.kinds
+        return list(map(Candidate, *(values[order].tolist() for values in columns)))
 
 
 def _best(corpus: Corpus, keys: Keys, scores: Scores) -> Keys:
+    """All that tie for the last place come too, unless they are so many that it pays to put them in order."""
     keys, scores = leading(keys, scores, POOL)
-    if len(keys) > POOL:
+    if len(keys) > POOL + MOST_TIED:
         keys = keys[corpus.order_best_first(keys, scores)[:POOL]]
     return keys

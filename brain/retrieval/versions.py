@@ -19,6 +19,7 @@ from brain.access.transactions import View
 from brain.evidence.quotes import Quoter
 from brain.retrieval.candidates import Candidate, Scorer
 from brain.retrieval.query import Query
+from brain.retrieval.weights import Kind
 from brain.store import tables as t
 from brain.store.postgres import among_given
 from brain.store.statements import built_once
@@ -41,10 +42,10 @@ _SPECIFIC = re.compile(r"(?<=\s)[A-Z]\w+|\w*\d[\w.,-]*")
 
 
 def offer_replacements(scorer: Scorer, quoter: Quoter, candidates: list[Candidate]) -> list[Candidate]:
-    if _ASKS_OF_THE_PAST.search(scorer.query.asked):
+    considered, view = candidates[:MOST_CONSIDERED], scorer.corpus.view
+    if _ASKS_OF_THE_PAST.search(scorer.query.asked) or all(candidate.kind == Kind.TURN for candidate in considered):
         return candidates
-    view = scorer.corpus.view
-    ranked = {candidate.part for candidate in candidates[:MOST_CONSIDERED]}
+    ranked = {candidate.part for candidate in considered}
     artifacts = dict(view.db.execute(_select_documents(view), {"parts": ranked}).all())
     standings = quoter.find_standings(set(artifacts.values()))
     outdated = {part: own for part, artifact in artifacts.items() if (own := standings[artifact.id]).is_outdated}
