@@ -94,6 +94,7 @@ services:
       - --work_mem=16MB
       - --maintenance_work_mem=256MB
       - --random_page_cost=1.1
+      - --autovacuum_naptime=5s
       - --jit=off
       - --timezone=UTC
       - --log_min_messages=log

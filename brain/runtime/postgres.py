@@ -23,6 +23,7 @@ TUNING = {
     "work_mem": "16MB",
     "maintenance_work_mem": "256MB",
     "random_page_cost": "1.1",
+    "autovacuum_naptime": "5s",  # searches soon after a load are slower until their tables have statistics
     "jit": "off",
     "timezone": "UTC",
     # Statements, their parameters and even error messages can hold a user's words.
