@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from sqlalchemy import (
     select,
     true,
 )
+from sqlalchemy.util import memoized_property  # in Python 3.11, all requests would share `cached_property`'s lock
 
 from brain.access.transactions import View
 from brain.retrieval.filters import NO_FILTERS, Filters
@@ -96,17 +96,17 @@ class Corpus:
             tie_breaks[is_tied] = self.content_order(keys[is_tied])
         return np.lexsort((tie_breaks, -scores))
 
-    @cached_property
+    @memoized_property
     def model(self) -> str:
         return embedding_models.active(self.view.db)
 
-    @cached_property
+    @memoized_property
     def totals(self) -> Totals:
         parts, passages, length, foreign, editions = self.view.db.execute(_select_totals(self)).one()
         languages = {int(id): language for id, language in (foreign or {}).items()}
         return Totals(parts, int(passages or 0), int(length or 0), languages, editions or b"")
 
-    @cached_property
+    @memoized_property
     def editions(self) -> Editions:
         packed = np.frombuffer(self.totals.packed_editions, _EDITION)
         editions = Editions(packed["part"].astype(np.int64), packed["number"].astype(np.int64))
@@ -139,13 +139,13 @@ class Corpus:
             return slice(None)
         return np.asarray(self._dropped.take(np.searchsorted(self._dropped, keys), mode="clip") != keys)
 
-    @cached_property
+    @memoized_property
     def _dropped(self) -> Keys:
         """Ascending. They come as one value, since they may be most of a million."""
         packed = select(func.string_agg(func.int8send(KEY), b"", type_=LargeBinary)).where(self.is_dropped)
         return np.sort(np.frombuffer(self.view.db.scalar(packed) or b"", ">i8").astype(np.int64))
 
-    @cached_property
+    @memoized_property
     def _left_out(self) -> frozenset[int]:
         reasons: list[ColumnElement[bool]] = []
         if self.view.as_of:

@@ -11,7 +11,6 @@ from sqlalchemy import (
     ColumnElement,
     Select,
     SQLColumnExpression,
-    TableValuedAlias,
     any_,
     bindparam,
     cast,
@@ -57,12 +56,8 @@ def look_up(known: Keys, values: NDArray[Any], keys: Keys) -> Scores:
     return np.where(known[places] == keys, values[places], 0).astype(float)
 
 
-def _unnest_places() -> TableValuedAlias:
-    halves = (bindparam(name, type_=Integers()) for name in ("key_parts", "key_ordinals"))
-    return func.unnest(*halves).table_valued("part_id", "ordinal").render_derived()
-
-
-PLACES = _unnest_places()
+_HALVES = [bindparam(name, type_=Integers()) for name in ("key_parts", "key_ordinals")]
+PLACES = func.unnest(*_HALVES).table_valued("part_id", "ordinal").render_derived()
 """The part and the ordinal of each key that is `given`."""
 
 

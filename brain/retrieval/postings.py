@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from cachetools import TTLCache
 from numpy.typing import NDArray
-from sqlalchemy import LargeBinary, Select, bindparam, column, func, literal, select, table
+from sqlalchemy import ColumnElement, LargeBinary, Select, bindparam, column, func, literal, select, table
 from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.orm import aliased
 
@@ -29,7 +29,7 @@ KEPT_BYTES = 64 << 20
 _RUN = np.dtype([("part", ">i4"), ("block", ">i4"), ("bytes", ">i4")])
 # Row-level security would keep PostgreSQL from the index. This view hides the same rows, and does not.
 _VIEW = table("searched_postings", *(column(own.name, own.type) for own in t.Posting.__table__.c))
-_SEARCHED = aliased(t.Posting, _VIEW, adapt_on_names=True)
+_PAGE = aliased(t.Posting, _VIEW, adapt_on_names=True)
 
 
 class Postings(NamedTuple):
@@ -110,22 +110,21 @@ def _read(corpus: Corpus, terms: Iterable[int], parts: Keys | None = None) -> di
 @built_once
 def _select_postings(corpus: Corpus, is_of_given_parts: bool) -> Select[int, bytes, bytes]:
     """PostgreSQL joins each term's blocks, since a row apiece would cost far more than their bytes."""
-    term, page = (
-        func.unnest(bindparam("terms", type_=Integers())).column_valued("term", joins_implicitly=True),
-        _SEARCHED,
-    )
-    own = page.entries[func.array_position(page.terms, term)].label("entries")
-    found = select(page.part_id, page.block, own).where(page.terms.contains(array([term])), corpus.holds(page))
-    if len(corpus.view.scopes) <= FEW_SCOPES:  # as `holds` does, but in the form that the index has
-        found = found.where(array([page.scope_id]).overlap(literal(sorted(corpus.view.scopes), Integers())))
+    term = func.unnest(bindparam("terms", type_=Integers())).column_valued("term", joins_implicitly=True)
+    blocks = _select_blocks(corpus, term)
     if is_of_given_parts:
-        found = found.where(among_given(page.part_id, "parts"))
-    block = found.correlate_except(page).offset(0).lateral().c  # the offset has each entry picked out only once
-    run = (
-        func.int4send(block.part_id)
-        .op("||")(func.int4send(block.block))
-        .op("||")(func.int4send(func.length(block.entries)))
-    )
-    runs, entries = (func.string_agg(packed, b"", type_=LargeBinary) for packed in (run, block.entries))
-    joined = select(runs.label("runs"), entries.label("entries")).having(func.count() > 0).lateral()
+        blocks = blocks.where(among_given(_PAGE.part_id, "parts"))
+    block = blocks.offset(0).lateral().c  # the offset has each term's entries picked out of their page only once
+    part, number, size = map(func.int4send, (block.part_id, block.block, func.length(block.entries)))
+    runs = func.string_agg(part.op("||")(number).op("||")(size), b"", type_=LargeBinary).label("runs")
+    entries = func.string_agg(block.entries, b"", type_=LargeBinary).label("entries")
+    joined = select(runs, entries).having(func.count() > 0).lateral()
     return select(term, joined.c.runs, joined.c.entries)
+
+
+def _select_blocks(corpus: Corpus, term: ColumnElement[int]) -> Select[int, int, bytes]:
+    entries = _PAGE.entries[func.array_position(_PAGE.terms, term)].label("entries")
+    blocks = select(_PAGE.part_id, _PAGE.block, entries).where(_PAGE.terms.contains(array([term])), corpus.holds(_PAGE))
+    if len(corpus.view.scopes) <= FEW_SCOPES:  # as `holds` does, but in the form that the index has
+        blocks = blocks.where(array([_PAGE.scope_id]).overlap(literal(sorted(corpus.view.scopes), Integers())))
+    return blocks.correlate_except(_PAGE)

@@ -6,6 +6,7 @@ from threading import Lock
 from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from cachetools import LRUCache, cached
+from cachetools.keys import hashkey
 
 KEPT = 64
 
@@ -23,10 +24,14 @@ S = TypeVar("S")
 
 def built_once(build: Callable[Concatenate[B, P], S]) -> Callable[Concatenate[B, P], S]:
     """Keep a statement for the latest bounds and arguments. All else that differs must be a parameter of it."""
-    recall = cached(LRUCache(KEPT), key=lambda within, *arguments: (within.bounds, *arguments), lock=Lock())(build)
+    recall = cached(LRUCache(KEPT), key=_make_key, lock=Lock())(build)
 
     @wraps(build)
     def recall_or_build(within: B, /, *arguments: P.args, **named: P.kwargs) -> S:
         return build(within, *arguments, **named) if within.bounds is None else recall(within, *arguments, **named)
 
     return recall_or_build
+
+
+def _make_key(within: Bounded, *arguments: Hashable, **named: Hashable) -> Hashable:
+    return hashkey(within.bounds, *arguments, **named)

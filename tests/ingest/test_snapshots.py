@@ -15,6 +15,9 @@ from tests.connectors import fake_secrets
 from tests.harness import BRAIN, eventually, quotes
 from tests.ingest.states import HERON, RULE, content, memories, sources, sql, sync
 
+# Not the usual one, since a snapshot leaves it in the database's files, which other tests scan.
+SECRET = fake_secrets.TOKEN.replace("a1", "z9")
+
 
 @dataclass(frozen=True)
 class Metered(Client):
@@ -26,7 +29,7 @@ class Metered(Client):
 
 
 def test_a_snapshot_keeps_citations_whatever_becomes_of_the_file(brain):
-    path = brain.write("a.md", f"{RULE}\n\nDeploy with {fake_secrets.TOKEN} today.")
+    path = brain.write("a.md", f"{RULE}\n\nDeploy with {SECRET} today.")
     id = brain.load(path)
     before = brain.search("refunds"), memories(brain)
     assert all(before)
@@ -38,7 +41,7 @@ def test_a_snapshot_keeps_citations_whatever_becomes_of_the_file(brain):
     path.write_text(HERON)
     assert sync(brain)["queued"] == 0
     assert (brain.search("refunds"), memories(brain)) == before
-    assert fake_secrets.TOKEN not in json.dumps(before)
+    assert SECRET not in json.dumps(before)
     assert "changed since its snapshot" in sources(brain)["a.md"]["reason"]
     brain.owner.post(f"/artifacts/{id}/snapshot")
     path.unlink()
