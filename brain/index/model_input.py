@@ -19,7 +19,7 @@ ROW_KEYS = ("range", "rows")
 _HAS_WORD = re.compile(r"[^\W\d_]{2}")
 _MARKUP = re.compile(r"(?<=\])\([^()]{0,500}\)|</?[a-z][^<>]{0,500}>")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_LAYOUT = re.compile(r"https?://[!-~]+|\[[ xX]\]|[*_`|\[\]~•●]+|-{2,}|^ *(?:#+|[-+>]) ", re.MULTILINE)
+_LAYOUT = re.compile(r"https?://[!-~]+|\[[ xX]\]|[*_`\[\]~•●]+|\|?-{2,}[-|: ]*|^ *(?:#+|[-+>]) ", re.MULTILINE)
 # An address or a word with a long number in it, anywhere, or a code such as AC-2 that is all of a cell.
 _IDENTIFIER = re.compile(r"(?<![!-~])(?=[!-~]*?(?:\d{3}|@|://))[!-~]+|^(?=.*\d)[!-~]+$")
 

@@ -20,8 +20,8 @@ def test_the_embedder_reads_no_layout_and_no_name_that_the_title_repeats():
     def shown(name):
         return embedder_input(passage, t.Artifact(root="file:///", name=name, title="Taking leave"), 1)
 
-    assert shown("007-leave.md") == "Taking leave Steps Ask HR at C# 2-3 days"
-    assert shown("berlin-leave.md") == "berlin leave Taking leave Steps Ask HR at C# 2-3 days"
+    assert shown("007-leave.md") == "Taking leave Steps Ask HR at | C# | 2-3 days |"
+    assert shown("berlin-leave.md") == "berlin leave Taking leave Steps Ask HR at | C# | 2-3 days |"
 
 
 def embedded_rows(text, part_size=LONG_TABLE + 1):
