@@ -16,7 +16,7 @@ from brain.client import Client, Json
 from brain.home import Home
 from brain.runtime import databases, stack, worker
 from brain.settings import settings
-from brain.store.postgres import engine
+from brain.store.postgres import connection
 
 INDEX_TABLES = ("passages", "postings", "vectors", "sketches")
 
@@ -47,7 +47,7 @@ class Bench:
         self.wait(self.start(path, space))
 
     def execute(self, statement: str) -> list[tuple]:
-        with engine().connect().execution_options(isolation_level="AUTOCOMMIT") as db:
+        with connection() as db:
             result = db.execute(text(statement))
             return [tuple(row) for row in result] if result.returns_rows else []
 
